@@ -1,0 +1,16 @@
+# A small 24-fold policy: enough to solve fully scrambled cubes with the default search.
+trainer:
+  max_time: "00:00:02:20"
+  precision: bf16-mixed  # float32 where the processor lacks bfloat16
+model:
+  class_path: equisolve.training.PolicyTask
+  init_args:
+    puzzle: equisolve.cube.Cube
+    network:
+      class_path: equisolve.models.PuzzlePolicy
+      init_args: {group: 24, widths: [96, 32], blocks: 1}
+    optimizer:
+      class_path: equisolve.training.Muon
+      init_args: {lr: 0.04}
+    batch_size: 1056
+    cpu_chunk: 528

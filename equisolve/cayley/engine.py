@@ -1,0 +1,63 @@
+"""A puzzle's rules as batched tensor operations on one device."""
+
+import hashlib
+from functools import lru_cache
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from equisolve.cayley.cancelling import cancelling_automaton
+from equisolve.cayley.puzzle import Puzzle
+
+
+class Engine:
+    """Moves and 64-bit keys. A key sums a random number for each piece, so look-alike states share it."""
+
+    def __init__(self, puzzle: Puzzle, device: torch.device) -> None:
+        self.puzzle, self.device = puzzle, device
+        self.move_count = len(puzzle.moves)
+        # Cached tables hold keys, so the numbers come from a hash, which no library release can change.
+        noise = hashlib.shake_128(b"equisolve").digest(8 * int(puzzle.looks.max() + 1))
+        numbers = np.frombuffer(noise, dtype="<i8")[puzzle.looks]  # [piece, position]
+        self._numbers = self.tensor(numbers.ravel())
+        self._child_numbers = self.tensor(numbers[:, puzzle.moves.T].reshape(-1, self.move_count))
+        self._offsets = self.tensor(puzzle.size * np.arange(len(puzzle.pieces), dtype=np.int32))
+        self._moves = self.tensor(puzzle.moves.ravel())
+        self.goals = self.tensor(puzzle.goals)
+        self.inverse_moves = self.tensor(puzzle.inverse_moves)
+        self.automaton = self.tensor(cancelling_automaton(puzzle.moves))
+
+    def tensor(self, array: np.ndarray) -> Tensor:
+        return torch.tensor(np.ascontiguousarray(array), device=self.device)
+
+    def move(self, states: Tensor, moves: Tensor) -> Tensor:
+        """States [..., pieces] after one move each."""
+        index = (moves.int() * self.puzzle.size)[..., None] + states
+        return self._moves.index_select(0, index.flatten()).view(index.shape)
+
+    def keys(self, states: Tensor) -> Tensor:
+        """[..., pieces] → [...]."""
+        return self._numbers.index_select(0, (states + self._offsets).flatten()).view(states.shape).sum(-1)
+
+    def child_keys(self, states: Tensor) -> Tensor:
+        """[..., pieces] → [..., moves]: the key after each move, without making the states."""
+        rows = (states + self._offsets).flatten(0, -2).T.contiguous()
+        total = self._child_numbers.index_select(0, rows[0])
+        for piece in rows[1:]:
+            total += self._child_numbers.index_select(0, piece)
+        return total.view(*states.shape[:-1], self.move_count)
+
+    def is_goal(self, states: Tensor) -> Tensor:
+        """[..., pieces] → [...], judged by key."""
+        return (self.keys(states)[..., None] == self.keys(self.goals)).any(-1)
+
+
+def engine_for(puzzle: Puzzle, device: torch.device | str = "cpu") -> Engine:
+    return _cached_engine(puzzle, torch.device(device))
+
+
+@lru_cache(maxsize=16)
+def _cached_engine(puzzle: Puzzle, device: torch.device) -> Engine:
+    with torch.inference_mode(False):  # training may use an engine that a search made
+        return Engine(puzzle, device)

@@ -1,0 +1,189 @@
+"""The definition of a permutation puzzle, and its rules as pure array code.
+
+A puzzle has numbered positions with a sticker on each. A move is a permutation: ``move[i]`` is where the
+sticker at position i goes. Stickers that always travel together form a piece, and a state holds one byte
+for each piece: the position of its first sticker. So a move is ``move[state]``.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from equisolve.errors import InputError
+from equisolve.symmetry import Action, trivial_group
+
+MAX_POSITIONS = 256
+
+
+class Puzzle:
+    """Pieces, moves, goals and symmetries.
+
+    >>> ring = Puzzle("ring", {"turn": [1, 2, 0], "back": [2, 0, 1]})
+    >>> ring.play(ring.solved, ring.indices(["turn"])).tolist()
+    [1, 2, 0]
+
+    Args:
+        name: What messages and files call the puzzle.
+        moves: Permutations by name. The inverse of each must be among them.
+        pieces: The stickers of each piece; by default every sticker is a piece. Leave out fixed stickers.
+        colours: Each sticker's colour; by default all differ. States that look alike count as one, which
+            gives identical pieces, and goals that constrain only a part of the puzzle.
+        goals: Permutations of the solved puzzle that also count as solved.
+        symmetries: Groups acting on the positions, each of a different order.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        moves: Mapping[str, ArrayLike],
+        *,
+        pieces: Sequence[Sequence[int]] | None = None,
+        colours: Sequence[Hashable] | None = None,
+        goals: Sequence[ArrayLike] = (),
+        symmetries: Sequence[Action] = (),
+    ) -> None:
+        if not moves:
+            raise InputError(f"{name} has no moves")
+        size = np.size(next(iter(moves.values())))
+        if size > MAX_POSITIONS:
+            raise InputError(f"{name} has {size} positions; the limit is {MAX_POSITIONS}")
+        self.name, self.size, self.move_names = name, size, tuple(moves)
+        self.moves = np.array([_permutation(move, size, f"move {key}") for key, move in moves.items()])
+        self.inverse_moves = self.find_moves(np.argsort(self.moves), "the inverse of")
+
+        self.pieces = tuple(tuple(map(int, piece)) for piece in pieces or np.arange(size)[:, None])
+        stickers = [sticker for piece in self.pieces for sticker in piece]
+        if len(set(stickers) & set(range(size))) != len(stickers) or not all(self.pieces):
+            raise InputError(f"the pieces of {name} must be disjoint sets of positions from 0 to {size - 1}")
+        if colours is not None and len(colours) != size:
+            raise InputError(f"{name} has {size} positions but {len(colours)} colours")
+        numbers: dict[Hashable, int] = {}
+        labels = range(size) if colours is None else colours
+        self.colours = np.array([numbers.setdefault(label, len(numbers)) for label in labels])
+
+        others = [_permutation(goal, size, f"goal {i}") for i, goal in enumerate(goals)]
+        longest = max(map(len, self.pieces))
+        # A short piece repeats its first sticker, so that all pieces fit in one array.
+        self.stickers = np.array([piece + piece[:1] * (longest - len(piece)) for piece in self.pieces])
+        self.solved = self.stickers[:, 0].astype(np.uint8)
+        self.goals = np.array([self.solved, *(goal[self.solved] for goal in others)])
+        self.placements = self._place([*self.moves, *others])
+        self.symmetries = {1: Action.trivial(trivial_group(), size)} | {s.group.order: s for s in symmetries}
+
+    def _place(self, steps: Sequence[np.ndarray]) -> np.ndarray:
+        """[piece, position, k]: where sticker k is when the first is at a position; −1 if it never is."""
+        placements = np.full((len(self.pieces), self.size, self.stickers.shape[1]), -1)
+        for piece, home in enumerate(self.stickers):
+            found = {int(home[0]): home.tolist()}
+            queue = [home]
+            for placement in queue:
+                for moved in np.array(steps)[:, placement].tolist():
+                    if moved[0] not in found:
+                        queue.append(moved)
+                    if found.setdefault(moved[0], moved) != moved:
+                        raise InputError(f"the moves of {self.name} tear piece {self.pieces[piece]} apart")
+            placements[piece, list(found)] = list(found.values())
+        return placements
+
+    def find_moves(self, permutations: np.ndarray, role: str) -> np.ndarray:
+        """The move that equals each permutation, given one permutation for each move."""
+        matches = (permutations[:, None] == self.moves).all(axis=2)
+        for name, row in zip(self.move_names, matches, strict=True):
+            if not row.any():
+                raise InputError(f"{role} move {name} is not a move of {self.name}")
+        return matches.argmax(axis=1)
+
+    def look(self, piece: int, position: int) -> frozenset[tuple[int, int]]:
+        """The (position, colour) pairs that a piece shows at a placement."""
+        colours = self.colours[self.stickers[piece]]
+        return frozenset(zip(self.placements[piece, position].tolist(), colours.tolist(), strict=True))
+
+    @cached_property
+    def looks(self) -> np.ndarray:
+        """[piece, position]: a number that is equal for placements that look alike; −1 if unreachable."""
+        numbers: dict[frozenset[tuple[int, int]], int] = {}
+        table = np.full(self.placements.shape[:2], -1)
+        for piece, position in np.argwhere(self.placements[..., 0] >= 0):
+            table[piece, position] = numbers.setdefault(self.look(piece, position), len(numbers))
+        return table
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of the rules. Files carry it, so that they are never used with another puzzle."""
+        rules = [part.tolist() for part in (self.moves, self.stickers, self.colours, self.goals)]
+        return hashlib.sha256(repr(rules).encode()).hexdigest()[:16]
+
+    @cached_property
+    def invertible(self) -> bool:
+        """Whether a state is one permutation and the goal is one state, as `inverse` and `relative` need."""
+        return len(self.goals) == 1 and bool(self.looks.max() + 1 == (self.looks >= 0).sum())
+
+    def indices(self, names: Iterable[str]) -> list[int]:
+        """The numbers of named moves."""
+        numbers = {name: number for number, name in enumerate(self.move_names)}
+        try:
+            return [numbers[name] for name in names]
+        except KeyError as error:
+            raise InputError(f"{error.args[0]} is not a move of {self.name}") from None
+
+    def check_states(self, states: ArrayLike) -> np.ndarray:
+        """A batch of states as bytes. Refuses rows in which pieces overlap or are where they cannot be."""
+        array = np.asarray(states)
+        if array.ndim != 2 or array.shape[1] != len(self.pieces) or array.dtype.kind not in "iu":
+            raise InputError(
+                f"states of {self.name} are integers of shape [batch, {len(self.pieces)}], "
+                f"not {array.dtype} of shape {list(array.shape)}"
+            )
+        clipped = array.astype(np.int64).clip(0, self.size - 1)
+        covered = np.sort(self._positions(clipped).reshape(len(array), self.stickers.size), axis=1)
+        distinct = 1 + (np.diff(covered) != 0).sum(axis=1)
+        good = (clipped == array).all(axis=1) & (covered[:, 0] >= 0) & (distinct == sum(map(len, self.pieces)))
+        if not good.all():
+            raise InputError(f"row {np.argmin(good)} is not an arrangement of the pieces of {self.name}")
+        return array.astype(np.uint8)
+
+    def play(self, states: np.ndarray, moves: Iterable[int]) -> np.ndarray:
+        """The states after some moves, first move first."""
+        for move in moves:
+            states = self.moves[move][states]
+        return states
+
+    def is_solved(self, states: np.ndarray) -> np.ndarray:
+        """Whether each state looks like a goal."""
+        pieces = np.arange(len(self.pieces))
+        seen, wanted = np.sort(self.looks[pieces, states]), np.sort(self.looks[pieces, self.goals])
+        return np.asarray((seen[..., None, :] == wanted).all(axis=-1).any(axis=-1))
+
+    def permutation(self, states: np.ndarray) -> np.ndarray:
+        """[..., size]: the position of every sticker."""
+        full = np.tile(np.arange(self.size, dtype=np.uint8), (*states.shape[:-1], 1))
+        full[..., self.stickers] = self._positions(states)
+        return full
+
+    def inverse(self, states: np.ndarray) -> np.ndarray:
+        """The states that the same scrambles give when they are played backwards."""
+        if not self.invertible:
+            raise InputError(f"{self.name} has identical pieces or several goals, so states have no inverse")
+        return np.argsort(self.permutation(states))[..., self.solved].astype(np.uint8)
+
+    def relative(self, states: np.ndarray, target: np.ndarray) -> np.ndarray:
+        """States whose solutions take the given ones to the target."""
+        return self.permutation(states)[..., self.inverse(target)]
+
+    def _positions(self, states: np.ndarray) -> np.ndarray:
+        return self.placements[np.arange(len(self.pieces)), states]
+
+    def __repr__(self) -> str:
+        return f"Puzzle({self.name!r}, pieces={len(self.pieces)}, moves={len(self.moves)})"
+
+
+def _permutation(values: ArrayLike, size: int, name: str) -> np.ndarray:
+    array = np.asarray(values)
+    if array.shape != (size,) or not np.array_equal(np.sort(array), np.arange(size)):
+        raise InputError(f"{name} is not a permutation of the positions 0 to {size - 1}")
+    return array.astype(np.uint8)

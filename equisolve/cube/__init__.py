@@ -1,0 +1,1 @@
+from equisolve.cube.puzzle import Cube, random_states

@@ -1,0 +1,77 @@
+"""Where the 54 facelets are in space. Every move and symmetry is derived from these points.
+
+Facelets are numbered face by face in the order U R F D L B, and row by row within this net::
+
+              0  1  2
+              3  U  5
+              6  7  8
+    36 37 38  18 19 20   9 10 11  45 46 47
+    39  L 41  21  F 23  12  R 14  48  B 50
+    42 43 44  24 25 26  15 16 17  51 52 53
+              27 28 29
+              30  D 32
+              33 34 35
+
+x points to R, y to U and z to F. A permutation gives the facelet that each sticker goes to.
+"""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from equisolve.symmetry import Action, Group
+
+FACES = "URFDLB"
+NET = {"U": (0, 1), "L": (1, 0), "F": (1, 1), "R": (1, 2), "B": (1, 3), "D": (2, 1)}  # (row, column)
+SOLVED = "".join(face * 9 for face in FACES)
+CENTRES = slice(4, None, 9)
+
+_X, _Y, _Z = np.eye(3, dtype=int)
+NORMALS = {"U": _Y, "R": _X, "F": _Z, "D": -_Y, "L": -_X, "B": -_Z}
+_UPWARDS = {"U": -_Z, "D": _Z}  # the direction of a face's top row in the net; y for the side faces
+
+
+def _points(face: str) -> list[np.ndarray]:
+    normal, up = NORMALS[face], _UPWARDS.get(face, _Y)
+    right = np.cross(up, normal)
+    return [3 * normal + 2 * (row * up + column * right) for row in (1, 0, -1) for column in (-1, 0, 1)]
+
+
+POINTS = np.concatenate([_points(face) for face in FACES])  # a facelet is two units wide
+_CUBIES = np.sign(POINTS)
+
+
+def facelet_permutation(matrix: np.ndarray) -> np.ndarray:
+    """What an orthogonal matrix that preserves the cube does to the facelets."""
+    moved = np.rint(POINTS @ matrix.T)
+    return (moved[:, None] == POINTS).all(axis=2).argmax(axis=1)
+
+
+def facelet_action(group: Group) -> Action:
+    assert group.matrices is not None
+    return Action(group, np.array([facelet_permutation(matrix) for matrix in group.matrices]))
+
+
+def turn(face: str, layers: Collection[int] = (1,), amount: int = 1) -> np.ndarray:
+    """Clockwise quarter turns, as seen from a face, of some layers counted from that face (1 to 3)."""
+    normal = NORMALS[face]
+    clockwise = np.outer(normal, normal) + np.cross(normal, np.eye(3, dtype=int))
+    rotation = facelet_permutation(np.linalg.matrix_power(clockwise, amount % 4))
+    return np.where(np.isin(2 - _CUBIES @ normal, list(layers)), rotation, np.arange(54))
+
+
+def _pieces(sticker_count: int) -> tuple[tuple[int, ...], ...]:
+    """The facelets of each piece: the one on U or D first (else on F or B), then clockwise."""
+    pieces = []
+    for cubie in dict.fromkeys(map(tuple, _CUBIES)):
+        facelets = sorted(
+            np.flatnonzero((cubie == _CUBIES).all(axis=1)).tolist(), key=lambda i: "UDFBRL".index(SOLVED[i])
+        )
+        if len(facelets) == 3 and np.linalg.det([NORMALS[SOLVED[i]] for i in facelets]) > 0:
+            facelets[1:] = facelets[:0:-1]
+        if len(facelets) == sticker_count:
+            pieces.append(tuple(facelets))
+    return tuple(pieces)
+
+
+CORNERS, EDGES = _pieces(3), _pieces(2)

@@ -1,0 +1,63 @@
+"""The 3×3×3 cube as a permutation puzzle."""
+
+from functools import cache
+from typing import Literal
+
+import numpy as np
+
+from equisolve.cayley import Puzzle
+from equisolve.cube.geometry import CORNERS, EDGES, FACES, SOLVED, facelet_action, turn
+from equisolve.errors import InputError
+from equisolve.symmetry import octahedral_group
+
+Metric = Literal["qtm", "htm"]
+SUFFIXES = {1: "", 3: "'", 2: "2"}  # by clockwise quarter turns
+
+
+class Cube(Puzzle):
+    """8 corners and 12 edges, each at one of 24 placements, with symmetry groups of order 1, 24 and 48.
+
+    Args:
+        metric: "qtm" has the 12 quarter turns; "htm" adds the 6 half turns. States are the same in both.
+    """
+
+    def __init__(self, metric: Metric = "qtm") -> None:
+        if metric not in ("qtm", "htm"):
+            raise InputError(f"unknown metric {metric!r}; choose qtm or htm")
+        amounts = (1, 3) if metric == "qtm" else (1, 3, 2)
+        super().__init__(
+            f"cube-{metric}",
+            {face + SUFFIXES[amount]: turn(face, amount=amount) for face in FACES for amount in amounts},
+            pieces=CORNERS + EDGES,
+            colours=SOLVED,
+            symmetries=[facelet_action(octahedral_group(mirrors=mirrors)) for mirrors in (False, True)],
+        )
+        self.metric = metric
+
+
+@cache
+def shared_cube(metric: Metric) -> Cube:
+    """One instance for each metric, so that what is derived from it is derived once."""
+    return Cube(metric)
+
+
+def random_states(count: int, seed: int | None = None) -> np.ndarray:
+    """[count, 20]: cubes drawn uniformly from all that can be solved. A larger count extends a smaller."""
+    if count < 0 or (seed or 0) < 0:
+        raise InputError(f"the count and the seed cannot be negative: {count} and {seed}")
+    noise = np.random.default_rng(seed).random((count, 2, 20))
+    corners, edges = noise[:, 0, :8].argsort(), noise[:, 0, 8:].argsort()
+    odd = parity(corners) != parity(edges)
+    edges[odd, :2] = edges[odd, 1::-1]
+    parts = []
+    for slots, pieces, draws in ((corners, CORNERS, noise[:, 1, :8]), (edges, EDGES, noise[:, 1, 8:])):
+        sides = len(pieces[0])
+        twists = (draws * sides).astype(int)
+        twists[:, -1] = -twists[:, :-1].sum(axis=1) % sides
+        parts.append(np.array(pieces)[slots, twists])
+    return np.concatenate(parts, axis=1).astype(np.uint8)
+
+
+def parity(permutations: np.ndarray) -> np.ndarray:
+    """1 for each odd permutation along the last axis, and 0 for each even one."""
+    return np.triu(permutations[..., :, None] > permutations[..., None, :]).sum(axis=(-2, -1)) % 2

@@ -1,0 +1,3 @@
+"""Files, the cache, wandb and the machine. Internal: the other packages hold the public surface."""
+
+__all__: list[str] = []

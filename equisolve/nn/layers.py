@@ -1,0 +1,114 @@
+"""Layers whose hidden units are copies of a group's regular representation.
+
+Activations have shape [batch, group, channel], and u moves unit g to unit ug. In memory the batch index
+runs fastest, which `convolution` needs; a tensor with other strides works too, at the cost of a copy.
+Everything that gives the weights their meaning is a buffer, so it travels with a state dict.
+"""
+
+from collections import Counter
+
+import torch
+from torch import Tensor, nn
+
+from equisolve.errors import InputError
+from equisolve.nn.convolution import convolve
+from equisolve.symmetry import Action, FourierBasis
+
+
+class Lift(nn.Module):
+    """[batch, points] → [batch, group, orbits], by h[g, o] = x[g·r] for one point r of each orbit o."""
+
+    index: Tensor
+
+    def __init__(self, action: Action) -> None:
+        super().__init__()
+        self.channels = len(action.representatives)
+        self.register_buffer("index", torch.tensor(action.permutations[:, action.representatives]))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x.T.index_select(0, self.index.flatten()).unflatten(0, self.index.shape).permute(2, 0, 1)
+
+
+class GroupLinear(nn.Module):
+    """The group convolution y[g] = Σₖ K[k] h[gk] + b, from [batch, group, in] to [batch, group, out].
+
+    The parameters are K's Fourier coefficients, one (d·out)×(d·in) matrix for each irrep of dimension d.
+    A sample costs Σd³ multiplications per channel pair, where the expanded matrix costs |G|².
+    With ``relu=True`` the layer also rectifies its output, in place. Second derivatives need `reference`.
+
+    >>> from equisolve.symmetry import fourier_basis, octahedral_group
+    >>> layer = GroupLinear(fourier_basis(octahedral_group()), 5, 7)
+    >>> sum(p.numel() for p in layer.weights) == 24 * 5 * 7
+    True
+    """
+
+    fourier: Tensor
+    fourier_residual: Tensor
+
+    def __init__(
+        self, basis: FourierBasis, in_channels: int, out_channels: int, *, relu: bool = False
+    ) -> None:
+        super().__init__()
+        if min(in_channels, out_channels) < 1:
+            raise InputError(f"a layer needs at least one channel, not {in_channels} → {out_channels}")
+        self.in_channels, self.out_channels, self.relu = in_channels, out_channels, relu
+        self.weights = nn.ParameterList(
+            torch.randn(count, d * out_channels, d * in_channels) / (d * in_channels) ** 0.5
+            for d, count in Counter(basis.dims).items()
+        )
+        self.bias = nn.Parameter(torch.zeros(out_channels))
+        # Two float32 terms: every device can hold them, and after .double() their sum is exact to 1e-15.
+        exact = torch.from_numpy(basis.matrix).contiguous()
+        self.register_buffer("fourier", exact.float())
+        self.register_buffer("fourier_residual", (exact - exact.float()).float())
+
+    def forward(self, h: Tensor) -> Tensor:
+        expected = (len(self.fourier), self.in_channels)
+        if h.shape[1:] != expected:
+            raise InputError(f"expected [batch, {expected[0]}, {expected[1]}], got {list(h.shape)}")
+        fourier = self.fourier + self.fourier_residual
+        out = convolve(h.permute(1, 2, 0), fourier, self.bias, list(self.weights), relu=self.relu)
+        return out.permute(2, 0, 1)
+
+    def expanded(self) -> Tensor:
+        """The ordinary weight matrix, [group·out, group·in], that this layer applies."""
+        fourier = self.fourier + self.fourier_residual
+        order, row, terms = len(fourier), 0, []
+        for stack in self.weights:
+            count, d = len(stack), stack.shape[1] // self.out_channels
+            rho = fourier[row : row + count * d * d].view(count, d, d, order)
+            pairs = torch.einsum("nijg,nikh->njkgh", rho, rho)
+            blocks = stack.view(count, d, self.out_channels, d, self.in_channels)
+            terms.append(torch.einsum("njkgh,njokc->gohc", pairs, blocks))
+            row += count * d * d
+        return torch.stack(terms).sum(0).reshape(order * self.out_channels, order * self.in_channels)
+
+    def reference(self, h: Tensor) -> Tensor:
+        """The same function through `expanded`: slow, and built from ordinary operations alone."""
+        out = (h.flatten(1) @ self.expanded().T).unflatten(1, (-1, self.out_channels)) + self.bias
+        return out.relu() if self.relu else out
+
+    def extra_repr(self) -> str:
+        return f"{self.in_channels} → {self.out_channels}, order={len(self.fourier)}, relu={self.relu}"
+
+
+class Readout(nn.Module):
+    """[batch, group, channels] → [batch, points], by y[m] = Σ_g K[g⁻¹·m] · h[g] / √|G| + b[orbit of m].
+
+    With the trivial action this pools over the group, and the output is invariant.
+    """
+
+    index: Tensor
+    orbits: Tensor
+
+    def __init__(self, action: Action, channels: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.randn(action.size, channels) * 0.1 / channels**0.5)
+        self.bias = nn.Parameter(torch.zeros(len(action.representatives)))
+        self.register_buffer("index", torch.tensor(action.permutations[action.group.inverse].T.copy()))
+        self.register_buffer("orbits", torch.tensor(action.orbits))
+
+    def forward(self, h: Tensor) -> Tensor:
+        # Unlike indexing, an embedding sums its gradient in a fixed order, so that runs repeat exactly.
+        matrix = nn.functional.embedding(self.index, self.weight).flatten(1) / h.shape[1] ** 0.5
+        return (matrix @ h.permute(1, 2, 0).flatten(0, 1)).T + self.bias.index_select(0, self.orbits)

@@ -1,0 +1,64 @@
+"""Real irreducible representations of a finite subgroup of O(3), restricted from e3nn's."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from equisolve.errors import InputError
+from equisolve.symmetry.groups import Group
+
+MAX_DEGREE = 8
+
+
+def irreps(group: Group) -> list[np.ndarray]:
+    """One array of orthogonal matrices [order, d, d] per irrep, by dimension, the trivial one first.
+
+    >>> from equisolve.symmetry import octahedral_group
+    >>> [rho.shape[1] for rho in irreps(octahedral_group())]
+    [1, 1, 2, 3, 3]
+    """
+    if group.order == 1:
+        return [np.ones((1, 1, 1))]
+    matrices = group.matrices
+    if matrices is None or matrices.shape[1] != 3 or not np.allclose(matrices @ _t(matrices), np.eye(3)):
+        raise InputError("irreps need a group of orthogonal 3×3 matrices")
+    found: dict[tuple[float, ...], np.ndarray] = {}
+    for restricted in _restrictions(matrices):
+        for rho in _split(restricted):
+            character = np.trace(rho, axis1=1, axis2=2)
+            if not np.isclose(np.mean(character**2), 1):
+                raise InputError(f"this group of order {group.order} has complex irreps, which are unsupported")
+            found.setdefault((rho.shape[1], *-character.round(6)), rho)
+        if sum(rho.shape[1] ** 2 for rho in found.values()) == group.order:
+            return [found[key] for key in sorted(found)]
+    raise InputError(f"degrees up to {MAX_DEGREE} do not hold every irrep of this group of order {group.order}")
+
+
+def _restrictions(matrices: np.ndarray) -> Iterator[np.ndarray]:
+    """The irreps of O(3), by degree and parity, at the given matrices.
+
+    Y(Rx) = D(R) Y(x) is solved for D by least squares. That is exact to float64, whereas e3nn's own
+    ``D_from_matrix`` is so only after a process-wide change of the default dtype.
+    """
+    import torch
+    from e3nn import o3
+
+    points = np.random.default_rng(0).normal(size=(8 * MAX_DEGREE, 3))
+    moved = torch.from_numpy(points @ _t(matrices))  # [order, points, 3], the identity first
+    for degree in range(MAX_DEGREE + 1):
+        harmonics = o3.spherical_harmonics(degree, moved, normalize=True).numpy()
+        wigner = _t(np.linalg.pinv(harmonics[0]) @ harmonics)
+        yield wigner
+        yield wigner * np.linalg.det(matrices).round()[:, None, None]
+
+
+def _split(rho: np.ndarray) -> Iterator[np.ndarray]:
+    """Irreducible blocks: the eigenspaces of a generic symmetric matrix that commutes with rho."""
+    noise = np.random.default_rng(0).normal(size=rho.shape[1:])
+    values, vectors = np.linalg.eigh(np.mean(rho @ (noise + noise.T) @ _t(rho), axis=0))
+    for space in np.split(vectors, np.flatnonzero(np.diff(values) > 1e-8) + 1, axis=1):
+        yield space.T @ rho @ space
+
+
+def _t(matrices: np.ndarray) -> np.ndarray:
+    return matrices.swapaxes(-1, -2)

@@ -1,0 +1,68 @@
+"""Checkpoints that are whole or absent, and their export to model files."""
+
+import io
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import torch
+from lightning.pytorch.plugins.io import TorchCheckpointIO
+
+from equisolve.errors import EquisolveError, InputError
+from equisolve.io.files import PathLike, check_header, write_atomically
+from equisolve.io.tensors import write_tensors
+from equisolve.models.files import FORMAT as MODEL_FORMAT
+from equisolve.training.task import CHECKPOINT_FORMAT
+
+CHECKPOINT = "last.ckpt"
+
+
+class AtomicCheckpointIO(TorchCheckpointIO):
+    """Lightning's own moves a file across file systems, and swallows a PermissionError.
+
+    Only rank 0 writes, and the others wait for it, so a failure is kept for `Supervisor` to share.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.failure: EquisolveError | None = None
+
+    def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None) -> None:
+        buffer = io.BytesIO()
+        torch.save(checkpoint, buffer)
+        try:
+            write_atomically(path, buffer.getvalue())
+        except EquisolveError as error:
+            self.failure = error
+
+    def load_checkpoint(self, path: Any, *_: Any, **__: Any) -> dict[str, Any]:
+        return read_checkpoint(path)
+
+
+def read_checkpoint(path: PathLike) -> dict[str, Any]:
+    """Tensors and plain data only: no code in the file is run."""
+    if not Path(path).is_file():
+        raise InputError(f"cannot read {path}: no such file")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if archive.testzip():  # torch itself ignores the checksums
+                raise zipfile.BadZipFile
+        checkpoint = torch.load(path, map_location="cpu", weights_only=True)
+    except Exception:  # a damaged archive can fail in any way
+        raise InputError(f"{path} is damaged, or is not an equisolve checkpoint file") from None
+    check_header(checkpoint.get("equisolve") if isinstance(checkpoint, dict) else None, *CHECKPOINT_FORMAT, path)
+    return checkpoint
+
+
+def export_checkpoint(source: PathLike, destination: PathLike) -> None:
+    """Write the network of a checkpoint, or of a run folder's last checkpoint, as a model file."""
+    path = Path(source) / CHECKPOINT if Path(source).is_dir() else Path(source)
+    if path.resolve() == Path(destination).resolve():
+        raise InputError(f"exporting to {destination} would overwrite the checkpoint itself")
+    checkpoint = read_checkpoint(path)
+    state = {
+        name.removeprefix("network."): tensor
+        for name, tensor in checkpoint["state_dict"].items()
+        if name.startswith("network.")
+    }
+    write_tensors(destination, state, *MODEL_FORMAT, checkpoint["equisolve"]["record"])

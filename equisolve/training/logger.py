@@ -1,0 +1,67 @@
+"""Metrics go to wandb and to a file of our own, because an offline wandb run has no readable summary."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lightning.pytorch.loggers import Logger
+
+from equisolve.errors import EquisolveError
+from equisolve.io.files import append_line
+from equisolve.io.folders import run_id
+from equisolve.io.tracking import WandbSettings, start_wandb
+
+if TYPE_CHECKING:
+    from wandb import Run
+
+METRICS = "metrics.jsonl"
+
+
+class RunLogger(Logger):
+    """Silent until `start`, which only rank 0 calls. ``experiment`` is then the wandb run, if any."""
+
+    def __init__(self, folder: Path, settings: WandbSettings) -> None:
+        super().__init__()
+        self.folder, self.settings = folder, settings
+        self.experiment: Run | None = None
+        self.failure: EquisolveError | None = None  # for `Supervisor` to share with the other ranks
+        self._started = False
+
+    def start(self, config: Mapping[str, Any]) -> None:
+        self.experiment = start_wandb(self.settings, self.folder, run_id(self.folder), config)
+        if self.experiment:
+            self.experiment.define_metric("*", step_metric="step")
+        self._started = True
+
+    @property
+    def name(self) -> str:
+        return "equisolve"
+
+    @property
+    def version(self) -> str:
+        return self.folder.name
+
+    @property
+    def save_dir(self) -> str:
+        return str(self.folder)
+
+    def log_hyperparams(self, params: Any, *args: Any, **kwargs: Any) -> None:
+        """Nothing to add: `start` logged the whole config."""
+
+    def log_metrics(self, metrics: Mapping[str, float], step: int | None = None) -> None:
+        if not self._started:
+            return
+        row = {"step": step, **metrics}
+        try:
+            append_line(self.folder / METRICS, row)
+        except EquisolveError as error:
+            self.failure = error
+        if self.experiment:
+            self.experiment.log(row)
+
+    def finalize(self, status: str) -> None:
+        if self.experiment:
+            self.experiment.finish(exit_code=int(status == "failed"))
+        self.experiment = None

@@ -1,0 +1,93 @@
+"""Muon for hidden matrices and AdamW for the rest, as one optimiser."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from equisolve.errors import InputError
+
+NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)  # Jordan et al. (2024)
+
+
+class Muon(torch.optim.AdamW):
+    """Steps each hidden matrix along its orthogonalised momentum, and all other parameters by AdamW.
+
+    Hidden matrices are each irrep's block of a `GroupLinear`, and any other matrix with at least 32 rows and
+    columns. `torch.optim.Muon` takes no stacks of blocks, and always computes in bfloat16, which is about a
+    hundred times slower than float32 on a processor without instructions for it.
+
+    Args:
+        params: The network's ``named_parameters()``.
+        lr: Learning rate of the hidden matrices. With 0 they are left to AdamW too.
+        adam_lr: Learning rate of the other parameters.
+        momentum: Nesterov momentum of the hidden matrices.
+        weight_decay: Decoupled decay of the hidden matrices.
+    """
+
+    def __init__(
+        self,
+        params: Iterable[tuple[str, Tensor]],
+        *,
+        lr: float = 0.03,
+        adam_lr: float = 0.003,
+        momentum: float = 0.9,
+        weight_decay: float = 0.0,
+    ) -> None:
+        if min(lr, adam_lr, weight_decay) < 0 or not 0 <= momentum < 1:
+            raise InputError("learning rates and weight decay cannot be negative, and momentum is in [0, 1)")
+        hidden: list[Tensor] = []
+        rest: list[Tensor] = []
+        for name, parameter in params:
+            (hidden if lr and _is_hidden(name, parameter) else rest).append(parameter)
+        groups = [
+            {"params": hidden, "lr": lr, "momentum": momentum, "weight_decay": weight_decay},
+            {"params": rest},
+        ]
+        super().__init__(groups, lr=adam_lr, betas=(0.9, 0.99), weight_decay=0.0)
+        self.compute_dtype = torch.float32
+
+    def step(self, closure: Callable[[], Any] | None = None) -> Any:
+        with torch.enable_grad():
+            loss = closure() if closure else None
+        groups = self.param_groups
+        self._step_hidden(groups[0])
+        self.param_groups = groups[1:]
+        try:
+            super().step()
+        finally:
+            self.param_groups = groups
+        return loss
+
+    @torch.no_grad()
+    def _step_hidden(self, group: dict[str, Any]) -> None:
+        for weight in group["params"]:
+            if weight.grad is None:
+                continue
+            state = self.state[weight]
+            if not state:
+                state.update(velocity=torch.zeros_like(weight), step=torch.zeros(()))
+            velocity = state["velocity"].lerp_(weight.grad, 1 - group["momentum"])
+            direction = orthogonalise(weight.grad.lerp(velocity, group["momentum"]), self.compute_dtype)
+            weight.mul_(1 - group["lr"] * group["weight_decay"])
+            weight.add_(direction, alpha=-group["lr"] * max(1, weight.shape[-2] / weight.shape[-1]) ** 0.5)
+
+
+def orthogonalise(matrices: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
+    """Bring the singular values of each matrix in [..., m, n] near 1, and keep the singular vectors."""
+    if matrices.shape[-2] > matrices.shape[-1]:
+        return orthogonalise(matrices.mT, dtype).mT
+    a, b, c = NEWTON_SCHULZ
+    x = matrices.reshape(-1, *matrices.shape[-2:])
+    x = (x / x.norm(dim=(1, 2), keepdim=True).clamp_min(1e-12)).to(dtype)
+    for _ in range(5):
+        gram = x @ x.mT
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+    return x.reshape(matrices.shape)
+
+
+def _is_hidden(name: str, parameter: Tensor) -> bool:
+    if parameter.ndim == 3:
+        return "weights" in name.split(".")
+    return parameter.ndim == 2 and min(parameter.shape) >= 32

@@ -1,0 +1,94 @@
+"""Learning the move that undoes a random walk's last step."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from equisolve.cayley import NonCancellingWalks, Puzzle, Walks, seeded_generator
+from equisolve.cayley.engine import engine_for
+from equisolve.cayley.greedy import rollout
+from equisolve.cayley.networks import evaluating, predict
+from equisolve.errors import InputError
+from equisolve.models import PuzzlePolicy, load_model
+from equisolve.models.files import describe_network
+from equisolve.training.losses import PolicyLoss
+from equisolve.training.task import Task
+
+
+class PolicyTask(Task):
+    """Trains any network that maps a puzzle's states to move logits, with an optional value.
+
+    Args:
+        puzzle: The puzzle.
+        network: Called with the puzzle, to build the network.
+        walks: The source of labelled states.
+        loss: Called as ``loss(logits, values, batch)``.
+        init_from: A model file or shipped model whose weights start the run. It must fit ``network``.
+        cpu_chunk: On a CPU, the network sees a batch in parts of this size, which suits the cache.
+        validation_depth: Validation uses non-cancelling walks of this length, all depths equally often.
+        validation_walks: How many of them give the validation loss.
+        validation_rollouts: How many of them give the greedy solve rate at each depth.
+    """
+
+    def __init__(
+        self,
+        puzzle: Puzzle,
+        network: Callable[[Puzzle], nn.Module] = PuzzlePolicy,
+        *,
+        walks: Walks = NonCancellingWalks(length=22),  # noqa: B008 (the CLI reads this default)
+        loss: nn.Module = PolicyLoss(value_weight=0.02),  # noqa: B008
+        init_from: str | None = None,
+        cpu_chunk: int | None = None,
+        validation_depth: int = 26,
+        validation_walks: int = 256,
+        validation_rollouts: int = 32,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        if not 0 <= validation_rollouts <= validation_walks or min(validation_walks, cpu_chunk or 1) < 1:
+            raise InputError("need 0 ≤ validation_rollouts ≤ validation_walks, and positive walks and cpu_chunk")
+        self.puzzle, self.walks, self.loss, self.cpu_chunk = puzzle, walks, loss, cpu_chunk
+        self.network = network(puzzle)
+        self.init_from = init_from
+        self.validation = NonCancellingWalks(validation_depth)
+        self.validation_walks, self.validation_rollouts = validation_walks, validation_rollouts
+
+    def setup(self, stage: str) -> None:
+        if self.init_from and not self.trainer.ckpt_path:  # a resumed run no longer needs the file
+            self.parent = load_model(self.init_from, network=self.network, puzzle=self.puzzle).record
+            self.samples = self.parent.get("samples", 0)
+            self.network.train()
+
+    def loss_on(self, generator: torch.Generator) -> Tensor:
+        batch = self.walks(self.puzzle, self.batch_size, generator)
+        chunk = self.cpu_chunk if self.device.type == "cpu" else None
+        return self.loss(*predict(self.network, batch.states, len(self.puzzle.moves), chunk or self.batch_size), batch)
+
+    def evaluate(self) -> dict[str, float]:
+        depth, engine = self.validation.length, engine_for(self.puzzle, self.device)
+        # Drawn on the CPU from a stream that training never uses, so every run meets the same cases.
+        batch = self.validation(self.puzzle, depth * self.validation_walks, seeded_generator(0))
+        states, moves, depths = (tensor.to(self.device) for tensor in batch)
+        with evaluating(self.network), self.trainer.precision_plugin.forward_context():
+            logits, values = predict(self.network, states, engine.move_count)
+            _, solved = rollout(engine, self.network, states[: depth * self.validation_rollouts], depth + 4)
+        metrics = {
+            "val/loss": nn.functional.cross_entropy(logits, moves).item(),
+            "val/accuracy": (logits.argmax(1) == moves).float().mean().item(),
+        }
+        if values is not None:
+            metrics["val/value_error"] = (values - depths).abs().mean().item()
+        if len(solved):
+            rates = solved.view(-1, depth).float().mean(0)
+            metrics["val/solve_rate"] = rates.mean().item()
+            metrics |= {f"solve_rate/depth_{d:02}": rate for d, rate in enumerate(rates.tolist(), start=1)}
+        return metrics
+
+    def describe(self) -> dict[str, Any]:
+        description = describe_network(self.network, self.puzzle)
+        configured = self.config.get("model", {}).get("init_args", {}).get("network")
+        if isinstance(configured, dict):
+            description["network"]["init_args"] = configured.get("init_args", {})
+        return description

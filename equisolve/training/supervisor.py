@@ -1,0 +1,108 @@
+"""Saving and stopping, agreed among all ranks.
+
+Whatever one rank learns alone (a signal, a full disk, a bad loss) only sets a flag. The flags are merged
+after each optimiser step, so all ranks save and stop together, and none waits for one that has left.
+"""
+
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from lightning.pytorch import Callback, LightningModule, Trainer
+
+from equisolve.errors import EquisolveError
+from equisolve.training.checkpoints import CHECKPOINT, AtomicCheckpointIO
+from equisolve.training.logger import RunLogger
+
+
+class Interrupted(EquisolveError):
+    """A signal stopped the run. Its checkpoint is saved, and it can be resumed."""
+
+
+class Supervisor(Callback):
+    """Claims the run folder, saves checkpoints, and ends the run on a signal or a failure."""
+
+    def __init__(self, folder: Path, logger: RunLogger, claim: Callable[[], None], interval: float) -> None:
+        self.folder, self.logger, self.claim, self.interval = folder, logger, claim, interval
+        self.writer = AtomicCheckpointIO()
+        self.signalled = False
+        self.agreed = False  # whether every rank is raising the same error
+
+    @contextmanager
+    def catching_signals(self, trainer: Trainer) -> Iterator[None]:
+        """SIGTERM, SIGUSR1 and Ctrl-C ask for a stop. A second Ctrl-C stops at once."""
+
+        def handler(number: int, _: Any) -> None:
+            self.signalled = True
+            if number == signal.SIGINT:
+                signal.signal(signal.SIGINT, signal.default_int_handler)
+
+        # Lightning's handler broadcasts, which hangs unless all ranks are signalled together.
+        trainer._signal_connector.register_signal_handlers = lambda: None  # type: ignore[method-assign]
+        names = ("SIGTERM", "SIGINT", "SIGUSR1") if threading.current_thread() is threading.main_thread() else ()
+        numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
+        previous = {number: signal.signal(number, handler) for number in numbers}
+        try:
+            yield
+        finally:
+            for number, old in previous.items():
+                signal.signal(number, old)
+
+    def setup(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
+        trainer.strategy.checkpoint_io = self.writer
+        failure = None
+        if trainer.is_global_zero:
+            try:
+                self.claim()
+            except EquisolveError as error:
+                failure = error
+        self._share(trainer, failure)
+
+    def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        self._step, self._saved_at = trainer.global_step, time.monotonic()
+        self._finite = torch.tensor(True, device=pl_module.device)
+
+    def on_train_batch_end(self, trainer: Trainer, pl_module: LightningModule, outputs: Any, *_: Any) -> None:
+        self._finite &= outputs["loss"].isfinite()
+        if trainer.global_step == self._step:
+            return  # gradients are still accumulating
+        self._step = trainer.global_step
+        due = time.monotonic() - self._saved_at >= self.interval
+        failure = self.logger.failure or self.writer.failure
+        flags = torch.tensor([self.signalled, due, failure is not None, not self._finite], dtype=torch.float32)
+        signalled, due, failed, diverged = trainer.strategy.reduce(flags.to(pl_module.device), reduce_op="max").tolist()
+        if diverged:
+            self._diverged(trainer, "the loss is")
+        if signalled or due or failed:
+            self._save(trainer, pl_module)
+        if signalled:
+            self.agreed = True
+            self.logger.finalize("interrupted")
+            raise Interrupted(f"stopped at step {self._step}; continue with: equisolve train --resume {self.folder}")
+
+    def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        self._save(trainer, pl_module)
+
+    def _save(self, trainer: Trainer, module: LightningModule) -> None:
+        finite = all(parameter.isfinite().all() for parameter in module.parameters())
+        if not trainer.strategy.reduce_boolean_decision(finite, all=True):
+            self._diverged(trainer, "the weights are")
+        trainer.save_checkpoint(self.folder / CHECKPOINT, weights_only=False)
+        self._saved_at = time.monotonic()
+        self._share(trainer, self.writer.failure or self.logger.failure)
+
+    def _diverged(self, trainer: Trainer, subject: str) -> None:
+        path = self.folder / CHECKPOINT
+        kept = f"{path} is the last good checkpoint" if path.exists() else "no checkpoint was saved before it"
+        self._share(trainer, EquisolveError(f"{subject} not finite at step {trainer.global_step}; {kept}"))
+
+    def _share(self, trainer: Trainer, failure: EquisolveError | None) -> None:
+        """Raise rank 0's failure, if it has one, on every rank."""
+        if failure := trainer.strategy.broadcast(failure):
+            self.agreed = True
+            raise failure
