@@ -115,7 +115,9 @@ def beam_search(
         ranks = scores.new_full((*scores.shape, moves), -torch.inf)
         ranks[alive] = (logits.log_softmax(1) + base[:, None]).nan_to_num(-torch.inf, -torch.inf, -torch.inf)
         following = engine.automaton[contexts]
-        states, scores, choices = _select(engine, states, ranks.masked_fill_(following < 0, -torch.inf), width)
+        states, scores, choices = _select(
+            engine, states, ranks.masked_fill_(following < 0, -torch.inf), width
+        )
         contexts = following.flatten(1).gather(1, choices).clamp_(min=0)
         history.append((active, choices))
         on_step()
@@ -131,6 +133,8 @@ def _select(engine: Engine, states: Tensor, ranks: Tensor, width: int) -> tuple[
     ranks, choices = ranks.flatten(1).topk(min(2 * width, ranks[0].numel()))
     children = engine.move(states[rows, choices // engine.move_count], choices % engine.move_count)
     keys, order = engine.keys(children).sort(stable=True)  # stable, so the best copy of a state comes first
-    repeated = torch.zeros_like(order, dtype=torch.bool).scatter_(1, order[:, 1:], keys[:, 1:] == keys[:, :-1])
+    repeated = torch.zeros_like(order, dtype=torch.bool).scatter_(
+        1, order[:, 1:], keys[:, 1:] == keys[:, :-1]
+    )
     ranks, best = ranks.masked_fill_(repeated, -torch.inf).topk(min(width, ranks.shape[1]))
     return children[rows, best], ranks, choices.gather(1, best)

@@ -27,7 +27,9 @@ def predict(
         logits.append(policy.float())
         if value is not None:
             if value.shape not in ((len(part),), (len(part), 1)):
-                raise InputError(f"the network's value must have shape [{len(part)}], not {list(value.shape)}")
+                raise InputError(
+                    f"the network's value must have shape [{len(part)}], not {list(value.shape)}"
+                )
             values.append(value.float().flatten())
     return torch.cat(logits), torch.cat(values) if values else None
 

@@ -142,7 +142,9 @@ class Puzzle:
         clipped = array.astype(np.int64).clip(0, self.size - 1)
         covered = np.sort(self._positions(clipped).reshape(len(array), self.stickers.size), axis=1)
         distinct = 1 + (np.diff(covered) != 0).sum(axis=1)
-        good = (clipped == array).all(axis=1) & (covered[:, 0] >= 0) & (distinct == sum(map(len, self.pieces)))
+        good = (
+            (clipped == array).all(axis=1) & (covered[:, 0] >= 0) & (distinct == sum(map(len, self.pieces)))
+        )
         if not good.all():
             raise InputError(f"row {np.argmin(good)} is not an arrangement of the pieces of {self.name}")
         return array.astype(np.uint8)

@@ -87,7 +87,9 @@ def search(
     return results
 
 
-def batch_size(puzzle: Puzzle, settings: Beam | Greedy, device: torch.device, width: int | None = None) -> int:
+def batch_size(
+    puzzle: Puzzle, settings: Beam | Greedy, device: torch.device, width: int | None = None
+) -> int:
     """How many states to search together: 0 if not even one beam fits in memory."""
     if isinstance(settings, Greedy):
         return _GREEDY_BATCH

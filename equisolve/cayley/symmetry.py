@@ -31,7 +31,9 @@ class Symmetry:
         moves = []
         for g, image in enumerate(self._images):
             moves.append(puzzle.find_moves(image[puzzle.moves[:, positions.sources(g)]], f"symmetry {g} of"))
-            if {frozenset(image[list(p)].tolist()) for p in puzzle.pieces} != set(map(frozenset, puzzle.pieces)):
+            if {frozenset(image[list(p)].tolist()) for p in puzzle.pieces} != set(
+                map(frozenset, puzzle.pieces)
+            ):
                 raise InputError(f"symmetry {g} does not map the pieces of {puzzle.name} to pieces")
             self._recolourings[g, puzzle.colours] = puzzle.colours[image]
             keeps_colours = np.array_equal(self._recolourings[g, puzzle.colours], puzzle.colours[image])

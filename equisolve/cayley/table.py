@@ -59,7 +59,9 @@ class EndgameTable:
         return f"EndgameTable({self._engine.puzzle.name!r}, depth={self.depth}, states={len(self._keys)})"
 
 
-def endgame_table(puzzle: Puzzle, depth: int | None = None, device: torch.device | str = "cpu") -> EndgameTable:
+def endgame_table(
+    puzzle: Puzzle, depth: int | None = None, device: torch.device | str = "cpu"
+) -> EndgameTable:
     """The table to a depth; by default the deepest whose last level has at most 12 million candidates.
 
     A large table is built once and kept in the cache. A damaged one is built again.
@@ -102,7 +104,9 @@ def _build(engine: Engine, depth: int | None) -> dict[str, Tensor]:
     while growing:
         needed = len(frontier) * engine.move_count * _BYTES_PER_CHILD
         if needed > free_memory(engine.device):
-            raise InputError(f"depth {len(levels)} of the table needs about {needed / 1e9:.1f} GB; ask for less")
+            raise InputError(
+                f"depth {len(levels)} of the table needs about {needed / 1e9:.1f} GB; ask for less"
+            )
         chunks = frontier.split(8192)
         title = f"endgame table, depth {len(levels)}"
         with progress_bar(title, len(chunks) + 1, show=len(frontier) >= _CACHED_FROM / 2) as bar:

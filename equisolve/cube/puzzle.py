@@ -41,23 +41,6 @@ def shared_cube(metric: Metric) -> Cube:
     return Cube(metric)
 
 
-def random_states(count: int, seed: int | None = None) -> np.ndarray:
-    """[count, 20]: cubes drawn uniformly from all that can be solved. A larger count extends a smaller."""
-    if count < 0 or (seed or 0) < 0:
-        raise InputError(f"the count and the seed cannot be negative: {count} and {seed}")
-    noise = np.random.default_rng(seed).random((count, 2, 20))
-    corners, edges = noise[:, 0, :8].argsort(), noise[:, 0, 8:].argsort()
-    odd = parity(corners) != parity(edges)
-    edges[odd, :2] = edges[odd, 1::-1]
-    parts = []
-    for slots, pieces, draws in ((corners, CORNERS, noise[:, 1, :8]), (edges, EDGES, noise[:, 1, 8:])):
-        sides = len(pieces[0])
-        twists = (draws * sides).astype(int)
-        twists[:, -1] = -twists[:, :-1].sum(axis=1) % sides
-        parts.append(np.array(pieces)[slots, twists])
-    return np.concatenate(parts, axis=1).astype(np.uint8)
-
-
 def parity(permutations: np.ndarray) -> np.ndarray:
     """1 for each odd permutation along the last axis, and 0 for each even one."""
     return np.triu(permutations[..., :, None] > permutations[..., None, :]).sum(axis=(-2, -1)) % 2

@@ -3,45 +3,67 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import yaml
 
 from equisolve.errors import EquisolveError, InputError
+from equisolve.io.text import read_text
 
 CONFIG_VERSION = 1
 MAX_BYTES = 1 << 20
 MAX_NESTING = 32
+MAX_VALUES = 100_000
+
+_KEY = re.compile(r'Parser key "([^"]*)":')
+_NOISE = re.compile(
+    r"Does not validate against any of the Union subtypes|(Given value type|Subtypes|Errors):.*"
+    r"|(Given|Got) value: (Namespace|\{).*|Expected a (<class 'NoneType'>|path but .*)|typing\.Literal"
+    r"|Problem with given class_path '[^']*':|Type \S*Callable.*? a callable class:|^\s*- ",
+    re.MULTILINE,
+)
 
 
-def config_files(arguments: Sequence[str]) -> list[Path]:
-    """The files that --config names."""
-    words = [part for word in arguments for part in (word.split("=", 1) if word.startswith("-") else [word])]
-    return [Path(words[i + 1]) for i, word in enumerate(words[:-1]) if word in ("--config", "-c")]
+def read_config(path: Path) -> dict[str, Any]:
+    """A config as plain data, or an error that names the line."""
+    text, depth = read_text(path, MAX_BYTES), 0
+    try:
+        for event in yaml.parse(text):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_NESTING:
+                raise InputError(f"{path} nests deeper than the limit of {MAX_NESTING} levels")
+        document = yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f", line {mark.line + 1}" if mark else ""
+        raise InputError(
+            f"{path}{place}: bad YAML: {getattr(error, 'problem', None) or 'not text'}"
+        ) from None
+    if not isinstance(document, dict):
+        raise InputError(f"{path} is not a config: it should map settings to values")
+    pending: list[Any] = [document]
+    for count, value in enumerate(pending):  # aliases let a small file stand for a huge one
+        if count > MAX_VALUES:
+            raise InputError(f"{path} expands past the limit of {MAX_VALUES:,} values")
+        pending.extend(
+            value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+        )
+    check_config_version(document.get("version", CONFIG_VERSION))
+    return document
 
 
-def check_config_files(arguments: Sequence[str]) -> None:
-    """Name a missing file or a line of bad YAML, which jsonargparse would report as something else."""
-    for path in config_files(arguments):
-        try:
-            if path.stat().st_size > MAX_BYTES:
-                raise InputError(f"{path} is larger than the limit of 1 MB for a config")
-            text, depth = path.read_text(encoding="utf-8-sig"), 0
-            for event in yaml.parse(text):
-                depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-                if depth > MAX_NESTING:
-                    raise InputError(f"{path} nests deeper than the limit of {MAX_NESTING} levels")
-            document = yaml.safe_load(text)
-        except OSError as error:
-            raise InputError(f"cannot read {path}: {error.strerror}") from None
-        except UnicodeDecodeError:
-            raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
-        except yaml.YAMLError as error:
-            mark = getattr(error, "problem_mark", None)
-            place = f", line {mark.line + 1}" if mark else ""
-            raise InputError(f"{path}{place}: bad YAML: {getattr(error, 'problem', None) or 'not text'}") from None
-        if not isinstance(document, dict):
-            raise InputError(f"{path} is not a config: it should map settings to values")
-        check_config_version(document.get("version", CONFIG_VERSION))
+def check_keys(section: Any, place: str, *, required: Sequence[str], optional: Sequence[str]) -> None:
+    """Name the first key that is unknown or missing."""
+    if not isinstance(section, dict):
+        raise InputError(f"{place} should map settings to values")
+    for key in section:
+        if key not in (*required, *optional):
+            raise InputError(
+                f"{place}: unknown key {key!r}; the keys are {', '.join([*required, *optional])}"
+            )
+    for key in required:
+        if key not in section:
+            raise InputError(f"{place}: {key} is missing")
 
 
 def check_config_version(version: object) -> None:
@@ -56,5 +78,6 @@ def config_error(error: BaseException) -> EquisolveError:
         if isinstance(cause, EquisolveError):
             return cause
         cause = cause.__cause__ or cause.__context__
-    text = re.sub(r"\s*(Given value( type)?|Subtypes|Errors):.*", "", str(error))
-    return InputError("bad config: " + " ".join(text.split())[:600])
+    keys = ".".join(_KEY.findall(str(error)))
+    text = " ".join(_NOISE.sub("", _KEY.sub("", str(error))).split()).strip("- ")
+    return InputError(f"bad config{keys and ' at '}{keys}: {text[:400]}")

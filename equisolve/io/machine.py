@@ -42,6 +42,20 @@ def free_memory(device: torch.device) -> int:
     return free
 
 
+def reset_peak_memory() -> None:
+    """Start `peak_memory` again from the present. Only Linux can."""
+    with suppress(OSError):
+        Path("/proc/self/clear_refs").write_text("5")
+
+
+def peak_memory() -> int:
+    """The most bytes that the process has held in main memory; outside Linux, what it holds now."""
+    with suppress(OSError):
+        if found := re.search(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text()):
+            return 1024 * int(found[1])
+    return psutil.Process().memory_info().rss
+
+
 def has_fast_bfloat16(device: torch.device) -> bool:
     """Whether bfloat16 matrix products run in hardware. Emulated, they are far slower than float32."""
     if device.type == "cuda":
@@ -64,12 +78,13 @@ def keep_freed_memory() -> None:
 
 def describe_hardware(device: torch.device | str = "cpu") -> dict[str, Any]:
     """What a timing was taken on."""
+    device = resolve_device(device)
     name = re.search(r"model name\s*: (.*)", _cpu_info())
     return {
         "cpu": name[1] if name else platform.processor() or platform.machine(),
         "instructions": torch.backends.cpu.get_cpu_capability(),
         "threads": torch.get_num_threads(),
-        "gpu": torch.cuda.get_device_name(device) if torch.device(device).type == "cuda" else None,
+        "gpu": torch.cuda.get_device_name(device) if device.type == "cuda" else None,
         "torch": str(torch.__version__),
     }
 

@@ -23,7 +23,9 @@ def write_tensors(
         for name, tensor in tensors.items()
     }
     text = json.dumps({**record, **header(kind, version)})
-    write_atomically(path, safetensors.torch.save(plain, {"equisolve": text, "crc32": _checksum(plain, text)}))
+    write_atomically(
+        path, safetensors.torch.save(plain, {"equisolve": text, "crc32": _checksum(plain, text)})
+    )
 
 
 def read_tensors(path: PathLike, kind: str, version: int) -> tuple[dict[str, Tensor], dict[str, Any]]:

@@ -42,7 +42,7 @@ def start_wandb(settings: WandbSettings, folder: Path, run_id: str, config: Mapp
     import wandb
 
     try:
-        if mode == "online" and not wandb.Api().api_key:
+        if mode == "online" and not wandb.login(prompt=False, verify=False):
             raise InputError("not logged in")
         return wandb.init(
             project=settings.project or os.environ.get("WANDB_PROJECT") or "equisolve",
@@ -59,4 +59,6 @@ def start_wandb(settings: WandbSettings, folder: Path, run_id: str, config: Mapp
         )
     except (wandb.Error, OSError, ValueError) as error:
         hint = "run `wandb login`, or use" if mode == "online" else "try"
-        raise EquisolveError(f"wandb cannot start ({one_line(error)}); {hint} --wandb.mode disabled") from None
+        raise EquisolveError(
+            f"wandb cannot start ({one_line(error)}); {hint} --wandb.mode disabled"
+        ) from None

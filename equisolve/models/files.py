@@ -55,7 +55,9 @@ def save_model(
     path: PathLike, network: nn.Module, puzzle: Puzzle, record: Mapping[str, Any] | None = None
 ) -> None:
     """Write a model file atomically. ``record`` is any JSON data to keep with it."""
-    write_tensors(path, network.state_dict(), *FORMAT, {**(record or {}), **describe_network(network, puzzle)})
+    write_tensors(
+        path, network.state_dict(), *FORMAT, {**(record or {}), **describe_network(network, puzzle)}
+    )
 
 
 def read_model(source: PathLike) -> tuple[dict[str, Tensor], dict[str, Any]]:

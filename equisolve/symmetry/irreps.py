@@ -27,11 +27,15 @@ def irreps(group: Group) -> list[np.ndarray]:
         for rho in _split(restricted):
             character = np.trace(rho, axis1=1, axis2=2)
             if not np.isclose(np.mean(character**2), 1):
-                raise InputError(f"this group of order {group.order} has complex irreps, which are unsupported")
+                raise InputError(
+                    f"this group of order {group.order} has complex irreps, which are unsupported"
+                )
             found.setdefault((rho.shape[1], *-character.round(6)), rho)
         if sum(rho.shape[1] ** 2 for rho in found.values()) == group.order:
             return [found[key] for key in sorted(found)]
-    raise InputError(f"degrees up to {MAX_DEGREE} do not hold every irrep of this group of order {group.order}")
+    raise InputError(
+        f"degrees up to {MAX_DEGREE} do not hold every irrep of this group of order {group.order}"
+    )
 
 
 def _restrictions(matrices: np.ndarray) -> Iterator[np.ndarray]:

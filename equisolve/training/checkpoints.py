@@ -50,7 +50,9 @@ def read_checkpoint(path: PathLike) -> dict[str, Any]:
         checkpoint = torch.load(path, map_location="cpu", weights_only=True)
     except Exception:  # a damaged archive can fail in any way
         raise InputError(f"{path} is damaged, or is not an equisolve checkpoint file") from None
-    check_header(checkpoint.get("equisolve") if isinstance(checkpoint, dict) else None, *CHECKPOINT_FORMAT, path)
+    check_header(
+        checkpoint.get("equisolve") if isinstance(checkpoint, dict) else None, *CHECKPOINT_FORMAT, path
+    )
     return checkpoint
 
 

@@ -1,6 +1,9 @@
 """Reading a training config and its overrides, with LightningCLI."""
 
+import json
 from argparse import ArgumentError
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -8,20 +11,19 @@ from jsonargparse import Namespace
 from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
 
 from equisolve.errors import InputError
-from equisolve.io.configs import CONFIG_VERSION, check_config_files, check_config_version, config_error
+from equisolve.io.configs import CONFIG_VERSION, check_config_version, config_error, read_config
 from equisolve.io.tracking import WandbSettings
 from equisolve.training.task import Task
-
-USAGE = """Train a network from a config. Any setting can be overridden, as in --trainer.devices 2.
-`--resume RUN` continues the run in that folder. With --config, a bare `--resume` continues the run in
---trainer.default_root_dir if there is one, and otherwise starts it."""
 
 
 class Configuration(LightningCLI):
     """Parses the arguments, sets the seed and builds the task. The caller builds the trainer."""
 
-    def __init__(self, arguments: list[str]) -> None:
-        check_config_files(arguments)
+    def __init__(self, files: Sequence[Path], overrides: Sequence[str]) -> None:
+        # Read here, since jsonargparse reports a missing file or bad YAML as something else.
+        arguments = [f"--config={json.dumps(read_config(path), default=str)}" for path in files] + [
+            *overrides
+        ]
         super().__init__(
             Task,
             subclass_mode_model=True,
@@ -30,7 +32,7 @@ class Configuration(LightningCLI):
             auto_configure_optimizers=False,
             load_from_checkpoint_support=False,
             trainer_defaults={"enable_checkpointing": False, "enable_model_summary": False},
-            parser_kwargs={"prog": "equisolve train", "description": USAGE, "exit_on_error": False},
+            parser_kwargs={"prog": "equisolve train", "exit_on_error": False},
             args=arguments,
             run=False,
         )
@@ -42,9 +44,15 @@ class Configuration(LightningCLI):
         parser.add_lightning_class_args(Task, "model", subclass_mode=True)
 
     def add_arguments_to_parser(self, parser: LightningArgumentParser) -> None:
-        parser.add_argument("--version", type=int, default=CONFIG_VERSION, help="The config format's version.")
-        parser.add_argument("--checkpoint_seconds", type=float, default=60.0, help="Time between checkpoints.")
-        parser.add_argument("--evaluations", type=int, default=10, help="Validations, evenly spread over the run.")
+        parser.add_argument(
+            "--version", type=int, default=CONFIG_VERSION, help="The config format's version."
+        )
+        parser.add_argument(
+            "--checkpoint_seconds", type=float, default=60.0, help="Time between checkpoints."
+        )
+        parser.add_argument(
+            "--evaluations", type=int, default=10, help="Validations, evenly spread over the run."
+        )
         parser.add_argument("--wandb", type=WandbSettings, default=WandbSettings())
 
     def parse_arguments(self, parser: LightningArgumentParser, args: Any) -> None:

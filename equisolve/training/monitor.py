@@ -49,7 +49,7 @@ class Monitor(Callback):
         self.seconds, self._clock = self.seconds + now - self._clock, now
         progress = self.task.progress()
         due = self.evaluated < int(progress * self.evaluations) < self.evaluations
-        if due or trainer.global_step - self._window[0] >= trainer.log_every_n_steps:
+        if due or trainer.global_step - self._window[0] >= trainer.log_every_n_steps:  # type: ignore[attr-defined]
             self._report(trainer, validate=due)
         self._bar.update(progress - self._bar.n)
 
@@ -78,6 +78,8 @@ class Monitor(Callback):
             metrics |= self.task.evaluate()
         for logger in trainer.loggers:
             logger.log_metrics(metrics, step=trainer.global_step)
-        self._shown |= {name: f"{metrics[name]:.3f}" for name in ("train/loss", "val/loss") if name in metrics}
+        self._shown |= {
+            name: f"{metrics[name]:.3f}" for name in ("train/loss", "val/loss") if name in metrics
+        }
         self._bar.set_postfix(self._shown, refresh=False)
         self._begin_window(trainer)

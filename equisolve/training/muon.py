@@ -41,7 +41,7 @@ class Muon(torch.optim.AdamW):
         rest: list[Tensor] = []
         for name, parameter in params:
             (hidden if lr and _is_hidden(name, parameter) else rest).append(parameter)
-        groups = [
+        groups: list[dict[str, Any]] = [
             {"params": hidden, "lr": lr, "momentum": momentum, "weight_decay": weight_decay},
             {"params": rest},
         ]

@@ -48,7 +48,9 @@ class PolicyTask(Task):
     ) -> None:
         super().__init__(**kwargs)
         if not 0 <= validation_rollouts <= validation_walks or min(validation_walks, cpu_chunk or 1) < 1:
-            raise InputError("need 0 ≤ validation_rollouts ≤ validation_walks, and positive walks and cpu_chunk")
+            raise InputError(
+                "need 0 ≤ validation_rollouts ≤ validation_walks, and positive walks and cpu_chunk"
+            )
         self.puzzle, self.walks, self.loss, self.cpu_chunk = puzzle, walks, loss, cpu_chunk
         self.network = network(puzzle)
         self.init_from = init_from
@@ -64,7 +66,9 @@ class PolicyTask(Task):
     def loss_on(self, generator: torch.Generator) -> Tensor:
         batch = self.walks(self.puzzle, self.batch_size, generator)
         chunk = self.cpu_chunk if self.device.type == "cpu" else None
-        return self.loss(*predict(self.network, batch.states, len(self.puzzle.moves), chunk or self.batch_size), batch)
+        return self.loss(
+            *predict(self.network, batch.states, len(self.puzzle.moves), chunk or self.batch_size), batch
+        )
 
     def evaluate(self) -> dict[str, float]:
         depth, engine = self.validation.length, engine_for(self.puzzle, self.device)

@@ -9,7 +9,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -17,6 +16,7 @@ from lightning.pytorch import Callback, LightningModule, Trainer
 
 from equisolve.errors import EquisolveError
 from equisolve.training.checkpoints import CHECKPOINT, AtomicCheckpointIO
+from equisolve.training.folder import RunFolder
 from equisolve.training.logger import RunLogger
 
 
@@ -27,8 +27,8 @@ class Interrupted(EquisolveError):
 class Supervisor(Callback):
     """Claims the run folder, saves checkpoints, and ends the run on a signal or a failure."""
 
-    def __init__(self, folder: Path, logger: RunLogger, claim: Callable[[], None], interval: float) -> None:
-        self.folder, self.logger, self.claim, self.interval = folder, logger, claim, interval
+    def __init__(self, folder: RunFolder, logger: RunLogger, interval: float) -> None:
+        self.folder, self.logger, self.interval = folder, logger, interval
         self.writer = AtomicCheckpointIO()
         self.signalled = False
         self.agreed = False  # whether every rank is raising the same error
@@ -44,21 +44,36 @@ class Supervisor(Callback):
 
         # Lightning's handler broadcasts, which hangs unless all ranks are signalled together.
         trainer._signal_connector.register_signal_handlers = lambda: None  # type: ignore[method-assign]
-        names = ("SIGTERM", "SIGINT", "SIGUSR1") if threading.current_thread() is threading.main_thread() else ()
+        names = (
+            ("SIGTERM", "SIGINT", "SIGUSR1") if threading.current_thread() is threading.main_thread() else ()
+        )
         numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
         previous = {number: signal.signal(number, handler) for number in numbers}
         try:
             yield
         finally:
+            # The other ranks' signal may reach this one on its way out, and must not kill it then.
+            leaving = self.agreed and trainer.world_size > 1
             for number, old in previous.items():
-                signal.signal(number, old)
+                signal.signal(number, signal.SIG_IGN if leaving and number != signal.SIGINT else old)
 
     def setup(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
         trainer.strategy.checkpoint_io = self.writer
+        self._on_rank_zero(trainer, self.folder.claim)
+
+    def on_fit_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        """Only now is the config known to be good, so only now does the folder come to hold a run."""
+        parameters = sum(parameter.numel() for parameter in pl_module.parameters())
+        self._on_rank_zero(
+            trainer, lambda: self.logger.start(self.folder.config | {"parameters": parameters})
+        )
+        self._on_rank_zero(trainer, self.folder.save_config)
+
+    def _on_rank_zero(self, trainer: Trainer, action: Callable[[], None]) -> None:
         failure = None
         if trainer.is_global_zero:
             try:
-                self.claim()
+                action()
             except EquisolveError as error:
                 failure = error
         self._share(trainer, failure)
@@ -74,8 +89,12 @@ class Supervisor(Callback):
         self._step = trainer.global_step
         due = time.monotonic() - self._saved_at >= self.interval
         failure = self.logger.failure or self.writer.failure
-        flags = torch.tensor([self.signalled, due, failure is not None, not self._finite], dtype=torch.float32)
-        signalled, due, failed, diverged = trainer.strategy.reduce(flags.to(pl_module.device), reduce_op="max").tolist()
+        flags = torch.tensor(
+            [self.signalled, due, failure is not None, not self._finite], dtype=torch.float32
+        )
+        signalled, due, failed, diverged = trainer.strategy.reduce(
+            flags.to(pl_module.device), reduce_op="max"
+        ).tolist()
         if diverged:
             self._diverged(trainer, "the loss is")
         if signalled or due or failed:
@@ -83,7 +102,9 @@ class Supervisor(Callback):
         if signalled:
             self.agreed = True
             self.logger.finalize("interrupted")
-            raise Interrupted(f"stopped at step {self._step}; continue with: equisolve train --resume {self.folder}")
+            raise Interrupted(
+                f"stopped at step {self._step}; continue with: equisolve train --resume {self.folder.path}"
+            )
 
     def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         self._save(trainer, pl_module)
@@ -92,12 +113,12 @@ class Supervisor(Callback):
         finite = all(parameter.isfinite().all() for parameter in module.parameters())
         if not trainer.strategy.reduce_boolean_decision(finite, all=True):
             self._diverged(trainer, "the weights are")
-        trainer.save_checkpoint(self.folder / CHECKPOINT, weights_only=False)
+        trainer.save_checkpoint(self.folder.path / CHECKPOINT, weights_only=False)
         self._saved_at = time.monotonic()
         self._share(trainer, self.writer.failure or self.logger.failure)
 
     def _diverged(self, trainer: Trainer, subject: str) -> None:
-        path = self.folder / CHECKPOINT
+        path = self.folder.path / CHECKPOINT
         kept = f"{path} is the last good checkpoint" if path.exists() else "no checkpoint was saved before it"
         self._share(trainer, EquisolveError(f"{subject} not finite at step {trainer.global_step}; {kept}"))
 

@@ -1,6 +1,7 @@
 """What every training task shares: generated data, a schedule that follows the budget, and a record."""
 
 import itertools
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -19,7 +20,7 @@ from equisolve.training.muon import Muon
 CHECKPOINT_FORMAT = ("checkpoint", 1)
 
 
-class Task(LightningModule):
+class Task(LightningModule, ABC):
     """Trains ``self.network`` on data that is generated on the training device, and never repeats.
 
     The seed is torch's at construction, as ``seed_everything`` sets it. Subclasses implement `loss_on`,
@@ -45,19 +46,19 @@ class Task(LightningModule):
         self.batches = 0
         self.samples = 0  # over all devices, and including those of the parent
         self.parent: Mapping[str, Any] | None = None  # the record of the model that this run started from
-        self.config: Mapping[str, Any] = {}
+        self.config: dict[str, Any] = {}
 
+    @abstractmethod
     def loss_on(self, generator: torch.Generator) -> Tensor:
         """The loss on one batch drawn from the generator."""
-        raise NotImplementedError
 
+    @abstractmethod
     def evaluate(self) -> dict[str, float]:
         """Metrics on fixed, generated cases."""
-        raise NotImplementedError
 
+    @abstractmethod
     def describe(self) -> dict[str, Any]:
         """What a model file needs to say about the network."""
-        raise NotImplementedError
 
     def train_dataloader(self) -> Iterator[int]:
         """Only a clock: a loader would repeat its data on every rank and after every resume."""
@@ -96,7 +97,9 @@ class Task(LightningModule):
     def on_train_batch_start(self, *_: Any) -> None:
         progress = self.progress()
         if self.trainer.world_size > 1 and self._timer():  # clocks differ, and the ranks' steps must not
-            progress = float(self.trainer.strategy.reduce(torch.tensor(progress, device=self.device), reduce_op="max"))
+            progress = float(
+                self.trainer.strategy.reduce(torch.tensor(progress, device=self.device), reduce_op="max")
+            )
         scale = min(1, (self.global_step + 1) / max(1, self.warmup_steps)) * (1 - progress)
         for group in self.trainer.optimizers[0].param_groups:
             group["lr"] = group["peak_lr"] * scale

@@ -1,0 +1,22 @@
+# A 48-fold policy sized for one GPU or many; each device draws a whole batch. Not tuned: see docs/training.md.
+checkpoint_seconds: 300
+trainer:
+  accelerator: gpu
+  devices: 1
+  precision: bf16-mixed
+  max_steps: 100000
+model:
+  class_path: equisolve.training.PolicyTask
+  init_args:
+    puzzle: equisolve.cube.Cube
+    network:
+      class_path: equisolve.models.PuzzlePolicy
+      init_args: {group: 48, widths: [256, 64], blocks: 2}
+    optimizer:
+      class_path: equisolve.training.Muon
+      init_args: {lr: 0.01, adam_lr: 0.001, weight_decay: 0.005}
+    batch_size: 16896
+    warmup_steps: 200
+    cpu_chunk: 528
+    validation_walks: 4096
+    validation_rollouts: 512

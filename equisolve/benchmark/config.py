@@ -1,0 +1,76 @@
+"""A benchmark from a YAML config."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from equisolve.benchmark.downloads import data_folder
+from equisolve.benchmark.protocols import CaseSet, Entry
+from equisolve.benchmark.results import Results
+from equisolve.benchmark.runner import run_benchmark
+from equisolve.errors import InputError
+from equisolve.io.classes import instantiate
+from equisolve.io.configs import check_keys, read_config
+from equisolve.io.files import PathLike
+
+
+def run_config(
+    path: PathLike,
+    *,
+    out: PathLike | None = None,
+    data: PathLike | None = None,
+    limit: int | None = None,
+    restart: bool = False,
+    wandb_mode: str | None = None,
+) -> Results:
+    """Do what ``equisolve benchmark`` does. The keyword arguments override the config."""
+    path = Path(path)
+    config = read_config(path)
+    check_keys(
+        config, str(path), required=["test_set", "solvers"], optional=["limit", "out", "wandb", "version"]
+    )
+    limit = config.get("limit") if limit is None else limit
+    if not isinstance(limit, int | None) or not isinstance(config["solvers"], list):
+        raise InputError(f"{path}: limit should be a whole number, and solvers a list")
+    wandb = instantiate(
+        {"class_path": "equisolve.benchmark.WandbSettings", "init_args": config.get("wandb")},
+        f"{path}: wandb",
+    )
+    with data_folder(data):
+        test_set = instantiate(config["test_set"], f"{path}: test_set")
+    if not isinstance(test_set, CaseSet):
+        raise InputError(f"{path}: test_set must be an equisolve.benchmark.CaseSet")
+    entries = [
+        entry
+        for number, spec in enumerate(config["solvers"], start=1)
+        for entry in _entries(spec, f"{path}: solver {number}")
+    ]
+    return run_benchmark(
+        test_set,
+        entries,
+        out or str(config.get("out") or f"runs/benchmark-{path.stem}"),
+        limit=limit,
+        restart=restart,
+        wandb=replace(wandb, mode=wandb_mode or wandb.mode),
+        config=config,
+    )
+
+
+def _entries(spec: Any, place: str) -> Iterator[Entry]:
+    """One entry, or a series with one entry for each value of a swept argument."""
+    check_keys(spec, place, required=["name", "class_path"], optional=["init_args", "sweep"])
+    name, arguments, sweep = str(spec["name"]), spec.get("init_args") or {}, spec.get("sweep")
+    if not isinstance(arguments, dict):
+        raise InputError(f"{place}: init_args should map names to values")
+    variants = {name: arguments}
+    if sweep is not None:
+        if not isinstance(sweep, dict) or [type(values) for values in sweep.values()] != [list]:
+            raise InputError(
+                f"{place}: sweep takes one argument with a list of values, as in {{beam: [64, 256]}}"
+            )
+        [(key, values)] = sweep.items()
+        variants = {f"{name}, {key} {value}": arguments | {key: value} for value in values}
+    for label, init_args in variants.items():
+        settings = {"class_path": spec["class_path"], "init_args": init_args}
+        yield Entry(label, instantiate(settings, place), name, settings)

@@ -1,0 +1,98 @@
+"""Plots of cube benchmarks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from equisolve.benchmark.results import Results
+from equisolve.benchmark.statistics import Estimate, estimate
+from equisolve.io.figures import literal, new_figure
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+class Published(NamedTuple):
+    name: str
+    nodes: Sequence[float]
+    lengths: Sequence[float]
+    marker: str
+
+
+# Mean quarter turns on all 1,000 cubes, from kyo-takano/efficientcube and forestagostinelli/DeepCubeA.
+DEEPCUBEA_RESULTS = (
+    Published("EfficientCube", (21e3, 295e3, 4.18e6), (23.30, 21.97, 21.26), "s"),
+    Published("EfficientCube's 62-minute notebook", (46e3,), (25.49,), "D"),
+    Published("DeepCubeA", (8.19e6,), (21.35,), "^"),
+)
+_UNITS = {"qtm": "quarter turns", "htm": "half turns"}
+
+
+def length_against_nodes(results: Results, metric: str, published: Sequence[Published] = ()) -> Figure | None:
+    """A line for each series. A solver that counts no nodes is a level. None if nothing was solved."""
+    series: dict[str, list[dict[str, Estimate]]] = {}
+    for solver in results.solvers:
+        if metric in (found := results.estimates(solver["name"])):
+            series.setdefault(solver["series"], []).append(found)
+    if not series:
+        return None
+    figure, axes = _axes(results, "mean network evaluations a cube", f"mean length in {_UNITS[metric]}")
+    for number, (name, points) in enumerate(series.items()):
+        colour = f"C{number}"
+        counted = sorted(
+            (p for p in points if "nodes" in p and p["nodes"].mean > 0), key=lambda p: p["nodes"].mean
+        )
+        if not counted:
+            for index, point in enumerate(points):
+                axes.axhline(
+                    point[metric].mean, color=colour, ls="--", label=None if index else literal(name)
+                )
+            continue
+        nodes, lengths = [p["nodes"].mean for p in counted], [p[metric].mean for p in counted]
+        margins = [(p[metric].high or p[metric].mean) - p[metric].mean for p in counted]
+        axes.errorbar(nodes, lengths, margins, color=colour, marker="o", capsize=2, label=literal(name))
+        axes.set_xscale("log")
+        for x, y, point in zip(nodes, lengths, counted, strict=True):
+            if point["solved"].mean < 1:  # a mean over the solved cubes alone flatters a solver
+                share = f"{point[metric].n}/{point['solved'].n} solved"
+                axes.annotate(share, (x, y), (6, 4), textcoords="offset points", color=colour, fontsize=8)
+    for name, xs, ys, marker in published:
+        style = "-" if len(xs) > 1 else "none"
+        axes.plot(xs, ys, color="0.45", marker=marker, mfc="white", ls=style, label=f"{name} (published)")
+    optima = [row["facts"].get(f"optimal_{metric}") for row in results.rows_of(results.solvers[0]["name"])]
+    if optima and None not in optima:
+        axes.axhline(sum(optima) / len(optima), color="black", ls=":", label="optimal")
+    figure.legend(loc="outside right upper", fontsize=8, frameon=False)
+    return figure
+
+
+def solve_rate_against_depth(results: Results) -> Figure | None:
+    """A line for each solver, with its 95% band. None if the cases have no depths."""
+    if not any("depth" in row["facts"] for row in results.rows):
+        return None
+    figure, axes = _axes(results, "scramble depth", "share solved")
+    for solver in results.solvers:
+        outcomes: dict[int, list[bool]] = {}
+        for row in results.rows_of(solver["name"]):
+            if "depth" in row["facts"]:
+                outcomes.setdefault(row["facts"]["depth"], []).append(row["status"] == "solved")
+        rates = {depth: rate for depth in sorted(outcomes) if (rate := estimate(outcomes[depth]))}
+        means, lows, highs, _ = zip(*rates.values(), strict=True)
+        [line] = axes.plot(list(rates), means, marker="o", markersize=4, label=literal(solver["name"]))
+        axes.fill_between(list(rates), lows, highs, color=line.get_color(), alpha=0.15, linewidth=0)
+    axes.set_ylim(-0.02, 1.02)
+    axes.locator_params(axis="x", integer=True)
+    figure.legend(loc="outside right upper", fontsize=8, frameon=False)
+    return figure
+
+
+def _axes(results: Results, xlabel: str, ylabel: str) -> tuple[Figure, Axes]:
+    figure = new_figure(8.5, 4.5)
+    count = len(results.rows_of(results.solvers[0]["name"]))
+    axes = figure.add_subplot(
+        xlabel=xlabel, ylabel=ylabel, title=literal(f"{results.test_set}: {count:,} cubes")
+    )
+    axes.grid(alpha=0.25)
+    return figure, axes

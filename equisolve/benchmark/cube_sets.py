@@ -1,0 +1,162 @@
+"""Test sets of cubes. Every problem is 54 facelets, so no solver sees a scramble that it could reverse."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+from equisolve.benchmark import cube_plots
+from equisolve.benchmark.downloads import Download
+from equisolve.benchmark.protocols import Case, CaseSet, Verdict
+from equisolve.benchmark.results import Results
+from equisolve.cube import apply_moves, random_scrambles, random_states, to_facelets
+from equisolve.cube.facelets import name_by_centres
+from equisolve.cube.files import read_cube_file, record_stickers
+from equisolve.cube.geometry import SOLVED
+from equisolve.cube.notation import merge_turns, quarter_turns
+from equisolve.cube.puzzle import Metric
+from equisolve.errors import InputError
+from equisolve.io.tables import Record
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+DEEPCUBEA = Download(
+    "https://raw.githubusercontent.com/kyo-takano/efficientcube/"
+    "976d02b0de3a7cdf3fc7a4f9d80e082f65eafbd5/data/deepcubea-dataset--cube3.json",
+    "b63b6ea12fed06cf6682115cbeee8b90fa27a80988764eb738060c84e716a8b0",
+)
+
+
+class CubeSet(CaseSet):
+    """Answers are face turns, separated by spaces. Neighbouring turns are merged before they are counted."""
+
+    published: Sequence[cube_plots.Published] = ()
+
+    def __init__(self, name: str, cases: list[Case]) -> None:
+        if not cases:
+            raise InputError("a test set needs at least one cube")
+        self.name, self._cases = name, cases
+
+    def cases(self) -> list[Case]:
+        return list(self._cases)
+
+    def check(self, case: Case, solution: str) -> Verdict:
+        try:
+            moves = merge_turns(solution.split())
+            if apply_moves(case.problem, " ".join(moves)) != SOLVED:
+                return Verdict("wrong")
+        except InputError:
+            return Verdict("malformed")
+        lengths = {"qtm": quarter_turns(moves), "htm": len(moves)}
+        metrics: dict[str, float | bool] = dict(lengths)
+        for metric, length in lengths.items():
+            if (best := case.facts.get(f"optimal_{metric}")) is not None:
+                metrics |= {f"{metric} gap": length - best, f"{metric} optimal": length <= best}
+        return Verdict("solved", metrics)
+
+    def plots(self, results: Results) -> dict[str, Figure]:
+        figures = {
+            "length_vs_nodes": cube_plots.length_against_nodes(results, "qtm", self.published),
+            "length_vs_nodes_htm": cube_plots.length_against_nodes(results, "htm"),
+            "solve_rate_vs_depth": cube_plots.solve_rate_against_depth(results),
+        }
+        return {name: figure for name, figure in figures.items() if figure is not None}
+
+
+class RandomCubes(CubeSet):
+    """Uniformly random cubes.
+
+    Args:
+        count: How many.
+        seed: Picks the cubes.
+    """
+
+    def __init__(self, count: int = 100, seed: int = 0) -> None:
+        cases = [Case(str(i), to_facelets(state)) for i, state in enumerate(random_states(count, seed=seed))]
+        super().__init__(f"random cubes, seed {seed}", cases)
+
+
+class Scrambles(CubeSet):
+    """Non-cancelling scrambles by depth. A depth is an upper bound on the distance.
+
+    Args:
+        depths: The scrambles' lengths.
+        count: How many of each length.
+        metric: What counts as one move.
+        seed: Picks the scrambles.
+    """
+
+    def __init__(
+        self,
+        depths: Sequence[int] = tuple(range(1, 21)),
+        count: int = 100,
+        metric: Metric = "qtm",
+        seed: int = 0,
+    ) -> None:
+        scrambles = {
+            depth: random_scrambles(count, depth, metric=metric, seed=seed << 16 | abs(depth))
+            for depth in depths
+        }
+        cases = [  # depths take turns, so that a limit keeps all of them
+            Case(f"d{depth}-{i}", apply_moves(SOLVED, scrambles[depth][i]), {"depth": depth})
+            for i in range(count)
+            for depth in scrambles
+        ]
+        super().__init__(f"{metric} scrambles, seed {seed}", cases)
+
+
+class CubeFile(CubeSet):
+    """Any file that `equisolve cube solve --file` reads.
+
+    Args:
+        path: The file. Columns named id, depth, optimal_qtm and optimal_htm are used where present.
+    """
+
+    def __init__(self, path: str) -> None:
+        super().__init__(str(path), [_case(record) for record in read_cube_file(path)])
+
+
+class PublicCubes(CubeSet):
+    """A published test set, read from the data folder.
+
+    Args:
+        name: "deepcubea" is the 1,000 cubes of Agostinelli et al., as Takano's optimal-length scrambles.
+        folder: The data folder. By default $EQUISOLVE_DATA, or else ./data.
+    """
+
+    published = cube_plots.DEEPCUBEA_RESULTS
+
+    def __init__(self, name: Literal["deepcubea"] = "deepcubea", folder: str | None = None) -> None:
+        if name != "deepcubea":
+            raise InputError(f"unknown public set {name!r}; the only one is deepcubea")
+        cases = [
+            Case(str(i), apply_moves(SOLVED, scramble), {"optimal_qtm": len(scramble.split())})
+            for i, scramble in enumerate(json.loads(DEEPCUBEA.read(folder)))
+        ]
+        super().__init__(name, cases)
+
+
+def _case(record: Record) -> Case:
+    label = record.fields.get("id")
+    label = record.place if label in (None, "") else str(label)
+    try:
+        problem = name_by_centres(record_stickers(record))
+        names = [
+            name
+            for name in ("depth", "optimal_qtm", "optimal_htm")
+            if record.fields.get(name) not in (None, "")
+        ]
+        return Case(
+            label, problem, {name: _whole(record.fields[name], f"{record.place}: {name}") for name in names}
+        )
+    except InputError as error:
+        return Case(label, "", error=str(error))
+
+
+def _whole(value: Any, place: str) -> int:
+    if not (found := re.fullmatch(r"\+?([0-9]{1,6})([.,]0+)?", str(value).strip())):
+        raise InputError(f"{place} should be a whole number, not {str(value)[:20]!r}")
+    return int(found[1])

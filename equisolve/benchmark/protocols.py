@@ -1,0 +1,78 @@
+"""What the runner needs from a solver and from a test set. Nothing here knows a puzzle."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from equisolve.benchmark.results import Results
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A solution, or None for giving up, with the network evaluations that it took."""
+
+    solution: str | None
+    nodes: int | None = None
+
+
+class Solver(Protocol):
+    """Anything with this one method.
+
+    Optionally, a solver has a ``batch_size`` and a method ``solve_batch(problems)`` that returns a list,
+    and a ``fingerprint``: text that changes when its answers would, so that a rerun reuses none of them.
+    """
+
+    def solve(self, problem: str) -> Answer | str | None: ...
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A solver in a benchmark. Entries of one ``series`` are joined by a line in plots."""
+
+    name: str
+    solver: Solver
+    series: str | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Case:
+    """One problem. Solvers see only ``problem``; ``facts``, such as a depth or an optimum, go in its rows.
+
+    A case with an ``error`` could not be read. It is reported, and given to no solver.
+    """
+
+    id: str
+    problem: str
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A checked answer. Metrics that are numbers are averaged; those that are booleans become shares."""
+
+    status: Literal["solved", "wrong", "malformed"]
+    metrics: Mapping[str, float | bool] = field(default_factory=dict)
+
+
+class CaseSet:
+    """Base of the test sets: the cases, the judge of their answers, and the plots that suit them."""
+
+    name = "cases"
+
+    def cases(self) -> list[Case]:
+        raise NotImplementedError
+
+    def check(self, case: Case, solution: str) -> Verdict:
+        """Judge an answer by playing it out."""
+        raise NotImplementedError
+
+    def plots(self, results: Results) -> dict[str, Figure]:
+        """Figures by file name, without a suffix."""
+        return {}

@@ -1,0 +1,54 @@
+"""A benchmark's files, and their copies in wandb."""
+
+import json
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from equisolve.benchmark.protocols import CaseSet
+from equisolve.benchmark.results import Results, Row
+from equisolve.io.figures import save_figure
+from equisolve.io.files import write_atomically
+from equisolve.io.tracking import WandbSettings, start_wandb
+
+
+def write_report(results: Results, test_set: CaseSet, out: Path, settings: WandbSettings) -> None:
+    """The JSON comes first, so that a failure to plot or to log loses nothing."""
+    results.save(out / "results.json")
+    write_atomically(out / "table.md", results.table() + "\n")
+    figures = test_set.plots(results)
+    for name, figure in figures.items():
+        save_figure(figure, out / f"{name}.png")
+
+    config = results.config | {"hardware": results.hardware}
+    if run := start_wandb(settings, out, secrets.token_hex(6), config):
+        import wandb
+
+        with run:
+            summary = results.summary()
+            run.log(
+                {
+                    "summary": _table(
+                        [line | {"failures": json.dumps(line["failures"])} for line in summary]
+                    ),
+                    "cases": _table([_flat(row) for row in results.rows]),
+                    **{name: wandb.Image(str(out / f"{name}.png")) for name in figures},
+                }
+            )
+            for line in summary:
+                run.summary.update(
+                    {f"{line['solver']}/{k}": v for k, v in line.items() if isinstance(v, int | float)}
+                )
+
+
+def _flat(row: Row) -> Row:
+    plain = {key: value for key, value in row.items() if key not in ("facts", "metrics")}
+    return plain | row["facts"] | row["metrics"]
+
+
+def _table(rows: Sequence[Row]) -> Any:
+    import wandb
+
+    columns: list[Any] = list(dict.fromkeys(key for row in rows for key in row))
+    return wandb.Table(columns=columns, data=[[row.get(key) for key in columns] for row in rows])

@@ -1,0 +1,111 @@
+"""A benchmark's rows, their summary, and their file."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from equisolve.benchmark.statistics import Estimate, estimate
+from equisolve.errors import InputError
+from equisolve.io.files import PathLike, header, read_json, write_atomically
+
+FORMAT = ("benchmark", 1)
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Results:
+    """One row for each solver and case, and what is needed to repeat them."""
+
+    test_set: str
+    solvers: list[dict[str, Any]]
+    rows: list[Row] = field(repr=False)
+    config: dict[str, Any] = field(repr=False)
+    hardware: dict[str, Any] = field(repr=False)
+
+    def rows_of(self, solver: str) -> list[Row]:
+        """A solver's rows, without the cases that could not be read."""
+        return [row for row in self.rows if row["solver"] == solver and row["status"] != "invalid"]
+
+    def estimates(self, solver: str) -> dict[str, Estimate]:
+        """Solve rate, nodes and seconds over all cases, and each metric over the cases that have it."""
+        columns: dict[str, list[Any]] = {}
+        for row in self.rows_of(solver):
+            values = {"solved": row["status"] == "solved", **row["metrics"]}
+            for name, value in (values | {"nodes": row["nodes"], "seconds": row["seconds"]}).items():
+                if value is not None:
+                    columns.setdefault(name, []).append(value)
+        return {name: found for name, values in columns.items() if (found := estimate(values))}
+
+    def summary(self) -> list[Row]:
+        """One flat row for each solver."""
+        summary = []
+        for name in (solver["name"] for solver in self.solvers):
+            rows = self.rows_of(name)
+            line: Row = {"solver": name, "cases": len(rows)}
+            for metric, found in self.estimates(name).items():
+                line |= {metric: found.mean, f"{metric}_low": found.low, f"{metric}_high": found.high}
+            line["peak_mb"] = max((row["peak_mb"] for row in rows), default=None)
+            line["failures"] = dict(Counter(row["status"] for row in rows if row["status"] != "solved"))
+            summary.append(line)
+        return summary
+
+    def table(self) -> str:
+        """The summary as Markdown, with 95% intervals."""
+        shares = {
+            name: isinstance(value, bool) for row in self.rows for name, value in row["metrics"].items()
+        }
+        lines = [["solver", "solved", *shares, "nodes", "seconds", "peak MB"]]
+        for line in self.summary():
+            failures = "".join(f", {count} {status}" for status, count in line["failures"].items())
+            solved = line["cases"] - sum(line["failures"].values())
+            lines.append(
+                [
+                    re.sub(r"([\\|<>\[\]*_`&!])", r"\\\1", " ".join(line["solver"].split())),
+                    f"{solved}/{line['cases']} {_interval(line, 'solved')}{failures}",
+                    *(_cell(line, name, share=share) for name, share in shares.items()),
+                    *(
+                        _number(line.get(key), style)
+                        for key, style in (("nodes", ",.0f"), ("seconds", ".3g"), ("peak_mb", ",.0f"))
+                    ),
+                ]
+            )
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        lines.insert(1, ["-" * width for width in widths])
+        return "\n".join("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines)
+
+    def save(self, path: PathLike) -> None:
+        """Versioned JSON, with each row on a line of its own."""
+        head = header(*FORMAT) | {f.name: getattr(self, f.name) for f in fields(self) if f.name != "rows"}
+        text = json.dumps(head | {"summary": self.summary()}, indent=1, default=str).removesuffix("\n}")
+        rows = ",\n".join(json.dumps(row, separators=(",", ":")) for row in self.rows)
+        write_atomically(path, f'{text},\n "rows": [\n{rows}\n]}}\n')
+
+    @classmethod
+    def load(cls, path: PathLike) -> Results:
+        document = read_json(path, *FORMAT)
+        try:
+            return cls(**{f.name: document[f.name] for f in fields(cls)})
+        except KeyError as error:
+            raise InputError(f"{path} is damaged: it has no {error}") from None
+
+
+def _number(value: float | None, style: str) -> str:
+    return "–" if value is None else format(value, style)
+
+
+def _interval(line: Row, name: str) -> str:
+    return f"({100 * line[f'{name}_low']:.0f}–{line[f'{name}_high']:.0%})" if name in line else ""
+
+
+def _cell(line: Row, name: str, *, share: bool) -> str:
+    if name not in line:
+        return "–"
+    if share:
+        return f"{line[name]:.1%} {_interval(line, name)}"
+    high = line[f"{name}_high"]
+    return f"{line[name]:.2f}" + ("" if high is None else f" ± {high - line[name]:.2f}")

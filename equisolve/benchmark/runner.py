@@ -1,0 +1,159 @@
+"""Running solvers on a test set. Each answer is journalled at once, so that nothing is done twice."""
+
+import hashlib
+import json
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from equisolve.benchmark.protocols import Answer, Case, CaseSet, Entry, Solver
+from equisolve.benchmark.report import write_report
+from equisolve.benchmark.results import Results, Row
+from equisolve.errors import InputError, one_line
+from equisolve.io.files import PathLike, append_line, check_header, header, read_lines, write_atomically
+from equisolve.io.folders import lock_folder
+from equisolve.io.machine import describe_hardware, peak_memory, reset_peak_memory
+from equisolve.io.progress import notice, progress_bar
+from equisolve.io.tracking import WandbSettings
+
+JOURNAL, JOURNAL_FORMAT = "journal.jsonl", ("journal", 1)
+
+
+def run_benchmark(
+    test_set: CaseSet,
+    solvers: Mapping[str, Solver] | Sequence[Entry],
+    out: PathLike,
+    *,
+    limit: int | None = None,
+    restart: bool = False,
+    wandb: WandbSettings | None = None,
+    config: Mapping[str, Any] | None = None,
+) -> Results:
+    """Run each solver on each case in this process, check the answers, and write the report to ``out``.
+
+    Answers already in ``out`` are reused unless ``restart`` is set. A solver that raises gets an "error"
+    row for that case, which a later call tries again. ``limit`` keeps only the first cases.
+    """
+    entries = [Entry(*item) for item in solvers.items()] if isinstance(solvers, Mapping) else list(solvers)
+    _check_entries(entries)
+    if limit is not None and limit < 1:
+        raise InputError(f"the limit must be at least 1, not {limit}")
+    cases, out = test_set.cases()[:limit], Path(out)
+    with lock_folder(out):
+        journal = _open_journal(out / JOURNAL, test_set.name, restart=restart)
+        rows = [
+            _row(test_set, entry, case, attempt)
+            for entry in entries
+            for case, attempt in zip(cases, _attempts(entry, cases, journal, out / JOURNAL), strict=True)
+        ]
+        results = Results(
+            test_set.name,
+            [_describe(entry) for entry in entries],
+            rows,
+            {**(config or {}), "limit": limit},
+            describe_hardware("auto"),
+        )
+        write_report(results, test_set, out, wandb or WandbSettings())
+    return results
+
+
+def _check_entries(entries: Sequence[Entry]) -> None:
+    names = [entry.name for entry in entries]
+    if not entries:
+        raise InputError("a benchmark needs at least one solver")
+    for entry in entries:
+        if names.count(entry.name) > 1:
+            raise InputError(f"two solvers are named {entry.name}")
+        if not callable(getattr(entry.solver, "solve", None)):
+            raise InputError(f"the solver {entry.name} has no method solve(problem)")
+
+
+def _describe(entry: Entry) -> dict[str, Any]:
+    return {
+        "name": entry.name,
+        "series": entry.series or entry.name,
+        "class": type(entry.solver).__qualname__,
+        "settings": dict(entry.settings),
+        "fingerprint": getattr(entry.solver, "fingerprint", None),
+    }
+
+
+def _open_journal(path: Path, test_set: str, *, restart: bool) -> dict[str, Row]:
+    lines = [] if restart else list(read_lines(path))
+    if not lines:
+        write_atomically(path, json.dumps(header(*JOURNAL_FORMAT) | {"test_set": test_set}) + "\n")
+        return {}
+    if (earlier := check_header(lines[0], *JOURNAL_FORMAT, path).get("test_set")) != test_set:
+        raise InputError(
+            f"{path.parent} holds a benchmark on {earlier}: choose another folder, or use --restart"
+        )
+    return {line.pop("key"): line for line in lines[1:] if line["error"] is None}
+
+
+def _attempts(entry: Entry, cases: Sequence[Case], journal: dict[str, Row], path: Path) -> list[Row | None]:
+    """What the solver did with each case; None for a case that could not be read."""
+    identity = json.dumps(_describe(entry), sort_keys=True, default=str)
+    keys = [hashlib.sha256(json.dumps([identity, c.id, c.problem]).encode()).hexdigest()[:24] for c in cases]
+    pending = [
+        (key, case) for key, case in zip(keys, cases, strict=True) if key not in journal and not case.error
+    ]
+    if reused := sum(key in journal for key in keys):
+        notice(f"{entry.name}: reusing {reused} earlier answers (--restart discards them)")
+    size = max(1, getattr(entry.solver, "batch_size", 1)) if hasattr(entry.solver, "solve_batch") else 1
+    with progress_bar(entry.name, len(pending), show=bool(pending), unit="case") as bar:
+        for first in range(0, len(pending), size):
+            batch = pending[first : first + size]
+            for (key, _), attempt in zip(
+                batch, _attempt(entry.solver, [c.problem for _, c in batch]), strict=True
+            ):
+                append_line(path, {"key": key, **attempt})
+                journal[key] = attempt
+                bar.update()
+    return [journal.get(key) for key in keys]
+
+
+def _attempt(solver: Any, problems: list[str]) -> Iterator[Row]:
+    reset_peak_memory()
+    began, error = time.perf_counter(), None
+    try:
+        replies = solver.solve_batch(problems) if len(problems) > 1 else [solver.solve(problems[0])]
+        answers = [_answer(reply) for _, reply in zip(problems, replies, strict=True)]
+    except (Exception, SystemExit) as failure:
+        if len(problems) > 1:  # find the case at fault, and keep the others
+            yield from (attempt for problem in problems for attempt in _attempt(solver, [problem]))
+            return
+        answers, error = [Answer(None)], one_line(failure)[:500]
+    cost = {
+        "seconds": round((time.perf_counter() - began) / len(problems), 6),
+        "peak_mb": round(peak_memory() / 1e6),
+    }
+    for answer in answers:
+        yield {"solution": answer.solution, "nodes": answer.nodes, **cost, "error": error}
+
+
+def _answer(reply: Any) -> Answer:
+    """Anything with a solution will do, such as a result of `equisolve.cube.solve`."""
+    solution, nodes = getattr(reply, "solution", reply), getattr(reply, "nodes", None)
+    if not isinstance(solution, str | None):
+        raise TypeError(f"a solver returns text, an Answer or None, not {type(solution).__name__}")
+    return Answer(solution, None if nodes is None else int(nodes))
+
+
+def _row(test_set: CaseSet, entry: Entry, case: Case, attempt: Row | None) -> Row:
+    row: Row = {
+        "solver": entry.name,
+        "case": case.id,
+        "status": "unsolved",
+        "facts": dict(case.facts),
+        "metrics": {},
+    }
+    if attempt is None:
+        empty = dict.fromkeys(["solution", "nodes", "seconds", "peak_mb"])
+        return row | empty | {"status": "invalid", "error": case.error}
+    if attempt["error"] is not None:
+        row["status"] = "error"
+    elif attempt["solution"] is not None:
+        verdict = test_set.check(case, attempt["solution"])
+        row |= {"status": verdict.status, "metrics": dict(verdict.metrics)}
+    return row | attempt

@@ -1,0 +1,60 @@
+"""The parser, and the mapping from errors to exit statuses."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from equisolve import __version__
+from equisolve.cli import benchmark, cube_scramble, cube_solve, export, train
+from equisolve.errors import EquisolveError, one_line
+
+
+class Parser(argparse.ArgumentParser):
+    """Reports in one line, and takes no abbreviations: a later option could make one ambiguous."""
+
+    def __init__(self, **options: object) -> None:
+        super().__init__(allow_abbrev=False, **options)  # type: ignore[arg-type]
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"error: {message} (see {self.prog} --help)\n")
+
+
+def build_parser() -> Parser:
+    parser = Parser(
+        prog="equisolve", description="Neural puzzle solvers that respect their puzzle's symmetry."
+    )
+    parser.add_argument("--version", action="version", version=f"equisolve {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    cube = commands.add_parser("cube", help="solve and scramble Rubik's cubes")
+    cube_commands = cube.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in (cube_solve, cube_scramble):
+        module.add_parser(cube_commands)
+    for module in (train, export, benchmark):
+        module.add_parser(commands)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    parser = build_parser()
+    options, rest = parser.parse_known_args(argv)
+    if rest and "overrides" not in options:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    options.overrides = rest
+    sys.path.append(str(Path.cwd()))  # so that a class_path can name a file in the current folder
+    try:
+        status = options.run(options)
+        sys.stdout.flush()
+    except EquisolveError as error:
+        print(f"error: {one_line(error)}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # the reader has seen enough, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    return status

@@ -1,0 +1,47 @@
+"""`equisolve benchmark`."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+
+def add_parser(commands: Any) -> None:
+    parser = commands.add_parser(
+        "benchmark",
+        help="compare solvers on one test set",
+        description="Run solvers on one test set, check every answer, and write results, a table and plots. "
+        "The same command continues an interrupted benchmark.",
+        epilog="Exit status: 0 when every solver ran, 1 if one raised an exception, 2 for bad input.",
+    )
+    add = parser.add_argument
+    add("--config", required=True, type=Path, metavar="F", help="a YAML config")
+    add("--out", type=Path, metavar="DIR", help="the output folder (default: runs/benchmark-<config's name>)")
+    add(
+        "--data", type=Path, metavar="DIR", help="the folder with public test sets (default: $EQUISOLVE_DATA)"
+    )
+    add("--limit", type=int, metavar="N", help="use only the first N cases")
+    add("--restart", action="store_true", help="discard the answers already in the output folder")
+    add("--wandb.mode", dest="mode", choices=["offline", "online", "disabled"], help="default: offline")
+    parser.set_defaults(run=run)
+
+
+def run(options: Namespace) -> int:
+    from equisolve.benchmark import run_config
+    from equisolve.io.machine import keep_freed_memory
+
+    keep_freed_memory()
+    results = run_config(
+        options.config,
+        out=options.out,
+        data=options.data,
+        limit=options.limit,
+        restart=options.restart,
+        wandb_mode=options.mode,
+    )
+    print(results.table())
+    statuses = {row["status"] for row in results.rows}
+    for status in ("invalid", "error"):
+        if failed := [row for row in results.rows if row["status"] == status]:
+            print(f"{len(failed)} rows are {status}; the first: {failed[0]['error']}", file=sys.stderr)
+    return 2 if "invalid" in statuses else 1 if "error" in statuses else 0

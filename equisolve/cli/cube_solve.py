@@ -1,0 +1,110 @@
+"""`equisolve cube solve`."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import sys
+from argparse import Namespace
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from equisolve.errors import InputError
+
+if TYPE_CHECKING:
+    from equisolve.cube import Result
+
+EXIT_STATUS = {"solved": 0, "unsolved": 1, "invalid": 2}
+
+
+def add_parser(commands: Any) -> None:
+    parser = commands.add_parser(
+        "solve",
+        help="solve cubes with a trained network",
+        description="Solve cubes with a trained network. Every answer is replayed before it is printed.",
+        epilog="Exit status: 0 if all are solved, 1 if any is unsolved, 2 if any input is invalid.",
+    )
+    add = parser.add_argument
+    add("cube", nargs="*", metavar="CUBE", help="a scramble, or 54 facelets in the order URFDLB")
+    add("--file", metavar="F", help="a text, CSV, TSV or JSON file of cubes; - is standard input")
+    add(
+        "--beam",
+        type=int,
+        metavar="N",
+        help="one search this wide (default: 1024, then wider after a failure, to 65536)",
+    )
+    add("--greedy", action="store_true", help="take the policy's best move at each step, with no other help")
+    add("--plain", action="store_true", help="the published beam search: no value, inverse or endgame table")
+    add("--metric", choices=["qtm", "htm"], help="quarter or half turns (default: the model's)")
+    add("--model", metavar="NAME|PATH", help="a shipped model, a model file or a run folder")
+    add("--network", metavar="CLASS", help="the class of your own network, as module.Class")
+    add("--goal", metavar="CUBE", help="reach this pattern instead of the solved cube")
+    add("--device", default="cpu", help="cpu (the default), cuda, cuda:N or auto")
+    add("--json", action="store_true", help="print one JSON object for each cube")
+    add("--draw", action="store_true", help="draw each cube and its solution in the terminal")
+    add("--image", type=Path, metavar="PATH", help="draw them to a .png, .svg or .pdf; numbered with --file")
+    parser.set_defaults(run=run)
+
+
+def run(options: Namespace) -> int:
+    if bool(options.cube) == (options.file is not None):
+        raise InputError("give either a cube or --file F")
+
+    from equisolve.cube import Solver, draw_image, draw_text
+    from equisolve.io.classes import import_class
+    from equisolve.io.figures import check_image_path
+    from equisolve.io.machine import keep_freed_memory
+
+    if options.image:
+        check_image_path(options.image)
+    keep_freed_memory()
+    solver = Solver(
+        options.model,
+        metric=options.metric,
+        beam=options.beam,
+        greedy=options.greedy,
+        plain=options.plain,
+        device=options.device,
+        network=import_class(options.network) if options.network else None,
+    )
+    text = " ".join(options.cube)
+    if options.cube:
+        results = solver.solve_many([text], goal=options.goal, progress=True)
+    else:
+        results = solver.solve_file(options.file, goal=options.goal, progress=True)
+
+    status = 0
+    for number, result in enumerate(results, start=1):
+        status = max(status, EXIT_STATUS[result.status])
+        if options.json:
+            print(json.dumps(asdict(result)), flush=True)
+        elif options.cube and result.status == "invalid":
+            print(f"error: {result.error}", file=sys.stderr)
+        else:
+            print(_line(result), flush=True)
+        if result.facelets is None:
+            continue
+        cube, solution = text or result.facelets, result.solution or ""
+        if options.draw:
+            stream = sys.stderr if options.json else sys.stdout
+            colour = stream.isatty() and not os.environ.get("NO_COLOR")
+            print(
+                draw_text(cube, solution, colour=colour, width=shutil.get_terminal_size().columns),
+                file=stream,
+            )
+        if options.image:
+            numbered = options.image.with_stem(f"{options.image.stem}-{number}")
+            draw_image(options.image if options.cube else numbered, cube, solution)
+    return status
+
+
+def _line(result: Result) -> str:
+    """The moves, then a comment: so the line is valid notation."""
+    if result.status != "solved":
+        return f"// {result.status}: {result.error}"
+    if not result.solution:
+        return "// already solved"
+    effort = f"{result.nodes:,} nodes, {result.seconds:.2f} s"
+    return f"{result.solution}  // {result.qtm} qtm, {result.htm} htm, {effort}"

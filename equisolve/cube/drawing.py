@@ -1,0 +1,92 @@
+"""A cube and its solution as unfolded nets, for the terminal and as an image."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from equisolve.cube.facelets import Stickers, permute
+from equisolve.cube.geometry import CENTRES, FACES, NET
+from equisolve.cube.notation import scramble_permutation
+from equisolve.cube.text import read_stickers
+from equisolve.errors import InputError
+from equisolve.io.figures import new_figure, save_figure
+from equisolve.io.files import PathLike
+
+MAX_STEPS = 200
+_COLOURS = {  # the usual scheme in the order URFDLB: for images, and among the terminal's 256
+    "W": ("#ffffff", 231),
+    "R": ("#d7263d", 160),
+    "G": ("#1b9e4b", 34),
+    "Y": ("#ffd500", 226),
+    "O": ("#ff8c1a", 208),
+    "B": ("#2166d1", 27),
+}
+
+
+def draw_text(cube: str, solution: str = "", *, colour: bool = False, width: int = 80) -> str:
+    """The cube's net, and beside it the net after each move, wrapped to a width.
+
+    >>> print(draw_text("R"))
+          U U F
+          U U F
+          U U F
+    L L L F F D R R R U B B
+    L L L F F D R R R U B B
+    L L L F F D R R R U B B
+          D D B
+          D D B
+          D D B
+    """
+    panels = []
+    for title, stickers in _steps(cube, solution):
+        palette, grid = _palette(stickers), [["  "] * 12 for _ in range(9)]
+        for row, column, sticker in _cells(stickers):
+            cell = f"{sticker[0]} "
+            grid[row][column] = f"\x1b[38;5;16;48;5;{palette[sticker][1]}m{cell}\x1b[0m" if colour else cell
+        panels.append([title.ljust(24)] * bool(solution) + ["".join(row) for row in grid])
+    across = max(1, (width + 3) // 27)
+    bands = (zip(*panels[first : first + across], strict=True) for first in range(0, len(panels), across))
+    return "\n\n".join("\n".join("   ".join(parts).rstrip() for parts in band) for band in bands)
+
+
+def draw_image(path: PathLike, cube: str, solution: str = "") -> None:
+    """The same picture as a file. The suffix picks the format: .png, .svg, .pdf or .jpg."""
+    from matplotlib.collections import PolyCollection
+
+    steps = list(_steps(cube, solution))
+    across = min(6, len(steps))
+    down = -(-len(steps) // across)
+    figure = new_figure(2.0 * across, 1.75 * down)
+    for number, (title, stickers) in enumerate(steps, start=1):
+        palette, cells = _palette(stickers), list(_cells(stickers))
+        squares = [[(x, y), (x + 1, y), (x + 1, y + 1), (x, y + 1)] for y, x, _ in cells]
+        fills = [palette[sticker][0] for _, _, sticker in cells]
+        axes = figure.add_subplot(down, across, number, aspect="equal", xlim=(-0.2, 12.2), ylim=(9.2, -0.2))
+        axes.add_collection(PolyCollection(squares, facecolors=fills, edgecolors="#222222", linewidths=0.7))
+        axes.set_title(title if solution else "", fontsize=11)
+        axes.set_axis_off()
+    save_figure(figure, Path(path))
+
+
+def _steps(cube: str, solution: str) -> Iterator[tuple[str, Stickers]]:
+    stickers, moves = read_stickers(cube), solution.split()
+    if len(moves) > MAX_STEPS:
+        raise InputError(f"cannot draw {len(moves)} moves; the limit is {MAX_STEPS}")
+    yield "start", stickers
+    for number, move in enumerate(moves, start=1):
+        stickers = permute(stickers, scramble_permutation(move))
+        yield f"{number}. {move}", stickers
+
+
+def _cells(stickers: Stickers) -> Iterator[tuple[int, int, str]]:
+    for index, sticker in enumerate(stickers):
+        row, column = NET[FACES[index // 9]]
+        yield 3 * row + index % 9 // 3, 3 * column + index % 3, sticker
+
+
+def _palette(stickers: Stickers) -> dict[str, tuple[str, int]]:
+    """Colours by their initials, or by the faces' letters, or else by the order of the symbols."""
+    centres = sorted(stickers[CENTRES])
+    initials = [centre[0].upper() for centre in centres]
+    names = next(("".join(n) for n in (_COLOURS, FACES) if sorted(n) == sorted(initials)), None)
+    colours = list(_COLOURS.values())
+    return {centre: colours[names.index(initials[i]) if names else i] for i, centre in enumerate(centres)}

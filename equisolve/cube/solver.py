@@ -1,0 +1,195 @@
+"""Solving cubes with a network."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, Literal
+
+import torch
+from torch import nn
+
+from equisolve.cayley import Beam, Greedy, SearchResult, search
+from equisolve.cayley.networks import device_of
+from equisolve.cayley.solver import batch_size, check_memory
+from equisolve.cube.facelets import Stickers, name_by_centres, permute, to_state
+from equisolve.cube.files import read_cube_file, record_stickers
+from equisolve.cube.geometry import SOLVED
+from equisolve.cube.notation import merge_turns, quarter_turns, scramble_permutation
+from equisolve.cube.puzzle import Metric, shared_cube
+from equisolve.cube.text import read_goal, read_stickers
+from equisolve.errors import InputError
+from equisolve.io.files import PathLike
+from equisolve.io.machine import resolve_device
+from equisolve.io.progress import progress_bar
+from equisolve.io.tables import Record
+from equisolve.models import Model, load_model
+from equisolve.models.files import NetworkSource, read_model
+
+DEFAULT_MODELS = {"qtm": "cube-24"}
+FIRST_WIDTH, LAST_WIDTH = 1024, 65_536
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """What came of one cube.
+
+    ``solution`` is face turns for the cube as it is held, and ``qtm`` and ``htm`` are its lengths. ``nodes``
+    counts network evaluations, ``beam`` is the last width tried, and ``facelets`` is the cube as it was
+    read, with each colour named by its centre.
+    """
+
+    status: Literal["solved", "unsolved", "invalid"]
+    solution: str | None = None
+    qtm: int | None = None
+    htm: int | None = None
+    nodes: int = 0
+    seconds: float = 0.0
+    error: str | None = None
+    beam: int | None = None
+    facelets: str | None = field(default=None, repr=False)
+
+
+class Solver:
+    """A network and a search, set up once for many cubes.
+
+    Args:
+        model: A shipped model's name, a model file, a run folder, a loaded `Model`, or any module that
+            maps states to move logits. By default, the shipped model for the metric.
+        metric: "qtm" or "htm": the moves that the network knows. By default, the model's.
+        beam: The beam's width, or a `Beam` for every setting. By default the search starts at 1,024,
+            and after each failure goes four times as wide, up to 65,536.
+        greedy: Take the policy's best move at each step, with no other help.
+        plain: The published beam search: no value, no inverse and no endgame table.
+        device: Where to search: "cpu", "cuda", "cuda:N" or "auto". By default, where the network is.
+        network: The class of a network of your own, to load ``model`` into.
+    """
+
+    def __init__(
+        self,
+        model: PathLike | Model | nn.Module | None = None,
+        *,
+        metric: Metric | None = None,
+        beam: int | Beam | None = None,
+        greedy: bool = False,
+        plain: bool = False,
+        device: str | torch.device | None = None,
+        network: NetworkSource | None = None,
+    ) -> None:
+        self.settings = _settings(beam, greedy=greedy, plain=plain)
+        if isinstance(model, nn.Module):
+            self.cube, self.network = shared_cube(metric or "qtm"), model
+        else:
+            if model is None:
+                model = _default_model(metric or "qtm")
+            record = model.record if isinstance(model, Model) else read_model(model)[1]
+            self.cube = shared_cube(metric or ("htm" if record["puzzle"]["name"] == "cube-htm" else "qtm"))
+            if not isinstance(model, Model):
+                model = load_model(model, network=network, puzzle=self.cube)
+            model.check_puzzle(self.cube)
+            self.network = model.network
+        if device is not None:
+            self.network.to(resolve_device(device))
+        self.device = device_of(self.network)
+        check_memory(self.cube, self.settings, self.device)
+
+    def solve(self, cube: str, *, goal: str | None = None) -> Result:
+        """Solve one cube, given as facelets or a scramble, or bring it to a goal pattern."""
+        return next(self.solve_many([cube], goal=goal))
+
+    def solve_many(
+        self, cubes: Iterable[str], *, goal: str | None = None, progress: bool = False
+    ) -> Iterator[Result]:
+        """One result for each cube, in order. Cubes are searched in batches, and a bad one stops nothing."""
+        if isinstance(cubes, str):
+            raise InputError("solve_many takes several cubes; use solve for one")
+        return self._solve(list(cubes), goal, progress)
+
+    def solve_file(
+        self, path: PathLike, *, goal: str | None = None, progress: bool = False
+    ) -> Iterator[Result]:
+        """The same for each record of a text, CSV, TSV or JSON file. "-" is standard input."""
+        return self._solve(list(read_cube_file(path)), goal, progress)
+
+    def _solve(self, items: list[str | Record], goal: str | None, progress: bool) -> Iterator[Result]:
+        if goal is not None:
+            try:
+                read_stickers(goal)
+            except InputError as error:
+                raise InputError(f"the goal is invalid: {error}") from None
+        remaining, size = iter(items), max(1, batch_size(self.cube, self.settings, self.device))
+        with progress_bar(
+            "solving", len(items), show=progress and len(items) > 1, unit="cube", delay=1
+        ) as bar:
+            while batch := [_read(item) for item in islice(remaining, size)]:
+                cubes = [cube for cube in batch if not isinstance(cube, Result)]
+                solved = iter(self._search(cubes, goal, progress) if cubes else [])
+                bar.clear()
+                yield from (item if isinstance(item, Result) else next(solved) for item in batch)
+                bar.update(len(batch))
+
+    def _search(self, cubes: list[Stickers], goal: str | None, progress: bool) -> list[Result]:
+        goals = [SOLVED if goal is None else name_by_centres(read_goal(goal, cube)) for cube in cubes]
+        states = [
+            self.cube.relative(to_state(cube), to_state(end)) for cube, end in zip(cubes, goals, strict=True)
+        ]
+        found = search(self.cube, self.network, states, self.settings, progress=progress)
+        return list(map(self._result, map(name_by_centres, cubes), goals, found))
+
+    def _result(self, facelets: str, goal: str, found: SearchResult) -> Result:
+        effort: dict[str, Any] = {
+            "nodes": found.nodes,
+            "seconds": found.seconds,
+            "beam": found.width,
+            "facelets": facelets,
+        }
+        if found.moves is not None:
+            moves = merge_turns(found.moves)
+            solution = " ".join(moves)
+            # Replayed as the user will play it: the merged text, on the stickers.
+            if "".join(permute(tuple(facelets), scramble_permutation(solution))) == goal:
+                return Result(
+                    status="solved", solution=solution, qtm=quarter_turns(moves), htm=len(moves), **effort
+                )
+        method = "greedy rollout" if found.width is None else f"a beam of {found.width:,}"
+        return Result(
+            status="unsolved",
+            error=f"{method} found no solution in {self.settings.max_moves} steps",
+            **effort,
+        )
+
+
+def solve(cube: str, *, goal: str | None = None, **options: Any) -> Result:
+    """Solve one cube. The options are those of `Solver`. A bad cube is an "invalid" result, not an exception.
+
+    >>> solve("R U R' U'", plain=True).solution
+    "U R U' R'"
+    """
+    return Solver(**options).solve(cube, goal=goal)
+
+
+def _read(item: str | Record) -> Stickers | Result:
+    try:
+        return record_stickers(item) if isinstance(item, Record) else read_stickers(item)
+    except InputError as error:
+        return Result(status="invalid", error=str(error))
+
+
+def _default_model(metric: Metric) -> str:
+    if shared_cube(metric).metric not in DEFAULT_MODELS:
+        raise InputError(f"no shipped model plays {metric}; train one, and name it with --model")
+    return DEFAULT_MODELS[metric]
+
+
+def _settings(beam: int | Beam | None, *, greedy: bool, plain: bool) -> Beam | Greedy:
+    if greedy and (plain or beam is not None):
+        raise InputError("greedy rollout has no beam, so it cannot be combined with beam or plain")
+    if greedy:
+        return Greedy()
+    if isinstance(beam, Beam):
+        if plain:
+            raise InputError("pass Beam.plain(width) rather than both a Beam and plain")
+        return beam
+    width, max_width = (FIRST_WIDTH, LAST_WIDTH) if beam is None else (beam, None)
+    return Beam.plain(width, max_width=max_width) if plain else Beam(width=width, max_width=max_width)

@@ -1,0 +1,115 @@
+"""One cube as people write it: facelets or a scramble."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from equisolve.cube.facelets import Stickers, check_stickers, from_net, hold_like, permute, to_state
+from equisolve.cube.geometry import CENTRES, FACES, SOLVED
+from equisolve.cube.notation import is_turn, normalise, scramble_permutation
+from equisolve.errors import InputError
+
+MAX_CHARACTERS = 100_000
+NET_ROWS = [3, 3, 3, 12, 12, 12, 3, 3, 3]
+
+_SEPARATORS = re.compile(r"[\s,;|/_+\-\[\]\"]+")
+_QUOTED = re.compile(r"(?<![^\s\[(,])'(\w+)'")  # as in a printed Python list
+_LABEL = re.compile(r"(?<!\w)([URFDLB])[a-z]{0,5} ?[:=]", re.IGNORECASE)  # as in "U:" or "front ="
+
+
+def parse_cube(cube: str) -> np.ndarray:
+    """The state of a cube given as facelets or as a scramble. Raises `InputError`, with the reason."""
+    return to_state(read_stickers(cube))
+
+
+def apply_moves(cube: str, moves: str) -> str:
+    """The facelets of a cube after some moves, in the cube's own symbols.
+
+    >>> apply_moves("R", "R' U")
+    'UUUUUUUUUBBBRRRRRRRRRFFFFFFDDDDDDDDDFFFLLLLLLLLLBBBBBB'
+    """
+    stickers = permute(read_stickers(cube), scramble_permutation(moves))
+    return ("" if max(map(len, stickers)) == 1 else " ").join(stickers)
+
+
+def read_stickers(text: str, *, facelets: bool = False, start: Stickers = tuple(SOLVED)) -> Stickers:
+    """The checked stickers of facelets, or of a scramble played from ``start``."""
+    if not isinstance(text, str):
+        raise InputError(f"a cube is a string of facelets or moves, not {type(text).__name__}")
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"the cube's text is longer than the limit of {MAX_CHARACTERS:,} characters")
+    packed = "".join(text.split())
+    if "\n" not in text.strip() and list(Counter(packed).values()) == [9] * 6:
+        return check_stickers(packed)  # whatever the symbols would mean in a scramble
+    text = normalise(text)
+    if not text:
+        raise InputError("the cube is empty: give 54 facelets or a scramble")
+    if not facelets and not is_facelets(text):
+        return permute(start, scramble_permutation(text))
+    rows = [row for line in text.splitlines() if (row := symbols(line))]
+    if [len(row) for row in rows] == NET_ROWS:
+        return check_stickers(from_net([symbol for row in rows for symbol in row]))
+    return check_stickers(symbols(text))
+
+
+def read_goal(text: str, cube: Stickers) -> Stickers:
+    """A goal for this cube. With the cube's own colours, it is held the same way up as the cube."""
+    centres = cube[CENTRES]
+    goal = read_stickers(text, start=tuple(centre for centre in centres for _ in range(9)))
+    return hold_like(goal, centres) or goal
+
+
+def symbols(text: str) -> list[str]:
+    """The stickers in a text: its characters, or its words where each colour is a word."""
+    _, *labelled = _LABEL.split(text)
+    faces = dict(zip(map(str.upper, labelled[::2]), labelled[1::2], strict=True))
+    if len(faces) == 6:
+        text = " ".join(faces[face] for face in FACES)
+    words = _words(_QUOTED.sub(r"\1", _LABEL.sub(" ", text)))
+    counts = Counter(word.upper() for word in words)
+    if len(words) >= 40 and len(counts) <= 12:
+        return words
+    return list("".join(words))
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in _SEPARATORS.split(text) if word]
+
+
+def is_facelets(text: str) -> bool:
+    """Whether normalised text is meant as facelets, so that a mistyped cube is never read as a scramble.
+
+    The letters URFDLB are moves too. Text without primes and brackets is taken as facelets when it holds
+    about 54 symbols, or runs them together as no scramble does.
+    """
+    text = _QUOTED.sub(r"\1", text)
+    if re.search(r"['()]", text):
+        return False
+    words = _words(text)
+    found = symbols(text)
+    kinds = len({symbol.upper() for symbol in found})
+    if all(map(is_turn, words)):
+        return 50 <= len(words) <= 58 and kinds >= 5 and sum(len(word) > 1 for word in words) <= 2
+    mostly_turns = len(words) < 50 and 2 * sum(map(is_turn, words)) > len(words)
+    if mostly_turns or len(re.findall(r"[URFDLB][123]|[URFDL]w", text)) > 2:
+        return False
+    if len(found) >= 27 and 4 <= kinds <= 10:
+        return True
+    return any(len(word) >= 9 and len(set(word)) <= 6 and re.search(r"(\D)\1\1", word) for word in words)
+
+
+def resembles_cube(text: str) -> bool:
+    """Whether text is an attempt at a cube, right or wrong, rather than a title or a label."""
+    text = normalise(text[:MAX_CHARACTERS])
+    if is_facelets(text):
+        return True
+    words = [word for word in re.split(r"[\s,:()\[\]]+", text) if word]
+    turns = sum(map(is_turn, words))
+    if turns and 2 * turns >= len(words) and all(len(word) <= 3 or not word.isalpha() for word in words):
+        return True
+    try:
+        scramble_permutation(text)
+    except InputError:
+        return 2 * turns > len(words)
+    return any(character.isalpha() for character in text)

@@ -1,0 +1,210 @@
+"""Records from users' plain, delimited and JSON files. A bad row becomes a record with an error."""
+
+import csv
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from equisolve.errors import InputError
+
+DELIMITERS = ("\t", ";", "|", ",")
+ALIGNED = "  "
+MAX_LINES_IN_A_FIELD = 100
+
+_COMMENT = re.compile(r"\s*\"?(#|//)")
+_EMPTY = re.compile(r"[\s,;|:+=\"-]*")  # blank rows as spreadsheets save them, and ruled lines
+_JSON = re.compile(r"\s*(\{|\[[\s\[]*([\"{\]]|([0-9]+|null)\s*,))")
+
+Pick = Callable[[list[str]], str | None]
+"""Given the cells of a row without a header: its record, or None. Raises `InputError` if it is ambiguous."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """``text`` is from the named ``column``, if there was a header; ``fields`` is then the whole row."""
+
+    place: str
+    text: str = ""
+    column: str | None = None
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    error: str | None = None
+
+
+def parse_records(text: str, name: str, columns: Sequence[str], pick: Pick) -> list[Record]:
+    """Every record, in order. ``columns`` are the headers that may hold one, the preferred first.
+
+    Comments, empty rows, and titles above the first record are skipped.
+    """
+    lines = text.split("\n")
+    first = next((i for i, line in enumerate(lines) if not _skipped(line)), len(lines))
+    if first < len(lines) and _JSON.match("\n".join(lines[first : first + 5])):
+        records = list(_json_records(lines, first, name, columns))
+    elif header := _find_header(lines, columns, pick):
+        records = list(_table_records(lines, *header, columns))
+    else:
+        records = list(_plain_records(lines, pick))
+    if not records:
+        wanted = " or ".join(columns[:2])
+        raise InputError(f"{name} has no records: expected one on each line, or a column named {wanted}")
+    return records
+
+
+def _skipped(line: str) -> bool:
+    return bool(_COMMENT.match(line) or _EMPTY.fullmatch(line))
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\s-]+", "_", name.strip(" \t\xa0#:\"'").lower())
+
+
+def _column(name: str, columns: Sequence[str]) -> str:
+    """A header as one of the known columns, singular or plural, or else as it is."""
+    return next((column for column in columns if column.rstrip("s") == _key(name).rstrip("s")), _key(name))
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    if delimiter == ALIGNED:
+        return re.split(r" {2,}", line.strip())
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
+
+
+def _from_fields(place: str, fields: Mapping[str, Any], columns: Sequence[str]) -> Record:
+    for column in columns:
+        if (value := fields.get(column)) not in (None, ""):
+            return Record(place, _flatten(value), column, fields)
+    wanted = " or ".join([column for column in columns if column in fields] or columns[:2])
+    return Record(place, fields=fields, error=f"no {wanted} given")
+
+
+def _find_header(lines: list[str], columns: Sequence[str], pick: Pick) -> tuple[int, str] | None:
+    """The last line above the first record that names a known column among others, and its delimiter."""
+    found = None
+    for index, line in enumerate(lines):
+        if _EMPTY.fullmatch(line):
+            continue
+        if not _COMMENT.match(line) and _plain_record(line, "", pick) is not None:
+            break
+        for delimiter in (*DELIMITERS, ALIGNED):
+            with suppress(csv.Error):
+                cells = _split(line, delimiter)
+                if len(cells) > 1 and any(_column(cell, columns) in columns for cell in cells):
+                    below = next((row for row in lines[index + 1 : index + 50] if not _skipped(row)), "")
+                    if not _COMMENT.match(line) or len(_split(below, delimiter)) == len(cells):
+                        found = index, delimiter
+                        break
+    return found
+
+
+def _table_records(lines: list[str], index: int, delimiter: str, columns: Sequence[str]) -> Iterator[Record]:
+    names = [_column(cell, columns) for cell in _split(lines[index], delimiter)]
+    for column in columns:
+        if names.count(column) > 1:
+            raise InputError(f"line {index + 1}: two columns are named {column}; rename one")
+    while (index := index + 1) < len(lines):
+        line, place = lines[index], f"line {index + 1}"
+        if _skipped(line) and not re.match(rf"#\w+{re.escape(delimiter)}", line):  # "#1" is an id
+            continue
+        try:
+            cells, used = _quoted_row(lines[index : index + MAX_LINES_IN_A_FIELD], delimiter)
+        except csv.Error as error:
+            yield Record(place, error=f"cannot split the row: {error}")
+            continue
+        index += used - 1
+        if any(cells[len(names) :]):
+            problem = (
+                f"{len(cells)} fields under {len(names)} headers; quote a field that holds {delimiter!r}"
+            )
+            yield Record(place, error=problem)
+        elif [_column(cell, columns) for cell in cells] != names:  # joined files repeat their header
+            yield _from_fields(place, dict(zip(names, cells, strict=False)), columns)
+
+
+def _quoted_row(lines: list[str], delimiter: str) -> tuple[list[str], int]:
+    """The first row, and the lines that it takes. A quote that never closes spoils only its own line."""
+    if delimiter == ALIGNED or lines[0].count('"') % 2 == 0:
+        return _split(lines[0], delimiter), 1
+    reader = csv.reader(
+        (line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
+    return [cell.strip() for cell in next(reader)], reader.line_num
+
+
+def _plain_records(lines: list[str], pick: Pick) -> Iterator[Record]:
+    started = False
+    for number, line in enumerate(lines, start=1):
+        if not _skipped(line):
+            record = _plain_record(line, f"line {number}", pick)
+            if started := started or record is not None:
+                yield record or Record(f"line {number}", line.strip())
+
+
+def _plain_record(line: str, place: str, pick: Pick) -> Record | None:
+    if not line.lstrip().startswith('"'):
+        line = re.split(r"//|\s#", line, maxsplit=1)[0]
+    # A comma within square brackets is part of the record.
+    line = re.sub(r",(?=[^\[\]]*(\[[^\[\]]*\][^\[\]]*)*\])", "\x1f", line) if len(line) < 2000 else line
+    try:
+        cells = _split(line, next((d for d in DELIMITERS if d in line), "\t"))
+        text = pick([cell.replace("\x1f", ",") for cell in cells if cell])
+    except (InputError, csv.Error) as error:
+        return Record(place, error=str(error))
+    return None if text is None else Record(place, text)
+
+
+def _json_records(lines: list[str], first: int, name: str, columns: Sequence[str]) -> Iterator[Record]:
+    try:
+        document = json.loads(
+            "\n".join("" if _COMMENT.match(line) and '"' not in line[:9] else line for line in lines)
+        )
+    except RecursionError:
+        raise InputError(f"{name} nests too deeply") from None
+    except ValueError as error:
+        rows = {f"line {i + 1}": line for i, line in enumerate(lines) if i >= first and not _skipped(line)}
+        parsed = {place: _json_line(line) for place, line in rows.items()}
+        if lines[first].strip() in ("[", "{") or not any(isinstance(v, dict | list) for v in parsed.values()):
+            raise InputError(f"{name} is not valid JSON: {error}") from None
+        for place, value in parsed.items():
+            yield (
+                Record(place, error="not valid JSON") if value is None else _json_item(place, value, columns)
+            )
+        return
+    for number, item in enumerate(_json_items(document, columns), start=1):
+        yield _json_item(f"item {number}", item, columns)
+
+
+def _json_line(line: str) -> Any:
+    try:
+        return json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _json_items(document: Any, columns: Sequence[str]) -> list[Any]:
+    """The list of records: the document itself, or the one list in an object around it."""
+    if isinstance(document, list):
+        return document
+    known = {
+        _column(key, columns): value for key, value in document.items() if _column(key, columns) in columns
+    }
+    lists = [value for value in (known or document).values() if isinstance(value, list)]
+    # A list of single symbols or moves is one record, not many.
+    if len(lists) == 1 and any(isinstance(item, dict) or len(_flatten(item)) > 3 for item in lists[0]):
+        return lists[0]
+    return [document]
+
+
+def _json_item(place: str, item: Any, columns: Sequence[str]) -> Record:
+    if isinstance(item, dict):
+        return _from_fields(place, {_column(key, columns): value for key, value in item.items()}, columns)
+    if isinstance(item, str | list):
+        return Record(place, _flatten(item))
+    return Record(place, error=f"expected text or an object, not {json.dumps(item)[:20]}")
+
+
+def _flatten(value: Any, depth: int = 0) -> str:
+    if isinstance(value, list):
+        return " ".join(_flatten(item, depth + 1) for item in value) if depth < 4 else "[…]"
+    return "{…}" if isinstance(value, dict) else str(value)

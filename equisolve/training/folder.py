@@ -1,0 +1,54 @@
+"""The run folder: who may use it, and what a resume may change."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from equisolve.errors import InputError
+from equisolve.io.files import write_atomically
+from equisolve.io.folders import MARKER, lock_folder
+from equisolve.training.checkpoints import CHECKPOINT
+from equisolve.training.config import Configuration
+
+CONFIG, MODEL = "config.yaml", "model.safetensors"
+
+
+class RunFolder(ExitStack):
+    """Rank 0 claims the folder, and holds it until this context ends."""
+
+    def __init__(self, path: Path, configuration: Configuration, *, resume: bool) -> None:
+        super().__init__()
+        self.path, self.configuration, self.resume = path, configuration, resume
+        self.config = configuration.as_dict()
+
+    def checkpoint(self) -> Path | None:
+        """The checkpoint to continue from."""
+        return next(self.path.glob(CHECKPOINT), None) if self.resume else None
+
+    def claim(self) -> None:
+        self.enter_context(lock_folder(self.path))
+        if self.resume and (self.path / MARKER).exists() and (self.path / CONFIG).exists():
+            # Parsed again, so that settings added by a later release take their defaults on both sides.
+            saved = self.configuration.as_dict(self.configuration.parser.parse_path(self.path / CONFIG))
+            for key in ("seed_everything", "model"):
+                for difference in _differences(saved[key], self.config[key], key):
+                    raise InputError(f"cannot resume {self.path}: {difference}; start a new run to change it")
+        elif found := [name for name in (MODEL, CHECKPOINT, CONFIG) if (self.path / name).exists()]:
+            advice = "" if self.resume else "continue it with --resume, or "
+            raise InputError(f"{self.path} already holds a run ({found[0]}): {advice}choose another folder")
+        if any(self.path.glob("hpc_ckpt_*")):
+            raise InputError(f"{self.path} holds another job's hpc_ckpt file, which Lightning would load")
+
+    def save_config(self) -> None:
+        write_atomically(self.path / CONFIG, yaml.safe_dump(self.config, sort_keys=False))
+
+
+def _differences(saved: Any, current: Any, key: str) -> Iterator[str]:
+    if isinstance(saved, Mapping) and isinstance(current, Mapping):
+        for name in {**saved, **current}:
+            yield from _differences(saved.get(name), current.get(name), f"{key}.{name}")
+    elif saved != current:
+        yield f"{key} was {saved}, and is now {current}"

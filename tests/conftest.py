@@ -1,0 +1,35 @@
+import os
+
+import pytest
+import torch
+from hypothesis import settings
+
+from equisolve.cube import Cube
+
+settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def _seed():
+    torch.manual_seed(0)
+
+
+@pytest.fixture(scope="session")
+def cube():
+    return Cube()
+
+
+@pytest.fixture
+def unwritable(tmp_path):
+    """A folder that not even root can make: its parent is a file."""
+    (tmp_path / "file").touch()
+    return tmp_path / "file" / "folder"
+
+
+@pytest.fixture
+def full_disk(monkeypatch):
+    def fsync(_):
+        raise OSError(28, os.strerror(28))
+
+    return lambda: monkeypatch.setattr(os, "fsync", fsync)

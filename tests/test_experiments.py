@@ -1,0 +1,68 @@
+"""Each script runs end to end, at a tiny size."""
+
+import json
+import runpy
+import subprocess
+import sys
+
+import pytest
+
+from equisolve.training import train
+from tests.helpers import ROOT, tiny
+
+
+def run(script, *words, cwd):
+    command = [sys.executable, ROOT / "experiments" / script, *words]
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False)
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def test_the_demo_reports_an_untrained_networks_failure(tmp_path):
+    pytest.importorskip("kociemba")
+    done = run("demo.py", "--cubes=1", "--beam=2", "--trainer.max_steps=1", "--evaluations=0", cwd=tmp_path)
+    assert done.returncode == 1
+    assert "network   unsolved" in done.stdout
+    assert "Kociemba  " in done.stdout
+    assert "training: 100%" in done.stderr
+
+
+def test_speed(tmp_path):
+    run("speed.py", "--out=s.json", "--repeats=1", "--configs=ablation", cwd=tmp_path)
+    results = json.loads((tmp_path / "s.json").read_text())
+    assert results["superflip"]["status"] == "solved"
+    assert results["training"]["ablation, 32-true"]["gflops"] > 0
+
+
+def test_training_curve(tmp_path):
+    train(tiny(tmp_path / "run"))
+    run("training_curve.py", "run", "--out=c.json", cwd=tmp_path)
+    assert json.loads((tmp_path / "c.json").read_text())["curve"]["step"] == list(range(1, 9))
+
+
+def test_ablation(tmp_path, monkeypatch):
+    monkeypatch.setenv("WANDB_MODE", "disabled")
+    assert (
+        "| 24-fold, 60 s, stickers | default | 0/1 |"
+        in run("ablation.py", "--smoke", "--out=a", cwd=tmp_path).stdout
+    )
+    assert len(list(tmp_path.glob("a/*.png"))) == 3
+
+
+def test_the_ablation_page_shows_the_committed_results(tmp_path):
+    tables = run("ablation.py", "--replot", "--images=.", cwd=tmp_path).stdout.strip().split("\n\n")
+    assert len(tables) == 3
+    assert all(table in (ROOT / "docs/ablation.md").read_text("utf-8") for table in tables)
+
+
+def test_the_factor_is_interpolated_and_never_extrapolated(monkeypatch):
+    def ended(loss, seconds):
+        return {"loss": [loss], "seconds": [seconds], "samples": [seconds * 2]}
+
+    monkeypatch.syspath_prepend(ROOT / "experiments")
+    factors = runpy.run_path(ROOT / "experiments/ablation.py")["factors"]
+    ladder = [[ended(1.7, 10)] * 2, [ended(1.5, 40)] * 2]
+    assert factors([ended(1.6, 300), ended(1.8, 300)], ladder) == {
+        "seconds": [15, None],
+        "samples": [15, None],
+    }

@@ -1,0 +1,63 @@
+"""The GPU must agree with the CPU."""
+
+import pytest
+import torch
+
+from equisolve.cayley import (
+    Beam,
+    Greedy,
+    NonCancellingWalks,
+    RestartWalks,
+    endgame_table,
+    search,
+    seeded_generator,
+)
+from equisolve.cube import parse_cube, random_scrambles, random_states
+from equisolve.io.files import read_lines
+from equisolve.models import load_model
+from equisolve.training import train
+from tests.helpers import tiny
+
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+DEVICES = ("cpu", "cuda")
+
+
+def test_outputs_and_gradients():
+    found = []
+    for device in DEVICES:
+        network = load_model("cube-24", device=device).network.double()
+        logits, values = network(torch.from_numpy(random_states(64, seed=0)).to(device))
+        gradients = torch.autograd.grad(logits.square().mean() + values.mean(), list(network.parameters()))
+        found.append([tensor.cpu() for tensor in (logits, values, *gradients)])
+    torch.testing.assert_close(*found)
+
+
+@pytest.mark.parametrize("settings", [Greedy(), Beam.plain(64), Beam(width=64, table_depth=4)], ids=repr)
+def test_search(cube, settings):
+    states = [parse_cube(text) for text in random_scrambles(16, 10, metric="qtm", seed=0)]
+    cpu, gpu = (
+        search(cube, load_model("cube-24", device=d).network.double(), states, settings) for d in DEVICES
+    )
+    assert [len(result.moves or ()) for result in cpu] == [len(result.moves or ()) for result in gpu]
+    assert any(result.solved for result in gpu)
+
+
+@pytest.mark.parametrize("walks", [NonCancellingWalks(4), RestartWalks(0.9)])
+def test_walks_are_made_on_the_gpu_and_obey_the_cpus_table(cube, walks):
+    batch = walks(cube, 200, seeded_generator(0, device=DEVICES[1]))
+    assert {tensor.device.type for tensor in batch} == {DEVICES[1]}
+    distances = endgame_table(cube, 5).distances(batch.states.cpu())
+    assert torch.equal(distances, endgame_table(cube, 5, DEVICES[1]).distances(batch.states).cpu())
+    assert (distances <= batch.depths.cpu()).all()
+
+
+@pytest.mark.parametrize("precision", ["32-true", "bf16-mixed", "16-mixed"])
+def test_training_learns_in_each_precision(tmp_path, precision):
+    easy = [
+        "--trainer.max_steps=80",
+        "--model.batch_size=99",
+        "--model.walks.length=3",
+        "--trainer.devices=1",
+    ]
+    train(tiny(tmp_path, f"--trainer.accelerator={DEVICES[1]}", f"--trainer.precision={precision}", *easy))
+    assert list(read_lines(tmp_path / "metrics.jsonl"))[-1]["val/loss"] < 0.8

@@ -1,0 +1,35 @@
+import copy
+
+import pytest
+import torch
+from torch import nn
+
+from equisolve.training import Muon
+from equisolve.training.muon import orthogonalise
+
+
+@pytest.mark.parametrize("shape", [(3, 8, 20), (20, 8)])
+def test_orthogonalising_keeps_the_singular_vectors(shape):
+    matrices = torch.randn(shape) * 100
+    u, _, vh = torch.linalg.svd(matrices, full_matrices=False)
+    inner = u.mT @ orthogonalise(matrices) @ vh.mT
+    values = inner.diagonal(dim1=-2, dim2=-1)
+    torch.testing.assert_close(inner, values.diag_embed(), atol=1e-4, rtol=0)
+    assert 0.6 < values.min() <= values.max() < 1.25
+
+
+@pytest.mark.skipif(not hasattr(torch.optim, "Muon"), reason="this torch has no Muon to compare with")
+def test_steps_match_torchs_muon_and_adam():
+    ours = nn.Linear(32, 48)
+    theirs, x = copy.deepcopy(ours), torch.randn(64, 32)
+    optimisers = [
+        Muon(ours.named_parameters(), lr=0.05, adam_lr=0.01, momentum=0.9, weight_decay=0.1),
+        torch.optim.Muon([theirs.weight], lr=0.05, momentum=0.9, weight_decay=0.1),
+        torch.optim.Adam([theirs.bias], lr=0.01, betas=(0.9, 0.99)),
+    ]
+    for _ in range(3):
+        sum((layer(x) - 3).square().mean() for layer in (ours, theirs)).backward()
+        for optimiser in optimisers:
+            optimiser.step()
+            optimiser.zero_grad()
+    torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), atol=3e-3, rtol=0)

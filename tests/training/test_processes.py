@@ -1,0 +1,123 @@
+"""Training in real processes, over gloo on the loopback interface. A hang fails by time-out."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+import torch
+
+from equisolve.models import load_model
+from equisolve.training import train
+from equisolve.training.checkpoints import read_checkpoint
+from tests.helpers import ROOT, same_weights, script, tiny
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and loopback name")
+
+TRAIN = [sys.executable, "-m", "equisolve", "train"]
+TWO = "--trainer.devices=2"
+
+
+def run(command, cwd=ROOT, killed=False, **variables):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    loopback = {"GLOO_SOCKET_IFNAME": "lo", "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(port)}
+    environment = os.environ | loopback | {"PYTHONPATH": str(ROOT), "OMP_NUM_THREADS": "1"} | variables
+    with subprocess.Popen(
+        command, cwd=cwd, env=environment, text=True, stderr=subprocess.PIPE, start_new_session=True
+    ) as process:
+        try:
+            errors = process.communicate(timeout=240)[1]  # returns only when every rank has closed the pipe
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+    assert killed or "Traceback" not in errors, errors
+    return process.returncode, errors
+
+
+def weights(folder):
+    return load_model(folder).network.state_dict()
+
+
+def test_ranks_draw_different_data_and_agree_on_weights_under_a_time_limit(tmp_path):
+    recorded = ["--model.walks=tests.helpers.RecordedWalks", f"--model.walks.folder={tmp_path}"]
+    timed = ["--trainer.max_steps=-1", "--trainer.max_time=00:00:00:02"]  # each rank has its own clock
+    status, errors = run([*TRAIN, *tiny(tmp_path / "run", TWO, *timed, *recorded, *script(weights=tmp_path))])
+    assert status == 0, errors
+    first, second = ((tmp_path / f"data{rank}.txt").read_text().splitlines() for rank in range(2))
+    assert len(set(first + second)) == 2 * len(first) > 0
+    assert same_weights(*(torch.load(tmp_path / f"weights{rank}.pt") for rank in range(2)))
+    assert load_model(tmp_path / "run").record["samples"] == 2 * 44 * len(first)
+
+
+def test_signals_to_either_rank_or_both_lose_nothing(tmp_path):
+    assert run([*TRAIN, *tiny(tmp_path / "whole", TWO)])[0] == 0
+    # The step at which each rank is signalled: rank 1 alone, rank 0 alone, then one after the other.
+    for moments, saved in (([-1, 1], 2), ([3, -1], 4), ([5, 6], 6)):
+        status, errors = run([*TRAIN, *tiny(tmp_path / "cut", TWO, "--resume", *script(terminate=moments))])
+        assert (status, errors.count("--resume")) == (75, 1), errors
+        assert read_checkpoint(tmp_path / "cut/last.ckpt")["global_step"] == saved
+    assert run([*TRAIN, "--resume", tmp_path / "cut", "--trainer.callbacks=null"])[0] == 0
+    assert same_weights(weights(tmp_path / "cut"), weights(tmp_path / "whole"))
+
+
+def test_sigkill_during_a_save_keeps_the_last_checkpoint(tmp_path):
+    status, _ = run(
+        [*TRAIN, *tiny(tmp_path / "cut", TWO, "--checkpoint_seconds=0", *script(kill_in_save=3))], killed=True
+    )
+    assert status == -signal.SIGKILL
+    assert list((tmp_path / "cut").glob(".last.ckpt.*"))
+    assert read_checkpoint(tmp_path / "cut/last.ckpt")["global_step"] == 3
+    assert load_model(train(tiny(tmp_path / "cut", "--resume"))).record["steps"] == 8
+    assert not list((tmp_path / "cut").glob(".last.ckpt.*"))
+
+
+def test_a_failure_on_rank_0_alone_stops_both(tmp_path):
+    (tmp_path / "metrics.jsonl").symlink_to("/dev/full")
+    status, errors = run([*TRAIN, *tiny(tmp_path, TWO)])
+    assert (status, errors.count("No space left")) == (2, 1), errors
+    assert read_checkpoint(tmp_path / "last.ckpt")["global_step"] == 1
+
+
+SRUN = """#!/bin/bash
+while [[ $1 == --* ]]; do shift; done
+for node in 0 1; do
+    SLURM_PROCID=$node SLURM_NODEID=$node SLURM_LOCALID=0 "$@" &
+    ranks+=($!)
+done
+worst=0
+for rank in "${ranks[@]}"; do wait $rank; status=$?; (( status > worst )) && worst=$status; done
+exit $worst
+"""
+
+
+def test_the_sbatch_script_requeues_and_resumes_on_two_stand_in_nodes(tmp_path):
+    tools = {
+        "srun": SRUN,
+        "scontrol": '#!/bin/bash\necho "$@" >> scontrol.log\n',
+        "equisolve": f'#!/bin/bash\nexec "{sys.executable}" -m equisolve "$@"\n',
+    }
+    for name, text in tools.items():
+        (tmp_path / name).write_text(text)
+        (tmp_path / name).chmod(0o755)
+    job = {
+        "PATH": f"{tmp_path}:{os.environ['PATH']}",
+        "EQUISOLVE": "equisolve",
+        "SLURM_JOB_ID": "7",
+        "SLURM_NNODES": "2",
+        "SLURM_NTASKS": "2",
+        "SLURM_NTASKS_PER_NODE": "1",
+    }
+    command = [
+        "bash",
+        ROOT / "configs/slurm.sbatch",
+        ROOT / "tests/data/tiny.yaml",
+        *script(terminate=[-1, 2]),
+    ]
+    assert [run(command, cwd=tmp_path, **job)[0] for _ in range(2)] == [75, 0]
+    assert (tmp_path / "scontrol.log").read_text() == "requeue 7\n"
+    assert load_model(tmp_path / "runs/slurm-7").record["samples"] == 2 * 8 * 44
