@@ -22,6 +22,8 @@ def main() -> int:
     keep_freed_memory()
     kociemba = Kociemba()
     model = train(["--config", Path(__file__).parents[1] / "configs/cube/demo.yaml", *overrides])
+    if model is None:  # another rank reports
+        return 0
     solver = cube.Solver(model, beam=options.beam)
     print(f"Trained {model}. Uniformly random cubes, in quarter turns (qtm) and half turns (htm):")
 

@@ -1,6 +1,7 @@
 # What the runs of experiments/ablation.py share. It sets the group, widths, optimiser and batch size.
 evaluations: 15
 trainer:
+  accelerator: cpu
   max_time: "00:00:05:00"
   precision: bf16-mixed  # float32 where the processor lacks bfloat16
 wandb:

@@ -9,6 +9,8 @@ model:
     network:
       class_path: equisolve.models.PuzzlePolicy
       init_args: {group: 24, widths: [224, 56], blocks: 1}  # a wide first layer gains more than depth
+    walks: {class_path: equisolve.cayley.NonCancellingWalks, init_args: {length: 22}}
+    loss: {class_path: equisolve.training.PolicyLoss, init_args: {value_weight: 0.02}}
     optimizer:
       class_path: equisolve.training.Muon
       init_args: {lr: 0.03, weight_decay: 0.015}

@@ -1,5 +1,6 @@
 # A small 24-fold policy: enough to solve fully scrambled cubes with the default search.
 trainer:
+  devices: 1
   max_time: "00:00:02:20"
   precision: bf16-mixed  # float32 where the processor lacks bfloat16
 model:
@@ -9,6 +10,8 @@ model:
     network:
       class_path: equisolve.models.PuzzlePolicy
       init_args: {group: 24, widths: [96, 32], blocks: 1}
+    walks: {class_path: equisolve.cayley.NonCancellingWalks, init_args: {length: 22}}
+    loss: {class_path: equisolve.training.PolicyLoss, init_args: {value_weight: 0.02}}
     optimizer:
       class_path: equisolve.training.Muon
       init_args: {lr: 0.04}

@@ -12,6 +12,8 @@ model:
     network:
       class_path: equisolve.models.PuzzlePolicy
       init_args: {group: 48, widths: [256, 64], blocks: 2}
+    walks: {class_path: equisolve.cayley.NonCancellingWalks, init_args: {length: 22}}
+    loss: {class_path: equisolve.training.PolicyLoss, init_args: {value_weight: 0.02}}
     optimizer:
       class_path: equisolve.training.Muon
       init_args: {lr: 0.01, adam_lr: 0.001, weight_decay: 0.005}

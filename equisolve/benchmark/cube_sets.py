@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Literal
 
 from equisolve.benchmark import cube_plots
@@ -28,6 +29,7 @@ DEEPCUBEA = Download(
     "976d02b0de3a7cdf3fc7a4f9d80e082f65eafbd5/data/deepcubea-dataset--cube3.json",
     "b63b6ea12fed06cf6682115cbeee8b90fa27a80988764eb738060c84e716a8b0",
 )
+_FACTS = ("depth", "optimal_qtm", "optimal_htm")
 
 
 class CubeSet(CaseSet):
@@ -144,19 +146,18 @@ def _case(record: Record) -> Case:
     label = record.place if label in (None, "") else str(label)
     try:
         problem = name_by_centres(record_stickers(record))
-        names = [
-            name
-            for name in ("depth", "optimal_qtm", "optimal_htm")
-            if record.fields.get(name) not in (None, "")
-        ]
-        return Case(
-            label, problem, {name: _whole(record.fields[name], f"{record.place}: {name}") for name in names}
-        )
+        facts = {name: _whole(record.fields.get(name), f"{record.place}: {name}") for name in _FACTS}
     except InputError as error:
         return Case(label, "", error=str(error))
+    return Case(label, problem, {name: value for name, value in facts.items() if value is not None})
 
 
-def _whole(value: Any, place: str) -> int:
-    if not (found := re.fullmatch(r"\+?([0-9]{1,6})([.,]0+)?", str(value).strip())):
-        raise InputError(f"{place} should be a whole number, not {str(value)[:20]!r}")
-    return int(found[1])
+def _whole(value: Any, place: str) -> int | None:
+    """None for a value that is missing, however the user's tool spells that."""
+    text = str(value).strip()
+    if text.lower() in ("", "-", "?", "na", "n/a", "nan", "none", "null"):
+        return None
+    with suppress(ValueError):
+        if (number := float(re.sub(r",(?=0{1,2}$)", ".", text))).is_integer() and 0 <= number < 1e6:
+            return int(number)
+    raise InputError(f"{place} should be a whole number, not {text[:20]!r}")

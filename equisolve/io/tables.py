@@ -16,6 +16,7 @@ MAX_LINES_IN_A_FIELD = 100
 
 _COMMENT = re.compile(r"\s*\"?(#|//)")
 _EMPTY = re.compile(r"[\s,;|:+=\"-]*")  # blank rows as spreadsheets save them, and ruled lines
+_ANSWER = re.compile("solution|answer", re.IGNORECASE)
 _JSON = re.compile(r"\s*(\{|\[[\s\[]*([\"{\]]|([0-9]+|null)\s*,))")
 
 Pick = Callable[[list[str]], str | None]
@@ -36,9 +37,9 @@ class Record:
 def parse_records(text: str, name: str, columns: Sequence[str], pick: Pick) -> list[Record]:
     """Every record, in order. ``columns`` are the headers that may hold one, the preferred first.
 
-    Comments, empty rows, and titles above the first record are skipped.
+    Comments, empty rows, code fences, and titles above the first record are skipped.
     """
-    lines = text.split("\n")
+    lines = ["" if line.startswith("```") else line for line in text.split("\n")]
     first = next((i for i, line in enumerate(lines) if not _skipped(line)), len(lines))
     if first < len(lines) and _JSON.match("\n".join(lines[first : first + 5])):
         records = list(_json_records(lines, first, name, columns))
@@ -133,21 +134,27 @@ def _quoted_row(lines: list[str], delimiter: str) -> tuple[list[str], int]:
 
 
 def _plain_records(lines: list[str], pick: Pick) -> Iterator[Record]:
-    started = False
+    started, titles = False, ""
     for number, line in enumerate(lines, start=1):
         if not _skipped(line):
-            record = _plain_record(line, f"line {number}", pick)
+            record = _plain_record(line, f"line {number}", pick, titles)
             if started := started or record is not None:
                 yield record or Record(f"line {number}", line.strip())
+            elif _ANSWER.search(line):
+                titles = line
 
 
-def _plain_record(line: str, place: str, pick: Pick) -> Record | None:
+def _plain_record(line: str, place: str, pick: Pick, titles: str = "") -> Record | None:
+    """``titles`` may be a header without a known column. What it calls a solution is not the record."""
     if not line.lstrip().startswith('"'):
         line = re.split(r"//|\s#", line, maxsplit=1)[0]
     # A comma within square brackets is part of the record.
     line = re.sub(r",(?=[^\[\]]*(\[[^\[\]]*\][^\[\]]*)*\])", "\x1f", line) if len(line) < 2000 else line
+    delimiter = next((d for d in DELIMITERS if d in line), "\t")
     try:
-        cells = _split(line, next((d for d in DELIMITERS if d in line), "\t"))
+        cells, names = _split(line, delimiter), _split(titles, delimiter)
+        if len(cells) == len(names) > 1:
+            cells = [cell for cell, name in zip(cells, names, strict=True) if not _ANSWER.search(name)]
         text = pick([cell.replace("\x1f", ",") for cell in cells if cell])
     except (InputError, csv.Error) as error:
         return Record(place, error=str(error))

@@ -22,9 +22,9 @@ class PolicyTask(Task):
 
     Args:
         puzzle: The puzzle.
-        network: Called with the puzzle, to build the network.
-        walks: The source of labelled states.
-        loss: Called as ``loss(logits, values, batch)``.
+        network: Called with the puzzle, to build the network. By default `PuzzlePolicy`.
+        walks: The source of labelled states. By default `NonCancellingWalks`.
+        loss: Called as ``loss(logits, values, batch)``. By default `PolicyLoss`.
         init_from: A model file or shipped model whose weights start the run. It must fit ``network``.
         cpu_chunk: On a CPU, the network sees a batch in parts of this size, which suits the cache.
         validation_depth: Validation uses non-cancelling walks of this length, all depths equally often.
@@ -35,10 +35,10 @@ class PolicyTask(Task):
     def __init__(
         self,
         puzzle: Puzzle,
-        network: Callable[[Puzzle], nn.Module] = PuzzlePolicy,
+        network: Callable[[Puzzle], nn.Module] | None = None,
         *,
-        walks: Walks = NonCancellingWalks(length=22),  # noqa: B008 (the CLI reads this default)
-        loss: nn.Module = PolicyLoss(value_weight=0.02),  # noqa: B008
+        walks: Walks | None = None,
+        loss: nn.Module | None = None,
         init_from: str | None = None,
         cpu_chunk: int | None = None,
         validation_depth: int = 26,
@@ -51,8 +51,11 @@ class PolicyTask(Task):
             raise InputError(
                 "need 0 ≤ validation_rollouts ≤ validation_walks, and positive walks and cpu_chunk"
             )
-        self.puzzle, self.walks, self.loss, self.cpu_chunk = puzzle, walks, loss, cpu_chunk
-        self.network = network(puzzle)
+        # Not defaults in the signature: the CLI would carry their arguments over to a user's class.
+        self.network = (network or PuzzlePolicy)(puzzle)
+        self.walks = NonCancellingWalks() if walks is None else walks
+        self.loss = PolicyLoss() if loss is None else loss
+        self.puzzle, self.cpu_chunk = puzzle, cpu_chunk
         self.init_from = init_from
         self.validation = NonCancellingWalks(validation_depth)
         self.validation_walks, self.validation_rollouts = validation_walks, validation_rollouts

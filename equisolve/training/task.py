@@ -28,7 +28,7 @@ class Task(LightningModule, ABC):
 
     Args:
         batch_size: Samples in a batch, on each device.
-        optimizer: Called with the network's named parameters.
+        optimizer: Called with the network's named parameters. By default `Muon`.
         warmup_steps: Steps over which the learning rate rises. It then falls linearly, to reach zero at
             the trainer's ``max_steps`` or ``max_time``, whichever comes first.
     """
@@ -36,12 +36,12 @@ class Task(LightningModule, ABC):
     network: nn.Module
 
     def __init__(
-        self, *, batch_size: int = 1056, optimizer: OptimizerCallable = Muon, warmup_steps: int = 20
+        self, *, batch_size: int = 1056, optimizer: OptimizerCallable | None = None, warmup_steps: int = 20
     ) -> None:
         super().__init__()
         if batch_size < 1 or warmup_steps < 0:
             raise InputError(f"need batch_size ≥ 1 and warmup_steps ≥ 0, not {batch_size} and {warmup_steps}")
-        self.batch_size, self.make_optimizer, self.warmup_steps = batch_size, optimizer, warmup_steps
+        self.batch_size, self.make_optimizer, self.warmup_steps = batch_size, optimizer or Muon, warmup_steps
         self.seed = torch.initial_seed()
         self.batches = 0
         self.samples = 0  # over all devices, and including those of the parent

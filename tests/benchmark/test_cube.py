@@ -50,7 +50,7 @@ def test_a_public_set_that_is_absent_or_altered_says_where_to_get_it(data, monke
 
 
 def test_a_users_file_keeps_ids_optima_and_bad_rows(tmp_path):
-    (tmp_path / "f.csv").write_text("ID;Scramble;Optimal HTM\na;R U;2,0\nb;K;1\nc;F;few\nd;F;\n")
+    (tmp_path / "f.csv").write_text("ID;Scramble;Optimal HTM\na;R U;2,0\nb;K;1\nc;F;few\nd;F;NaN\n")
     good, bad, odd, unknown = CubeFile(tmp_path / "f.csv").cases()
     assert (good.id, good.facts, unknown.facts) == ("a", {"optimal_htm": 2}, {})
     assert bad.error.startswith("line 3: unknown move")

@@ -44,6 +44,8 @@ LAYOUTS = {
     "no header, with solutions": f"0\t{FA}\t5\tR U\n1\t{FB}\t5\tF\n",
     "no header, spaces": f"0 {FA} 22\n1 {FB} 21\n",
     "unknown header": f"name,cube\nfirst,{FA}\nsecond,{FB}\n",
+    "unknown header, with solutions": f"Cube\tBest solution\n{A}\tR U\n{B}\tF\n",
+    "code fence": f"```json\n{json.dumps([A, B], indent=1)}\n```\n",
     "a sticker in each cell": ",".join(FA) + "\n" + ",".join(FB),
     "a face on each line": "\n".join((FA + FB)[i : i + 9] for i in range(0, 108, 9)),
     "nets": f"Two cubes\n{draw_text(FA)}\n\n{draw_text(FB)}",
@@ -96,6 +98,7 @@ def test_words_below_the_first_record_are_invalid(read):
     ("content", "error"),
     [
         ("", "no records"),
+        ("id,solution\n1,R U\n", "no records"),
         ("just words\n", "no records"),
         ('[\n"R U",\n', "not valid JSON"),
         ("[" * 100_000 + '"R"', "nests too deeply"),

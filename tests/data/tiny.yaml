@@ -8,6 +8,7 @@ model:
     network:
       class_path: equisolve.models.PuzzlePolicy
       init_args: {widths: [6, 4]}
+    walks: equisolve.cayley.NonCancellingWalks
     batch_size: 44
     warmup_steps: 2
     validation_depth: 3

@@ -86,6 +86,11 @@ def test_online_without_a_login_is_an_error_not_a_prompt(tmp_path):
     assert train(tiny(tmp_path)).exists()
 
 
+def test_another_optimiser_keeps_its_own_defaults(tmp_path):
+    train(tiny(tmp_path, "--model.optimizer=torch.optim.AdamW"))
+    assert metrics(tmp_path)[0]["train/lr"] == pytest.approx(0.001 / 2)
+
+
 def test_the_rate_follows_steps(finished):
     rates = [row["train/lr"] for row in metrics(finished) if "train/lr" in row]
     assert rates == pytest.approx([0.015, *(0.03 * (1 - step / 8) for step in range(1, 8))])
@@ -202,7 +207,11 @@ def test_a_bad_config_is_named_in_one_line_and_claims_no_folder(tmp_path, edit, 
 
 def test_a_model_starts_a_further_run_on_fresh_data(finished, tmp_path):
     recorded = ["--model.walks=tests.helpers.RecordedWalks", f"--model.walks.folder={tmp_path}"]
-    frozen = ["--model.optimizer.lr=0", "--model.optimizer.adam_lr=0"]
+    frozen = [
+        "--model.optimizer=equisolve.training.Muon",
+        "--model.optimizer.lr=0",
+        "--model.optimizer.adam_lr=0",
+    ]
     train(tiny(tmp_path / "first", *recorded))
     further = train(tiny(tmp_path / "second", f"--model.init_from={finished}", *recorded, *frozen))
     assert same_weights(weights(further), weights(finished))
