@@ -78,8 +78,11 @@ class PolicyTask(Task):
         # Drawn on the CPU from a stream that training never uses, so every run meets the same cases.
         batch = self.validation(self.puzzle, depth * self.validation_walks, seeded_generator(0))
         states, moves, depths = (tensor.to(self.device) for tensor in batch)
-        with evaluating(self.network), self.trainer.precision_plugin.forward_context():
-            logits, values = predict(self.network, states, engine.move_count)
+        with evaluating(self.network):
+            with self.trainer.precision_plugin.forward_context():
+                logits, values = predict(self.network, states, engine.move_count)
+            # Without autocast, as a solver runs. A rollout's batch shrinks at each step, and in bfloat16
+            # a CPU would compile and keep a kernel for every size: 100 MB more at each validation.
             _, solved = rollout(engine, self.network, states[: depth * self.validation_rollouts], depth + 4)
         metrics = {
             "val/loss": nn.functional.cross_entropy(logits, moves).item(),
