@@ -37,6 +37,12 @@ class Setting:
     encoding: str = "pieces"
     walks: str = "NonCancellingWalks"
 
+    def chunk(self) -> int | None:
+        """A dense network runs fastest on whole batches, until an activation passes 32 MB."""
+        if self.group > 1:
+            return 528
+        return 4224 if 2 * self.batch * max(480, *self.widths) > 32e6 else None
+
 
 STARTS = {
     "dense": Setting(1, (1024, 256), 4224),
@@ -95,7 +101,7 @@ class Ablation:
                 },
                 "model.walks": {"class_path": f"equisolve.cayley.{setting.walks}"},
                 "model.batch_size": setting.batch,
-                "model.cpu_chunk": None if setting.group == 1 else 528,
+                "model.cpu_chunk": setting.chunk(),
                 "evaluations": 1 if seed == TUNING_SEED else {SECONDS: 15, 60: 6}.get(seconds, 1),
             }
             words = [f"--{key}={json.dumps(value)}" for key, value in overrides.items()]
@@ -120,19 +126,18 @@ class Ablation:
             trials[setting, seconds] = self.run(setting, TUNING_SEED, seconds)
             return trials[setting, seconds]["loss"][-1]
 
-        def climb(setting: Setting, field: str, ladder: list[Any]) -> Setting:
+        def climb(setting: Setting, field: str, ladder: list[Any], seconds: int = TUNING_SECONDS) -> Setting:
             """Step along a ladder until neither neighbour is better."""
             at = ladder.index(getattr(setting, field))
             near = [replace(setting, **{field: value}) for value in ladder[max(0, at - 1) : at + 2]]
-            best = min([setting, *near], key=loss)
-            return best if best == setting else climb(best, field, ladder)
+            best = min([setting, *near], key=lambda candidate: loss(candidate, seconds))
+            return best if best == setting else climb(best, field, ladder, seconds)
 
         adam = replace(start, rates=(0.0, 0.006))
         best = min(climb(start, "rates", MUON_RATES), climb(adam, "rates", ADAM_RATES), key=loss)
         best = climb(climb(best, "widths", WIDTHS[start.group]), "batch", BATCHES)
         if start.group == 1:  # longer runs favour larger networks; the baseline alone gets this second look
-            sizes = WIDTHS[1][WIDTHS[1].index(best.widths) :][:2]
-            best = min((replace(best, widths=widths) for widths in sizes), key=lambda s: loss(s, SECONDS))
+            best = climb(best, "widths", WIDTHS[1][WIDTHS[1].index(best.widths) :], SECONDS)
         return best, list(trials.values())
 
     def search(self, runs: list[dict[str, Any]], names: list[str]) -> dict[str, list[dict[str, Any]]]:

@@ -7,10 +7,10 @@ solvers:
   - name: cube-24
     class_path: equisolve.benchmark.CubeNetwork
     init_args: {model: cube-24}
-    sweep: {beam: [64, 256, 1024, 4096]}
+    sweep: {beam: [64, 256, 1024]}
   - name: cube-24 plain
     class_path: equisolve.benchmark.CubeNetwork
     init_args: {model: cube-24, plain: true}
-    sweep: {beam: [256, 1024]}
+    sweep: {beam: [1024]}
   - name: Kociemba
     class_path: equisolve.baselines.Kociemba

@@ -56,9 +56,13 @@ class Puzzle:
         self.moves = np.array([_permutation(move, size, f"move {key}") for key, move in moves.items()])
         self.inverse_moves = self.find_moves(np.argsort(self.moves), "the inverse of")
 
-        self.pieces = tuple(tuple(map(int, piece)) for piece in pieces or np.arange(size)[:, None])
+        groups = [[sticker] for sticker in range(size)] if pieces is None else pieces
+        self.pieces = tuple(tuple(map(int, piece)) for piece in groups)
         stickers = [sticker for piece in self.pieces for sticker in piece]
-        if len(set(stickers) & set(range(size))) != len(stickers) or not all(self.pieces):
+        if (
+            len(set(stickers) & set(range(size))) != len(stickers)
+            or min(map(len, self.pieces), default=0) < 1
+        ):
             raise InputError(f"the pieces of {name} must be disjoint sets of positions from 0 to {size - 1}")
         if colours is not None and len(colours) != size:
             raise InputError(f"{name} has {size} positions but {len(colours)} colours")
