@@ -5,6 +5,7 @@ import signal
 from pathlib import Path
 
 import numpy as np
+import psutil
 import torch
 from lightning.pytorch import Callback
 from torch import nn
@@ -115,7 +116,12 @@ class Script(Callback):
     """Makes things happen at given steps, and records each rank's final weights."""
 
     def __init__(
-        self, terminate: list[int] = (), kill_in_save: int = -1, poison: int = -1, weights: str = ""
+        self,
+        terminate: list[int] = (),
+        kill_in_save: int = -1,
+        poison: int = -1,
+        end_wandb: int = -1,
+        weights: str = "",
     ):
         self.terminate, self.kill_in_save, self.poison, self.weights = (
             terminate,
@@ -124,10 +130,17 @@ class Script(Callback):
             weights,
         )
 
+        self.end_wandb = end_wandb
+
     def on_train_batch_start(self, trainer, task, *_):
         step = trainer.global_step
         if self.terminate and step == self.terminate[trainer.global_rank]:
             os.kill(os.getpid(), signal.SIGTERM)
+        if step == self.end_wandb:
+            helpers = [child for child in psutil.Process().children() if "wandb" in child.name()]
+            for helper in helpers:
+                helper.terminate()
+            psutil.wait_procs(helpers, timeout=30)
         if step == self.kill_in_save:
             os.fsync = self.die_half_way
         if step == self.poison:

@@ -80,15 +80,14 @@ def _words(text: str) -> list[str]:
 def is_facelets(text: str) -> bool:
     """Whether normalised text is meant as facelets, so that a mistyped cube is never read as a scramble.
 
-    The letters URFDLB are moves too. Text without primes and brackets is taken as facelets when it holds
-    about 54 symbols, or runs them together as no scramble does.
+    The letters URFDLB are moves too. Text without primes and parentheses is taken as facelets when it
+    holds about 54 symbols, or runs them together as no scramble does.
     """
     text = _QUOTED.sub(r"\1", text)
-    if re.search(r"['()]", text):
-        return False
-    words = _words(text)
-    found = symbols(text)
+    words, found = _words(text), symbols(text)
     kinds = len({symbol.upper() for symbol in found})
+    if marks := len(re.findall(r"['()]", text)):  # a stray quote does not make 54 letters a scramble
+        return marks <= 2 and "(" not in text and kinds >= 5 and 50 <= len(found) <= 58 and len(words) < 20
     if all(map(is_turn, words)):
         return 50 <= len(words) <= 58 and kinds >= 5 and sum(len(word) > 1 for word in words) <= 2
     mostly_turns = len(words) < 50 and 2 * sum(map(is_turn, words)) > len(words)

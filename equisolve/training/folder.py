@@ -36,6 +36,8 @@ class RunFolder(ExitStack):
             for key in ("seed_everything", "model"):
                 for difference in _differences(saved[key], self.config[key], key):
                     raise InputError(f"cannot resume {self.path}: {difference}; start a new run to change it")
+            if (self.path / MODEL).exists() and not self.checkpoint():
+                raise InputError(f"cannot resume {self.path}: it holds a model, but its {CHECKPOINT} is gone")
         elif found := [name for name in (MODEL, CHECKPOINT, CONFIG) if (self.path / name).exists()]:
             advice = "" if self.resume else "continue it with --resume, or "
             raise InputError(f"{self.path} already holds a run ({found[0]}): {advice}choose another folder")

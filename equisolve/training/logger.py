@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lightning.pytorch.loggers import Logger
 
-from equisolve.errors import EquisolveError
+from equisolve.errors import EquisolveError, one_line
 from equisolve.io.files import append_line
 from equisolve.io.folders import run_id
+from equisolve.io.progress import notice
 from equisolve.io.tracking import WandbSettings, start_wandb
 
 if TYPE_CHECKING:
@@ -58,10 +60,24 @@ class RunLogger(Logger):
             append_line(self.folder / METRICS, row)
         except EquisolveError as error:
             self.failure = error
-        if self.experiment:
-            self.experiment.log(row)
+        self._tell_wandb(lambda run: run.log(row))
 
     def finalize(self, status: str) -> None:
-        if self.experiment:
-            self.experiment.finish(exit_code=int(status == "failed"))
+        self._tell_wandb(lambda run: run.finish(exit_code=int(status == "failed")))
         self.experiment = None
+
+    def _tell_wandb(self, action: Callable[[Run], None]) -> None:
+        """A scheduler signals wandb's helper process too, and its end must not cost the checkpoint."""
+        if self.experiment is None:
+            return
+        try:
+            action(self.experiment)
+        except Exception as error:
+            import wandb
+
+            self.experiment = None
+            notice(
+                f"note: wandb stopped ({one_line(error)}); {self.folder / METRICS} still gets every metric"
+            )
+            with suppress(Exception):
+                wandb.teardown()  # or it would fail again at exit

@@ -83,6 +83,8 @@ def test_notation(written, meant):
         ("R" + "9" * 5000, "limit of 1,000,000"),
         ("R " * 60_000, "limit of 100,000"),
         (CUBE + "U", "55 stickers"),
+        (CUBE + "'", "55 stickers"),
+        (CUBE[:20] + "'" + CUBE[21:], "1 ' stickers"),
         (CUBE[:45], "45 stickers"),
         (" ".join(CUBE[1:]), "53 stickers"),
         (CUBE[:20] + "2" + CUBE[21:], "1 2 stickers"),

@@ -83,6 +83,14 @@ def test_a_failure_on_rank_0_alone_stops_both(tmp_path):
     assert read_checkpoint(tmp_path / "last.ckpt")["global_step"] == 1
 
 
+def test_a_signal_that_also_ends_wandbs_helper_still_saves(tmp_path):
+    status, errors = run(
+        [*TRAIN, *tiny(tmp_path, "--wandb.mode=offline", *script(end_wandb=2, terminate=[4]))]
+    )
+    assert (status, errors.count("wandb stopped")) == (75, 1), errors
+    assert read_checkpoint(tmp_path / "last.ckpt")["global_step"] == 5
+
+
 SRUN = """#!/bin/bash
 while [[ $1 == --* ]]; do shift; done
 for node in 0 1; do

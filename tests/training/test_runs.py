@@ -134,6 +134,12 @@ def test_resuming_a_finished_run_changes_no_weight(finished, tmp_path):
     assert same_weights(weights(train(["--resume", tmp_path / "moved"])), weights(finished))
 
 
+def test_a_resume_without_a_checkpoint_does_not_replace_the_model(finished, tmp_path):
+    shutil.copytree(finished, tmp_path / "run", ignore=shutil.ignore_patterns("*.ckpt"))
+    with pytest.raises(InputError, match=r"last\.ckpt is gone"):
+        train(["--resume", tmp_path / "run"])
+
+
 def test_another_jobs_slurm_checkpoint_is_refused(tmp_path):
     (tmp_path / "hpc_ckpt_1.ckpt").touch()
     with pytest.raises(InputError, match="hpc_ckpt"):
