@@ -30,6 +30,13 @@ def test_models_and_checkpoints_give_the_same_outputs(stored):
         assert [*logits[0].tolist(), value.item()] == pytest.approx(expected["outputs"], abs=1e-4)
 
 
+def test_a_model_with_pair_inputs_gives_the_same_outputs(stored):
+    expected = json.loads((stored / "expected.json").read_text())
+    state = torch.from_numpy(parse_cube(expected["cube"])[None])
+    logits, value = load_model(stored / "pairs.safetensors").network.look_ahead(state)
+    assert [*logits.flatten().tolist(), value.item()] == pytest.approx(expected["pairs"], abs=1e-4)
+
+
 def test_an_interrupted_run_resumes(stored):
     assert load_model(train(["--resume", stored / "run"])).record["samples"] == 8 * 44
 

@@ -3,7 +3,6 @@ evaluations: 15
 trainer:
   accelerator: cpu
   max_time: "00:00:05:00"
-  precision: bf16-mixed  # float32 where the processor lacks bfloat16
 wandb:
   group: ablation
 model:

@@ -9,11 +9,11 @@ model:
     puzzle: equisolve.cube.Cube
     network:
       class_path: equisolve.models.PuzzlePolicy
-      init_args: {group: 24, widths: [96, 32], blocks: 1}
-    walks: {class_path: equisolve.cayley.NonCancellingWalks, init_args: {length: 22}}
+      init_args: {group: 24, encoding: pairs, widths: [40, 32], blocks: 1, activation: silu, lookahead: 2}
+    walks: {class_path: equisolve.cayley.NonCancellingWalks, init_args: {length: 22, shallow: 9}}
     loss: {class_path: equisolve.training.PolicyLoss, init_args: {value_weight: 0.02}}
     optimizer:
       class_path: equisolve.training.Muon
-      init_args: {lr: 0.04}
+      init_args: {lr: 0.05, weight_decay: 0.03}
     batch_size: 1056
     cpu_chunk: 528

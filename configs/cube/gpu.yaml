@@ -11,8 +11,8 @@ model:
     puzzle: equisolve.cube.Cube
     network:
       class_path: equisolve.models.PuzzlePolicy
-      init_args: {group: 48, widths: [256, 64], blocks: 2}
-    walks: {class_path: equisolve.cayley.NonCancellingWalks, init_args: {length: 22}}
+      init_args: {group: 48, encoding: pairs, widths: [128, 64], blocks: 3, activation: silu, lookahead: 2}
+    walks: {class_path: equisolve.cayley.NonCancellingWalks, init_args: {length: 22, shallow: 9}}
     loss: {class_path: equisolve.training.PolicyLoss, init_args: {value_weight: 0.02}}
     optimizer:
       class_path: equisolve.training.Muon

@@ -23,7 +23,12 @@ class Published(NamedTuple):
 
 # Mean quarter turns on all 1,000 cubes, from kyo-takano/efficientcube and forestagostinelli/DeepCubeA.
 DEEPCUBEA_RESULTS = (
-    Published("EfficientCube", (21e3, 295e3, 4.18e6), (23.30, 21.97, 21.26), "s"),
+    Published(
+        "EfficientCube",  # beams 2⁷ to 2¹⁸
+        (2984, 5630, 10802, 20943, 40322, 77606, 150901, 294988, 565998, 1102074, 2167733, 4181483),
+        (25.179, 24.397, 23.791, 23.295, 22.911, 22.555, 22.219, 21.971, 21.753, 21.553, 21.405, 21.259),
+        "s",
+    ),
     Published("EfficientCube's 62-minute notebook", (46e3,), (25.49,), "D"),
     Published("DeepCubeA", (8.19e6,), (21.35,), "^"),
 )

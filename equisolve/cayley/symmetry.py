@@ -27,7 +27,7 @@ class Symmetry:
             raise InputError(f"the symmetry acts on {positions.size} positions, not on {puzzle.size}")
         self.puzzle, self.group = puzzle, positions.group
         self._images = positions.permutations
-        self._recolourings = np.zeros((order, puzzle.colours.max() + 1), dtype=int)
+        self.recolourings = np.zeros((order, puzzle.colours.max() + 1), dtype=int)
         moves = []
         for g, image in enumerate(self._images):
             moves.append(puzzle.find_moves(image[puzzle.moves[:, positions.sources(g)]], f"symmetry {g} of"))
@@ -35,8 +35,8 @@ class Symmetry:
                 map(frozenset, puzzle.pieces)
             ):
                 raise InputError(f"symmetry {g} does not map the pieces of {puzzle.name} to pieces")
-            self._recolourings[g, puzzle.colours] = puzzle.colours[image]
-            keeps_colours = np.array_equal(self._recolourings[g, puzzle.colours], puzzle.colours[image])
+            self.recolourings[g, puzzle.colours] = puzzle.colours[image]
+            keeps_colours = np.array_equal(self.recolourings[g, puzzle.colours], puzzle.colours[image])
             if not keeps_colours or not puzzle.is_solved(self.transform(g, puzzle.goals)).all():
                 raise InputError(f"symmetry {g} does not preserve the goal of {puzzle.name}")
         self.moves = Action(self.group, np.array(moves))
@@ -63,6 +63,6 @@ class Symmetry:
             table[piece, position] = np.resize([numbers.setdefault(p, len(numbers)) for p in parts], width)
         images = [
             [numbers[frozenset((image[at], recolouring[colour]) for at, colour in part)] for part in numbers]
-            for image, recolouring in zip(self._images.tolist(), self._recolourings.tolist(), strict=True)
+            for image, recolouring in zip(self._images.tolist(), self.recolourings.tolist(), strict=True)
         ]
         return table, Action(self.group, np.array(images))

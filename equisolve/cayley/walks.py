@@ -11,14 +11,21 @@ from equisolve.cayley.puzzle import Puzzle
 from equisolve.errors import InputError
 
 MAX_LENGTH = 10_000
+LATER_MOVES = 4
+MIN_WEIGHT = 0.05
 
 
 class Batch(NamedTuple):
-    """States [n, pieces], the move that undoes each one's last step [n], and the steps walked [n]."""
+    """States [n, pieces], the move that undoes each one's last step [n], and the steps walked [n].
+
+    ``later`` [n, 4] holds the moves that undo the steps before that, and −1 past the walk's start. Only a
+    network with a lookahead needs it.
+    """
 
     states: Tensor
     moves: Tensor
     depths: Tensor
+    later: Tensor | None = None
 
 
 class Walks:
@@ -34,16 +41,28 @@ class NonCancellingWalks(Walks):
 
     Args:
         length: Moves in each walk.
+        shallow: Thin out the depths below this, which are soon learned: depth d gets the weight
+            (d / shallow)², and at least 0.05.
     """
 
-    def __init__(self, length: int = 22) -> None:
+    def __init__(self, length: int = 22, *, shallow: int = 0) -> None:
         if not 1 <= length <= MAX_LENGTH:
             raise InputError(f"a walk's length must be from 1 to {MAX_LENGTH}, not {length}")
-        self.length = length
+        if not 0 <= shallow <= length:
+            raise InputError(f"shallow must be from 0 to the walk's length, {length}, not {shallow}")
+        self.length, self.shallow = length, shallow
 
     def __call__(self, puzzle: Puzzle, size: int, generator: torch.Generator) -> Batch:
-        """Samples come walk by walk, so sample i has depth i % length + 1."""
+        """Without thinning, samples come walk by walk, so sample i has depth i % length + 1."""
         engine = engine_for(puzzle, generator.device)
+        if not self.shallow:
+            return self._walk(engine, size, generator)
+        pool = self._walk(engine, 3 * max(size, self.length), generator)
+        weights = (pool.depths / self.shallow).square_().clamp_(MIN_WEIGHT, 1)
+        kept = torch.multinomial(weights, size, generator=generator)
+        return Batch(*(tensor[kept] for tensor in pool if tensor is not None))
+
+    def _walk(self, engine: Engine, size: int, generator: torch.Generator) -> Batch:
         count = -(-size // self.length)
         allowed = engine.automaton >= 0
         choices = allowed.int().argsort(dim=1, descending=True, stable=True)  # the allowed moves first
@@ -57,7 +76,7 @@ class NonCancellingWalks(Walks):
             path.append(states)
         depths = torch.arange(size, device=engine.device) % self.length + 1
         labels = engine.inverse_moves[torch.stack(moves, 1).flatten()[:size]]
-        return Batch(torch.stack(path, 1).flatten(0, 1)[:size], labels, depths)
+        return _labelled(torch.stack(path, 1).flatten(0, 1)[:size], labels, depths)
 
 
 class RestartWalks(Walks):
@@ -84,7 +103,7 @@ class RestartWalks(Walks):
         states = _starts(engine, size, generator)
         for depth, rows in enumerate(layers):
             states[rows] = engine.move(states[rows - 1 if depth else rows], moves[rows])
-        return Batch(states, engine.inverse_moves[moves], depths)
+        return _labelled(states, engine.inverse_moves[moves], depths)
 
 
 def seeded_generator(*seeds: int, device: torch.device | str = "cpu") -> torch.Generator:
@@ -93,6 +112,12 @@ def seeded_generator(*seeds: int, device: torch.device | str = "cpu") -> torch.G
         raise InputError(f"a seed cannot be negative: {min(seeds)}")
     entropy = np.random.SeedSequence([len(seeds), *seeds])
     return torch.Generator(device).manual_seed(int(entropy.generate_state(1, np.uint64)[0]))
+
+
+def _labelled(states: Tensor, moves: Tensor, depths: Tensor) -> Batch:
+    """Samples are in the order of their walks."""
+    later = [moves.roll(back).masked_fill_(depths <= back, -1) for back in range(1, LATER_MOVES + 1)]
+    return Batch(states, moves, depths, torch.stack(later, 1))
 
 
 def _integers(bound: int, shape: tuple[int, ...], generator: torch.Generator) -> Tensor:

@@ -110,6 +110,23 @@ def load_model(
     return Model(str(source), module.to(resolve_device(device)).eval(), record)
 
 
+def load_hidden_layers(source: PathLike, network: nn.Module) -> dict[str, Any]:
+    """Copy a model's hidden layers into a network with the same inputs and sizes, and return its record."""
+    state, record = read_model(source)
+    if record["architecture"] != "policy" or not isinstance(network, PolicyNetwork):
+        raise InputError(f"to take only the hidden layers of {source}, both networks must be a PuzzlePolicy")
+    ours, theirs = (
+        {name: t for name, t in tensors.items() if not name.startswith(PolicyNetwork.HEADS)}
+        for tensors in (network.state_dict(), state)
+    )
+    for name in sorted(ours.keys() | theirs.keys()):
+        fits = name in ours and name in theirs and ours[name].shape == theirs[name].shape
+        if not fits or not (ours[name].is_floating_point() or (ours[name].cpu() == theirs[name]).all()):
+            raise InputError(f"the hidden layers of {source} do not fit the network: {name} differs")
+    network.load_state_dict(theirs, strict=False)
+    return record
+
+
 def _check_puzzle(name: str, record: Mapping[str, Any], puzzle: Puzzle) -> None:
     trained = record["puzzle"]
     if trained["fingerprint"] != puzzle.fingerprint:

@@ -6,6 +6,7 @@ Everything that gives the weights their meaning is a buffer, so it travels with 
 """
 
 from collections import Counter
+from typing import Literal, get_args
 
 import torch
 from torch import Tensor, nn
@@ -13,6 +14,8 @@ from torch import Tensor, nn
 from equisolve.errors import InputError
 from equisolve.nn.convolution import convolve
 from equisolve.symmetry import Action, FourierBasis
+
+Activation = Literal["relu", "silu"]
 
 
 class Lift(nn.Module):
@@ -34,7 +37,7 @@ class GroupLinear(nn.Module):
 
     The parameters are K's Fourier coefficients, one (d·out)×(d·in) matrix for each irrep of dimension d.
     A sample costs Σd³ multiplications per channel pair, where the expanded matrix costs |G|².
-    With ``relu=True`` the layer also rectifies its output, in place. Second derivatives need `reference`.
+    An ``activation``, "relu" or "silu", follows in place where it can. Second derivatives need `reference`.
 
     >>> from equisolve.symmetry import fourier_basis, octahedral_group
     >>> layer = GroupLinear(fourier_basis(octahedral_group()), 5, 7)
@@ -46,12 +49,19 @@ class GroupLinear(nn.Module):
     fourier_residual: Tensor
 
     def __init__(
-        self, basis: FourierBasis, in_channels: int, out_channels: int, *, relu: bool = False
+        self,
+        basis: FourierBasis,
+        in_channels: int,
+        out_channels: int,
+        *,
+        activation: Activation | None = None,
     ) -> None:
         super().__init__()
         if min(in_channels, out_channels) < 1:
             raise InputError(f"a layer needs at least one channel, not {in_channels} → {out_channels}")
-        self.in_channels, self.out_channels, self.relu = in_channels, out_channels, relu
+        if activation not in (None, *get_args(Activation)):
+            raise InputError(f"unknown activation {activation!r}; choose relu or silu")
+        self.in_channels, self.out_channels, self.activation = in_channels, out_channels, activation
         self.weights = nn.ParameterList(
             torch.randn(count, d * out_channels, d * in_channels) / (d * in_channels) ** 0.5
             for d, count in Counter(basis.dims).items()
@@ -67,7 +77,10 @@ class GroupLinear(nn.Module):
         if h.shape[1:] != expected:
             raise InputError(f"expected [batch, {expected[0]}, {expected[1]}], got {list(h.shape)}")
         fourier = self.fourier + self.fourier_residual
-        out = convolve(h.permute(1, 2, 0), fourier, self.bias, list(self.weights), relu=self.relu)
+        relu = self.activation == "relu"
+        out = convolve(h.permute(1, 2, 0), fourier, self.bias, list(self.weights), relu=relu)
+        if self.activation == "silu":
+            out = nn.functional.silu(out, inplace=not out.requires_grad)
         return out.permute(2, 0, 1)
 
     def expanded(self) -> Tensor:
@@ -86,10 +99,10 @@ class GroupLinear(nn.Module):
     def reference(self, h: Tensor) -> Tensor:
         """The same function through `expanded`: slow, and built from ordinary operations alone."""
         out = (h.flatten(1) @ self.expanded().T).unflatten(1, (-1, self.out_channels)) + self.bias
-        return out.relu() if self.relu else out
+        return getattr(nn.functional, self.activation)(out) if self.activation else out
 
     def extra_repr(self) -> str:
-        return f"{self.in_channels} → {self.out_channels}, order={len(self.fourier)}, relu={self.relu}"
+        return f"{self.in_channels} → {self.out_channels}, order={len(self.fourier)}, {self.activation}"
 
 
 class Readout(nn.Module):

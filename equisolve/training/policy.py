@@ -12,7 +12,8 @@ from equisolve.cayley.greedy import rollout
 from equisolve.cayley.networks import evaluating, predict
 from equisolve.errors import InputError
 from equisolve.models import PuzzlePolicy, load_model
-from equisolve.models.files import describe_network
+from equisolve.models.files import describe_network, load_hidden_layers
+from equisolve.nn import PolicyNetwork
 from equisolve.training.losses import PolicyLoss
 from equisolve.training.task import Task
 
@@ -25,7 +26,10 @@ class PolicyTask(Task):
         network: Called with the puzzle, to build the network. By default `PuzzlePolicy`.
         walks: The source of labelled states. By default `NonCancellingWalks`.
         loss: Called as ``loss(logits, values, batch)``. By default `PolicyLoss`.
+        lookahead_weight: Weight of the cross-entropy on each later move that a `PuzzlePolicy` predicts.
         init_from: A model file or shipped model whose weights start the run. It must fit ``network``.
+        new_heads: Take only the hidden layers from ``init_from``, which may then know other moves, as a
+            model of another metric does. Both networks must be a `PuzzlePolicy` with the same inputs.
         cpu_chunk: On a CPU, the network sees a batch in parts of this size, which suits the cache.
         validation_depth: Validation uses non-cancelling walks of this length, all depths equally often.
         validation_walks: How many of them give the validation loss.
@@ -39,7 +43,9 @@ class PolicyTask(Task):
         *,
         walks: Walks | None = None,
         loss: nn.Module | None = None,
+        lookahead_weight: float = 0.5,
         init_from: str | None = None,
+        new_heads: bool = False,
         cpu_chunk: int | None = None,
         validation_depth: int = 26,
         validation_walks: int = 256,
@@ -51,33 +57,49 @@ class PolicyTask(Task):
             raise InputError(
                 "need 0 ≤ validation_rollouts ≤ validation_walks, and positive walks and cpu_chunk"
             )
+        if new_heads and not init_from:
+            raise InputError("new_heads needs a model to start from: set init_from")
         # Not defaults in the signature: the CLI would carry their arguments over to a user's class.
         self.network = (network or PuzzlePolicy)(puzzle)
         self.walks = NonCancellingWalks() if walks is None else walks
         self.loss = PolicyLoss() if loss is None else loss
         self.puzzle, self.cpu_chunk = puzzle, cpu_chunk
-        self.init_from = init_from
+        self.init_from, self.new_heads, self.lookahead_weight = init_from, new_heads, lookahead_weight
         self.validation = NonCancellingWalks(validation_depth)
         self.validation_walks, self.validation_rollouts = validation_walks, validation_rollouts
 
     def setup(self, stage: str) -> None:
         if self.init_from and not self.trainer.ckpt_path:  # a resumed run no longer needs the file
-            self.parent = load_model(self.init_from, network=self.network, puzzle=self.puzzle).record
+            if self.new_heads:
+                self.parent = load_hidden_layers(self.init_from, self.network)
+            else:
+                self.parent = load_model(self.init_from, network=self.network, puzzle=self.puzzle).record
             self.samples = self.parent.get("samples", 0)
             self.network.train()
 
     def loss_on(self, generator: torch.Generator) -> Tensor:
         batch = self.walks(self.puzzle, self.batch_size, generator)
-        chunk = self.cpu_chunk if self.device.type == "cpu" else None
-        return self.loss(
-            *predict(self.network, batch.states, len(self.puzzle.moves), chunk or self.batch_size), batch
+        chunk = (self.cpu_chunk if self.device.type == "cpu" else None) or self.batch_size
+        if not (isinstance(self.network, PolicyNetwork) and self.network.lookahead):
+            return self.loss(*predict(self.network, batch.states, len(self.puzzle.moves), chunk), batch)
+        ahead = self.network.lookahead
+        if batch.later is None or batch.later.shape[1] < ahead:
+            given = 0 if batch.later is None else batch.later.shape[1]
+            raise InputError(
+                f"the network looks {ahead} moves ahead, but the walks label {given} later moves"
+            )
+        parts = map(self.network.look_ahead, batch.states.split(chunk))
+        logits, values = (torch.cat(outputs).float() for outputs in zip(*parts, strict=True))
+        later = nn.functional.cross_entropy(
+            logits[:, 1:].flatten(0, 1), batch.later[:, :ahead].flatten(), ignore_index=-1, reduction="sum"
         )
+        return self.loss(logits[:, 0], values, batch) + self.lookahead_weight * later / len(logits)
 
     def evaluate(self) -> dict[str, float]:
         depth, engine = self.validation.length, engine_for(self.puzzle, self.device)
         # Drawn on the CPU from a stream that training never uses, so every run meets the same cases.
         batch = self.validation(self.puzzle, depth * self.validation_walks, seeded_generator(0))
-        states, moves, depths = (tensor.to(self.device) for tensor in batch)
+        states, moves, depths = (tensor.to(self.device) for tensor in batch[:3])
         with evaluating(self.network):
             with self.trainer.precision_plugin.forward_context():
                 logits, values = predict(self.network, states, engine.move_count)

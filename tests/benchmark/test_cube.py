@@ -97,7 +97,7 @@ def test_bad_configs_are_named(tmp_path, change, message):
         run_config(tmp_path / "c.yaml", out=tmp_path / "out")
 
 
-@pytest.mark.parametrize("name", ["cube-24", "greedy"])
+@pytest.mark.parametrize("name", sorted({p.stem for p in (ROOT / "configs/benchmark").iterdir()} - {"quick"}))
 def test_published_results_come_from_their_config_and_agree_with_their_rows(name):
     path = ROOT / f"experiments/results/{name}.json"
     results, config = (

@@ -66,7 +66,7 @@ def test_symmetry_commutes_with_moves(symmetry):
 
 
 @each_symmetry
-@pytest.mark.parametrize("encoding", ["pieces", "stickers"])
+@pytest.mark.parametrize("encoding", ["pieces", "stickers", "pairs"])
 def test_the_policy_is_equivariant_and_its_dense_twin_is_not(symmetry, encoding):
     def transform(g, states):
         return torch.from_numpy(symmetry.transform(g, states.numpy()))
@@ -85,12 +85,15 @@ def test_the_policy_is_equivariant_and_its_dense_twin_is_not(symmetry, encoding)
 )
 def test_each_label_undoes_the_last_step(puzzle, walks):
     batch = walks(puzzle, 100, seeded_generator(3))
-    states, moves, depths = (tensor.numpy() for tensor in batch)
+    states, moves, depths, later = (tensor.numpy() for tensor in batch)
     assert len(states) == len(moves) == len(depths) == 100
     for i, (state, move, depth) in enumerate(zip(states, moves, depths, strict=True)):
         before = puzzle.play(state, [move])
         assert puzzle.is_solved(before) if depth == 1 else (before == states[i - 1]).all()
         assert depth in (1, depths[i - 1] + 1)
+        assert (later[i] >= 0).sum() == min(depth - 1, 4)
+        before = puzzle.play(before, later[i][later[i] >= 0])
+        assert puzzle.is_solved(before) if depth <= 5 else (before == states[i - 5]).all()
     assert torch.equal(batch.states, walks(puzzle, 100, seeded_generator(3)).states)
     assert not torch.equal(batch.states, walks(puzzle, 100, seeded_generator(3, 0)).states)
 

@@ -38,3 +38,12 @@ def test_restart_depths_are_geometric(cube):
     depths = RestartWalks(0.05)(cube, 100_000, seeded_generator(0)).depths.numpy()
     for depth in (1, 10, 30):
         assert np.mean(depths == depth) == pytest.approx(0.05 * 0.95 ** (depth - 1), rel=0.1)
+
+
+def test_thinning_keeps_labels_and_makes_shallow_depths_rare(cube):
+    states, moves, depths, later = NonCancellingWalks(12, shallow=8)(cube, 12_000, seeded_generator(0))
+    counts = depths.bincount().tolist()
+    assert 0 < counts[1] < counts[4] < counts[6] < counts[8] == pytest.approx(counts[12], rel=0.1)
+    assert counts[4] / counts[8] == pytest.approx(0.3, abs=0.08)
+    for row in (depths == 4).nonzero()[:20, 0]:
+        assert cube.is_solved(cube.play(states[row].numpy(), [moves[row], *later[row, :3]]))

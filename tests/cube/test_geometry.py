@@ -1,5 +1,8 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
@@ -8,6 +11,7 @@ from equisolve.cayley import Symmetry
 from equisolve.cube import Cube, apply_moves, parse_cube, random_scrambles, random_states, to_facelets
 from equisolve.cube.geometry import CORNERS, EDGES
 from equisolve.cube.notation import merge_turns, quarter_turns
+from equisolve.models import PuzzlePolicy
 from tests.helpers import SOLVED, SUPERFLIP
 
 HTM = Cube("htm")
@@ -50,6 +54,26 @@ def test_merging_keeps_the_effect_and_leaves_nothing_to_merge(moves):
 
 def test_the_encodings_have_480_and_288_inputs(cube):
     assert [Symmetry(cube, 24).encoding(name)[1].size for name in ("pieces", "stickers")] == [480, 288]
+
+
+def test_a_pair_input_is_two_slots_and_the_rotation_between_their_pieces(cube):
+    rotations, states = cube.symmetries[24], random_states(400, seed=0)
+    network, group = PuzzlePolicy(cube, group=1, encoding="pairs", widths=[1]), rotations.group
+    inputs = network.pairs(torch.from_numpy(states)).T.tolist()
+    slot_of = {position: slot for slot, piece in enumerate(cube.pieces) for position in piece}
+    seen = set()
+    for state, row in zip(states, inputs, strict=True):
+        turns = (rotations.permutations[:, cube.solved] == state).argmax(0)  # each piece's, from its home
+        for number, pair in zip(
+            row, combinations(zip(map(slot_of.get, state), turns, strict=True), 2), strict=True
+        ):
+            (a, g), (b, h) = sorted(pair)
+            seen.add((number, (a, b, group.table[g, group.inverse[h]])))
+    # 28 pairs of corners and 66 of edges cannot hold one piece twice; 96 pairs are mixed.
+    assert (
+        len(seen) == len(dict(seen)) == len({relation for _, relation in seen}) == 28 * 21 + 66 * 22 + 96 * 24
+    )
+    assert network.input_size == 480 + len(seen) == 4824
 
 
 def test_mirrors_reverse_turns_and_rotations_do_not(cube):

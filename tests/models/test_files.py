@@ -24,7 +24,12 @@ def path(tmp_path, cube):
 
 
 @pytest.mark.parametrize(
-    "options", [{"group": 1, "blocks": 0}, {"group": 48, "encoding": "stickers", "blocks": 2}]
+    "options",
+    [
+        {"group": 1, "blocks": 0},
+        {"group": 48, "encoding": "stickers", "blocks": 2},
+        {"encoding": "pairs", "activation": "silu", "lookahead": 2},
+    ],
 )
 def test_round_trip(tmp_path, cube, options):
     network = PuzzlePolicy(cube, widths=[5, 4, 3], **options)

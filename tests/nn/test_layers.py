@@ -13,10 +13,10 @@ each_group = pytest.mark.parametrize("group", GROUPS, ids=repr)
 
 
 @each_group
-@pytest.mark.parametrize("relu", [False, True])
+@pytest.mark.parametrize("activation", [None, "relu", "silu"])
 @pytest.mark.parametrize("batch", [1, 5])
-def test_outputs_and_gradients_match_the_expanded_matrix(group, relu, batch):
-    layer = randomise(GroupLinear(fourier_basis(group), 3, 4, relu=relu))
+def test_outputs_and_gradients_match_the_expanded_matrix(group, activation, batch):
+    layer = randomise(GroupLinear(fourier_basis(group), 3, 4, activation=activation))
     h = torch.randn(batch, group.order, 3, dtype=torch.float64, requires_grad=True)
     probe = torch.randn(batch, group.order, 4, dtype=torch.float64)
     fast, slow = (
@@ -41,7 +41,7 @@ def test_the_layer_spans_exactly_the_group_convolutions(group):
 @pytest.mark.parametrize("group", GROUPS[1:], ids=repr)
 def test_the_layer_is_equivariant_and_a_dense_one_is_not(group):
     regular, h = Action.regular(group), torch.randn(2, group.order, 3, dtype=torch.float64)
-    layer = randomise(GroupLinear(fourier_basis(group), 3, 2, relu=True))
+    layer = randomise(GroupLinear(fourier_basis(group), 3, 2, activation="relu"))
     assert_equivariant(layer, h, regular, regular, tolerance=1e-11)
     dense = nn.Sequential(nn.Flatten(), nn.Linear(group.order * 3, group.order)).double()
     with pytest.raises(AssertionError, match="not equivariant"):

@@ -228,6 +228,32 @@ def test_a_model_starts_a_further_run_on_fresh_data(finished, tmp_path):
     assert not (tmp_path / "third/config.yaml").exists()
 
 
+def test_another_metric_starts_from_the_hidden_layers(finished, tmp_path):
+    start = [f"--model.init_from={finished}", "--model.new_heads=true", "--model.puzzle.metric=htm"]
+    frozen = [
+        "--model.optimizer=equisolve.training.Muon",
+        "--model.optimizer.lr=0",
+        "--model.optimizer.adam_lr=0",
+    ]
+    new, old = weights(train(tiny(tmp_path / "a", *start, *frozen, "--seed_everything=1"))), weights(finished)
+    assert all(torch.equal(new[name], old[name]) for name in old if name.startswith(("layers", "blocks")))
+    assert new["policy.weight"].shape == (18, 4)
+    with pytest.raises(InputError, match=r"do not fit the network: silu differs"):
+        train(tiny(tmp_path / "b", *start, "--model.network.activation=silu"))
+
+
+def test_a_lookahead_learns_the_later_moves(tmp_path, cube):
+    longer = ["--trainer.max_steps=80", "--model.batch_size=99", "--model.walks.length=2"]
+    faster = ["--model.optimizer=equisolve.training.Muon", "--model.optimizer.adam_lr=0.03"]
+    network = load_model(train(tiny(tmp_path / "a", *longer, *faster, "--model.network.lookahead=1"))).network
+    state = torch.from_numpy(cube.play(cube.solved, cube.indices(["R", "U'"])))
+    logits, _ = network.look_ahead(state[None])
+    assert logits[0].argmax(1).tolist() == cube.indices(["U", "R'"])
+    assert torch.equal(logits[:, 0], network(state[None])[0])
+    with pytest.raises(InputError, match="looks 5 moves ahead, but the walks label 4"):
+        train(tiny(tmp_path / "b", "--model.network.lookahead=5"))
+
+
 @pytest.mark.parametrize("fast", [True, False])
 def test_mixed_precision_trains_or_falls_back(finished, tmp_path, monkeypatch, fast):
     for module in (launcher, task):
@@ -245,4 +271,5 @@ def test_every_config_trains(config, tmp_path):
     model = train(
         ["--config", config, "--trainer.default_root_dir", tmp_path, "--wandb.mode=disabled", *small]
     )
-    assert load_model(model).record["samples"] == 22
+    record = load_model(model).record
+    assert record["samples"] == 22 + (record["parent"] or {"samples": 0})["samples"]

@@ -1,0 +1,19 @@
+# The shipped cube-48. It ran on one core: OMP_NUM_THREADS=1 equisolve train --config configs/cube/cube-48.yaml
+trainer:
+  max_time: "00:00:40:00"
+  precision: bf16-mixed  # float32 where the processor lacks bfloat16
+model:
+  class_path: equisolve.training.PolicyTask
+  init_args:
+    puzzle: equisolve.cube.Cube
+    network:
+      class_path: equisolve.models.PuzzlePolicy
+      init_args: {group: 48, encoding: pairs, widths: [52, 24], blocks: 2, activation: silu, lookahead: 2}
+    walks: {class_path: equisolve.cayley.NonCancellingWalks, init_args: {length: 22, shallow: 9}}
+    loss: {class_path: equisolve.training.PolicyLoss, init_args: {value_weight: 0.02}}
+    optimizer:
+      class_path: equisolve.training.Muon
+      init_args: {lr: 0.03, weight_decay: 0.02}
+    batch_size: 2640
+    cpu_chunk: 528
+    validation_walks: 512

@@ -1,0 +1,47 @@
+"""From integer states to the numbers of the one-hot inputs that are on."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+
+def stored(array: np.ndarray) -> Tensor:
+    """A table of indices in the least space, since it travels in every model file."""
+    return torch.tensor(array, dtype=torch.int16 if array.max() < 2**15 else torch.int32).contiguous()
+
+
+def single_inputs(encoding: Tensor, states: Tensor) -> Tensor:
+    """[batch, slots] → [inputs that are on, batch]."""
+    return encoding.flatten(0, 1).T.long()[:, _rows(states, encoding.shape[1])].flatten(0, 1)
+
+
+class PairInputs(nn.Module):
+    """[batch, slots] → [pairs of slots, batch]: the input that is on for each pair.
+
+    Args:
+        encoding: [slot, value, 1]: the slot's own input, or −1 for a value that it never holds.
+        table: ``table[k, i, j]`` is on when the k-th pair of slots, in the order of `numpy.triu_indices`,
+            have the i-th and the j-th smallest of their own inputs.
+    """
+
+    table: Tensor
+    ranks: Tensor
+    slots: Tensor
+
+    def __init__(self, encoding: np.ndarray, table: np.ndarray) -> None:
+        super().__init__()
+        ranks = [np.searchsorted(np.unique(row[row >= 0]), row) for row in encoding[..., 0]]
+        self.register_buffer("table", stored(table))
+        self.register_buffer("ranks", torch.tensor(np.array(ranks)).int(), persistent=False)
+        self.register_buffer("slots", torch.triu_indices(len(ranks), len(ranks), 1), persistent=False)
+
+    def forward(self, states: Tensor) -> Tensor:
+        count, size, _ = self.table.shape
+        ranks = self.ranks.flatten()[_rows(states, self.ranks.shape[1])]
+        index = (ranks * size).index_select(0, self.slots[0]).add_(ranks.index_select(0, self.slots[1]))
+        index += size**2 * torch.arange(count, device=states.device, dtype=torch.int32)[:, None]
+        return self.table.flatten().index_select(0, index.flatten()).view(index.shape).long()
+
+
+def _rows(states: Tensor, values: int) -> Tensor:
+    return states.T.long() + values * torch.arange(states.shape[1], device=states.device)[:, None]
