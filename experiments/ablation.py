@@ -24,7 +24,8 @@ from equisolve.training import train
 
 ROOT = Path(__file__).parents[1]
 FORMAT = ("ablation", 1)
-SECONDS, TUNING_SECONDS, SHORT_SECONDS = 300, 60, (5, 10, 20, 60)
+SECONDS, SHORT_SECONDS = 300, (5, 10, 20, 60)
+BEAM, CUBES = 256, 50
 SEEDS, TUNING_SEED = (0, 1, 2), 100
 
 
@@ -39,15 +40,15 @@ class Setting:
 
     def chunk(self) -> int | None:
         """A dense network runs fastest on whole batches, until an activation passes 32 MB."""
-        if self.group > 1:
+        if self.group > 1 or self.encoding == "pairs":
             return 528
         return 4224 if 2 * self.batch * max(480, *self.widths) > 32e6 else None
 
 
 STARTS = {
-    "dense": Setting(1, (1024, 256), 4224),
-    "24-fold": Setting(24, (128, 32), 1056),
-    "48-fold": Setting(48, (80, 16), 1056),
+    "dense": Setting(1, (512, 128), 8448, (0.12, 0.003)),
+    "24-fold": Setting(24, (64, 24), 1056),
+    "48-fold": Setting(48, (40, 12), 1056),
 }
 WIDTHS = {
     1: [(256, 128), (512, 128), (1024, 256), (2048, 256), (1536, 512)],
@@ -121,22 +122,25 @@ class Ablation:
     def tune(self, start: Setting) -> tuple[Setting, list[dict[str, Any]]]:
         """The best setting, and every trial."""
         trials: dict[tuple[Setting, int], dict[str, Any]] = {}
+        baseline = start.group == 1  # it gets longer trials, Adam, and larger sizes at full length
+        trial = 60 if baseline else 30
 
-        def loss(setting: Setting, seconds: int = TUNING_SECONDS) -> float:
+        def loss(setting: Setting, seconds: int = trial) -> float:
             trials[setting, seconds] = self.run(setting, TUNING_SEED, seconds)
             return trials[setting, seconds]["loss"][-1]
 
-        def climb(setting: Setting, field: str, ladder: list[Any], seconds: int = TUNING_SECONDS) -> Setting:
+        def climb(setting: Setting, field: str, ladder: list[Any], seconds: int = trial) -> Setting:
             """Step along a ladder until neither neighbour is better."""
             at = ladder.index(getattr(setting, field))
             near = [replace(setting, **{field: value}) for value in ladder[max(0, at - 1) : at + 2]]
             best = min([setting, *near], key=lambda candidate: loss(candidate, seconds))
             return best if best == setting else climb(best, field, ladder, seconds)
 
-        adam = replace(start, rates=(0.0, 0.006))
-        best = min(climb(start, "rates", MUON_RATES), climb(adam, "rates", ADAM_RATES), key=loss)
+        best = climb(start, "rates", MUON_RATES)
+        if baseline:
+            best = min(best, climb(replace(start, rates=(0.0, 0.006)), "rates", ADAM_RATES), key=loss)
         best = climb(climb(best, "widths", WIDTHS[start.group]), "batch", BATCHES)
-        if start.group == 1:  # longer runs favour larger networks; the baseline alone gets this second look
+        if baseline:
             best = climb(best, "widths", WIDTHS[1][WIDTHS[1].index(best.widths) :], SECONDS)
         return best, list(trials.values())
 
@@ -144,11 +148,11 @@ class Ablation:
         """Each seed's model solves cubes of its own, the same for every network and search."""
         rows: dict[str, list[dict[str, Any]]] = {name: [] for name in names}
         for run in runs:
-            options = {name: {"beam": 1024, "batch_size": 4} | SEARCHES[name] for name in names}
+            options = {name: {"beam": BEAM, "batch_size": 25} | SEARCHES[name] for name in names}
             if self.smoke:
                 options = {name: given | {"beam": 1, "table_depth": 0} for name, given in options.items()}
             results = run_benchmark(
-                RandomCubes(1 if self.smoke else 40, seed=run["seed"]),
+                RandomCubes(1 if self.smoke else CUBES, seed=run["seed"]),
                 {name: CubeNetwork(str(self.out / run["name"]), **options[name]) for name in names},
                 self.out / run["name"] / "search",
                 wandb=WandbSettings(mode="disabled"),
@@ -166,6 +170,9 @@ class Ablation:
             "24-fold, 60 s": (best["24-fold"], 60),
             "24-fold, 60 s, restart walks": (replace(best["24-fold"], walks="RestartWalks"), 60),
             "24-fold, 60 s, stickers": (replace(best["24-fold"], encoding="stickers"), 60),
+            # Ten times the inputs, so a smaller first layer. These two are not tuned.
+            "24-fold, 60 s, pairs": (Setting(24, (32, 32), 1056, encoding="pairs"), 60),
+            "dense, 60 s, pairs": (Setting(1, (128, 128), 4224, encoding="pairs"), 60),
         }
         # Seed by seed, so that a slow spell of the machine falls on all networks alike.
         by_seed = [{name: self.run(s, seed, time) for name, (s, time) in plan.items()} for seed in self.seeds]
@@ -178,6 +185,7 @@ class Ablation:
         searches["24-fold"] = list(SEARCHES)
         return header(*FORMAT) | {
             "hardware": describe_hardware(),
+            "beam": BEAM,
             "precision": load_model(self.out / runs["dense"][0]["name"]).record["precision"],
             "factors": {name: factors(runs["dense"], [*short[name], runs[name]]) for name in short},
             "tuning": {name: trials for name, (_, trials) in tuned.items()},

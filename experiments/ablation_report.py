@@ -10,7 +10,10 @@ from equisolve.benchmark.statistics import estimate
 from equisolve.io.figures import new_figure, save_figure
 
 NETWORKS = ("dense", "24-fold", "48-fold")
-VARIANTS = ("24-fold, 60 s", "24-fold, 60 s, restart walks", "24-fold, 60 s, stickers")
+VARIANTS = (
+    *(f"24-fold, 60 s{end}" for end in ("", ", restart walks", ", stickers", ", pairs")),
+    "dense, 60 s, pairs",
+)
 COLOURS = {name: f"C{i}" for i, name in enumerate([*NETWORKS, *VARIANTS])}
 
 Run = dict[str, Any]
@@ -101,7 +104,7 @@ def _plot_losses(results: dict[str, Any], names: tuple[str, ...], path: Path, *,
 def _plot_search(results: dict[str, Any], path: Path) -> None:
     searches = _searches(results)[::-1]
     figure = new_figure(8, 4.2)
-    axes = figure.add_subplot(xlabel="mean quarter turns at beam 1,024, with 95% intervals")
+    axes = figure.add_subplot(xlabel=f"mean quarter turns at beam {results['beam']}, with 95% intervals")
     for y, (name, _, rows) in enumerate(searches):
         mean, margin = _length(rows)
         axes.errorbar(mean, y, xerr=margin, color=COLOURS[name], marker="o", capsize=3)

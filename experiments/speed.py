@@ -128,13 +128,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=ROOT / "experiments/results/speed.json")
     parser.add_argument("--repeats", type=int, default=20)
-    parser.add_argument("--configs", nargs="+", default=["demo", "cube-24"])
+    parser.add_argument("--configs", nargs="+", default=["cube-24"])
+    parser.add_argument("--model", default="cube-24", help="the model that solves the superflip")
     options = parser.parse_args()
     keep_freed_memory()
     torch.set_num_threads(1)
     precisions = ["32-true", *["bf16-mixed"] * has_fast_bfloat16(torch.device("cpu"))]
     command = [sys.executable, "-m", "equisolve", "--help"]
-    superflip = solve(SUPERFLIP, beam=1024)
+    superflip = solve(SUPERFLIP, model=options.model, beam=1024)
     results = header("speed", 1) | {
         "hardware": describe_hardware(),
         "repeats": options.repeats,
