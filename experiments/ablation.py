@@ -56,7 +56,7 @@ WIDTHS = {
     48: [(24, 8), (40, 12), (80, 16), (128, 16), (96, 24)],
 }
 BATCHES = [264, 528, 1056, 2112, 4224, 8448, 16896, 33792]
-MUON_RATES = [(rate, 0.003) for rate in (0.01, 0.025, 0.06, 0.12, 0.24)]
+MUON_RATES = [(rate, 0.003) for rate in (0.01, 0.025, 0.06, 0.12, 0.24, 0.48)]
 ADAM_RATES = [(0.0, rate) for rate in (0.0007, 0.002, 0.006, 0.015, 0.04)]
 SEARCHES: dict[str, dict[str, Any]] = {
     "plain": {"plain": True},
@@ -122,7 +122,7 @@ class Ablation:
     def tune(self, start: Setting) -> tuple[Setting, list[dict[str, Any]]]:
         """The best setting, and every trial."""
         trials: dict[tuple[Setting, int], dict[str, Any]] = {}
-        baseline = start.group == 1  # it gets longer trials, Adam, and larger sizes at full length
+        baseline = start.group == 1  # it gets longer trials, Adam, and lower rates and larger sizes at full length
         trial = 60 if baseline else 30
 
         def loss(setting: Setting, seconds: int = trial) -> float:
@@ -141,6 +141,8 @@ class Ablation:
             best = min(best, climb(replace(start, rates=(0.0, 0.006)), "rates", ADAM_RATES), key=loss)
         best = climb(climb(best, "widths", WIDTHS[start.group]), "batch", BATCHES)
         if baseline:
+            rates = MUON_RATES if best.rates[0] else ADAM_RATES
+            best = climb(best, "rates", rates[: rates.index(best.rates) + 1], SECONDS)
             best = climb(best, "widths", WIDTHS[1][WIDTHS[1].index(best.widths) :], SECONDS)
         return best, list(trials.values())
 
