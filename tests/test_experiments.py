@@ -34,6 +34,18 @@ def test_speed(tmp_path):
     assert results["training"]["ablation, 32-true"]["gflops"] > 0
 
 
+def test_search_cost(tmp_path):
+    run("search_cost.py", "--beams", "64", "16", "--out=s.json", cwd=tmp_path)
+    narrow, wide = json.loads((tmp_path / "s.json").read_text())["rows"]
+    assert 0 < narrow["nodes"] < wide["nodes"]
+    assert 0 < wide["share_in_network"] < 1
+
+
+def test_headline(tmp_path):
+    run("headline.py", "--out=h.png", cwd=tmp_path)
+    assert (tmp_path / "h.png").read_bytes().startswith(b"\x89PNG")
+
+
 def test_training_curve(tmp_path):
     train(tiny(tmp_path / "run"))
     run("training_curve.py", "run", "--out=c.json", cwd=tmp_path)

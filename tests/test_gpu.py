@@ -25,7 +25,7 @@ DEVICES = ("cpu", "cuda")
 def test_outputs_and_gradients():
     found = []
     for device in DEVICES:
-        network = load_model("cube-24", device=device).network.double()
+        network = load_model("cube-48", device=device).network.double()
         logits, values = network(torch.from_numpy(random_states(64, seed=0)).to(device))
         gradients = torch.autograd.grad(logits.square().mean() + values.mean(), list(network.parameters()))
         found.append([tensor.cpu() for tensor in (logits, values, *gradients)])
@@ -36,13 +36,13 @@ def test_outputs_and_gradients():
 def test_search(cube, settings):
     states = [parse_cube(text) for text in random_scrambles(16, 10, metric="qtm", seed=0)]
     cpu, gpu = (
-        search(cube, load_model("cube-24", device=d).network.double(), states, settings) for d in DEVICES
+        search(cube, load_model("cube-48", device=d).network.double(), states, settings) for d in DEVICES
     )
     assert [len(result.moves or ()) for result in cpu] == [len(result.moves or ()) for result in gpu]
     assert any(result.solved for result in gpu)
 
 
-@pytest.mark.parametrize("walks", [NonCancellingWalks(4), RestartWalks(0.9)])
+@pytest.mark.parametrize("walks", [NonCancellingWalks(4, shallow=3), RestartWalks(0.9)])
 def test_walks_are_made_on_the_gpu_and_obey_the_cpus_table(cube, walks):
     batch = walks(cube, 200, seeded_generator(0, device=DEVICES[1]))
     assert {tensor.device.type for tensor in batch} == {DEVICES[1]}

@@ -27,7 +27,7 @@ from equisolve.io.tables import Record
 from equisolve.models import Model, load_model
 from equisolve.models.files import NetworkSource, read_model
 
-DEFAULT_MODELS = {"qtm": "cube-24"}
+DEFAULT_MODELS = {"qtm": "cube-48", "htm": "cube-48-htm"}
 FIRST_WIDTH, LAST_WIDTH = 1024, 65_536
 
 
@@ -82,7 +82,7 @@ class Solver:
             self.cube, self.network = shared_cube(metric or "qtm"), model
         else:
             if model is None:
-                model = _default_model(metric or "qtm")
+                model = DEFAULT_MODELS[shared_cube(metric or "qtm").metric]
             record = model.record if isinstance(model, Model) else read_model(model)[1]
             self.cube = shared_cube(metric or ("htm" if record["puzzle"]["name"] == "cube-htm" else "qtm"))
             if not isinstance(model, Model):
@@ -174,12 +174,6 @@ def _read(item: str | Record) -> Stickers | Result:
         return record_stickers(item) if isinstance(item, Record) else read_stickers(item)
     except InputError as error:
         return Result(status="invalid", error=str(error))
-
-
-def _default_model(metric: Metric) -> str:
-    if shared_cube(metric).metric not in DEFAULT_MODELS:
-        raise InputError(f"no shipped model plays {metric}; train one, and name it with --model")
-    return DEFAULT_MODELS[metric]
 
 
 def _settings(beam: int | Beam | None, *, greedy: bool, plain: bool) -> Beam | Greedy:

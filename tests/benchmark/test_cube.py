@@ -65,8 +65,11 @@ def test_generated_sets_follow_their_seed(make):
 
 
 @pytest.mark.parametrize("config", sorted((ROOT / "configs/benchmark").glob("*.yaml")), ids=lambda p: p.stem)
-def test_every_config_runs(config, data):
+def test_every_config_runs(config, data, monkeypatch):
     pytest.importorskip("kociemba")
+    monkeypatch.chdir(data)
+    (data / "data").mkdir()
+    (data / "data/nissy_htm_125.tsv").write_text("scramble\toptimal_htm\nR2 U\t2\n")
     results = run_config(config, out=data / "out", data=data, limit=1, wandb_mode="disabled")
     assert {row["status"] for row in results.rows} == {"solved"}
     assert (data / "out/length_vs_nodes.png").exists()

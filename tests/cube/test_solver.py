@@ -8,7 +8,7 @@ from PIL import Image
 from equisolve import InputError
 from equisolve.cayley import Beam
 from equisolve.cube import Cube, Solver, apply_moves, draw_image, draw_text, random_states, solve, to_facelets
-from equisolve.models import PuzzlePolicy, save_model
+from equisolve.models import PuzzlePolicy, save_model, shipped_models
 from tests.helpers import ROOT, SOLVED, SUPERFLIP, Indifferent
 
 CASES = [json.loads(line) for line in (ROOT / "tests/data/cube_cases.jsonl").read_text("utf-8").splitlines()]
@@ -37,17 +37,21 @@ def test_inputs_that_other_solvers_get_wrong(solver, case):
         assert result.qtm == result.htm + result.solution.count("2")
 
 
-def test_the_shipped_model_solves_random_cubes_briefly():
+@pytest.mark.parametrize(
+    ("model", "metric", "bound"), [(None, "qtm", 24), (None, "htm", 21.5), ("cube-24", "qtm", 27)]
+)
+def test_the_shipped_models_solve_random_cubes_briefly(model, metric, bound):
     cubes = [to_facelets(state) for state in random_states(8, seed=0)]
-    results = list(Solver(beam=256).solve_many(cubes))
+    results = list(Solver(model, metric=metric, beam=256).solve_many(cubes))
     assert all(
         apply_moves(cube, result.solution) == SOLVED for cube, result in zip(cubes, results, strict=True)
     )
-    assert sum(result.qtm for result in results) / 8 < 27
+    assert sum(getattr(result, metric) for result in results) / 8 < bound
 
 
-def test_the_superflip():
-    assert apply_moves(SUPERFLIP, solve(SUPERFLIP, beam=1024).solution) == SOLVED
+@pytest.mark.parametrize("model", shipped_models())
+def test_the_superflip(model):
+    assert apply_moves(SUPERFLIP, solve(SUPERFLIP, model=model, beam=1024).solution) == SOLVED
 
 
 @pytest.mark.parametrize(("cube", "goal"), [("R U F", "M2 E2 S2"), (SOLVED, "D L' B2"), ("F D", "F D")])
