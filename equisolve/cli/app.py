@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from equisolve import __version__
-from equisolve.cli import benchmark, cube_scramble, cube_solve, export, train
+from equisolve.cli import benchmark, cube_scramble, cube_solve, export, sudoku_count, sudoku_generate, train
 from equisolve.errors import EquisolveError, one_line
 
 
@@ -28,10 +28,14 @@ def build_parser() -> Parser:
     )
     parser.add_argument("--version", action="version", version=f"equisolve {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    cube = commands.add_parser("cube", help="solve and scramble Rubik's cubes")
-    cube_commands = cube.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (cube_solve, cube_scramble):
-        module.add_parser(cube_commands)
+    for name, summary, modules in (
+        ("cube", "solve and scramble Rubik's cubes", (cube_solve, cube_scramble)),
+        ("sudoku", "count Sudokus' solutions, and generate puzzles", (sudoku_count, sudoku_generate)),
+    ):
+        puzzle = commands.add_parser(name, help=summary)
+        puzzle_commands = puzzle.add_subparsers(title="commands", metavar="COMMAND", required=True)
+        for module in modules:
+            module.add_parser(puzzle_commands)
     for module in (train, export, benchmark):
         module.add_parser(commands)
     return parser

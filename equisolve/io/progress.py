@@ -6,7 +6,7 @@ from typing import Any
 from tqdm import tqdm
 
 
-def progress_bar(description: str, total: float, *, show: bool = True, **options: Any) -> "tqdm[Any]":
+def progress_bar(description: str, total: float | None, *, show: bool = True, **options: Any) -> "tqdm[Any]":
     """A bar that redraws seldom when standard error is a log file."""
     interval = 0.2 if sys.stderr.isatty() else 10
     return tqdm(

@@ -14,7 +14,7 @@ DELIMITERS = ("\t", ";", "|", ",")
 ALIGNED = "  "
 MAX_LINES_IN_A_FIELD = 100
 
-_COMMENT = re.compile(r"\s*\"?(#|//)")
+COMMENT = re.compile(r"\s*\"?(#|//)")
 _EMPTY = re.compile(r"[\s,;|:+=\"-]*")  # blank rows as spreadsheets save them, and ruled lines
 _ANSWER = re.compile("solution|answer", re.IGNORECASE)
 _JSON = re.compile(r"\s*(\{|\[[\s\[]*([\"{\]]|([0-9]+|null)\s*,))")
@@ -40,9 +40,9 @@ def parse_records(text: str, name: str, columns: Sequence[str], pick: Pick) -> l
     Comments, empty rows, code fences, and titles above the first record are skipped.
     """
     lines = ["" if line.startswith("```") else line for line in text.split("\n")]
-    first = next((i for i, line in enumerate(lines) if not _skipped(line)), len(lines))
+    first = next((i for i, line in enumerate(lines) if not is_skipped(line)), len(lines))
     if first < len(lines) and _JSON.match("\n".join(lines[first : first + 5])):
-        records = list(_json_records(lines, first, name, columns))
+        records = list(json_records(lines, first, name, columns))
     elif header := _find_header(lines, columns, pick):
         records = list(_table_records(lines, *header, columns))
     else:
@@ -53,20 +53,20 @@ def parse_records(text: str, name: str, columns: Sequence[str], pick: Pick) -> l
     return records
 
 
-def _skipped(line: str) -> bool:
-    return bool(_COMMENT.match(line) or _EMPTY.fullmatch(line))
+def is_skipped(line: str) -> bool:
+    return bool(COMMENT.match(line) or _EMPTY.fullmatch(line))
 
 
 def _key(name: str) -> str:
     return re.sub(r"[\s-]+", "_", name.strip(" \t\xa0#:\"'").lower())
 
 
-def _column(name: str, columns: Sequence[str]) -> str:
+def column_name(name: str, columns: Sequence[str]) -> str:
     """A header as one of the known columns, singular or plural, or else as it is."""
     return next((column for column in columns if column.rstrip("s") == _key(name).rstrip("s")), _key(name))
 
 
-def _split(line: str, delimiter: str) -> list[str]:
+def split_row(line: str, delimiter: str) -> list[str]:
     if delimiter == ALIGNED:
         return re.split(r" {2,}", line.strip())
     return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
@@ -86,30 +86,30 @@ def _find_header(lines: list[str], columns: Sequence[str], pick: Pick) -> tuple[
     for index, line in enumerate(lines):
         if _EMPTY.fullmatch(line):
             continue
-        if not _COMMENT.match(line) and _plain_record(line, "", pick) is not None:
+        if not COMMENT.match(line) and _plain_record(line, "", pick) is not None:
             break
         for delimiter in (*DELIMITERS, ALIGNED):
             with suppress(csv.Error):
-                cells = _split(line, delimiter)
-                if len(cells) > 1 and any(_column(cell, columns) in columns for cell in cells):
-                    below = next((row for row in lines[index + 1 : index + 50] if not _skipped(row)), "")
-                    if not _COMMENT.match(line) or len(_split(below, delimiter)) == len(cells):
+                cells = split_row(line, delimiter)
+                if len(cells) > 1 and any(column_name(cell, columns) in columns for cell in cells):
+                    below = next((row for row in lines[index + 1 : index + 50] if not is_skipped(row)), "")
+                    if not COMMENT.match(line) or len(split_row(below, delimiter)) == len(cells):
                         found = index, delimiter
                         break
     return found
 
 
 def _table_records(lines: list[str], index: int, delimiter: str, columns: Sequence[str]) -> Iterator[Record]:
-    names = [_column(cell, columns) for cell in _split(lines[index], delimiter)]
+    names = [column_name(cell, columns) for cell in split_row(lines[index], delimiter)]
     for column in columns:
         if names.count(column) > 1:
             raise InputError(f"line {index + 1}: two columns are named {column}; rename one")
     while (index := index + 1) < len(lines):
         line, place = lines[index], f"line {index + 1}"
-        if _skipped(line) and not re.match(rf"#\w+{re.escape(delimiter)}", line):  # "#1" is an id
+        if is_skipped(line) and not re.match(rf"#\w+{re.escape(delimiter)}", line):  # "#1" is an id
             continue
         try:
-            cells, used = _quoted_row(lines[index : index + MAX_LINES_IN_A_FIELD], delimiter)
+            cells, used = quoted_row(lines[index : index + MAX_LINES_IN_A_FIELD], delimiter)
         except csv.Error as error:
             yield Record(place, error=f"cannot split the row: {error}")
             continue
@@ -119,14 +119,14 @@ def _table_records(lines: list[str], index: int, delimiter: str, columns: Sequen
                 f"{len(cells)} fields under {len(names)} headers; quote a field that holds {delimiter!r}"
             )
             yield Record(place, error=problem)
-        elif [_column(cell, columns) for cell in cells] != names:  # joined files repeat their header
+        elif [column_name(cell, columns) for cell in cells] != names:  # joined files repeat their header
             yield _from_fields(place, dict(zip(names, cells, strict=False)), columns)
 
 
-def _quoted_row(lines: list[str], delimiter: str) -> tuple[list[str], int]:
+def quoted_row(lines: list[str], delimiter: str) -> tuple[list[str], int]:
     """The first row, and the lines that it takes. A quote that never closes spoils only its own line."""
     if delimiter == ALIGNED or lines[0].count('"') % 2 == 0:
-        return _split(lines[0], delimiter), 1
+        return split_row(lines[0], delimiter), 1
     reader = csv.reader(
         (line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=True, strict=True
     )
@@ -136,7 +136,7 @@ def _quoted_row(lines: list[str], delimiter: str) -> tuple[list[str], int]:
 def _plain_records(lines: list[str], pick: Pick) -> Iterator[Record]:
     started, titles = False, ""
     for number, line in enumerate(lines, start=1):
-        if not _skipped(line):
+        if not is_skipped(line):
             record = _plain_record(line, f"line {number}", pick, titles)
             if started := started or record is not None:
                 yield record or Record(f"line {number}", line.strip())
@@ -152,7 +152,7 @@ def _plain_record(line: str, place: str, pick: Pick, titles: str = "") -> Record
     line = re.sub(r",(?=[^\[\]]*(\[[^\[\]]*\][^\[\]]*)*\])", "\x1f", line) if len(line) < 2000 else line
     delimiter = next((d for d in DELIMITERS if d in line), "\t")
     try:
-        cells, names = _split(line, delimiter), _split(titles, delimiter)
+        cells, names = split_row(line, delimiter), split_row(titles, delimiter)
         if len(cells) == len(names) > 1:
             cells = [cell for cell, name in zip(cells, names, strict=True) if not _ANSWER.search(name)]
         text = pick([cell.replace("\x1f", ",") for cell in cells if cell])
@@ -161,28 +161,28 @@ def _plain_record(line: str, place: str, pick: Pick, titles: str = "") -> Record
     return None if text is None else Record(place, text)
 
 
-def _json_records(lines: list[str], first: int, name: str, columns: Sequence[str]) -> Iterator[Record]:
+def json_records(lines: list[str], first: int, name: str, columns: Sequence[str]) -> Iterator[Record]:
     try:
         document = json.loads(
-            "\n".join("" if _COMMENT.match(line) and '"' not in line[:9] else line for line in lines)
+            "\n".join("" if COMMENT.match(line) and '"' not in line[:9] else line for line in lines)
         )
     except RecursionError:
         raise InputError(f"{name} nests too deeply") from None
     except ValueError as error:
-        rows = {f"line {i + 1}": line for i, line in enumerate(lines) if i >= first and not _skipped(line)}
-        parsed = {place: _json_line(line) for place, line in rows.items()}
+        rows = {f"line {i + 1}": line for i, line in enumerate(lines) if i >= first and not is_skipped(line)}
+        parsed = {place: json_line(line) for place, line in rows.items()}
         if lines[first].strip() in ("[", "{") or not any(isinstance(v, dict | list) for v in parsed.values()):
             raise InputError(f"{name} is not valid JSON: {error}") from None
         for place, value in parsed.items():
             yield (
-                Record(place, error="not valid JSON") if value is None else _json_item(place, value, columns)
+                Record(place, error="not valid JSON") if value is None else json_item(place, value, columns)
             )
         return
     for number, item in enumerate(_json_items(document, columns), start=1):
-        yield _json_item(f"item {number}", item, columns)
+        yield json_item(f"item {number}", item, columns)
 
 
-def _json_line(line: str) -> Any:
+def json_line(line: str) -> Any:
     try:
         return json.loads(line)
     except (ValueError, RecursionError):
@@ -194,7 +194,9 @@ def _json_items(document: Any, columns: Sequence[str]) -> list[Any]:
     if isinstance(document, list):
         return document
     known = {
-        _column(key, columns): value for key, value in document.items() if _column(key, columns) in columns
+        column_name(key, columns): value
+        for key, value in document.items()
+        if column_name(key, columns) in columns
     }
     lists = [value for value in (known or document).values() if isinstance(value, list)]
     # A list of single symbols or moves is one record, not many.
@@ -203,9 +205,9 @@ def _json_items(document: Any, columns: Sequence[str]) -> list[Any]:
     return [document]
 
 
-def _json_item(place: str, item: Any, columns: Sequence[str]) -> Record:
+def json_item(place: str, item: Any, columns: Sequence[str]) -> Record:
     if isinstance(item, dict):
-        return _from_fields(place, {_column(key, columns): value for key, value in item.items()}, columns)
+        return _from_fields(place, {column_name(key, columns): value for key, value in item.items()}, columns)
     if isinstance(item, str | list):
         return Record(place, _flatten(item))
     return Record(place, error=f"expected text or an object, not {json.dumps(item)[:20]}")

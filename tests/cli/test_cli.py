@@ -79,6 +79,13 @@ def test_goal_and_images(run, tmp_path):
         ("cube scramble --seed -1", "negative"),
         ("cube scramble --length 0", "from 1 to"),
         ("cube scramble --count 9999999999", "from 0 to"),
+        ("sudoku count", "either a puzzle or --file"),
+        ("sudoku count 123", "3 cells, not 81"),
+        ("sudoku count --file absent", "cannot read absent"),
+        ("sudoku count . --limit 0", "from 1 to"),
+        ("sudoku generate --clues 17", "21 to 81 clues"),
+        ("sudoku generate --clues 40 --difficulty hard", "21 to 28 clues"),
+        ("sudoku generate --seed -1", "negative"),
         ("train", "--config"),
         ("train --config absent.yaml", "cannot read absent.yaml"),
         ("train --resume absent", "absent"),
@@ -102,6 +109,20 @@ def test_scrambles_are_seeded_and_match_their_facelets(run):
     assert len(parse_cube(run("cube", "scramble", "--uniform")[1])) == 20
 
 
+@pytest.mark.parametrize("flags", [[], ["--json"]])
+def test_generated_sudokus_are_read_back_and_counted(run, flags):
+    puzzles = run("sudoku", "generate", "--count=300", "--seed=1", *flags)[1]
+    assert len(set(puzzles.splitlines())) == 300
+    assert run("sudoku", "count", "--file=-", stdin=puzzles)[:2] == (0, "1\n" * 300)
+
+
+def test_sudoku_counts_keep_their_order(run):
+    lines = ["." * 81, "oops", "11" + "." * 79]
+    status, out, _ = run("sudoku", "count", "--file=-", "--json", "--limit=5", stdin="\n".join(lines))
+    rows = [(row["status"], row["count"], row["capped"]) for row in map(json.loads, out.splitlines())]
+    assert (status, rows) == (2, [("solved", 5, True), ("invalid", None, False), ("invalid", 0, False)])
+
+
 def test_train_export_and_solve(run):
     assert run("train", *tiny("run"))[:2] == (0, "run/model.safetensors\n")
     assert run("export", "run/last.ckpt", "--out", "m.safetensors")[0] == 0
@@ -113,7 +134,8 @@ def test_train_export_and_solve(run):
     ("words", "absent"),
     [
         (["--help"], "torch numpy"),
-        (["cube", "solve", "R", "--greedy"], "lightning wandb e3nn matplotlib kociemba"),
+        (["cube", "solve", "R", "--greedy"], "lightning wandb e3nn matplotlib kociemba numba"),
+        (["sudoku", "count", "." * 81], "torch"),
     ],
 )
 def test_commands_import_only_what_they_need(words, absent):
