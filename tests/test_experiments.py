@@ -46,6 +46,12 @@ def test_headline(tmp_path):
     assert (tmp_path / "h.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_sudoku_speed(tmp_path):
+    (tmp_path / "blank").write_text("." * 81)
+    run("sudoku_speed.py", "blank", "--generate=2", "--repeats=1", "--out=s.json", cwd=tmp_path)
+    assert [row["unique"] for row in json.loads((tmp_path / "s.json").read_text())["rows"]] == [0, 2, 2, 2]
+
+
 def test_training_curve(tmp_path):
     train(tiny(tmp_path / "run"))
     run("training_curve.py", "run", "--out=c.json", cwd=tmp_path)

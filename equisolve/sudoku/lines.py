@@ -24,6 +24,7 @@ _LOOK_ALIKES = str.maketrans(
 )
 _FIELD = re.compile(rf"({_CELL})(?:\.0+)?|nan|na|none|null|", re.IGNORECASE)
 _LABEL = re.compile(r"\s*\|?\s*([A-Ja-j]|[Rr](ow)? ?\d)(?=[\s|:,;])\s*[:,;]?")
+_FLOAT = re.compile(r"(?<![\w.])(\d)\.0*(?:[Ee][+-]?0+)?(?![\w.])")
 _ROUNDED = re.compile(r"\d([.,]\d+)?[Ee]\+?[5-8]\d\b")
 
 
@@ -56,6 +57,8 @@ def read_line(text: str) -> Line:
         return line
     if rounded := _ROUNDED.search(text):
         return Line("puzzle", error=f"a spreadsheet rounded the puzzle to {rounded[0]}; store it as text")
+    if len(_FLOAT.findall(text)) >= 9:  # as numpy prints and saves arrays
+        text = _FLOAT.sub(r"\1", text)
     label = _LABEL.match(text)
     text = text[label.end() :] if label else text
     return _spread(_fields(text) or _TOKEN.findall(text))
@@ -131,17 +134,21 @@ def _spread(tokens: list[str]) -> Line:
     if everything.strip().startswith(("0123456789101112", "123456789101112")):
         return Line("prose")  # numbered columns
     size = 81 if len(cells) > 40 or len(_OTHER.sub("", everything)) > 60 else 9
+    kind: Literal["puzzle", "row"] = "puzzle" if size == 81 else "row"
     titled = size == 9 and any(map(str.isalpha, "".join(tokens[: tokens.index(run[0])]) if run else ""))
     readings = [] if titled else _windows(run, size)
     if readings:
         blanks = frozenset("".join(readings)) - frozenset("123456789")
         digits = tuple(reading.replace(" ", "0").translate(_ZEROS) for reading in readings)
         spare = len(run) > size and len(cells.strip()) == size + 1
-        return Line("puzzle" if size == 81 else "row", digits, blanks, spare)
+        return Line(kind, digits, blanks, spare)
     symbols = everything.replace(" ", "0")
+    odd = [i for i, token in enumerate(tokens) if len(token) > 1 or _OTHER.match(token.strip())]
+    if len(tokens) == size and len(odd) == 1:
+        return Line(kind, error=_not_a_cell(tokens[odd[0]].strip("' "), odd[0]))
     if not everything.strip() or len(_OTHER.findall(symbols)) > 0.25 * len(symbols):
         return Line("prose")
-    return Line("puzzle" if size == 81 else "row", error=_fault(symbols, size))
+    return Line(kind, error=_fault(symbols, size))
 
 
 def _windows(run: list[str], size: int) -> list[str]:
@@ -164,8 +171,12 @@ def _windows(run: list[str], size: int) -> list[str]:
 
 def _fault(symbols: str, size: int) -> str:
     if other := _OTHER.search(symbols):
-        return f"{other[0]!r} at cell {other.start() + 1} is neither a digit nor a blank"
+        return _not_a_cell(other[0], other.start())
     problem = f"{len(symbols)} cell{'s' * (len(symbols) != 1)}, not {size}"
     if len(symbols) < size and symbols.isdigit() and symbols[0] != "0" and "0" in symbols:
         return f"{problem}; a spreadsheet may have lost leading zeros"
     return problem
+
+
+def _not_a_cell(text: str, index: int) -> str:
+    return f"{text[:20]!r} at cell {index + 1} is neither a digit nor a blank"

@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -49,6 +50,8 @@ LAYOUTS = {
     "nested list": lambda p: str(numbers(p)),
     "list on lines": lambda p: "[" + ",\n ".join(map(str, numbers(p))) + "]",
     "numpy": lambda p: "[[" + "]\n [".join(rows(p, "0", " ")) + "]]",
+    "numpy floats": lambda p: str(np.array(numbers(p), float)),
+    "savetxt": lambda p: "\n".join(" ".join(f"{cell:.18e}" for cell in row) for row in numbers(p)),
     "nine lines": lambda p: "\n".join(rows(p)),
     "nine lines, noted": lambda p: "\n".join(rows(p)) + "  level: easy",
     "double spaced": lambda p: "\n\n".join(rows(p)),
@@ -143,6 +146,7 @@ def test_files(name, encoding, ending, read):
         ("\n".join(rows(A, ".", " ")).replace("3 6", "3 b"), "line 5: 'b' at cell 2"),
         ("\n".join(rows(A, ".", " ")).replace("3 6", "3 . 6"), "line 5: "),
         ("\n".join(rows(A, "0", " ")).replace("3 6", "3 0 6"), "line 5: more than 9 cells"),
+        ("\n".join(rows(A, "0", ",")).replace("2", "#REF!", 1), "line 2: '#REF!' at cell 6"),
         ("5" + ",0" * 81, "no telling"),
     ],
     ids=lambda value: value[:20],
