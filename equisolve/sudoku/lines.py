@@ -53,12 +53,12 @@ def read_line(text: str) -> Line:
     text = re.split(r"\s(?:#|//)", text, maxsplit=1)[0]
     if not any(map(str.isalnum, text)) and (line := _without_digits(text)):
         return line
+    if len(_FLOAT.findall(text)) >= 9:  # as numpy prints and saves arrays
+        text = _FLOAT.sub(r"\1", text)
     if line := _in_one_field(_TOKEN.findall(text)):
         return line
     if rounded := _ROUNDED.search(text):
         return Line("puzzle", error=f"a spreadsheet rounded the puzzle to {rounded[0]}; store it as text")
-    if len(_FLOAT.findall(text)) >= 9:  # as numpy prints and saves arrays
-        text = _FLOAT.sub(r"\1", text)
     label = _LABEL.match(text)
     text = text[label.end() :] if label else text
     return _spread(_fields(text) or _TOKEN.findall(text))
