@@ -122,7 +122,7 @@ class Ablation:
     def tune(self, start: Setting) -> tuple[Setting, list[dict[str, Any]]]:
         """The best setting, and every trial."""
         trials: dict[tuple[Setting, int], dict[str, Any]] = {}
-        baseline = start.group == 1  # it gets longer trials, Adam, and lower rates and larger sizes at full length
+        baseline = start.group == 1  # it gets longer trials, Adam, and further trials at full length
         trial = 60 if baseline else 30
 
         def loss(setting: Setting, seconds: int = trial) -> float:

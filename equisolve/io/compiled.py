@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import intrinsic
 
 from equisolve.errors import InputError
 
@@ -19,6 +20,17 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(function, nogil=True, cache=True))
     except RuntimeError:
         return cast(Function, numba.njit(function, nogil=True))
+
+
+def _trailing_zeros(_: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], context.get_constant(numba.boolean, False))
+
+    return word(word), emit
+
+
+trailing_zeros = cast(Callable[[int], int], intrinsic(_trailing_zeros))
+"""For kernels only: the place of a word's lowest set bit."""
 
 
 def in_slices(work: Callable[[slice], object], size: int, step: int, threads: int | None) -> None:

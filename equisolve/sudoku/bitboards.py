@@ -13,10 +13,9 @@ from itertools import permutations
 
 import numpy as np
 from numba import uint64 as at  # an unsigned index needs no test for wrapping around
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from equisolve.io.compiled import kernel
+from equisolve.io.compiled import kernel, trailing_zeros
 
 Grids = NDArray[np.uint8]
 Words = NDArray[np.int64]
@@ -66,7 +65,7 @@ def load(stack: Words, puzzle: Grids) -> None:
     for band in range(3):
         given = 0
         for cell in range(27):
-            given |= np.int64(puzzle[at(27 * band + cell)] != 0) << cell
+            given |= (1 if puzzle[at(27 * band + cell)] else 0) << cell
         stack[OPEN + band] = BAND & ~given
         for digit in range(9):
             stack[3 * digit + band] &= ~given
@@ -75,8 +74,8 @@ def load(stack: Words, puzzle: Grids) -> None:
         while givens:
             cell = trailing_zeros(givens)
             givens &= givens - 1
-            word = at(3 * (np.int64(puzzle[at(27 * band + cell)]) - 1) + band)
-            stack[word] = stack[word] & ~PEERS[at(cell)] | 1 << cell  # a clash leaves an empty cell
+            place = at(3 * (np.int64(puzzle[at(27 * band + cell)]) - 1) + band)
+            stack[place] = stack[place] & ~PEERS[at(cell)] | 1 << cell  # a clash leaves an empty cell
 
 
 @kernel
@@ -186,7 +185,7 @@ def _choose(s: Words, top: int, failures: int) -> int:
 
 
 @kernel
-def search(s: Words, limit: int, solution: Grids) -> tuple[int, int]:
+def search(s: Words, limit: int | np.int64, solution: Grids) -> tuple[int, int]:
     """Count the loaded puzzle's solutions up to a limit, and write the first. Also returns the guesses."""
     top = found = guesses = failures = 0
     cell = -1

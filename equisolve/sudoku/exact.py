@@ -11,7 +11,7 @@ from equisolve.sudoku.bitboards import load, new_stack, search
 from equisolve.sudoku.grids import UNITS, Grids, as_grids
 
 MAX_LIMIT = 10_000_000
-_UNITS_OF = np.array([np.flatnonzero((cell == UNITS).any(1)) for cell in range(81)])
+_UNITS_OF = np.array([np.flatnonzero(np.equal(UNITS, cell).any(1)) for cell in range(81)])
 
 
 @dataclass(frozen=True)

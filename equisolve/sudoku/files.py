@@ -114,7 +114,8 @@ def _text_records(numbered: Iterable[tuple[int, str]], *, strays: bool = False) 
 
 
 def _scan(numbered: Numbered) -> Iterator[Record]:
-    rows, titles = RowCollector(), set()
+    rows = RowCollector()
+    titles: set[str] = set()
     last = None  # the kind of line that made the last record
     wanted = True  # a .sdk file keeps the player's progress in sections after [Puzzle]
     for number, text in numbered:
