@@ -31,7 +31,7 @@ def measure(model: str, width: int, facelets: str) -> dict[str, Any]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="cube-48")
-    parser.add_argument("--beams", type=int, nargs="+", default=[2**10, 2**12, 2**14, 2**16, 2**18])
+    parser.add_argument("--beams", type=int, nargs="+", default=[2**10, 2**12, 2**14, 2**18])
     parser.add_argument("--out", type=Path, default=ROOT / "experiments/results/search-cost.json")
     options = parser.parse_args()
     keep_freed_memory()
