@@ -6,8 +6,8 @@ from torch import Tensor, nn
 
 
 def stored(array: np.ndarray) -> Tensor:
-    """A table of indices in the least space, since it travels in every model file."""
-    return torch.tensor(array, dtype=torch.int16 if array.max() < 2**15 else torch.int32).contiguous()
+    """A table of indices, which travels in every model file. DDP cannot broadcast 16-bit integers."""
+    return torch.tensor(array, dtype=torch.int32).contiguous()
 
 
 def single_inputs(encoding: Tensor, states: Tensor) -> Tensor:

@@ -46,7 +46,10 @@ def weights(folder):
 def test_ranks_draw_different_data_and_agree_on_weights_under_a_time_limit(tmp_path):
     recorded = ["--model.walks=tests.helpers.RecordedWalks", f"--model.walks.folder={tmp_path}"]
     timed = ["--trainer.max_steps=-1", "--trainer.max_time=00:00:00:02"]  # each rank has its own clock
-    status, errors = run([*TRAIN, *tiny(tmp_path / "run", TWO, *timed, *recorded, *script(weights=tmp_path))])
+    # Every kind of buffer and head must pass through DDP.
+    network = [f"--model.network.{word}" for word in ("encoding=pairs", "activation=silu", "lookahead=2")]
+    words = [TWO, *timed, *recorded, *network, *script(weights=tmp_path)]
+    status, errors = run([*TRAIN, *tiny(tmp_path / "run", *words)])
     assert status == 0, errors
     first, second = ((tmp_path / f"data{rank}.txt").read_text().splitlines() for rank in range(2))
     assert len(set(first + second)) == 2 * len(first) > 0
