@@ -31,7 +31,8 @@ class Beam:
         table_depth: Stop on reaching the table of states this near the goal. None takes the default
             table, and 0 searches all the way to the goal.
         max_moves: Steps after which the search gives up.
-        max_width: After a failure, search again four times as wide, up to this width.
+        max_width: After a failure, search again from a few moves away, and then four times as wide each
+            time, up to this width.
     """
 
     width: int = 1024

@@ -61,7 +61,7 @@ def search(
     engine = engine_for(puzzle, device_of(network))
     check_memory(puzzle, settings, engine.device)
     results = [SearchResult(() if solved else None) for solved in puzzle.is_solved(starts)]
-    for width in settings.widths() if isinstance(settings, Beam) else [None]:
+    for width, detour in _plan(engine, settings):
         pending = [row for row, result in enumerate(results) if not result.solved]
         size = batch_size(puzzle, settings, engine.device, width)
         if not pending or not size:
@@ -73,14 +73,15 @@ def search(
             began = time.perf_counter()
             with evaluating(network):
                 if isinstance(settings, Beam) and width:
-                    attempts = _beam(engine, network, starts[rows], width, settings, progress)
+                    moved = puzzle.play(starts[rows], detour)
+                    attempts = _beam(engine, network, moved, width, settings, progress)
                 else:
                     attempts = _greedy(engine, network, starts[rows], settings.max_moves)
             share = (time.perf_counter() - began) / sum(nodes + 1 for _, nodes in attempts)
             for row, (path, nodes) in zip(rows, attempts, strict=True):
                 moves = None
-                if path is not None and puzzle.is_solved(puzzle.play(starts[row], path)):
-                    moves = tuple(puzzle.move_names[move] for move in path)
+                if path is not None and puzzle.is_solved(puzzle.play(starts[row], detour + path)):
+                    moves = tuple(puzzle.move_names[move] for move in detour + path)
                 before = results[row]
                 seconds = before.seconds + share * (nodes + 1)
                 results[row] = SearchResult(moves, before.nodes + nodes, seconds, width)
@@ -105,6 +106,24 @@ def check_memory(puzzle: Puzzle, settings: Beam | Greedy, device: torch.device) 
             f"a beam of {settings.width:,} needs about {settings.width * each // 10**8 / 10:,} GB of memory, "
             f"and {free / 1e9:.1f} GB is free on {device}; the widest that fits is about {free // each:,}"
         )
+
+
+def _plan(engine: Engine, settings: Beam | Greedy) -> list[tuple[int | None, list[int]]]:
+    """Each attempt's width, and the moves to play before it.
+
+    A pattern such as the superflip can look nearly solved to a network, and then holds a beam of any width.
+    So the first retry is no wider, but starts a few fixed random moves away.
+    """
+    if not isinstance(settings, Beam):
+        return [(None, [])]
+    plan: list[tuple[int | None, list[int]]] = [(width, []) for width in settings.widths()]
+    if len(plan) > 1:
+        automaton, rng, context, detour = engine.automaton.cpu().numpy(), np.random.default_rng(0), 0, []
+        while len(detour) < settings.max_moves // 10 and (automaton[context] >= 0).any():
+            detour.append(int(rng.choice(np.flatnonzero(automaton[context] >= 0))))
+            context = automaton[context, detour[-1]]
+        plan[1:1] = [(settings.width, detour)] if detour else []
+    return plan
 
 
 def _greedy(engine: Engine, network: nn.Module, starts: np.ndarray, max_moves: int) -> list[Attempt]:

@@ -59,7 +59,7 @@ class Solver:
             maps states to move logits. By default, the shipped model for the metric.
         metric: "qtm" or "htm": the moves that the network knows. By default, the model's.
         beam: The beam's width, or a `Beam` for every setting. By default the search starts at 1,024,
-            and after each failure goes four times as wide, up to 65,536.
+            and retries as `Beam` describes, up to 65,536.
         greedy: Take the policy's best move at each step, with no other help.
         plain: The published beam search: no value, no inverse and no endgame table.
         device: Where to search: "cpu", "cuda", "cuda:N" or "auto". By default, where the network is.

@@ -51,7 +51,10 @@ def test_the_shipped_models_solve_random_cubes_briefly(model, metric, bound):
 
 @pytest.mark.parametrize("model", shipped_models())
 def test_the_superflip(model):
-    assert apply_moves(SUPERFLIP, solve(SUPERFLIP, model=model, beam=1024).solution) == SOLVED
+    """It traps the half-turn model, which needs the retry from a few moves away."""
+    result = solve(SUPERFLIP, model=model, beam=None if model == "cube-48-htm" else 1024)
+    assert apply_moves(SUPERFLIP, result.solution) == SOLVED
+    assert result.beam == 1024
 
 
 @pytest.mark.parametrize(("cube", "goal"), [("R U F", "M2 E2 S2"), (SOLVED, "D L' B2"), ("F D", "F D")])
