@@ -17,21 +17,25 @@ def predict(
     network: nn.Module, states: Tensor, move_count: int, chunk: int | None = None
 ) -> tuple[Tensor, Tensor | None]:
     """Float32 logits [batch, moves] and values [batch], the latter None for a network without them."""
-    logits, values = [], []
-    for part in states.split(chunk or (CPU_CHUNK if states.device.type == "cpu" else GPU_CHUNK)):
+    # Allocated once: small results kept between the chunks' large activations would fragment the heap.
+    logits = states.new_empty(len(states), move_count, dtype=torch.float32)
+    values, value = logits.new_empty(len(states)), None
+    size = chunk or (CPU_CHUNK if states.device.type == "cpu" else GPU_CHUNK)
+    for first in range(0, max(1, len(states)), size):
+        part = states[first : first + size]
         output = network(part)
         policy, value = output if isinstance(output, tuple) and len(output) == 2 else (output, None)
         if not isinstance(policy, Tensor) or policy.shape != (len(part), move_count):
             found = list(policy.shape) if isinstance(policy, Tensor) else type(policy).__name__
             raise InputError(f"the network must return logits [{len(part)}, {move_count}], not {found}")
-        logits.append(policy.float())
+        logits[first : first + size] = policy
         if value is not None:
             if value.shape not in ((len(part),), (len(part), 1)):
                 raise InputError(
                     f"the network's value must have shape [{len(part)}], not {list(value.shape)}"
                 )
-            values.append(value.float().flatten())
-    return torch.cat(logits), torch.cat(values) if values else None
+            values[first : first + size] = value.flatten()
+    return logits, None if value is None else values
 
 
 def device_of(network: nn.Module) -> torch.device:
