@@ -118,7 +118,8 @@ def _plan(engine: Engine, settings: Beam | Greedy) -> list[tuple[int | None, lis
         return [(None, [])]
     plan: list[tuple[int | None, list[int]]] = [(width, []) for width in settings.widths()]
     if len(plan) > 1:
-        automaton, rng, context, detour = engine.automaton.cpu().numpy(), np.random.default_rng(0), 0, []
+        automaton, rng, context = engine.automaton.cpu().numpy(), np.random.default_rng(0), 0
+        detour: list[int] = []
         while len(detour) < settings.max_moves // 10 and (automaton[context] >= 0).any():
             detour.append(int(rng.choice(np.flatnonzero(automaton[context] >= 0))))
             context = automaton[context, detour[-1]]
