@@ -11,7 +11,20 @@ from equisolve.errors import EquisolveError, InputError
 __version__ = "0.1.0"
 __all__ = ["EquisolveError", "InputError", "__version__"]
 
-_SUBPACKAGES = ("baselines", "benchmark", "cayley", "cube", "models", "nn", "sudoku", "symmetry", "training")
+_SUBPACKAGES = (
+    "baselines",
+    "benchmark",
+    "cayley",
+    "cube",
+    "language",
+    "maze",
+    "models",
+    "nn",
+    "probing",
+    "sudoku",
+    "symmetry",
+    "training",
+)
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -1,9 +1,12 @@
+import io
 import os
+import sys
 
 import pytest
 import torch
 from hypothesis import settings
 
+from equisolve.cli import main
 from equisolve.cube import Cube
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
@@ -33,3 +36,20 @@ def full_disk(monkeypatch):
         raise OSError(28, os.strerror(28))
 
     return lambda: monkeypatch.setattr(os, "fsync", fsync)
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    """Runs a command in an empty folder, and gives its exit status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+    def command(*words, stdin=""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        try:
+            status = main(list(map(str, words)))
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capsys.readouterr()
+
+    return command

@@ -3,23 +3,34 @@
 from equisolve.benchmark.config import run_config
 from equisolve.benchmark.cube_sets import CubeFile, PublicCubes, RandomCubes, Scrambles
 from equisolve.benchmark.cube_solvers import CubeNetwork
+from equisolve.benchmark.language import ArchiveSet, LanguageSolver
+from equisolve.benchmark.maze_sets import GeneratedMazes
 from equisolve.benchmark.protocols import Answer, Case, CaseSet, Entry, Solver, Verdict
 from equisolve.benchmark.results import Results
 from equisolve.benchmark.runner import run_benchmark
+from equisolve.benchmark.sudoku_sets import GeneratedSudokus, PublicSudokus, SudokuFile
+from equisolve.benchmark.sudoku_solvers import SudokuNetwork
 from equisolve.io.tracking import WandbSettings
 
 __all__ = [
     "Answer",
+    "ArchiveSet",
     "Case",
     "CaseSet",
     "CubeFile",
     "CubeNetwork",
     "Entry",
+    "GeneratedMazes",
+    "GeneratedSudokus",
+    "LanguageSolver",
     "PublicCubes",
+    "PublicSudokus",
     "RandomCubes",
     "Results",
     "Scrambles",
     "Solver",
+    "SudokuFile",
+    "SudokuNetwork",
     "Verdict",
     "WandbSettings",
     "run_benchmark",

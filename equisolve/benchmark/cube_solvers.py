@@ -1,15 +1,13 @@
 """Our networks as benchmark solvers."""
 
-import zlib
 from dataclasses import replace
-
-import torch
 
 from equisolve.benchmark.protocols import Answer
 from equisolve.cayley import Beam, endgame_table
 from equisolve.cube import Solver
 from equisolve.errors import InputError
 from equisolve.io.classes import import_class
+from equisolve.models.files import weights_checksum
 
 
 class CubeNetwork:
@@ -52,10 +50,7 @@ class CubeNetwork:
         if settings:
             endgame_table(self._solver.cube, settings.table_depth, self._solver.device)  # before any timing
         self.batch_size = batch_size
-        weights = (p.detach().cpu().reshape(-1).view(torch.uint8) for p in self._solver.network.parameters())
-        self.fingerprint = (
-            f"{zlib.crc32(b''.join(w.numpy().tobytes() for w in weights)):08x} {self._solver.settings}"
-        )
+        self.fingerprint = f"{weights_checksum(self._solver.network)} {self._solver.settings}"
 
     def solve(self, problem: str) -> Answer:
         return self.solve_batch([problem])[0]

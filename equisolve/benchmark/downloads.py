@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -33,18 +33,20 @@ class Download:
     sha256: str
 
     def read(self, folder: PathLike | None = None) -> str:
-        """The file's text, from the data folder or a folder directly inside it."""
-        root = Path(_FOLDER.get() or folder or os.environ.get("EQUISOLVE_DATA") or "data").expanduser()
-        name = self.url.rpartition("/")[2]
-        path = next(
-            (found for found in (root / name, *sorted(root.glob(f"*/{name}"))) if found.is_file()), None
-        )
-        if path is None:
-            raise InputError(
-                f"{root / name} is missing: download {self.url}, "
-                "or name its folder with --data or EQUISOLVE_DATA"
-            )
+        path = find_download(self.url, [self.url.rpartition("/")[2]], folder)
         text = read_text(path)
         if hashlib.sha256(text.encode()).hexdigest() != self.sha256:
             raise InputError(f"{path} does not match its checksum: download {self.url} again")
         return text
+
+
+def find_download(url: str, names: Sequence[str], folder: PathLike | None) -> Path:
+    """The first of these files in the data folder or a folder directly inside it. The last is the URL's."""
+    root = Path(_FOLDER.get() or folder or os.environ.get("EQUISOLVE_DATA") or "data").expanduser()
+    for name in names:
+        for path in (root / name, *sorted(root.glob(f"*/{name}"))):
+            if path.is_file():
+                return path
+    raise InputError(
+        f"{root / names[-1]} is missing: download {url}, or name its folder with --data or EQUISOLVE_DATA"
+    )

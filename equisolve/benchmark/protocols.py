@@ -14,10 +14,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Answer:
-    """A solution, or None for giving up, with the network evaluations that it took."""
+    """A solution, or None for giving up, with the network evaluations that it took.
+
+    ``effort`` is any other count, such as attempts. It joins the case's metrics.
+    """
 
     solution: str | None
     nodes: int | None = None
+    effort: Mapping[str, float] = field(default_factory=dict)
 
 
 class Solver(Protocol):
@@ -57,7 +61,7 @@ class Case:
 class Verdict:
     """A checked answer. Metrics that are numbers are averaged; those that are booleans become shares."""
 
-    status: Literal["solved", "wrong", "malformed"]
+    status: Literal["solved", "unsolved", "wrong", "malformed"]
     metrics: Mapping[str, float | bool] = field(default_factory=dict)
 
 
@@ -72,6 +76,10 @@ class CaseSet:
     def check(self, case: Case, solution: str) -> Verdict:
         """Judge an answer by playing it out."""
         raise NotImplementedError
+
+    def unanswered(self, case: Case) -> Mapping[str, float | bool]:
+        """The metrics of a case that a solver gave up or failed on."""
+        return {}
 
     def plots(self, results: Results) -> dict[str, Figure]:
         """Figures by file name, without a suffix."""

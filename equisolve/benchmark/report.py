@@ -2,15 +2,13 @@
 
 import json
 import secrets
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from equisolve.benchmark.protocols import CaseSet
 from equisolve.benchmark.results import Results, Row
 from equisolve.io.figures import save_figure
 from equisolve.io.files import write_atomically
-from equisolve.io.tracking import WandbSettings, start_wandb
+from equisolve.io.tracking import WandbSettings, start_wandb, wandb_table
 
 
 def write_report(results: Results, test_set: CaseSet, out: Path, settings: WandbSettings) -> None:
@@ -29,10 +27,10 @@ def write_report(results: Results, test_set: CaseSet, out: Path, settings: Wandb
             summary = results.summary()
             run.log(
                 {
-                    "summary": _table(
+                    "summary": wandb_table(
                         [line | {"failures": json.dumps(line["failures"])} for line in summary]
                     ),
-                    "cases": _table([_flat(row) for row in results.rows]),
+                    "cases": wandb_table([_flat(row) for row in results.rows]),
                     **{name: wandb.Image(str(out / f"{name}.png")) for name in figures},
                 }
             )
@@ -45,10 +43,3 @@ def write_report(results: Results, test_set: CaseSet, out: Path, settings: Wandb
 def _flat(row: Row) -> Row:
     plain = {key: value for key, value in row.items() if key not in ("facts", "metrics")}
     return plain | row["facts"] | row["metrics"]
-
-
-def _table(rows: Sequence[Row]) -> Any:
-    import wandb
-
-    columns: list[Any] = list(dict.fromkeys(key for row in rows for key in row))
-    return wandb.Table(columns=columns, data=[[row.get(key) for key in columns] for row in rows])

@@ -129,7 +129,8 @@ def _attempt(solver: Any, problems: list[str]) -> Iterator[Row]:
         "peak_mb": round(peak_memory() / 1e6),
     }
     for answer in answers:
-        yield {"solution": answer.solution, "nodes": answer.nodes, **cost, "error": error}
+        effort = {"effort": dict(answer.effort)} if answer.effort else {}
+        yield {"solution": answer.solution, "nodes": answer.nodes, **cost, "error": error, **effort}
 
 
 def _answer(reply: Any) -> Answer:
@@ -137,7 +138,8 @@ def _answer(reply: Any) -> Answer:
     solution, nodes = getattr(reply, "solution", reply), getattr(reply, "nodes", None)
     if not isinstance(solution, str | None):
         raise TypeError(f"a solver returns text, an Answer or None, not {type(solution).__name__}")
-    return Answer(solution, None if nodes is None else int(nodes))
+    effort = {str(name): float(n) for name, n in reply.effort.items()} if isinstance(reply, Answer) else {}
+    return Answer(solution, None if nodes is None else int(nodes), effort)
 
 
 def _row(test_set: CaseSet, entry: Entry, case: Case, attempt: Row | None) -> Row:
@@ -151,9 +153,12 @@ def _row(test_set: CaseSet, entry: Entry, case: Case, attempt: Row | None) -> Ro
     if attempt is None:
         empty = dict.fromkeys(["solution", "nodes", "seconds", "peak_mb"])
         return row | empty | {"status": "invalid", "error": case.error}
-    if attempt["error"] is not None:
-        row["status"] = "error"
-    elif attempt["solution"] is not None:
+    if attempt["solution"] is None:
+        status = "unsolved" if attempt["error"] is None else "error"
+        row |= {"status": status, "metrics": dict(test_set.unanswered(case))}
+    else:
         verdict = test_set.check(case, attempt["solution"])
         row |= {"status": verdict.status, "metrics": dict(verdict.metrics)}
-    return row | attempt
+    row |= attempt
+    row["metrics"] |= row.pop("effort", {})
+    return row

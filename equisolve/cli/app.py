@@ -8,7 +8,21 @@ from pathlib import Path
 from typing import NoReturn
 
 from equisolve import __version__
-from equisolve.cli import benchmark, cube_scramble, cube_solve, export, sudoku_count, sudoku_generate, train
+from equisolve.cli import (
+    benchmark,
+    cube_scramble,
+    cube_solve,
+    export,
+    language_archive,
+    language_solve,
+    maze_generate,
+    maze_solve,
+    probe,
+    sudoku_count,
+    sudoku_generate,
+    sudoku_solve,
+    train,
+)
 from equisolve.errors import EquisolveError, one_line
 
 
@@ -30,13 +44,15 @@ def build_parser() -> Parser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary, modules in (
         ("cube", "solve and scramble Rubik's cubes", (cube_solve, cube_scramble)),
-        ("sudoku", "count Sudokus' solutions, and generate puzzles", (sudoku_count, sudoku_generate)),
+        ("sudoku", "solve, count and generate Sudoku puzzles", (sudoku_solve, sudoku_count, sudoku_generate)),
+        ("maze", "generate and solve mazes", (maze_generate, maze_solve)),
+        ("language", "write puzzles as text, and ask a language model", (language_archive, language_solve)),
     ):
         puzzle = commands.add_parser(name, help=summary)
         puzzle_commands = puzzle.add_subparsers(title="commands", metavar="COMMAND", required=True)
         for module in modules:
             module.add_parser(puzzle_commands)
-    for module in (train, export, benchmark):
+    for module in (train, export, benchmark, probe):
         module.add_parser(commands)
     return parser
 

@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 import json
-import os
-import shutil
 import sys
 from argparse import Namespace
 from dataclasses import asdict
-from pathlib import Path
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from equisolve.cli.solving import EXIT_STATUS, EXIT_STATUS_HELP, add_shared_options, image_path, show
 from equisolve.errors import InputError
 
 if TYPE_CHECKING:
     from equisolve.cube import Result
-
-EXIT_STATUS = {"solved": 0, "unsolved": 1, "invalid": 2}
 
 
 def add_parser(commands: Any) -> None:
@@ -24,7 +21,7 @@ def add_parser(commands: Any) -> None:
         "solve",
         help="solve cubes with a trained network",
         description="Solve cubes with a trained network. Every answer is replayed before it is printed.",
-        epilog="Exit status: 0 if all are solved, 1 if any is unsolved, 2 if any input is invalid.",
+        epilog=EXIT_STATUS_HELP,
     )
     add = parser.add_argument
     add("cube", nargs="*", metavar="CUBE", help="a scramble, or 54 facelets in the order URFDLB")
@@ -39,12 +36,8 @@ def add_parser(commands: Any) -> None:
     add("--plain", action="store_true", help="the published beam search: no value, inverse or endgame table")
     add("--metric", choices=["qtm", "htm"], help="quarter or half turns (default: the model's)")
     add("--model", metavar="NAME|PATH", help="a shipped model, a model file or a run folder")
-    add("--network", metavar="CLASS", help="the class of your own network, as module.Class")
     add("--goal", metavar="CUBE", help="reach this pattern instead of the solved cube")
-    add("--device", default="cpu", help="cpu (the default), cuda, cuda:N or auto")
-    add("--json", action="store_true", help="print one JSON object for each cube")
-    add("--draw", action="store_true", help="draw each cube and its solution in the terminal")
-    add("--image", type=Path, metavar="PATH", help="draw them to a .png, .svg or .pdf; numbered with --file")
+    add_shared_options(parser, "cube", "its solution")
     parser.set_defaults(run=run)
 
 
@@ -88,15 +81,9 @@ def run(options: Namespace) -> int:
             continue
         cube, solution = text or result.facelets, result.solution or ""
         if options.draw:
-            stream = sys.stderr if options.json else sys.stdout
-            colour = stream.isatty() and not os.environ.get("NO_COLOR")
-            print(
-                draw_text(cube, solution, colour=colour, width=shutil.get_terminal_size().columns),
-                file=stream,
-            )
+            show(options, partial(draw_text, cube, solution))
         if options.image:
-            numbered = options.image.with_stem(f"{options.image.stem}-{number}")
-            draw_image(options.image if options.cube else numbered, cube, solution)
+            draw_image(image_path(options, number), cube, solution)
     return status
 
 

@@ -1,7 +1,10 @@
 """A cube and its solution as unfolded nets, for the terminal and as an image."""
 
-from collections.abc import Iterator
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from equisolve.cube.facelets import Stickers, permute
 from equisolve.cube.geometry import CENTRES, FACES, NET
@@ -10,6 +13,9 @@ from equisolve.cube.text import read_stickers
 from equisolve.errors import InputError
 from equisolve.io.figures import new_figure, save_figure
 from equisolve.io.files import PathLike
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 MAX_STEPS = 200
 _COLOURS = {  # the usual scheme in the order URFDLB: for images, and among the terminal's 256
@@ -20,6 +26,7 @@ _COLOURS = {  # the usual scheme in the order URFDLB: for images, and among the 
     "O": ("#ff8c1a", 208),
     "B": ("#2166d1", 27),
 }
+FACE_COLOURS = {face: colour for face, (colour, _) in zip(FACES, _COLOURS.values(), strict=True)}
 
 
 def draw_text(cube: str, solution: str = "", *, colour: bool = False, width: int = 80) -> str:
@@ -50,21 +57,30 @@ def draw_text(cube: str, solution: str = "", *, colour: bool = False, width: int
 
 def draw_image(path: PathLike, cube: str, solution: str = "") -> None:
     """The same picture as a file. The suffix picks the format: .png, .svg, .pdf or .jpg."""
-    from matplotlib.collections import PolyCollection
-
     steps = list(_steps(cube, solution))
     across = min(6, len(steps))
     down = -(-len(steps) // across)
     figure = new_figure(2.0 * across, 1.75 * down)
     for number, (title, stickers) in enumerate(steps, start=1):
-        palette, cells = _palette(stickers), list(_cells(stickers))
-        squares = [[(x, y), (x + 1, y), (x + 1, y + 1), (x, y + 1)] for y, x, _ in cells]
-        fills = [palette[sticker][0] for _, _, sticker in cells]
-        axes = figure.add_subplot(down, across, number, aspect="equal", xlim=(-0.2, 12.2), ylim=(9.2, -0.2))
-        axes.add_collection(PolyCollection(squares, facecolors=fills, edgecolors="#222222", linewidths=0.7))
+        axes = figure.add_subplot(down, across, number)
+        draw_net(axes, stickers)
         axes.set_title(title if solution else "", fontsize=11)
-        axes.set_axis_off()
     save_figure(figure, Path(path))
+
+
+def draw_net(axes: Axes, stickers: Stickers, lit: Collection[int] = range(54)) -> None:
+    """The facelets that are not ``lit`` are faint."""
+    from matplotlib.collections import PolyCollection
+
+    palette, cells = _palette(stickers), list(_cells(stickers))
+    squares = [[(x, y), (x + 1, y), (x + 1, y + 1), (x, y + 1)] for y, x, _ in cells]
+    fills = [palette[sticker][0] for _, _, sticker in cells]
+    alphas = [1.0 if at in lit else 0.16 for at in range(54)]
+    axes.add_collection(
+        PolyCollection(squares, facecolors=fills, edgecolors="#222222", linewidths=0.7, alpha=alphas)
+    )
+    axes.set(aspect="equal", xlim=(-0.2, 12.2), ylim=(9.2, -0.2))
+    axes.set_axis_off()
 
 
 def _steps(cube: str, solution: str) -> Iterator[tuple[str, Stickers]]:

@@ -3,9 +3,11 @@
 import csv
 import json
 import re
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from equisolve.errors import InputError
@@ -104,17 +106,10 @@ def _table_records(lines: list[str], index: int, delimiter: str, columns: Sequen
     for column in columns:
         if names.count(column) > 1:
             raise InputError(f"line {index + 1}: two columns are named {column}; rename one")
-    while (index := index + 1) < len(lines):
-        line, place = lines[index], f"line {index + 1}"
-        if is_skipped(line) and not re.match(rf"#\w+{re.escape(delimiter)}", line):  # "#1" is an id
-            continue
-        try:
-            cells, used = quoted_row(lines[index : index + MAX_LINES_IN_A_FIELD], delimiter)
-        except csv.Error as error:
-            yield Record(place, error=f"cannot split the row: {error}")
-            continue
-        index += used - 1
-        if any(cells[len(names) :]):
+    for place, cells, error in split_rows(enumerate(lines[index + 1 :], start=index + 2), delimiter):
+        if error:
+            yield Record(place, error=error)
+        elif any(cells[len(names) :]):
             problem = (
                 f"{len(cells)} fields under {len(names)} headers; quote a field that holds {delimiter!r}"
             )
@@ -123,7 +118,30 @@ def _table_records(lines: list[str], index: int, delimiter: str, columns: Sequen
             yield _from_fields(place, dict(zip(names, cells, strict=False)), columns)
 
 
-def quoted_row(lines: list[str], delimiter: str) -> tuple[list[str], int]:
+def split_rows(
+    numbered: Iterator[tuple[int, str]], delimiter: str
+) -> Iterator[tuple[str, list[str], str | None]]:
+    """Each row's place, and its cells or else an error. Reads only as far ahead as a quoted field may go."""
+    ahead: deque[tuple[int, str]] = deque()
+    while True:
+        ahead.extend(islice(numbered, MAX_LINES_IN_A_FIELD - len(ahead)))
+        if not ahead:
+            return
+        number, line = ahead.popleft()
+        if is_skipped(line) and not re.match(rf"#\w+{re.escape(delimiter)}", line):  # "#1" is an id
+            continue
+        try:
+            more = [text for _, text in ahead] if line.count('"') % 2 else []
+            cells, used = _quoted_row([line, *more], delimiter)
+        except csv.Error as error:
+            yield f"line {number}", [], f"cannot split the row: {error}"
+            continue
+        for _ in range(used - 1):
+            ahead.popleft()
+        yield f"line {number}", cells, None
+
+
+def _quoted_row(lines: list[str], delimiter: str) -> tuple[list[str], int]:
     """The first row, and the lines that it takes. A quote that never closes spoils only its own line."""
     if delimiter == ALIGNED or lines[0].count('"') % 2 == 0:
         return split_row(lines[0], delimiter), 1

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -62,3 +62,10 @@ def start_wandb(settings: WandbSettings, folder: Path, run_id: str, config: Mapp
         raise EquisolveError(
             f"wandb cannot start ({one_line(error)}); {hint} --wandb.mode disabled"
         ) from None
+
+
+def wandb_table(rows: Sequence[Mapping[str, Any]]) -> Any:
+    import wandb
+
+    columns: list[Any] = list(dict.fromkeys(key for row in rows for key in row))
+    return wandb.Table(columns=columns, data=[[row.get(key) for key in columns] for row in rows])

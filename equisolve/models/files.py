@@ -1,9 +1,10 @@
 """Model files: weights, the basis that they are written in, and a record of how they were made."""
 
+import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -14,12 +15,28 @@ from equisolve.io.files import PathLike
 from equisolve.io.machine import resolve_device
 from equisolve.io.tensors import read_tensors, write_tensors
 from equisolve.models.policy import PuzzlePolicy
+from equisolve.models.sudoku.base import SudokuModule
+from equisolve.models.sudoku.cnn import SudokuCNN
+from equisolve.models.sudoku.equivariant import EquivariantSudoku
+from equisolve.models.sudoku.lstm import SudokuLSTM
 from equisolve.nn import PolicyNetwork
 
 FORMAT = ("model", 1)
+LANGUAGE_MODEL = "language-model"
 _SHIPPED = Path(__file__).parent
 
 NetworkSource = nn.Module | Callable[..., nn.Module]
+_SUDOKU_NETWORKS = {kind.architecture: kind for kind in (EquivariantSudoku, SudokuCNN, SudokuLSTM)}
+
+
+class Rules(NamedTuple):
+    """How a model file names a game that is not a permutation `Puzzle`."""
+
+    name: str
+    fingerprint: str
+
+
+SUDOKU = Rules("sudoku", "9x9")
 
 
 @dataclass(frozen=True)
@@ -30,29 +47,38 @@ class Model:
     network: nn.Module = field(repr=False)
     record: Mapping[str, Any] = field(repr=False)
 
-    def check_puzzle(self, puzzle: Puzzle) -> None:
+    def check_puzzle(self, puzzle: Puzzle | Rules) -> None:
         """Refuse a puzzle other than the one that the model was trained on."""
         _check_puzzle(self.name, self.record, puzzle)
 
 
-def shipped_models() -> list[str]:
-    """The names that `load_model` takes in place of a path."""
-    return sorted(path.stem for path in _SHIPPED.glob("*.safetensors"))
+def shipped_models(puzzle: str | None = "cube") -> list[str]:
+    """The names that `load_model` takes in place of a path: for "cube", for "sudoku", or all with None."""
+    names = sorted(path.stem for path in _SHIPPED.glob("*.safetensors"))
+    return [name for name in names if puzzle in (None, name.partition("-")[0])]
 
 
-def describe_network(network: nn.Module, puzzle: Puzzle) -> dict[str, Any]:
+def weights_checksum(network: nn.Module) -> str:
+    weights = (p.detach().cpu().reshape(-1).view(torch.uint8) for p in network.parameters())
+    return f"{zlib.crc32(b''.join(w.numpy().tobytes() for w in weights)):08x}"
+
+
+def describe_network(network: nn.Module, puzzle: Puzzle | Rules) -> dict[str, Any]:
     """The part of a record that loading depends on."""
     kind = type(network)
+    architecture, arguments = "policy" if kind in (PolicyNetwork, PuzzlePolicy) else "custom", {}
+    if isinstance(network, SudokuModule) and kind in _SUDOKU_NETWORKS.values():
+        architecture, arguments = network.architecture, dict(network.settings)
     return {
-        "architecture": "policy" if kind in (PolicyNetwork, PuzzlePolicy) else "custom",
-        "network": {"class_path": f"{kind.__module__}.{kind.__qualname__}", "init_args": {}},
+        "architecture": architecture,
+        "network": {"class_path": f"{kind.__module__}.{kind.__qualname__}", "init_args": arguments},
         "parameters": sum(parameter.numel() for parameter in network.parameters()),
         "puzzle": {"name": puzzle.name, "fingerprint": puzzle.fingerprint},
     }
 
 
 def save_model(
-    path: PathLike, network: nn.Module, puzzle: Puzzle, record: Mapping[str, Any] | None = None
+    path: PathLike, network: nn.Module, puzzle: Puzzle | Rules, record: Mapping[str, Any] | None = None
 ) -> None:
     """Write a model file atomically. ``record`` is any JSON data to keep with it."""
     write_tensors(
@@ -62,11 +88,11 @@ def save_model(
 
 def read_model(source: PathLike) -> tuple[dict[str, Tensor], dict[str, Any]]:
     """The tensors and the record of a shipped model, a model file or a run folder."""
-    path = _SHIPPED / f"{source}.safetensors" if source in shipped_models() else Path(source)
+    path = _SHIPPED / f"{source}.safetensors" if source in shipped_models(None) else Path(source)
     if path.is_dir():
         path /= "model.safetensors"
     if not path.exists():
-        raise InputError(f"no model file {path}; the shipped models are {', '.join(shipped_models())}")
+        raise InputError(f"no model file {path}; the shipped models are {', '.join(shipped_models(None))}")
     if path.suffix == ".ckpt":
         raise InputError(f"{path} is a checkpoint, not a model file: run `equisolve export` on it")
     return read_tensors(path, *FORMAT)
@@ -76,7 +102,7 @@ def load_model(
     source: PathLike,
     *,
     network: NetworkSource | None = None,
-    puzzle: Puzzle | None = None,
+    puzzle: Puzzle | Rules | None = None,
     device: torch.device | str = "cpu",
 ) -> Model:
     """Load a model in evaluation mode. Nothing that the file names is imported or run.
@@ -84,30 +110,51 @@ def load_model(
     Args:
         source: A shipped model's name, a model file, or a run folder.
         network: For a network of your own: a module to fill, or its class, which is called with the
-            puzzle and the ``init_args`` in the record.
+            puzzle (unless that is `SUDOKU`) and the ``init_args`` in the record.
         puzzle: When given, the model must have been trained on it.
         device: Where to put the network.
     """
     state, record = read_model(source)
+    if record["architecture"] == LANGUAGE_MODEL:
+        raise InputError(
+            f"{source} is a language model: use `equisolve language solve` or LanguageModel.load"
+        )
     if puzzle is not None:
         _check_puzzle(str(source), record, puzzle)
-    if network is None and record["architecture"] != "policy":
+    if network is None and record["architecture"] not in ("policy", *_SUDOKU_NETWORKS):
         raise InputError(
             f"{source} holds a {record['network']['class_path']}, and loading never imports a class: "
             "name it yourself with --network, or network= in Python"
         )
-    if not isinstance(network, nn.Module | None) and puzzle is None:
+    of_sudoku = record["puzzle"] == SUDOKU._asdict()
+    if not isinstance(network, nn.Module | None) and puzzle is None and not of_sudoku:
         raise InputError("to build a network from its class, pass the puzzle too")
     try:
-        if network is None:
+        if network is None and record["architecture"] == "policy":
             module: nn.Module = PolicyNetwork.from_state_dict(state)
         else:
             arguments = record["network"]["init_args"]
-            module = network if isinstance(network, nn.Module) else network(puzzle, **arguments)
+            if network is None:
+                module = _build(_SUDOKU_NETWORKS[record["architecture"]], arguments, state)
+            elif isinstance(network, nn.Module):
+                module = network
+            else:
+                module = network(**arguments) if of_sudoku else network(puzzle, **arguments)
             module.load_state_dict(state)
     except (KeyError, RuntimeError, TypeError) as error:
         raise InputError(f"{source} does not fit the network: {one_line(error)[:300]}") from None
     return Model(str(source), module.to(resolve_device(device)).eval(), record)
+
+
+def _build(
+    kind: Callable[..., nn.Module], arguments: Mapping[str, Any], state: Mapping[str, Tensor]
+) -> nn.Module:
+    """A record's sizes take no memory until they are known to match the file's tensors."""
+    with torch.device("meta"):
+        outline = kind(**arguments)
+    outline.load_state_dict(state, assign=True)
+    with torch.random.fork_rng(devices=[]):
+        return kind(**arguments)
 
 
 def load_hidden_layers(source: PathLike, network: nn.Module) -> dict[str, Any]:
@@ -127,7 +174,7 @@ def load_hidden_layers(source: PathLike, network: nn.Module) -> dict[str, Any]:
     return record
 
 
-def _check_puzzle(name: str, record: Mapping[str, Any], puzzle: Puzzle) -> None:
+def _check_puzzle(name: str, record: Mapping[str, Any], puzzle: Puzzle | Rules) -> None:
     trained = record["puzzle"]
     if trained["fingerprint"] != puzzle.fingerprint:
         other = "another definition of it" if trained["name"] == puzzle.name else puzzle.name

@@ -63,14 +63,20 @@ class GroupLinear(nn.Module):
             raise InputError(f"unknown activation {activation!r}; choose relu or silu")
         self.in_channels, self.out_channels, self.activation = in_channels, out_channels, activation
         self.weights = nn.ParameterList(
-            torch.randn(count, d * out_channels, d * in_channels) / (d * in_channels) ** 0.5
-            for d, count in Counter(basis.dims).items()
+            torch.empty(count, d * out_channels, d * in_channels) for d, count in Counter(basis.dims).items()
         )
-        self.bias = nn.Parameter(torch.zeros(out_channels))
+        self.bias = nn.Parameter(torch.empty(out_channels))
+        GroupLinear.reset_parameters(self)
         # Two float32 terms: every device can hold them, and after .double() their sum is exact to 1e-15.
         exact = torch.from_numpy(basis.matrix).contiguous()
         self.register_buffer("fourier", exact.float())
         self.register_buffer("fourier_residual", (exact - exact.float()).float())
+
+    @torch.no_grad()
+    def reset_parameters(self) -> None:
+        for stack in self.weights:
+            stack.normal_().div_(stack.shape[2] ** 0.5)
+        self.bias.zero_()
 
     def forward(self, h: Tensor) -> Tensor:
         expected = (len(self.fourier), self.in_channels)

@@ -97,6 +97,8 @@ class PolicyNetwork(nn.Module):
         self.value = Readout(Action.trivial(basis.group), widths[-1])
         self.later = nn.ModuleList(Readout(outputs, widths[-1]) for _ in range(lookahead))
         self.lookahead = lookahead
+        self.probe_points = [f"layers.{i}" for i in range(len(widths))]  # each is [batch, group, channels]
+        self.probe_points += [f"blocks.{i}{part}" for i in range(blocks) for part in (".inner", "")]
 
     @staticmethod
     def from_state_dict(state: Mapping[str, Tensor]) -> PolicyNetwork:

@@ -16,8 +16,8 @@ from numba import uint64 as at  # an unsigned index needs no test for wrapping a
 from numpy.typing import NDArray
 
 from equisolve.io.compiled import kernel, trailing_zeros
+from equisolve.sudoku.grids import Grids
 
-Grids = NDArray[np.uint8]
 Words = NDArray[np.int64]
 
 SEEN, OPEN, GUESSED, FRAME = 27, 54, 57, 64

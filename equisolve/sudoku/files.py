@@ -2,7 +2,6 @@
 
 import csv
 import re
-from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -162,27 +161,10 @@ def _table(numbered: Numbered, names: list[str], delimiter: str) -> Iterator[Rec
     columns = [column for column in COLUMNS if column in names]
     if twice := next((column for column in columns if names.count(column) > 1), None):
         raise InputError(f"two columns are named {twice}; rename one")
-    ahead: deque[tuple[int, str]] = deque()
-    while True:
-        ahead.extend(islice(numbered, tables.MAX_LINES_IN_A_FIELD - len(ahead)))
-        if not ahead:
-            return
-        number, text = ahead.popleft()
-        if tables.is_skipped(text) and not re.match(rf"#\w+{re.escape(delimiter)}", text):
-            continue
-        try:
-            more = [line for _, line in ahead] if text.count('"') % 2 else []
-            cells, used = tables.quoted_row([text, *more], delimiter)
-        except csv.Error as error:
-            yield Record(f"line {number}", error=f"cannot split the row: {error}")
-            continue
-        for _ in range(used - 1):
-            ahead.popleft()
-        fields = dict(zip(names, cells, strict=False))
+    for place, cells, error in tables.split_rows(numbered, delimiter):
+        fields = dict(zip(names, cells, strict=False))  # fields past the last header are a note
         column = next((column for column in columns if len(fields.get(column, "")) > 20), columns[0])
         if not (value := fields.get(column)):
-            yield Record(f"line {number}", fields=fields, error=f"no {column} given")
-        elif (
-            len(value) > 20 or tables.column_name(value, COLUMNS) != column
-        ):  # joined files repeat their header
-            yield _from_field(Record(f"line {number}", value, column, fields))
+            yield Record(place, fields=fields, error=error or f"no {column} given")
+        elif len(value) > 20 or tables.column_name(value, COLUMNS) != column:  # not a repeated header
+            yield _from_field(Record(place, value, column, fields))

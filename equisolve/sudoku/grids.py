@@ -1,6 +1,7 @@
 """Grids as arrays: 81 bytes in reading order, with 0 for a blank. Cell r2c3 is number 11."""
 
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +15,15 @@ UNITS = np.concatenate([_CELLS, _CELLS.T, _CELLS.reshape(3, 3, 3, 3).swapaxes(1,
 """The cells of the 9 rows, then the 9 columns, then the 9 boxes."""
 _KINDS = (("row", "rows"), ("column", "columns"), ("box", "boxes"))
 _SYMBOLS = bytes.maketrans(bytes(range(10)), b".123456789")
+
+
+class Frame(NamedTuple):
+    """A network's grid after some steps, as 81 digits, with the probability that it gives each."""
+
+    step: int
+    attempt: int
+    grid: str
+    confidence: tuple[float, ...]
 
 
 def as_grids(grids: ArrayLike) -> Grids:

@@ -24,6 +24,7 @@ class Muon(torch.optim.AdamW):
         adam_lr: Learning rate of the other parameters.
         momentum: Nesterov momentum of the hidden matrices.
         weight_decay: Decoupled decay of the hidden matrices.
+        kernels: Also count the kernel of a 2-D convolution, as a matrix with a row for each filter.
     """
 
     def __init__(
@@ -34,13 +35,15 @@ class Muon(torch.optim.AdamW):
         adam_lr: float = 0.003,
         momentum: float = 0.9,
         weight_decay: float = 0.0,
+        kernels: bool = False,
     ) -> None:
         if min(lr, adam_lr, weight_decay) < 0 or not 0 <= momentum < 1:
             raise InputError("learning rates and weight decay cannot be negative, and momentum is in [0, 1)")
         hidden: list[Tensor] = []
         rest: list[Tensor] = []
         for name, parameter in params:
-            (hidden if lr and _is_hidden(name, parameter) else rest).append(parameter)
+            matrix = _as_matrices(parameter) if kernels else parameter
+            (hidden if lr and _is_hidden(name, matrix) else rest).append(parameter)
         groups: list[dict[str, Any]] = [
             {"params": hidden, "lr": lr, "momentum": momentum, "weight_decay": weight_decay},
             {"params": rest},
@@ -69,9 +72,10 @@ class Muon(torch.optim.AdamW):
             if not state:
                 state.update(velocity=torch.zeros_like(weight), step=torch.zeros(()))
             velocity = state["velocity"].lerp_(weight.grad, 1 - group["momentum"])
-            direction = orthogonalise(weight.grad.lerp(velocity, group["momentum"]), self.compute_dtype)
+            ahead = _as_matrices(weight.grad.lerp(velocity, group["momentum"]))
+            direction = orthogonalise(ahead, self.compute_dtype).reshape(weight.shape)
             weight.mul_(1 - group["lr"] * group["weight_decay"])
-            weight.add_(direction, alpha=-group["lr"] * max(1, weight.shape[-2] / weight.shape[-1]) ** 0.5)
+            weight.add_(direction, alpha=-group["lr"] * max(1, ahead.shape[-2] / ahead.shape[-1]) ** 0.5)
 
 
 def orthogonalise(matrices: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
@@ -85,6 +89,10 @@ def orthogonalise(matrices: Tensor, dtype: torch.dtype = torch.float32) -> Tenso
         gram = x @ x.mT
         x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
     return x.reshape(matrices.shape)
+
+
+def _as_matrices(tensor: Tensor) -> Tensor:
+    return tensor.flatten(1) if tensor.ndim == 4 else tensor
 
 
 def _is_hidden(name: str, parameter: Tensor) -> bool:

@@ -71,11 +71,9 @@ class PolicyTask(Task):
     def setup(self, stage: str) -> None:
         if self.init_from and not self.trainer.ckpt_path:  # a resumed run no longer needs the file
             if self.new_heads:
-                self.parent = load_hidden_layers(self.init_from, self.network)
+                self.start_from(load_hidden_layers(self.init_from, self.network))
             else:
-                self.parent = load_model(self.init_from, network=self.network, puzzle=self.puzzle).record
-            self.samples = self.parent.get("samples", 0)
-            self.network.train()
+                self.start_from(load_model(self.init_from, network=self.network, puzzle=self.puzzle).record)
 
     def loss_on(self, generator: torch.Generator) -> Tensor:
         batch = self.walks(self.puzzle, self.batch_size, generator)
@@ -119,8 +117,4 @@ class PolicyTask(Task):
         return metrics
 
     def describe(self) -> dict[str, Any]:
-        description = describe_network(self.network, self.puzzle)
-        configured = self.config.get("model", {}).get("init_args", {}).get("network")
-        if isinstance(configured, dict):
-            description["network"]["init_args"] = configured.get("init_args", {})
-        return description
+        return self.with_configured_arguments(describe_network(self.network, self.puzzle))

@@ -60,6 +60,18 @@ class Task(LightningModule, ABC):
     def describe(self) -> dict[str, Any]:
         """What a model file needs to say about the network."""
 
+    def start_from(self, record: Mapping[str, Any]) -> None:
+        """Note that the network's weights came from the model with this record."""
+        self.parent, self.samples = record, record.get("samples", 0)
+        self.network.train()
+
+    def with_configured_arguments(self, description: dict[str, Any]) -> dict[str, Any]:
+        """Add the network's ``init_args`` from the config, so that loading can build a user's class."""
+        configured = self.config.get("model", {}).get("init_args", {}).get("network")
+        if isinstance(configured, dict):
+            description["network"]["init_args"] = configured.get("init_args", {})
+        return description
+
     def train_dataloader(self) -> Iterator[int]:
         """Only a clock: a loader would repeat its data on every rank and after every resume."""
         return itertools.count()

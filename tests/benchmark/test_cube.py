@@ -100,7 +100,9 @@ def test_bad_configs_are_named(tmp_path, change, message):
         run_config(tmp_path / "c.yaml", out=tmp_path / "out")
 
 
-@pytest.mark.parametrize("name", sorted({p.stem for p in (ROOT / "configs/benchmark").iterdir()} - {"quick"}))
+@pytest.mark.parametrize(
+    "name", sorted({p.stem for p in (ROOT / "configs/benchmark").glob("*.yaml")} - {"quick"})
+)
 def test_published_results_come_from_their_config_and_agree_with_their_rows(name):
     path = ROOT / f"experiments/results/{name}.json"
     results, config = (

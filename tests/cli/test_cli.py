@@ -1,29 +1,11 @@
-import io
 import json
 import subprocess
 import sys
 
 import pytest
 
-from equisolve.cli import main
 from equisolve.cube import apply_moves, parse_cube
 from tests.helpers import SOLVED, SUPERFLIP, tiny
-
-
-@pytest.fixture
-def run(capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
-
-    def command(*words, stdin=""):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
-        try:
-            status = main(list(map(str, words)))
-        except SystemExit as stop:
-            status = stop.code
-        return status, *capsys.readouterr()
-
-    return command
 
 
 def test_the_printed_line_is_notation_that_solves_the_cube(run):

@@ -1,0 +1,20 @@
+# The test set is a download: see docs/sudoku-networks.md.
+test_set:
+  class_path: equisolve.benchmark.PublicSudokus
+  init_args: {name: top95}
+solvers:
+  - name: singles
+    class_path: equisolve.baselines.Singles
+  - name: exact
+    class_path: equisolve.baselines.ExactSudoku
+  - name: CNN, in turn
+    class_path: equisolve.benchmark.SudokuNetwork
+    init_args: {model: sudoku-cnn}
+  - name: Bi-LSTM, in turn
+    class_path: equisolve.benchmark.SudokuNetwork
+    init_args: {model: sudoku-lstm}
+  - name: equivariant, one attempt
+    class_path: equisolve.benchmark.SudokuNetwork
+    init_args: {attempts: 1, steps: 512}
+  - name: equivariant
+    class_path: equisolve.benchmark.SudokuNetwork

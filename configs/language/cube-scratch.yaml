@@ -1,0 +1,17 @@
+# A small GPT-2 on fresh walks, with one token for each symbol.
+trainer:
+  max_time: "00:00:10:00"
+  gradient_clip_val: 1.0
+model:
+  class_path: equisolve.training.LanguageTask
+  init_args:
+    examples:
+      class_path: equisolve.language.CubeExamples
+      init_args: {length: 8, metric: qtm}
+    layers: 3
+    width: 96
+    optimizer:
+      class_path: equisolve.training.Muon
+      init_args: {lr: 0.005, adam_lr: 0.003, weight_decay: 0.02}
+    batch_size: 32
+    validation_examples: 128

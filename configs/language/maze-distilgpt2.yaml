@@ -1,0 +1,19 @@
+# First: equisolve language archive maze --arrows --out runs/archives/maze
+trainer:
+  max_time: "00:00:40:00"
+  gradient_clip_val: 1.0
+  log_every_n_steps: 25
+model:
+  class_path: equisolve.training.LanguageTask
+  init_args:
+    examples:
+      class_path: equisolve.language.Archive
+      init_args: {path: runs/archives/maze/train.txt, puzzle: maze}
+    pretrained: distilbert/distilgpt2
+    optimizer:
+      class_path: torch.optim.AdamW
+      init_args: {lr: 0.0002, betas: [0.9, 0.98], weight_decay: 0.0, fused: true}
+    batch_size: 4
+    validation_examples: 16
+evaluations: 4
+checkpoint_seconds: 600  # each is 1 GB

@@ -1,0 +1,62 @@
+"""What a human solver sees in a state: pieces at home, joined pairs, blocks and oriented edges.
+
+Every function takes states [..., 20]. A slot has the number and name of the piece that is at home there.
+"""
+
+import numpy as np
+
+from equisolve.cube.geometry import CORNERS, EDGES, NORMALS, SOLVED
+from equisolve.cube.puzzle import shared_cube
+
+PIECES = CORNERS + EDGES
+NAMES = tuple("".join(SOLVED[facelet] for facelet in piece) for piece in PIECES)
+_SLOT = np.array([next((i for i, piece in enumerate(PIECES) if at in piece), -1) for at in range(54)])
+_AXIS = np.array([np.abs(NORMALS[face]).argmax() for face in SOLVED])
+
+PAIRS = np.array([(c, e) for c in range(8) for e in range(8, 20) if set(NAMES[e]) < set(NAMES[c])])
+"""The 24 corners and edges that touch when the cube is solved, three for each corner in turn."""
+# For each pair and each of the edge's two colours: the corner's sticker and the edge's.
+_MATCHING = np.array(
+    [[(PIECES[c][NAMES[c].index(SOLVED[at])], at) for at in PIECES[e]] for c, e in PAIRS.tolist()]
+)
+_FACE = np.arange(54) // 9
+
+
+def slots(states: np.ndarray) -> np.ndarray:
+    """[..., 20]: where each piece is."""
+    return _SLOT[states]
+
+
+def at_home(states: np.ndarray) -> np.ndarray:
+    """[..., 20]: in its own slot, and the right way round."""
+    return np.asarray(states == shared_cube("qtm").solved)
+
+
+def joined_pairs(states: np.ndarray) -> np.ndarray:
+    """[..., 24]: whether each of `PAIRS` touches with both colours matching, wherever on the cube."""
+    faces = _FACE[shared_cube("qtm").permutation(states)][..., _MATCHING]
+    return np.asarray((faces[..., 0] == faces[..., 1]).all(-1))
+
+
+def blocks(states: np.ndarray) -> np.ndarray:
+    """[..., 8]: the 2×2×2 blocks, each a corner and its three edges at home."""
+    home = at_home(states)
+    return home[..., :8] & home[..., PAIRS[:, 1].reshape(8, 3)].all(-1)
+
+
+def oriented_edges(states: np.ndarray) -> np.ndarray:
+    """[..., 3, 12]: for the axes R–L, U–D and F–B, the edges that need no quarter turn about it."""
+    views = []
+    for axis in range(3):
+        # An edge's reference side is the one facing along the next axis, or else along this one.
+        rank = np.array([1, 2, 0])[(_AXIS - axis) % 3]
+        reference = np.isin(np.arange(54), [max(edge, key=lambda at: rank[at]) for edge in EDGES])
+        views.append(reference[states[..., 8:]] == reference[[edge[0] for edge in EDGES]])
+    return np.stack(views, -2)
+
+
+def in_domino_group(states: np.ndarray) -> np.ndarray:
+    """[..., 3]: whether half turns, and quarter turns about an axis, solve the state. Kociemba's is U–D."""
+    facing = _AXIS[shared_cube("qtm").permutation(states)]
+    kept = np.stack([(facing[..., np.equal(_AXIS, axis)] == axis).all(-1) for axis in range(3)], -1)
+    return kept & oriented_edges(states)[..., [1, 2, 0], :].all(-1)

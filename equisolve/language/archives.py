@@ -1,0 +1,72 @@
+"""Text archives in the format of Noever and Burdick (2021), one example on each line::
+
+<|startoftext|>[WP] problem [RESPONSE] answer<|endoftext|>
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from equisolve.errors import InputError
+from equisolve.io.files import PathLike, write_atomically
+from equisolve.io.text import display_name, stream_lines
+from equisolve.language.notations import PuzzleName, notation_of
+
+START, PROMPT, RESPONSE, END = "<|startoftext|>", "[WP]", "[RESPONSE]", "<|endoftext|>"
+MAX_EXAMPLE = 2_000_000  # characters
+
+_START, _END = (re.compile(re.escape(marker), re.IGNORECASE) for marker in (START, END))
+_BODY = re.compile(rf"\s*{re.escape(PROMPT)}(.*?){re.escape(RESPONSE)}(.*)", re.IGNORECASE | re.DOTALL)
+
+
+class Example(NamedTuple):
+    """One that could not be read has an ``error``, which names its line."""
+
+    problem: str
+    answer: str
+    error: str | None = None
+
+
+def write_archive(path: PathLike, examples: Iterable[tuple[str, str] | Example]) -> None:
+    """Write (problem, answer) pairs atomically. The rows of a maze are joined by "/"."""
+    lines = (f"{START}{PROMPT} {example[0]} {RESPONSE} {example[1]}{END}" for example in examples)
+    write_atomically(path, "".join("/".join(line.splitlines()) + "\n" for line in lines))
+
+
+def read_archive(path: PathLike, puzzle: PuzzleName) -> list[Example]:
+    """Every example in order, with its problem in standard form. One may span several lines."""
+    notation, examples = notation_of(puzzle), []
+    for number, text in _bodies(stream_lines(path)):
+        try:
+            if text is None or not (parts := _BODY.fullmatch(text)):
+                raise InputError(f"expected {START}{PROMPT} problem {RESPONSE} answer{END}")
+            problem, answer = (part.strip() for part in parts.groups())
+            problem = notation.standard("".join(problem.split()) if puzzle == "sudoku" else problem)
+            symbols = notation.split(answer.replace("\n", "/") if "+" in answer else answer)
+            if odd := next((symbol for symbol in symbols if symbol not in notation.vocabulary), None):
+                raise InputError(f"the answer has {odd[:20]!r}, which is no {puzzle} symbol")
+            examples.append(Example(problem, notation.join(symbols)))
+        except InputError as error:
+            examples.append(Example("", "", f"line {number}: {error}"))
+    if not examples:
+        raise InputError(f"{display_name(path)} has no examples: expected lines that begin with {START}")
+    return examples
+
+
+def _bodies(lines: Iterable[str]) -> Iterator[tuple[int, str | None]]:
+    """Each example's first line, and the text between its markers; None if one of those is missing."""
+    first, body = 0, None
+    for number, line in enumerate(lines, start=1):
+        for index, piece in enumerate(_START.split(line)):
+            if index:
+                if body is not None:
+                    yield first, None
+                first, body = number, ""
+            text, *after = _END.split(piece)
+            if body is not None and len(body) < MAX_EXAMPLE:
+                body += text + "\n"
+            if after:
+                yield (number, None) if body is None else (first, body)
+                body = None
+    if body is not None:
+        yield first, None

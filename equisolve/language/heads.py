@@ -1,0 +1,72 @@
+"""Where each head looks while it writes an answer, drawn over the puzzle."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from equisolve.cayley.networks import device_of, evaluating
+from equisolve.errors import InputError
+from equisolve.io.figures import check_image_path, new_figure, save_figure
+from equisolve.io.files import PathLike
+from equisolve.language.archives import PROMPT, START
+from equisolve.language.model import LanguageModel, Reply
+
+_MAX_LABELLED = 24  # panels; with more, the symbols would be too small to read
+
+
+def attention(model: LanguageModel, problem: str, reply: Reply) -> np.ndarray:
+    """[layers, heads, the reply's tokens, the problem's symbols]: the attention paid as each token is chosen.
+
+    A token that spans several symbols shares its attention among them. What goes to the markers and to the
+    answer so far is left out, so a row sums to less than 1.
+    """
+    problem = model.notation.standard(problem)
+    prompt = model.backend.tokenizer.encode(model.prompt_text(problem), add_special_tokens=False)
+    tokens = torch.tensor([prompt.ids + reply.tokens[:-1]], device=device_of(model))
+    usual = model.body.config._attn_implementation
+    model.body.set_attn_implementation("eager")  # the fused kernels return no weights
+    try:
+        with evaluating(model):
+            layers = model.body(
+                tokens, attention_mask=torch.ones_like(tokens), output_attentions=True
+            ).attentions
+    finally:
+        model.body.set_attn_implementation(usual)
+    weights = torch.cat(layers)[:, :, len(prompt.ids) - 1 :, : len(prompt.ids)].float().cpu().numpy()
+    symbols = model.notation.split(problem)
+    widths = np.array([len(s) if model.spaced else len(model.notation.join(["+", s])) - 1 for s in symbols])
+    widths = widths if model.spaced or model.puzzle == "maze" else np.ones_like(widths)
+    ends = len(START + PROMPT) + (widths + model.spaced).cumsum() + (not model.spaced)
+    spans = np.array(prompt.offsets)
+    overlaps = (spans[:, :1] < ends) & (ends - widths < spans[:, 1:])  # [tokens, symbols]
+    return np.asarray(weights @ (overlaps / overlaps.sum(1, keepdims=True).clip(1)))
+
+
+def draw_attention(
+    path: PathLike, model: LanguageModel, problem: str, reply: Reply, *, token: int | None = None
+) -> None:
+    """A panel for each layer and head: for one token of the reply, counted from 0, or the mean over all."""
+    check_image_path(Path(path))
+    if token is not None and not 0 <= token < len(reply.tokens):
+        raise InputError(f"the reply has tokens 0 to {len(reply.tokens) - 1}, and no token {token}")
+    problem, weights = model.notation.standard(problem), attention(model, problem, reply)
+    weights = weights.mean(2) if token is None else weights[:, :, token]
+    places = {index: place for index, place in enumerate(model.notation.places(problem)) if place}
+    rows, columns = np.array(list(places.values())).T
+    symbols, (layers, heads) = model.notation.split(problem), weights.shape[:2]
+    labelled = layers * heads <= _MAX_LABELLED
+    side = 2.2 if labelled else 1.0
+    figure = new_figure(
+        side * heads + 0.4, side * layers * (rows.max() + 1) / (columns.max() + 1) + 0.3 * layers + 0.5
+    )
+    figure.suptitle("Each head's attention, scaled to its largest, and its share on the puzzle", fontsize=9)
+    for (layer, head), axes in np.ndenumerate(figure.subplots(layers, heads, squeeze=False)):
+        board = np.full((rows.max() + 1, columns.max() + 1), np.nan)
+        board[rows, columns] = weights[layer, head, list(places)]
+        axes.imshow(board, cmap="Oranges", vmin=0)
+        axes.set_title(f"{layer}.{head}: {weights[layer, head].sum():.0%}", fontsize=8, pad=2)
+        axes.set_axis_off()
+        for index, (row, column) in places.items() if labelled else ():
+            axes.text(column, row, symbols[index].strip("0.:"), ha="center", va="center", fontsize=7)
+    save_figure(figure, Path(path))

@@ -1,0 +1,112 @@
+"""Each puzzle as text, and that text as symbols, so that a tokenizer need not merge neighbouring cells."""
+
+import re
+from abc import ABC, abstractmethod
+from typing import Literal
+
+from equisolve import cube, sudoku
+from equisolve.cube.geometry import FACES, NET
+from equisolve.errors import InputError
+from equisolve.maze.text import parse_maze, to_text
+from equisolve.maze.walls import ARROWS
+
+PuzzleName = Literal["cube", "sudoku", "maze"]
+
+
+class Notation(ABC):
+    vocabulary: tuple[str, ...]
+
+    @abstractmethod
+    def standard(self, problem: str) -> str:
+        """A problem in any form that the library reads, as an archive holds it."""
+
+    @abstractmethod
+    def split(self, text: str) -> list[str]:
+        """The symbols of a standard problem or of an answer."""
+
+    @abstractmethod
+    def join(self, symbols: list[str]) -> str:
+        """An answer from its symbols."""
+
+    @abstractmethod
+    def places(self, problem: str) -> list[tuple[int, int] | None]:
+        """The row and column at which to draw each of a problem's symbols."""
+
+
+class CubeNotation(Notation):
+    """54 facelets in the order URFDLB, and face turns."""
+
+    vocabulary = tuple(face + suffix for face in FACES for suffix in ("", "'", "2"))
+
+    def standard(self, problem: str) -> str:
+        return cube.to_facelets(cube.parse_cube(problem))
+
+    def split(self, text: str) -> list[str]:
+        return re.findall(r"\S['2]?", text)
+
+    def join(self, symbols: list[str]) -> str:
+        return " ".join(symbols)
+
+    def places(self, problem: str) -> list[tuple[int, int] | None]:
+        return [(3 * NET[face][0] + i // 3, 3 * NET[face][1] + i % 3) for face in FACES for i in range(9)]
+
+
+class SudokuNotation(Notation):
+    """81 digits, with 0 for a blank."""
+
+    vocabulary = tuple("0123456789")
+
+    def standard(self, problem: str) -> str:
+        return sudoku.to_line(sudoku.parse_grid(problem)).replace(".", "0")
+
+    def split(self, text: str) -> list[str]:
+        return re.findall(r"\S", text)
+
+    def join(self, symbols: list[str]) -> str:
+        return "".join(symbols)
+
+    def places(self, problem: str) -> list[tuple[int, int] | None]:
+        return [divmod(cell, 9) for cell in range(81)]
+
+
+class MazeNotation(Notation):
+    """A drawing with / between its rows. The answer is another with its path, or the arrows alone.
+
+    As a symbol, a gap between two cells of a row is ":", and any other gap or empty cell is ".".
+    """
+
+    vocabulary = ("+", "--", "|", ":", ".", "**", "/", *ARROWS)
+
+    def standard(self, problem: str) -> str:
+        walls = parse_maze(problem)[0]
+        walls[[0, -1]] = walls[:, [0, -1]] = True
+        return to_text(walls).replace("\n", "/")
+
+    def split(self, text: str) -> list[str]:
+        if "+" not in text:
+            return text.split()
+        parts = (row[i : i + width] for row in text.split("/") for i, width in _columns(row))
+        return [{" ": ":", "  ": ".", "": "/"}.get(part, part) for part in parts][:-1]
+
+    def join(self, symbols: list[str]) -> str:
+        if "+" not in symbols:
+            return " ".join(symbols)
+        return "".join({":": " ", ".": "  "}.get(symbol, symbol) for symbol in symbols)
+
+    def places(self, problem: str) -> list[tuple[int, int] | None]:
+        rows, columns = parse_maze(problem)[0].shape
+        return [(r, c) if c < columns else None for r in range(rows) for c in range(columns + 1)][:-1]
+
+
+def _columns(row: str) -> list[tuple[int, int]]:
+    """Where each part of a row starts, and its width. An empty part ends it."""
+    return [*((i, 1 + i % 3) for i in range(len(row)) if i % 3 < 2), (len(row), 0)]
+
+
+NOTATIONS: dict[str, Notation] = {"cube": CubeNotation(), "sudoku": SudokuNotation(), "maze": MazeNotation()}
+
+
+def notation_of(puzzle: str) -> Notation:
+    if puzzle not in NOTATIONS:
+        raise InputError(f"unknown puzzle {puzzle!r}; choose from {', '.join(NOTATIONS)}")
+    return NOTATIONS[puzzle]

@@ -1,0 +1,49 @@
+"""An answer played out step by step, as an image."""
+
+from itertools import takewhile
+from pathlib import Path
+
+from equisolve import cube
+from equisolve.cube.drawing import MAX_STEPS
+from equisolve.io.figures import check_image_path, new_figure, save_figure
+from equisolve.io.files import PathLike
+from equisolve.language.judging import judge
+from equisolve.language.notations import PuzzleName, notation_of
+from equisolve.maze.solver import read_answer
+from equisolve.maze.text import parse_maze, to_text
+from equisolve.maze.walls import walk
+from equisolve.sudoku import draw_text
+
+_ACROSS, _MAX_PANELS = 5, 30
+
+
+def draw_steps(path: PathLike, puzzle: PuzzleName, problem: str, answer: str) -> None:
+    """A cube after each move, a Sudoku after each row or a maze after each arrow, up to any nonsense."""
+    check_image_path(Path(path))
+    notation = notation_of(puzzle)
+    problem = notation.standard(problem)
+    if puzzle == "cube":
+        moves = takewhile(notation.vocabulary.__contains__, answer.split()[:MAX_STEPS])
+        cube.draw_image(path, problem, " ".join(moves))
+        return
+    if puzzle == "sudoku":
+        digits = "".join(takewhile(notation.vocabulary.__contains__, notation.split(answer)))[:81]
+        steps = sorted({*range(0, len(digits), 9), len(digits)})
+        panels = [draw_text(digits[:step] + problem[step:]) for step in steps]
+    else:
+        walls, arrows = parse_maze(problem)[0], read_answer(problem, answer) or []
+        last = len(walk(walls, arrows)) - 1
+        steps = sorted({*range(0, last, 1 + last // _MAX_PANELS), last})
+        panels = [to_text(walls, arrows[:step]) for step in steps]
+    lines, across = panels[0].splitlines(), min(_ACROSS, len(panels))
+    down, size = -(-len(panels) // across), min(9, 300 / len(lines[0]))
+    figure = new_figure(
+        across * (size * len(lines[0]) / 115 + 0.3), down * (size * len(lines) / 58 + 0.4) + 0.4
+    )
+    figure.suptitle(judge(puzzle, problem, answer))
+    for number, (step, text) in enumerate(zip(steps, panels, strict=True), start=1):
+        axes = figure.add_subplot(down, across, number)
+        axes.text(0.5, 1, text, family="monospace", size=size, ha="center", va="top", in_layout=False)
+        axes.set_title(f"step {step}", fontsize=9)
+        axes.set_axis_off()
+    save_figure(figure, Path(path))

@@ -1,0 +1,77 @@
+"""What the network does with a feature: the moves that it promotes, and what is lost without it."""
+
+from contextlib import AbstractContextManager, nullcontext
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from equisolve.cayley.engine import engine_for
+from equisolve.cayley.greedy import rollout
+from equisolve.cayley.networks import evaluating, predict
+from equisolve.errors import InputError
+from equisolve.probing.hooks import hook
+from equisolve.probing.subject import DEPTH, Feature, Subject
+
+SCRAMBLE = 8
+
+
+class Performance(NamedTuple):
+    """Cross-entropy on random walks, and the share of 8-move scrambles that greedy rollout solves."""
+
+    loss: float
+    solve_rate: float
+
+
+class Ablations:
+    """Fixed cases, on which a feature is replaced by its mean. Zero would be far from normal for some.
+
+    Args:
+        subject: The network.
+        states: States of random walks, for the loss and the means.
+        scrambles: Scrambles to solve.
+        seed: Picks both.
+    """
+
+    def __init__(self, subject: Subject, *, states: int = 1040, scrambles: int = 100, seed: int = 0) -> None:
+        if min(states, scrambles) < 1:
+            raise InputError(f"need at least one state and one scramble, not {states} and {scrambles}")
+        self.subject, self.states, self.scrambles = subject, states, scrambles
+        self._batch = subject.walks(states, seed, 1)
+        self._scrambles = subject.walks(scrambles * DEPTH, seed, 2).states[SCRAMBLE - 1 :: DEPTH]
+        parts = [
+            {name: h.mean(1).sum(0) for name, h in p.items()} for p in subject.stream(self._batch.states)
+        ]
+        self.means = {name: torch.stack([part[name] for part in parts]).sum(0) / states for name in parts[0]}
+
+    def performance(self, without: tuple[str, int] | None = None) -> Performance:
+        """With all the units of one feature at their mean, or with the network whole."""
+        subject = self.subject
+        with self._silenced(subject.check([without])[0], slice(None)) if without else nullcontext():
+            loss = torch.nn.functional.nll_loss(self._policy(self._batch.states), self._batch.moves)
+            with evaluating(subject.network):
+                engine, starts = engine_for(subject.cube, subject.device), self._scrambles.to(subject.device)
+                solved = rollout(engine, subject.network, starts, SCRAMBLE + 2)[1]
+        return Performance(loss.item(), solved.sum().item() / len(solved))
+
+    def move_effects(self, feature: tuple[str, int], states: np.ndarray) -> np.ndarray:
+        """[states, moves]: how much unit 0 adds to each move's logit, against the mean over the moves."""
+        inputs = torch.from_numpy(self.subject.cube.check_states(states))
+        with self._silenced(self.subject.check([feature])[0], slice(1)):
+            without = self._policy(inputs)
+        effects = self._policy(inputs) - without
+        return (effects - effects.mean(1, keepdim=True)).numpy()
+
+    def _policy(self, states: Tensor) -> Tensor:
+        network, moves = self.subject.network, len(self.subject.cube.moves)
+        with evaluating(network):
+            return predict(network, states.to(self.subject.device), moves)[0].log_softmax(1).cpu()
+
+    def _silenced(self, feature: Feature, units: slice) -> AbstractContextManager[None]:
+        def edit(activation: Tensor) -> Tensor:
+            edited = activation.clone().reshape(len(activation), self.subject.order, -1)
+            edited[:, units, feature.channel] = self.means[feature.point][feature.channel].item()
+            return edited.reshape(activation.shape)
+
+        return hook(self.subject.network, feature.point, edit)

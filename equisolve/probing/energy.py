@@ -1,0 +1,46 @@
+"""How each layer's variance divides among the irreps of the network's group."""
+
+import numpy as np
+import torch
+
+from equisolve.probing.subject import Subject
+from equisolve.symmetry import fourier_basis
+
+
+def irrep_energy(subject: Subject, states: np.ndarray) -> dict[str, dict[str, float]]:
+    """For each probe point, each irrep's share of the activations' variance about their channel's mean.
+
+    A share does not depend on the basis. Independent units would give an irrep of dimension d the share
+    d²/|G|, which is under the key "white noise". Irreps have Mulliken's names: A1g is the invariant one.
+    """
+    basis = fourier_basis(subject.symmetry.group)
+    matrix, ends = torch.from_numpy(basis.matrix).float(), np.cumsum(np.square(basis.dims))
+    rows = [slice(end - d * d, end) for d, end in zip(basis.dims, ends, strict=True)]
+    assert basis.group.matrices is not None
+    names = [_name(basis.matrix[part], basis.group.matrices) for part in rows]
+    squares = {point: torch.zeros(subject.order, dtype=torch.float64) for point in subject.points}
+    sums = {point: torch.zeros(subject.channels[point], dtype=torch.float64) for point in subject.points}
+    for part in subject.stream(states):
+        for point, h in part.items():
+            squares[point] += (matrix @ h).square().sum((0, 2))
+            sums[point] += h.sum((0, 1))
+    energies = {"white noise": torch.ones(subject.order, dtype=torch.float64)}
+    for point in subject.points:
+        of_mean = matrix.sum(1).square() * sums[point].square().sum() / (len(states) * subject.order**2)
+        energies[point] = (squares[point] - of_mean).clamp_min(1e-30)
+    return {
+        point: {
+            name: float(energy[part].sum() / energy.sum())
+            for name, part in sorted(zip(names, rows, strict=True))
+        }
+        for point, energy in energies.items()
+    }
+
+
+def _name(rows: np.ndarray, elements: np.ndarray) -> str:
+    """From the irrep's dimension, and the signs of its character on a quarter turn and on the inversion."""
+    d = round(len(rows) ** 0.5)
+    character, traces = rows[:: d + 1].sum(0), np.trace(elements, axis1=1, axis2=2).round()
+    quarter_turn = character[(traces == 1) & (np.linalg.det(elements) > 0)][:1]
+    number = "" if d == 2 else "".join("1" if value > 0 else "2" for value in quarter_turn)
+    return "AET"[d - 1] + number + "".join("g" if value > 0 else "u" for value in character[traces == -3])

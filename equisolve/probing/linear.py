@@ -1,0 +1,176 @@
+"""Linear probes: which quantities can be read off each layer, beside two controls."""
+
+import copy
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from equisolve.cayley.networks import CPU_CHUNK
+from equisolve.cube import structure
+from equisolve.errors import InputError
+from equisolve.io.progress import progress_bar
+from equisolve.nn import PolicyNetwork
+from equisolve.probing.subject import DEPTH, Subject
+
+MAX_UNITS, MIN_STATES = 5000, 10 * DEPTH
+PENALTIES = (1e-3, 3e-2, 1.0)  # in units of the mean variance
+
+Quantity = Callable[[np.ndarray, np.ndarray], np.ndarray]
+"""Maps states [n, 20] and their depths [n] to numbers [n]."""
+
+QUANTITIES: Mapping[str, Quantity] = {
+    "distance": lambda _, depths: depths,
+    "solved pieces": lambda states, _: structure.at_home(states).sum(1),
+    "oriented edges": lambda states, _: structure.oriented_edges(states)[:, 2].sum(1),
+    "joined pairs": lambda states, _: structure.joined_pairs(states).sum(1),
+    "2×2×2 blocks": lambda states, _: structure.blocks(states).sum(1),
+}
+
+
+@dataclass(frozen=True)
+class ProbeScore:
+    """R² on states that the fit never saw, from the "trained" or "untrained" network or the raw "input".
+
+    Every quantity goes with the depth, so ``within_depth`` is the squared correlation of prediction and
+    truth among states of one depth. A score is None where the quantity does not vary.
+    """
+
+    source: str
+    point: str
+    quantity: str
+    r2: float | None
+    within_depth: float | None
+    held_out: int
+
+
+def linear_probes(
+    subject: Subject,
+    *,
+    states: int = 20_000,
+    quantities: Mapping[str, Quantity] | None = None,
+    seed: int = 0,
+    progress: bool = False,
+) -> list[ProbeScore]:
+    """Fit ridge regressions on states of random walks. "distance" is the walk's depth, an upper bound.
+
+    A further quarter as many states, less any that were seen before, pick each penalty, and another quarter
+    give the scores. Of a layer with more than 5,000 units, a random 5,000 are read.
+    """
+    if states < MIN_STATES:
+        raise InputError(f"linear probes need at least {MIN_STATES} states, not {states}")
+    quantities = QUANTITIES if quantities is None else quantities
+    splits = _splits(subject, states, seed)
+    targets = [
+        torch.tensor(np.stack([measure(*split) for measure in quantities.values()], 1), dtype=torch.float32)
+        for split in splits
+    ]
+    control = Subject(
+        untrained_copy(subject.network, seed), points=subject.points, metric=subject.cube.metric
+    )
+    sources: dict[str, Callable[[np.ndarray], Iterator[dict[str, Tensor]]]] = {
+        "trained": subject.stream,
+        "untrained": control.stream,
+        "input": lambda rows: (
+            {"input": _inputs(subject, part)} for part in torch.tensor(rows).split(CPU_CHUNK)
+        ),
+    }
+    scores = []
+    with progress_bar("linear probes", len(sources), show=progress, unit=" sources") as bar:
+        for source, read in sources.items():
+            fits = _fit(read(splits[0][0]), targets[0])
+            tuning, test = (_predict(fits, read(rows)) for rows, _ in splits[1:])
+            for point in fits:
+                best = (tuning[point] - targets[1]).square().sum(1).argmin(0)
+                for column, quantity in enumerate(quantities):
+                    guess, truth = test[point][best[column], :, column].numpy(), targets[2][:, column].numpy()
+                    found = _scores(guess.astype(float), truth.astype(float), splits[2][1])
+                    scores.append(ProbeScore(source, point, quantity, *found, len(truth)))
+            bar.update()
+    return scores
+
+
+def untrained_copy(network: nn.Module, seed: int = 0) -> nn.Module:
+    """A copy with fresh weights. Those of a module with no ``reset_parameters`` are shuffled."""
+    fresh = copy.deepcopy(network)
+    with torch.random.fork_rng(), torch.no_grad():
+        torch.manual_seed(seed)
+        for parameter in fresh.parameters():
+            parameter.copy_(parameter.flatten()[torch.randperm(parameter.numel())].view(parameter.shape))
+        for module in fresh.modules():
+            getattr(module, "reset_parameters", lambda: None)()
+    return fresh
+
+
+def _splits(subject: Subject, count: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    """States and depths to fit, to tune and to score. Shallow states are so few that walks repeat them."""
+    splits, seen = [], set[bytes]()
+    for number, size in enumerate((count, count // 4, count // 4)):
+        batch = subject.walks(size, seed, 3, number)
+        keys = [state.tobytes() for state in batch.states.numpy()]
+        new = np.array([key not in seen for key in keys])
+        splits.append((batch.states.numpy()[new], batch.depths.numpy()[new]))
+        seen.update(keys)
+    return splits
+
+
+def _inputs(subject: Subject, states: Tensor) -> Tensor:
+    """What a policy network takes in. For any other, the 480 placements of the pieces."""
+    if isinstance(subject.network, PolicyNetwork):
+        return subject.network.encode(states.to(subject.device)).float().cpu()
+    placements = torch.from_numpy(subject.cube.looks[np.arange(states.shape[1]), states.numpy()])
+    return torch.zeros(len(states), subject.cube.looks.max() + 1).scatter_(1, placements, 1.0)
+
+
+def _units(h: Tensor) -> Tensor:
+    units = h.flatten(1)
+    if units.shape[1] <= MAX_UNITS:
+        return units
+    return units[:, torch.randperm(units.shape[1], generator=torch.Generator().manual_seed(0))[:MAX_UNITS]]
+
+
+def _fit(parts: Iterator[dict[str, Tensor]], targets: Tensor) -> dict[str, tuple[Tensor, Tensor]]:
+    """Weights [penalties, units, quantities] and biases, from moments that are summed as the states pass."""
+    moments: dict[str, tuple[Tensor, Tensor, Tensor]] = {}
+    centred, done = torch.cat([targets - targets.mean(0), torch.ones(len(targets), 1)], 1), 0
+    for part in parts:
+        for point, h in part.items():
+            x = _units(h)
+            if point not in moments:  # about a rough mean, so that float32 loses nothing to cancellation
+                moments[point] = (
+                    x.mean(0),
+                    torch.zeros(x.shape[1], x.shape[1]),
+                    x.new_zeros(x.shape[1], centred.shape[1]),
+                )
+            shift, gram, cross = moments[point]
+            x = x - shift
+            gram.addmm_(x.T, x, alpha=1 / len(targets))
+            cross.addmm_(x.T, centred[done : done + len(x)], alpha=1 / len(targets))
+        done += len(x)
+    fits = {}
+    for point in list(moments):
+        shift, gram, cross = moments.pop(point)
+        mean = cross[:, -1]
+        variances = gram.addr_(mean, mean, alpha=-1).diagonal().clone()
+        solutions = []
+        for penalty in PENALTIES:
+            gram.diagonal().copy_(variances + penalty * variances.mean() + 1e-12)
+            solutions.append(torch.linalg.solve(gram, cross[:, :-1]))
+        weights = torch.stack(solutions)
+        fits[point] = weights, targets.mean(0) - (shift + mean)[None] @ weights
+    return fits
+
+
+def _predict(fits: dict[str, tuple[Tensor, Tensor]], parts: Iterator[dict[str, Tensor]]) -> dict[str, Tensor]:
+    """[penalties, states, quantities] for each point."""
+    found = [{point: _units(part[point]) @ w + b for point, (w, b) in fits.items()} for part in parts]
+    return {point: torch.cat([part[point] for part in found], 1) for point in fits}
+
+
+def _scores(guess: np.ndarray, truth: np.ndarray, depths: np.ndarray) -> tuple[float | None, float | None]:
+    r2 = float(1 - np.square(guess - truth).mean() / truth.var()) if truth.var() else None
+    sizes = np.bincount(depths).clip(1)
+    x, y = (values - (np.bincount(depths, values) / sizes)[depths] for values in (guess, truth))
+    return r2, float((x @ y) ** 2 / max(1e-30, (x @ x) * (y @ y))) if y.any() else None

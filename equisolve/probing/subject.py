@@ -1,0 +1,141 @@
+"""A cube network under study, with its neurons grouped by orbit."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+from torch import Tensor, nn
+
+from equisolve.cayley import Batch, NonCancellingWalks, Symmetry, seeded_generator
+from equisolve.cayley.networks import CPU_CHUNK, GPU_CHUNK, device_of, evaluating
+from equisolve.cube import Solver
+from equisolve.cube.puzzle import Metric
+from equisolve.cube.solver import DEFAULT_MODELS
+from equisolve.errors import InputError
+from equisolve.io.files import PathLike
+from equisolve.models import Model
+from equisolve.models.files import NetworkSource
+from equisolve.nn import PolicyNetwork
+from equisolve.probing.hooks import probe_points, run_with_cache
+
+DEPTH = 26
+_STREAM = 1 << 40  # with three numbers, a seed that training never uses
+
+
+class Feature(NamedTuple):
+    """One channel at one probe point. Its units are one feature, seen from each side of the cube."""
+
+    point: str
+    channel: int
+
+
+class Subject:
+    """A network, its cube, and the symmetry that relates its units.
+
+    A `PolicyNetwork` has one unit of each channel for each element of its group, and unit ug responds to
+    u·s as unit g does to s. So every tool turns a state until it is unit 0 that responds most, and
+    describes that unit alone. In any other network, each unit is a feature.
+
+    Args:
+        model: As `equisolve.cube.Solver` takes it. By default, the default model.
+        points: The probe points to study. By default all.
+        metric: For a bare module: the moves that it knows.
+        device: Where to run the network.
+        network: The class of a network of your own, to load ``model`` into.
+    """
+
+    def __init__(
+        self,
+        model: PathLike | Model | nn.Module | None = None,
+        *,
+        points: Iterable[str] | None = None,
+        metric: Metric | None = None,
+        device: str | torch.device | None = None,
+        network: NetworkSource | None = None,
+    ) -> None:
+        solver = Solver(model, metric=metric, greedy=True, device=device, network=network)
+        self.network, self.cube, self.device = solver.network, solver.cube, device_of(solver.network)
+        self.name = _name(model, self.cube.metric)
+        self.points = probe_points(self.network) if points is None else list(dict.fromkeys(points))
+        if not self.points:
+            raise InputError("the network has no hidden layer that can be found: name its probe points")
+        shared = self.network if isinstance(self.network, PolicyNetwork) else None
+        self.symmetry = Symmetry(self.cube, len(shared.get_buffer("group_table")) if shared else 1)
+        self.order = self.symmetry.group.order
+        if shared and not np.array_equal(
+            shared.get_buffer("output_action").cpu(), self.symmetry.moves.permutations
+        ):
+            raise InputError("the model numbers the cube's symmetries in an order of its own")
+        self.channels = {name: h.shape[2] for name, h in self.activations(self.cube.goals).items()}
+
+    @property
+    def features(self) -> list[Feature]:
+        return [Feature(point, c) for point, count in self.channels.items() for c in range(count)]
+
+    def activations(
+        self, states: ArrayLike | Tensor, points: Iterable[str] | None = None
+    ) -> dict[str, Tensor]:
+        """[states, group, channels] at each point, on the CPU. A dense network's group has one element."""
+        parts = list(self.stream(states, points))
+        return {
+            name: torch.cat([part[name] for part in parts]) if parts[1:] else h
+            for name, h in parts[0].items()
+        }
+
+    def stream(
+        self, states: ArrayLike | Tensor, points: Iterable[str] | None = None
+    ) -> Iterator[dict[str, Tensor]]:
+        """The same, a part of the states at a time."""
+        names = self.points if points is None else list(points)
+        for part in torch.as_tensor(states).split(CPU_CHUNK if self.device.type == "cpu" else GPU_CHUNK):
+            with evaluating(self.network):
+                cache = run_with_cache(self.network, part.to(self.device, torch.uint8), points=names)[1]
+            for name, h in cache.items():
+                if h.shape[:1] != part.shape[:1] or (self.order > 1 and h.shape[1:-1] != (self.order,)):
+                    wanted = f"[batch, {self.order}, channels]" if self.order > 1 else "[batch, …]"
+                    raise InputError(f"{name} gives {list(h.shape)} for {len(part)} states, not {wanted}")
+                if not h.sum().isfinite():
+                    raise InputError(f"the activations at {name} are not finite")
+            yield {name: h.reshape(len(part), self.order, -1).float().cpu() for name, h in cache.items()}
+
+    def check(self, features: Iterable[tuple[str, int]] | None) -> list[Feature]:
+        """The given features, or all."""
+        chosen = self.features if features is None else [Feature(*feature) for feature in features]
+        for point, channel in chosen:
+            if not 0 <= channel < self.channels.get(point, 0):
+                sizes = ", ".join(f"{name} has {count}" for name, count in self.channels.items())
+                raise InputError(f"there is no channel {channel} at {point}: {sizes}")
+        return chosen
+
+    def respond(self, feature: Feature, states: np.ndarray) -> np.ndarray:
+        """[states, group]: a feature's units."""
+        parts = self.stream(states, [feature.point])
+        return np.concatenate([part[feature.point][:, :, feature.channel].numpy().copy() for part in parts])
+
+    def seen_from(self, units: np.ndarray, states: np.ndarray) -> np.ndarray:
+        """The states g⁻¹·s, to which unit 0 responds as unit g does to s."""
+        turned = np.empty_like(states)
+        for g in np.unique(units):
+            turned[units == g] = self.symmetry.transform(self.symmetry.group.inverse[g], states[units == g])
+        return turned
+
+    def walks(self, count: int, *seeds: int) -> Batch:
+        """Labelled states on the CPU, at depths 1 to 26 equally often. Other seeds give other walks."""
+        return NonCancellingWalks(DEPTH)(self.cube, count, seeded_generator(_STREAM, len(seeds), *seeds))
+
+
+def _name(model: PathLike | Model | nn.Module | None, metric: str) -> str:
+    if isinstance(model, nn.Module):
+        return type(model).__name__
+    return model.name if isinstance(model, Model) else str(model or DEFAULT_MODELS[metric])
+
+
+def orbit_error(subject: Subject, states: np.ndarray) -> float:
+    """The largest difference between unit ug on u·s and unit g on s, over all u, g, channels and points."""
+    original, table, errors = subject.activations(states), subject.symmetry.group.table, []
+    for u in range(subject.order):
+        for name, h in subject.activations(subject.symmetry.transform(u, states)).items():
+            errors.append((h[:, table[u].tolist()] - original[name]).abs().max())
+    return float(torch.stack(errors).max())

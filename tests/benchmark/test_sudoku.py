@@ -1,0 +1,108 @@
+import json
+import runpy
+import sys
+
+import pytest
+
+from equisolve import InputError, sudoku
+from equisolve.baselines import ExactSudoku, Singles
+from equisolve.benchmark import (
+    GeneratedSudokus,
+    PublicSudokus,
+    SudokuFile,
+    SudokuNetwork,
+    run_benchmark,
+    sudoku_sets,
+)
+from equisolve.models import load_model
+from equisolve.models.files import weights_checksum
+from tests.helpers import ROOT
+from tests.wandb_files import read_runs
+
+SOLUTION = "789152346632748159145369287361284975254937618978615423597423861826591734413876592"
+PUZZLE = "...." + SOLUTION[4:]
+TIE, OTHER = "7891.23.66327.81.9" + SOLUTION[18:], "789142356632758149" + SOLUTION[18:]
+EXPERIMENT = ROOT / "experiments/sudoku_benchmarks.py"
+
+
+@pytest.fixture
+def data(tmp_path, monkeypatch):
+    """A stand-in for each public set, under its source's file name."""
+    checksum = sudoku_sets.puzzles_checksum([sudoku.count(PUZZLE)])
+    for name, source in sudoku_sets.PUBLIC.items():
+        (tmp_path / source.file).write_text(f"# a note\n{PUZZLE}\n" + f"{TIE}\n" * 9 * ("17" in name))
+        monkeypatch.setitem(sudoku_sets.PUBLIC, name, source._replace(sha256=checksum))
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "answer", "status", "blanks", "cells"),
+    [
+        (PUZZLE, SOLUTION, "solved", 4, 81),
+        (PUZZLE, "87" + SOLUTION[2:], "wrong", 2, 79),
+        (PUZZLE, "0" + SOLUTION[1:], "unsolved", 3, 80),
+        (PUZZLE, OTHER, "wrong", 4, 77),  # a valid grid, but not with these clues
+        (PUZZLE, SOLUTION[1:], "malformed", 0, 77),
+        (TIE, SOLUTION, "solved", 4, 81),
+        (TIE, OTHER, "solved", 4, 81),
+    ],
+)
+def test_answers_are_judged_by_the_rules(tmp_path, puzzle, answer, status, blanks, cells):
+    (tmp_path / "f").write_text(puzzle)
+    puzzles = SudokuFile(tmp_path / "f")
+    verdict = puzzles.check(puzzles.cases()[0], answer)
+    assert verdict.status == status
+    assert verdict.metrics == pytest.approx({"blanks %": 25 * blanks, "cells %": cells / 0.81}, abs=1e-3)
+
+
+class Silent:
+    def solve(self, puzzle):
+        return None
+
+
+def test_a_benchmark_reports_accuracy_effort_and_bad_rows_to_wandb(tmp_path):
+    hard = sudoku.to_line(sudoku.generate(difficulty="hard", seed=0).puzzles[0])
+    (tmp_path / "f").write_text(f"{PUZZLE}\n{'4' * 81}\n{hard}\n")
+    solvers = {"singles": Singles(), "exact": ExactSudoku(), "silent": Silent(), "net": SudokuNetwork()}
+    results = run_benchmark(SudokuFile(tmp_path / "f"), solvers, tmp_path / "out")
+    singles, exact, silent, net = results.summary()
+    assert [line["solved"] for line in (singles, exact, silent, net)] == [0.5, 1, 0, 1]
+    assert silent["blanks %"] == 0 < singles["blanks %"] < singles["cells %"] < 100
+    assert net["nodes"] > net["attempts"] >= 1
+    assert "line 2: rows" in results.rows[1]["error"]
+    [logged] = read_runs(tmp_path / "out")
+    assert (logged.summary["net/blanks %"], logged.summary["net/attempts"]) == (100, net["attempts"])
+    assert list(logged.files.rglob("solved_vs_steps*.png"))
+
+
+def test_generated_sets_are_seeded():
+    first, again, other = (GeneratedSudokus(3, "easy", 40, seed).cases() for seed in (1, 1, 2))
+    assert first == again != other
+    assert first[0].facts == {"clues": 40, "unique": True}
+
+
+def test_a_public_set_is_found_under_either_name_and_checked(data):
+    assert [case.problem for case in PublicSudokus("17_clue_4916", data).cases()] == [PUZZLE]
+    (data / "17_clue_4916.txt").write_text(f"{PUZZLE}\n{TIE}")
+    with pytest.raises(InputError, match=r"17_clue_4916\.txt does not hold the puzzles"):
+        PublicSudokus("17_clue_4916", data)
+    with pytest.raises(InputError, match=r"top95\.txt is missing: download https://"):
+        PublicSudokus("top95", data / "elsewhere")
+
+
+def test_the_experiment_runs_every_config(data, monkeypatch):
+    monkeypatch.chdir(data)
+    monkeypatch.setenv("WANDB_MODE", "disabled")
+    monkeypatch.setattr(sys, "argv", ["", "--data=.", "--out=s.json"])
+    runpy.run_path(EXPERIMENT, run_name="__main__")
+    sets = json.loads((data / "s.json").read_text())["sets"]
+    assert set(sets) == {path.stem for path in (ROOT / "configs/benchmark/sudoku").iterdir()} - {"quick"}
+    assert all(found["summary"][-1]["solved"] == 1 for found in sets.values())
+
+
+def test_the_docs_show_the_committed_results_of_the_shipped_models():
+    sets = json.loads((ROOT / "experiments/results/sudoku.json").read_text())["sets"]
+    assert runpy.run_path(EXPERIMENT)["table"](sets) in (ROOT / "docs/sudoku-networks.md").read_text("utf-8")
+    measured = {s["fingerprint"][:8] for found in sets.values() for s in found["solvers"] if s["fingerprint"]}
+    names = ("sudoku-cnn", "sudoku-lstm", "sudoku-equivariant")
+    assert measured == {weights_checksum(load_model(name).network) for name in names}
