@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -12,7 +13,18 @@ from equisolve.cli import main
 from tests.helpers import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-SHORTENED = {"train": ["--trainer.max_steps=2", "--evaluations=0"], "benchmark": ["--limit=1"]}
+SHORTENED = {
+    "train": ["--trainer.max_steps=2", "--evaluations=0"],
+    "benchmark": ["--limit=1"],
+    "probe": [
+        "--states=50",
+        "--features=1",
+        "--cubes=1",
+        "--beam=2",
+        "--effort=0.01",
+        "--model=tiny.safetensors",
+    ],
+}
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
 
 
@@ -22,6 +34,7 @@ def test_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setenv("WANDB_MODE", "disabled")
     (tmp_path / "configs").symlink_to(ROOT / "configs")
+    shutil.copy(ROOT / "tests/data/formats/v1/model.safetensors", "tiny.safetensors")
     for language, code in re.findall(
         r"^```(\w+)\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE
     ):

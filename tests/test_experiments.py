@@ -10,6 +10,8 @@ import pytest
 from equisolve.training import train
 from tests.helpers import ROOT, tiny
 
+TINY = ROOT / "tests/data/formats/v1/model.safetensors"
+
 
 def run(script, *words, cwd):
     command = [sys.executable, ROOT / "experiments" / script, *words]
@@ -84,3 +86,17 @@ def test_the_factor_is_interpolated_and_never_extrapolated(monkeypatch):
         "seconds": [15, None],
         "samples": [15, None],
     }
+
+
+@pytest.mark.parametrize(
+    ("script", "words", "printed"),
+    [
+        ("one_feature.py", ["--model", TINY, "--states=100"], "it promotes"),
+        ("own_quantity.py", ["--model", TINY, "--states=1000"], "untrained"),
+        ("sudoku_channels.py", ["--puzzles=1", "--steps=2"], "without channel 47"),
+    ],
+)
+def test_probing_scripts(script, words, printed, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", [script, *map(str, words)])
+    runpy.run_path(ROOT / "experiments/probing" / script)
+    assert printed in capsys.readouterr().out

@@ -3,6 +3,7 @@
 import pytest
 import torch
 
+from equisolve import sudoku
 from equisolve.cayley import (
     Beam,
     Greedy,
@@ -61,3 +62,10 @@ def test_training_learns_in_each_precision(tmp_path, precision):
     ]
     train(tiny(tmp_path, f"--trainer.accelerator={DEVICES[1]}", f"--trainer.precision={precision}", *easy))
     assert list(read_lines(tmp_path / "metrics.jsonl"))[-1]["val/loss"] < 0.8
+
+
+@pytest.mark.parametrize("model", ["sudoku-equivariant", "sudoku-cnn", "sudoku-lstm"])
+def test_sudoku_answers(model):
+    puzzles = sudoku.generate(8, clues=50, seed=0).puzzles
+    cpu, gpu = ([r.solution for r in sudoku.Solver(model, device=d).solve_many(puzzles)] for d in DEVICES)
+    assert cpu == gpu != [None] * 8

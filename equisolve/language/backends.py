@@ -66,6 +66,7 @@ def untrained(symbols: Sequence[str], layers: int, heads: int, width: int, conte
         n_layer=layers,
         n_head=heads,
         activation_function="gelu",  # one operation, where GPT-2's own takes eight
+        initializer_range=width**-0.5,  # at 0.02, attention starts so even that it takes long to find a cell
         bos_token_id=1,
         eos_token_id=0,
     )

@@ -46,7 +46,13 @@ def trained(tmp_path_factory):
         "evaluations": 1,
     }
     (folder / "c.yaml").write_text(yaml.safe_dump(config))
-    more = ["--trainer.max_steps=70", "--wandb.mode=disabled", "--trainer.accelerator=cpu"]
+    more = [
+        "--trainer.max_steps=120",
+        "--model.optimizer=torch.optim.Adam",
+        "--model.optimizer.lr=0.005",
+        "--wandb.mode=disabled",
+        "--trainer.accelerator=cpu",
+    ]
     return train(["-c", folder / "c.yaml", "--trainer.default_root_dir", folder / "run", *more])
 
 
@@ -90,7 +96,7 @@ def test_a_batch_generates_each_prompts_likeliest_tokens(pretrained):
 
 def test_a_model_learns_and_what_is_too_long_is_reported(trained, tmp_path):
     metrics = list(read_lines(trained.parent / "metrics.jsonl"))[-1]
-    assert (metrics["val/solve_rate"], metrics["train/too_long"]) == (1, 70 * 8)
+    assert (metrics["val/solve_rate"], metrics["train/too_long"]) == (1, 120 * 8)
     results = run_benchmark(GeneratedMazes([2, 3], count=2), {"lm": LanguageSolver(trained)}, tmp_path)
     assert [row["status"] for row in results.rows] == ["solved", "error"] * 2
     assert results.rows[1]["error"].endswith("takes 57 tokens, and the context is 40")

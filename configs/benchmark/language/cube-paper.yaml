@@ -1,0 +1,8 @@
+# The paper's protocol: its held-out cubes. docs/language-models.md has the commands that come first.
+test_set:
+  class_path: equisolve.benchmark.ArchiveSet
+  init_args: {path: runs/archives/cube/test.txt, puzzle: cube}
+solvers:
+  - name: GPT-2, fine-tuned
+    class_path: equisolve.benchmark.LanguageSolver
+    init_args: {model: runs/cube-gpt2, max_tokens: 48}
