@@ -7,8 +7,11 @@ import pytest
 import torch
 
 from equisolve.benchmark import Results, run_config
-from equisolve.cube import parse_cube
+from equisolve.cube import apply_moves, parse_cube
+from equisolve.language import Example, LanguageModel
 from equisolve.models import load_model
+from equisolve.probing import Report, write_report
+from equisolve.sudoku import parse_grid
 from equisolve.training import export_checkpoint, train
 from tests.helpers import ROOT
 
@@ -45,3 +48,22 @@ def test_a_benchmark_opens_and_resumes(stored):
     before = Results.load(stored / "benchmark/results.json")
     assert before.summary()[0]["qtm"] == 3
     assert run_config(stored / "benchmark.yaml", out=stored / "benchmark").rows == before.rows
+
+
+def test_sudoku_models_give_the_same_outputs(stored):
+    expected = json.loads((stored / "sudoku/expected.json").read_text())
+    puzzle = torch.from_numpy(parse_grid(expected["puzzle"])[None])
+    for name, outputs in expected["outputs"].items():
+        logits = load_model(stored / f"sudoku/{name}.safetensors").network(puzzle)
+        assert logits[0, 1].tolist() == pytest.approx(outputs, abs=1e-3)
+
+
+def test_a_language_model_gives_the_same_loss(stored):
+    pytest.importorskip("transformers")
+    model = LanguageModel.load(stored / "language.safetensors")
+    example = model.encode(Example(apply_moves("R", ""), "R'"))
+    assert model([example]).item() == pytest.approx(4.21506, abs=1e-4)
+
+
+def test_a_probe_report_still_makes_its_page(stored):
+    assert "layers.0" in write_report(Report.load(stored / "report.json"), stored / "page").read_text("utf-8")
