@@ -14,11 +14,11 @@ from equisolve.errors import InputError
 from equisolve.probing.hooks import hook
 from equisolve.probing.subject import DEPTH, Feature, Subject
 
-SCRAMBLE = 8
+SCRAMBLES = range(7, 15)  # from what any trained network solves to what the best mostly fails
 
 
 class Performance(NamedTuple):
-    """Cross-entropy on random walks, and the share of 8-move scrambles that greedy rollout solves."""
+    """Cross-entropy on random walks, and the share of scrambles of 7–14 moves that greedy rollout solves."""
 
     loss: float
     solve_rate: float
@@ -39,7 +39,8 @@ class Ablations:
             raise InputError(f"need at least one state and one scramble, not {states} and {scrambles}")
         self.subject, self.states, self.scrambles = subject, states, scrambles
         self._batch = subject.walks(states, seed, 1)
-        self._scrambles = subject.walks(scrambles * DEPTH, seed, 2).states[SCRAMBLE - 1 :: DEPTH]
+        rows = DEPTH * np.arange(scrambles) + np.resize(SCRAMBLES, scrambles) - 1
+        self._scrambles = subject.walks(scrambles * DEPTH, seed, 2).states[rows]
         parts = [
             {name: h.mean(1).sum(0) for name, h in p.items()} for p in subject.stream(self._batch.states)
         ]
@@ -52,7 +53,7 @@ class Ablations:
             loss = torch.nn.functional.nll_loss(self._policy(self._batch.states), self._batch.moves)
             with evaluating(subject.network):
                 engine, starts = engine_for(subject.cube, subject.device), self._scrambles.to(subject.device)
-                solved = rollout(engine, subject.network, starts, SCRAMBLE + 2)[1]
+                solved = rollout(engine, subject.network, starts, SCRAMBLES[-1] + 2)[1]
         return Performance(loss.item(), solved.sum().item() / len(solved))
 
     def move_effects(self, feature: tuple[str, int], states: np.ndarray) -> np.ndarray:

@@ -16,6 +16,7 @@ from equisolve.nn import PolicyNetwork
 from equisolve.probing.subject import DEPTH, Subject
 
 MAX_UNITS, MIN_STATES = 5000, 10 * DEPTH
+MIN_DEPTH = 4  # shallower states are so few that none would be left to hold out
 PENALTIES = (1e-3, 3e-2, 1.0)  # in units of the mean variance
 
 Quantity = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -54,7 +55,7 @@ def linear_probes(
     seed: int = 0,
     progress: bool = False,
 ) -> list[ProbeScore]:
-    """Fit ridge regressions on states of random walks. "distance" is the walk's depth, an upper bound.
+    """Fit ridge regressions on random walks from depth 4. "distance" is the depth, an upper bound.
 
     A further quarter as many states, less any that were seen before, pick each penalty, and another quarter
     give the scores. Of a layer with more than 5,000 units, a random 5,000 are read.
@@ -105,12 +106,12 @@ def untrained_copy(network: nn.Module, seed: int = 0) -> nn.Module:
 
 
 def _splits(subject: Subject, count: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
-    """States and depths to fit, to tune and to score. Shallow states are so few that walks repeat them."""
+    """States and depths to fit, to tune and to score, with no state in two of them."""
     splits, seen = [], set[bytes]()
     for number, size in enumerate((count, count // 4, count // 4)):
         batch = subject.walks(size, seed, 3, number)
         keys = [state.tobytes() for state in batch.states.numpy()]
-        new = np.array([key not in seen for key in keys])
+        new = np.array([key not in seen for key in keys]) & (batch.depths.numpy() >= MIN_DEPTH)
         splits.append((batch.states.numpy()[new], batch.depths.numpy()[new]))
         seen.update(keys)
     return splits

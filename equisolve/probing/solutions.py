@@ -22,7 +22,8 @@ class Stages:
     """One solver's solutions, in quarter turns.
 
     ``curves`` hold each quantity's mean with 0, 1, 2, … turns left, as far as half the solutions reach.
-    ``milestones`` hold, for each solution, the turns left from which a condition holds to the end.
+    ``milestones`` hold, for each solution, the turns left from which a condition holds to the end. It
+    need not hold in the middle of a half turn.
     """
 
     solver: str
@@ -93,7 +94,10 @@ def follow(solver: str, paths: Sequence[np.ndarray], attempted: int) -> Stages:
         }
         for name, count in counts.items():
             values.setdefault(name, []).append(count)
+        moves = (shared_cube("qtm").moves[:, states[:-1]] == states[1:]).all(2).argmax(0)
+        halfway = 1 + np.flatnonzero(moves[1:] == moves[:-1])
         for name, holds in conditions.items():
+            holds[halfway] |= holds[halfway + 1]
             milestones.setdefault(name, []).append(int(holds.cumprod(0).sum(0).max()) - 1)
     lengths = [len(path) - 1 for path in paths]
     curves = {

@@ -23,7 +23,8 @@ for name in ("layers", "kept", "milestones", "probes_within_depth"):
     print("|", " | ".join(rows[0]), "|\n" + "|---" * len(rows[0]) + "|")
     for row in rows:
         cells = (
-            f"{v:.{3 if key == 'loss' else 2}f}" if isinstance(v, float) else str(v) for key, v in row.items()
+            f"{v:z.{3 if key in ('loss', 'solve rate') else 2}f}" if isinstance(v, float) else str(v)
+            for key, v in row.items()
         )
-        print("|", " | ".join(cells), "|")
+        print("|", " | ".join(cells).replace("None", "–"), "|")
     print()

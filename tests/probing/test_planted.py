@@ -79,4 +79,4 @@ def test_a_linear_probe_reads_it_from_the_trained_network_alone(subject):
     assert scores.pop(("trained", "plant")) > 0.99
     assert max(scores.values()) < 0.7
     assert scores["input", "noise"] < 0.05
-    assert found[0].held_out < 2600 - 200  # nearly every state of depths 1 and 2 was seen in fitting
+    assert found[0].held_out < 2300  # of 100 at each depth from 4, some were seen in fitting

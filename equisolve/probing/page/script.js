@@ -101,7 +101,7 @@ byId("about").textContent =
   `${about.parameters.toLocaleString("en")} parameters, with ${about.group > 1 ? about.group + "-fold" : "no"} weight sharing. ` +
   `The strongest states are from ${about.settings.states.toLocaleString("en")} at depths ${about.settings.min_depth} to 26. ` +
   `Whole, the network has a loss of ${about.loss.toFixed(3)} on ${about.ablation_states.toLocaleString("en")} states, and greedy rollout ` +
-  `solves ${Math.round(100 * about.solve_rate)}% of ${about.ablation_scrambles} scrambles of 8 moves.` +
+  `solves ${Math.round(100 * about.solve_rate)}% of ${about.ablation_scrambles} scrambles of 7 to 14 moves.` +
   (about.group > 1 ? ` Units of one orbit agree to ${about.orbit_error.toExponential(0)}.` : "");
 
 const { features, ...others } = data.tables;
