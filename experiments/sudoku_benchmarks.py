@@ -24,7 +24,7 @@ def table(sets: dict[str, Any]) -> str:
             cells = [
                 "" if number else f"{name} ({line['cases']:,})",
                 line["solver"],
-                f"{round(line['solved'] * line['cases']):,} ({line['solved']:.1%})",
+                f"{round(line['solved'] * line['cases']):,} ({line['solved']:.2%})",
                 f"{line['blanks %']:.2f}%",
                 f"{line['cells %']:.2f}%",
                 *(f"{line[key]:,.1f}" if key in line else "" for key in ("nodes", "attempts")),

@@ -100,3 +100,10 @@ def test_probing_scripts(script, words, printed, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", [script, *map(str, words)])
     runpy.run_path(ROOT / "experiments/probing" / script)
     assert printed in capsys.readouterr().out
+
+
+def test_the_findings_page_shows_the_committed_report(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["", f"--images={tmp_path}"])
+    runpy.run_path(ROOT / "experiments/probing/findings.py")
+    tables = capsys.readouterr().out.strip().split("\n\n")
+    assert [table in (ROOT / "docs/findings.md").read_text("utf-8") for table in tables] == [True] * 3

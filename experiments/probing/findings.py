@@ -18,7 +18,7 @@ options = parser.parse_args()
 report = Report.load(options.report)
 for name, figure in plots(report).items():
     save_figure(figure, options.images / f"probe-{name}.png")
-for name in ("layers", "kept", "milestones", "probes_within_depth"):
+for name in ("kept", "milestones", "layers"):
     rows = tables(report)[name]
     print("|", " | ".join(rows[0]), "|\n" + "|---" * len(rows[0]) + "|")
     for row in rows:

@@ -1,4 +1,5 @@
 import json
+import shutil
 import sys
 
 import numpy as np
@@ -7,7 +8,7 @@ import torch
 import yaml
 
 from equisolve import EquisolveError, InputError
-from equisolve.benchmark import GeneratedMazes, LanguageSolver, run_benchmark
+from equisolve.benchmark import GeneratedMazes, LanguageSolver, Results, run_benchmark, run_config
 from equisolve.io.files import read_lines
 from equisolve.io.tensors import read_tensors, write_tensors
 from equisolve.language import (
@@ -153,3 +154,15 @@ def test_every_config_trains(config, pretrained, tmp_path, monkeypatch):
     small += [f"--model.pretrained={pretrained}"] * ("pretrained:" in config.read_text())
     file = train(["--config", config, "--trainer.accelerator=cpu", *small])
     assert read_tensors(file, "model", 1)[1]["puzzle"]["name"].startswith(config.stem.split("-")[0])
+
+
+@pytest.mark.parametrize(
+    "config", sorted((ROOT / "configs/benchmark/language").iterdir()), ids=lambda p: p.stem
+)
+def test_every_benchmark_runs_and_has_its_results(config, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_archive("runs/archives/cube/test.txt", CubeExamples().draw(1, 0))
+    shutil.copy(ROOT / "tests/data/formats/v1/language.safetensors", "runs/cube-gpt2")
+    results = run_config(config, wandb_mode="disabled")
+    assert results.rows[0]["status"] in ("wrong", "malformed")
+    assert Results.load(ROOT / f"experiments/results/language-{config.stem}.json").config == results.config
