@@ -13,6 +13,11 @@ settings.register_profile("quick", max_examples=40, derandomize=True, deadline=N
 settings.load_profile("quick")
 
 
+def pytest_collection_modifyitems(items):
+    """The slowest first, so that no worker is left alone with them at the end."""
+    items.sort(key=lambda item: item.path.name != "test_processes.py")
+
+
 @pytest.fixture(autouse=True)
 def _seed():
     torch.manual_seed(0)

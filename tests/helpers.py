@@ -138,6 +138,7 @@ class Script(Callback):
             os.kill(os.getpid(), signal.SIGTERM)
         if step == self.end_wandb:
             helpers = [child for child in psutil.Process().children() if "wandb" in child.name()]
+            assert helpers
             for helper in helpers:
                 helper.terminate()
             psutil.wait_procs(helpers, timeout=30)

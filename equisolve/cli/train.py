@@ -1,5 +1,6 @@
 """`equisolve train`."""
 
+import gc
 import sys
 from argparse import Namespace
 from typing import Any
@@ -36,8 +37,13 @@ def add_parser(commands: Any) -> None:
 
 
 def run(options: Namespace) -> int:
-    from equisolve.io.machine import keep_freed_memory
-    from equisolve.training import Interrupted, train
+    gc.disable()  # collecting during these imports, and after them at exit, costs each rank about 3 s
+    try:
+        from equisolve.io.machine import keep_freed_memory
+        from equisolve.training import Interrupted, train
+    finally:
+        gc.freeze()
+        gc.enable()
 
     keep_freed_memory()
     arguments = [*(f"--config={path}" for path in options.config), *options.overrides]

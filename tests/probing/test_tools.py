@@ -76,7 +76,7 @@ def test_milestones_count_the_turns_left_from_which_they_hold():
     found = follow("x", [path], 1)
     assert found.lengths == [4]
     assert found.curves["2×2×2 blocks"] == [8, 4, 2, 2, 1]
-    assert found.milestones["edges oriented on an axis"] == [3]
+    assert found.milestones["edges oriented on an axis"] == [4]  # about R–L, but for the middle of R2
     assert found.milestones["Kociemba's subgroup, on any axis"] == [3]
     assert found.milestones["a 2×2×2 block"] == [4]
 

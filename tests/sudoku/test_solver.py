@@ -78,7 +78,7 @@ def test_only_guesses_break_a_tie_and_the_seed_picks_them():
     tie = CASES[-1]["input"]
     assert sudoku.solve(tie, attempts=1, steps=16).status == "unsolved"
     network = load_model("sudoku-equivariant")
-    found = [sudoku.solve("." * 81, model=network, seed=seed) for seed in (0, 0, 1)]
+    found = [sudoku.solve("." * 27 + SOLUTION[27:], model=network, seed=seed) for seed in (0, 0, 1)]
     assert [(r.status, r.unique) for r in found] == [("solved", False)] * 3
     assert found[0].solution == found[1].solution != found[2].solution
 

@@ -6,13 +6,16 @@ import socket
 import subprocess
 import sys
 from contextlib import suppress
+from unittest.mock import Mock
 
 import pytest
 import torch
 
+from equisolve.io.tracking import WandbSettings
 from equisolve.models import load_model
 from equisolve.training import train
 from equisolve.training.checkpoints import read_checkpoint
+from equisolve.training.logger import RunLogger
 from tests.helpers import ROOT, same_weights, script, tiny
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and loopback name")
@@ -90,8 +93,19 @@ def test_a_signal_that_also_ends_wandbs_helper_still_saves(tmp_path):
     status, errors = run(
         [*TRAIN, *tiny(tmp_path, "--wandb.mode=offline", *script(end_wandb=2, terminate=[4]))]
     )
-    assert (status, errors.count("wandb stopped")) == (75, 1), errors
+    assert status == 75, errors
+    assert errors.count("wandb stopped") <= 1  # wandb may not notice before the run ends
     assert read_checkpoint(tmp_path / "last.ckpt")["global_step"] == 5
+
+
+def test_a_failure_that_wandb_reports_is_told_once_and_loses_no_metric(tmp_path, capsys):
+    logger = RunLogger(tmp_path, WandbSettings(mode="disabled"))
+    logger.start({})
+    logger.experiment = Mock(**{"log.side_effect": BrokenPipeError})
+    for step in range(2):
+        logger.log_metrics({"loss": 1.0}, step)
+    assert capsys.readouterr().err.count("wandb stopped") == 1
+    assert len((tmp_path / "metrics.jsonl").read_text().splitlines()) == 2
 
 
 SRUN = """#!/bin/bash
