@@ -74,9 +74,10 @@ def test_a_restart_forgets_everything_and_attempts_are_limited():
     assert (result.status, result.attempts, result.steps) == ("unsolved", 3, 128 + 8 + 8)
 
 
-def test_only_guesses_break_a_tie_and_the_seed_picks_them():
+def test_the_network_alone_ties_and_the_seed_picks_its_guesses():
     tie = CASES[-1]["input"]
-    assert sudoku.solve(tie, attempts=1, steps=16).status == "unsolved"
+    [frame] = sudoku.solve(tie, steps=1, record=True).frames
+    assert sorted(frame.confidence)[:5] == pytest.approx([0.5] * 4 + [1], abs=1e-4)
     network = load_model("sudoku-equivariant")
     found = [sudoku.solve("." * 27 + SOLUTION[27:], model=network, seed=seed) for seed in (0, 0, 1)]
     assert [(r.status, r.unique) for r in found] == [("solved", False)] * 3
