@@ -155,7 +155,8 @@ def _row(test_set: CaseSet, entry: Entry, case: Case, attempt: Row | None) -> Ro
         return row | empty | {"status": "invalid", "error": case.error}
     if attempt["solution"] is None:
         status = "unsolved" if attempt["error"] is None else "error"
-        row |= {"status": status, "metrics": dict(test_set.unanswered(case))}
+        metrics = test_set.unanswered(case) if hasattr(test_set, "unanswered") else {}
+        row |= {"status": status, "metrics": dict(metrics)}
     else:
         verdict = test_set.check(case, attempt["solution"])
         row |= {"status": verdict.status, "metrics": dict(verdict.metrics)}

@@ -27,7 +27,7 @@ class Guesses(NamedTuple):
 
 
 Watcher = Callable[[Guesses], None]
-"""Called with the guesses so far, after each step."""
+"""Called with the guesses so far, after each step, or each round of steps of a recurrent network."""
 
 
 def digit_logits(network: nn.Module, puzzles: Tensor) -> Tensor:

@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image
@@ -106,3 +107,10 @@ def test_tables_and_images_reach_an_offline_run_and_names_stay_text(tmp_path):
         with Image.open(run.files / logged[f"{plot}.path"]) as image:
             assert image.size == (1020, 540)
     assert r"\_a\|\<b\>" in results.table()
+
+
+def test_a_test_set_need_not_subclass_the_base_or_score_unanswered_cases(tmp_path):
+    cases = SimpleNamespace(name="mine", cases=lambda: [Case("1", "x")], plots=lambda _: {})
+    silent = SimpleNamespace(solve=lambda _: None)
+    [row] = run_benchmark(cases, {"silent": silent}, tmp_path, wandb=WandbSettings(mode="disabled")).rows
+    assert (row["status"], row["metrics"]) == ("unsolved", {})
