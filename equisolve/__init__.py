@@ -14,7 +14,9 @@ __all__ = ["EquisolveError", "InputError", "__version__"]
 _SUBPACKAGES = (
     "baselines",
     "benchmark",
+    "blocks",
     "cayley",
+    "constraints",
     "cube",
     "language",
     "maze",

@@ -9,6 +9,7 @@ from equisolve.io.files import header, read_json, write_json
 from equisolve.io.machine import keep_freed_memory
 
 ROOT = Path(__file__).parents[1]
+LANGUAGE = ROOT / "experiments/results/language-sudoku.json"
 FORMAT = ("sudoku-summaries", 1)
 SETS = ("kaggle_5000", "kyubyong_test30", "17_clue_4916", "top95", "forum_hardest_1106")
 
@@ -19,8 +20,11 @@ def summarise(results: Results) -> dict[str, Any]:
 
 def table(sets: dict[str, Any]) -> str:
     lines = ["| Set | Solver | Solved | Blanks right | All cells | Steps | Attempts | ms |", "|---" * 8 + "|"]
-    for name in filter(sets.__contains__, SETS):
-        for number, line in enumerate(sets[name]["summary"]):
+    summaries = [(name, sets[name]["summary"]) for name in SETS if name in sets]
+    if LANGUAGE.exists():
+        summaries.insert(1, ("kaggle_5000", Results.load(LANGUAGE).summary()))
+    for name, summary in summaries:
+        for number, line in enumerate(summary):
             cells = [
                 "" if number else f"{name} ({line['cases']:,})",
                 line["solver"],

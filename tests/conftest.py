@@ -1,13 +1,16 @@
 import io
 import os
+import shutil
 import sys
 
 import pytest
 import torch
 from hypothesis import settings
 
+from equisolve import sudoku
 from equisolve.cli import main
 from equisolve.cube import Cube
+from tests.sudoku.grids import PUZZLE, TIE
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -58,3 +61,29 @@ def run(capsys, monkeypatch, tmp_path):
         return status, *capsys.readouterr()
 
     return command
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs chromium on the PATH")
+    quiet = [
+        "--disable-gpu",
+        "--disable-quic",
+        "--disable-background-networking",
+        "--disable-component-update",
+    ]
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=quiet)
+
+
+@pytest.fixture
+def public_sudokus(tmp_path, monkeypatch):
+    """A stand-in for each public set, under its source's file name."""
+    from equisolve.benchmark import sudoku_sets
+
+    checksum = sudoku_sets.puzzles_checksum([sudoku.count(PUZZLE)])
+    for name, source in sudoku_sets.PUBLIC.items():
+        (tmp_path / source.file).write_text(f"# a note\n{PUZZLE}\n" + f"{TIE}\n" * 9 * ("17" in name))
+        monkeypatch.setitem(sudoku_sets.PUBLIC, name, source._replace(sha256=checksum))
+    return tmp_path

@@ -1,12 +1,16 @@
 """Each script runs end to end, at a tiny size."""
 
+import io
 import json
 import runpy
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 
 import pytest
 
+from equisolve.blocks.costs import TUNED
+from equisolve.sudoku import count_file
 from equisolve.training import train
 from tests.helpers import ROOT, tiny
 
@@ -14,10 +18,17 @@ TINY = ROOT / "tests/data/formats/v1/model.safetensors"
 
 
 def run(script, *words, cwd):
-    command = [sys.executable, ROOT / "experiments" / script, *words]
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False)
-    assert "Traceback" not in done.stderr, done.stderr
-    return done
+    """In this process, which spares each script the imports."""
+    out, err, status = io.StringIO(), io.StringIO(), 0
+    with pytest.MonkeyPatch.context() as patch, redirect_stdout(out), redirect_stderr(err):
+        patch.chdir(cwd)
+        patch.syspath_prepend(ROOT / "experiments")
+        patch.setattr(sys, "argv", [script, *words])
+        try:
+            runpy.run_path(str(ROOT / "experiments" / script), run_name="__main__")
+        except SystemExit as stop:
+            status = stop.code
+    return subprocess.CompletedProcess(script, status, out.getvalue(), err.getvalue())
 
 
 def test_the_demo_reports_an_untrained_networks_failure(tmp_path):
@@ -107,3 +118,18 @@ def test_the_findings_page_shows_the_committed_report(tmp_path, monkeypatch, cap
     runpy.run_path(ROOT / "experiments/probing/findings.py")
     tables = capsys.readouterr().out.strip().split("\n\n")
     assert [table in (ROOT / "docs/findings.md").read_text("utf-8") for table in tables] == [True] * 3
+
+
+def test_the_games_bank_and_clicks(tmp_path):
+    run("unsolve_bank.py", "--count=2", "--clues=26", "--seconds=0", "--out=bank", cwd=tmp_path)
+    assert [found.count for found in count_file(tmp_path / "bank")] == [1, 1]
+    run("unsolve_clicks.py", "--games=1", "--out=c.json", cwd=tmp_path)
+    assert json.loads((tmp_path / "c.json").read_text())["clicks"] == 81
+
+
+def test_tuning_the_blocks_cost(tmp_path):
+    run("blocks_tune.py", "--generations=1", "--pieces=100", "--out=t.json", cwd=tmp_path)
+    assert max(map(abs, json.loads((tmp_path / "t.json").read_text())["weights"].values())) == 100
+    assert (
+        json.loads((ROOT / "experiments/results/blocks-tune.json").read_text())["weights"] == TUNED._asdict()
+    )

@@ -1,6 +1,6 @@
-# A small GPT-2 on fresh easy puzzles, for as long as the shipped CNN and Bi-LSTM trained.
+# A small GPT-2 on fresh easy puzzles, with one token for each symbol.
 trainer:
-  max_time: "00:00:25:00"
+  max_time: "00:00:10:00"
   gradient_clip_val: 1.0
 model:
   class_path: equisolve.training.LanguageTask

@@ -1,5 +1,7 @@
 """Comparing solvers on one test set, with every answer checked."""
 
+from equisolve.benchmark.blocks import BlockGames, BlockPlayer
+from equisolve.benchmark.clues import FullGrids, Minimizer
 from equisolve.benchmark.config import run_config
 from equisolve.benchmark.cube_sets import CubeFile, PublicCubes, RandomCubes, Scrambles
 from equisolve.benchmark.cube_solvers import CubeNetwork
@@ -15,14 +17,18 @@ from equisolve.io.tracking import WandbSettings
 __all__ = [
     "Answer",
     "ArchiveSet",
+    "BlockGames",
+    "BlockPlayer",
     "Case",
     "CaseSet",
     "CubeFile",
     "CubeNetwork",
     "Entry",
+    "FullGrids",
     "GeneratedMazes",
     "GeneratedSudokus",
     "LanguageSolver",
+    "Minimizer",
     "PublicCubes",
     "PublicSudokus",
     "RandomCubes",

@@ -73,22 +73,34 @@ def length_against_nodes(results: Results, metric: str, published: Sequence[Publ
     return figure
 
 
+def rates_by_depth(results: Results) -> dict[str, dict[int, Estimate]]:
+    """Each solver's share solved at each depth. Empty if the cases have no depths."""
+    outcomes: dict[str, dict[int, list[bool]]] = {}
+    for row in results.rows:
+        if "depth" in row["facts"] and row["status"] != "invalid":
+            by_depth = outcomes.setdefault(row["solver"], {})
+            by_depth.setdefault(row["facts"]["depth"], []).append(row["status"] == "solved")
+    return {
+        solver: {depth: rate for depth in sorted(by_depth) if (rate := estimate(by_depth[depth]))}
+        for solver, by_depth in outcomes.items()
+    }
+
+
 def solve_rate_against_depth(results: Results) -> Figure | None:
     """A line for each solver, with its 95% band. None if the cases have no depths."""
-    if not any("depth" in row["facts"] for row in results.rows):
+    if not (solvers := rates_by_depth(results)):
         return None
     figure, axes = _axes(results, "scramble depth", "share solved")
-    for solver in results.solvers:
-        outcomes: dict[int, list[bool]] = {}
-        for row in results.rows_of(solver["name"]):
-            if "depth" in row["facts"]:
-                outcomes.setdefault(row["facts"]["depth"], []).append(row["status"] == "solved")
-        rates = {depth: rate for depth in sorted(outcomes) if (rate := estimate(outcomes[depth]))}
+    for number, (name, rates) in enumerate(solvers.items()):
         means, lows, highs, _ = zip(*rates.values(), strict=True)
-        [line] = axes.plot(list(rates), means, marker="o", markersize=4, label=literal(solver["name"]))
+        [line] = axes.plot(list(rates), means, marker="osv^Dx+"[number % 7], mfc="none", label=literal(name))
         axes.fill_between(list(rates), lows, highs, color=line.get_color(), alpha=0.15, linewidth=0)
     axes.set_ylim(-0.02, 1.02)
     axes.locator_params(axis="x", integer=True)
+    if min(rates) > 0 and max(rates) > 40:
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.set_xticks([x for x in (1, 2, 3, 5, 10, 20, 50, 100, 1000) if min(rates) <= x <= max(rates)])
     figure.legend(loc="outside right upper", fontsize=8, frameon=False)
     return figure
 

@@ -59,6 +59,13 @@ class CubeSet(CaseSet):
                 metrics |= {f"{metric} gap": length - best, f"{metric} optimal": length <= best}
         return Verdict("solved", metrics)
 
+    def tables(self, results: Results) -> dict[str, list[dict[str, Any]]]:
+        rows = [
+            {"solver": name, **{str(depth): rate.mean for depth, rate in rates.items()}}
+            for name, rates in cube_plots.rates_by_depth(results).items()
+        ]
+        return {"solved_by_depth": rows} if rows else {}
+
     def plots(self, results: Results) -> dict[str, Figure]:
         figures = {
             "length_vs_nodes": cube_plots.length_against_nodes(results, "qtm", self.published),

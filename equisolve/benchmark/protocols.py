@@ -69,6 +69,7 @@ class CaseSet:
     """Base of the test sets: the cases, the judge of their answers, and the plots that suit them."""
 
     name = "cases"
+    medians: tuple[str, ...] = ()  # the metrics whose median is reported beside their mean
 
     def cases(self) -> list[Case]:
         raise NotImplementedError
@@ -79,6 +80,10 @@ class CaseSet:
 
     def unanswered(self, case: Case) -> Mapping[str, float | bool]:
         """The metrics of a case that a solver gave up or failed on."""
+        return {}
+
+    def tables(self, results: Results) -> dict[str, list[dict[str, Any]]]:
+        """Further tables by file name. A row has a solver's name first, and then shares."""
         return {}
 
     def plots(self, results: Results) -> dict[str, Figure]:

@@ -5,7 +5,7 @@ import secrets
 from pathlib import Path
 
 from equisolve.benchmark.protocols import CaseSet
-from equisolve.benchmark.results import Results, Row
+from equisolve.benchmark.results import Results, Row, shares_table
 from equisolve.io.figures import save_figure
 from equisolve.io.files import write_atomically
 from equisolve.io.tracking import WandbSettings, start_wandb, wandb_table
@@ -15,6 +15,9 @@ def write_report(results: Results, test_set: CaseSet, out: Path, settings: Wandb
     """The JSON comes first, so that a failure to plot or to log loses nothing."""
     results.save(out / "results.json")
     write_atomically(out / "table.md", results.table() + "\n")
+    tables = test_set.tables(results) if hasattr(test_set, "tables") else {}
+    for name, rows in tables.items():
+        write_atomically(out / f"{name}.md", shares_table(rows) + "\n")
     figures = test_set.plots(results)
     for name, figure in figures.items():
         save_figure(figure, out / f"{name}.png")
@@ -31,6 +34,7 @@ def write_report(results: Results, test_set: CaseSet, out: Path, settings: Wandb
                         [line | {"failures": json.dumps(line["failures"])} for line in summary]
                     ),
                     "cases": wandb_table([_flat(row) for row in results.rows]),
+                    **{name: wandb_table(rows) for name, rows in tables.items()},
                     **{name: wandb.Image(str(out / f"{name}.png")) for name in figures},
                 }
             )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import statistics
 from collections import Counter
 from dataclasses import dataclass, field, fields
 from typing import Any
@@ -26,6 +27,7 @@ class Results:
     rows: list[Row] = field(repr=False)
     config: dict[str, Any] = field(repr=False)
     hardware: dict[str, Any] = field(repr=False)
+    medians: list[str] = field(default_factory=list, repr=False)
 
     def rows_of(self, solver: str) -> list[Row]:
         """A solver's rows, without the cases that could not be read."""
@@ -49,6 +51,9 @@ class Results:
             line: Row = {"solver": name, "cases": len(rows)}
             for metric, found in self.estimates(name).items():
                 line |= {metric: found.mean, f"{metric}_low": found.low, f"{metric}_high": found.high}
+            for metric in self.medians:
+                if values := [row["metrics"][metric] for row in rows if metric in row["metrics"]]:
+                    line[f"{metric}_median"] = statistics.median(values)
             line["peak_mb"] = max((row["peak_mb"] for row in rows), default=None)
             line["failures"] = dict(Counter(row["status"] for row in rows if row["status"] != "solved"))
             summary.append(line)
@@ -65,7 +70,7 @@ class Results:
             solved = line["cases"] - sum(line["failures"].values())
             lines.append(
                 [
-                    re.sub(r"([\\|<>\[\]*_`&!])", r"\\\1", " ".join(line["solver"].split())),
+                    line["solver"],
                     f"{solved}/{line['cases']} {_interval(line, 'solved')}{failures}",
                     *(_cell(line, name, share=share) for name, share in shares.items()),
                     *(
@@ -74,9 +79,7 @@ class Results:
                     ),
                 ]
             )
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        lines.insert(1, ["-" * width for width in widths])
-        return "\n".join("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines)
+        return markdown(lines)
 
     def save(self, path: PathLike) -> None:
         """Versioned JSON, with each row on a line of its own."""
@@ -87,11 +90,27 @@ class Results:
 
     @classmethod
     def load(cls, path: PathLike) -> Results:
-        document = read_json(path, *FORMAT)
+        document = {"medians": []} | read_json(path, *FORMAT)
         try:
             return cls(**{f.name: document[f.name] for f in fields(cls)})
         except KeyError as error:
             raise InputError(f"{path} is damaged: it has no {error}") from None
+
+
+def markdown(lines: list[list[str]]) -> str:
+    """A table from its header and rows. The first column holds users' names, which stay plain text."""
+    lines = [[re.sub(r"([\\|<>\[\]*_`&!])", r"\\\1", " ".join(name.split())), *rest] for name, *rest in lines]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * width for width in widths])
+    return "\n".join("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines)
+
+
+def shares_table(rows: list[Row]) -> str:
+    """One of `CaseSet.tables` as Markdown."""
+    columns = list(rows[0])
+    return markdown(
+        [columns, *([row[columns[0]], *(_number(row[c], ".0%") for c in columns[1:])] for row in rows)]
+    )
 
 
 def _number(value: float | None, style: str) -> str:
@@ -108,4 +127,5 @@ def _cell(line: Row, name: str, *, share: bool) -> str:
     if share:
         return f"{line[name]:.1%} {_interval(line, name)}"
     high = line[f"{name}_high"]
-    return f"{line[name]:.2f}" + ("" if high is None else f" ± {high - line[name]:.2f}")
+    median = f", median {line[f'{name}_median']:g}" if f"{name}_median" in line else ""
+    return f"{line[name]:.2f}" + ("" if high is None else f" ± {high - line[name]:.2f}") + median

@@ -53,6 +53,7 @@ def run_benchmark(
             rows,
             {**(config or {}), "limit": limit},
             describe_hardware("auto"),
+            list(getattr(test_set, "medians", ())),
         )
         write_report(results, test_set, out, wandb or WandbSettings())
     return results

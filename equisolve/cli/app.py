@@ -10,6 +10,8 @@ from typing import NoReturn
 from equisolve import __version__
 from equisolve.cli import (
     benchmark,
+    blocks_place,
+    blocks_play,
     cube_scramble,
     cube_solve,
     export,
@@ -20,7 +22,10 @@ from equisolve.cli import (
     probe,
     sudoku_count,
     sudoku_generate,
+    sudoku_minimize,
     sudoku_solve,
+    sudoku_unavoidable,
+    sudoku_unsolve,
     train,
 )
 from equisolve.errors import EquisolveError, one_line
@@ -44,7 +49,19 @@ def build_parser() -> Parser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary, modules in (
         ("cube", "solve and scramble Rubik's cubes", (cube_solve, cube_scramble)),
-        ("sudoku", "solve, count and generate Sudoku puzzles", (sudoku_solve, sudoku_count, sudoku_generate)),
+        (
+            "sudoku",
+            "solve, count, generate and minimise Sudoku puzzles, and play Unsolve",
+            (
+                sudoku_solve,
+                sudoku_count,
+                sudoku_generate,
+                sudoku_minimize,
+                sudoku_unavoidable,
+                sudoku_unsolve,
+            ),
+        ),
+        ("blocks", "play Block Sudoku", (blocks_play, blocks_place)),
         ("maze", "generate and solve mazes", (maze_generate, maze_solve)),
         ("language", "write puzzles as text, and ask a language model", (language_archive, language_solve)),
     ):

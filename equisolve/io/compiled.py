@@ -15,11 +15,19 @@ MAX_THREADS = 1024
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use. Without a writable cache folder, each process compiles for itself."""
+    """Compile on first use. Without a writable cache folder, each process compiles for itself.
+
+    The cache does not notice a change to a called kernel in another file: delete the caller's `__pycache__`.
+    """
     try:
         return cast(Function, numba.njit(function, nogil=True, cache=True))
     except RuntimeError:
         return cast(Function, numba.njit(function, nogil=True))
+
+
+def inlined(function: Function) -> Function:
+    """For kernels only: a function that is pasted into its callers, so that their loops can vectorise."""
+    return cast(Function, numba.njit(function, inline="always"))
 
 
 def _trailing_zeros(_: Any, word: Any) -> Any:
@@ -33,15 +41,29 @@ trailing_zeros = cast(Callable[[int], int], intrinsic(_trailing_zeros))
 """For kernels only: the place of a word's lowest set bit."""
 
 
+def _count_ones(_: Any, word: Any) -> Any:
+    return word(word), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
+
+
+count_ones = cast(Callable[[int], int], intrinsic(_count_ones))
+"""For kernels only: a word's set bits."""
+
+
+def thread_count(threads: int | None) -> int:
+    """A checked number of threads. By default, as many as there are usable cores."""
+    if threads is None:
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if not 1 <= threads <= MAX_THREADS:
+        raise InputError(f"threads must be from 1 to {MAX_THREADS:,}, not {threads}")
+    return threads
+
+
 def in_slices(work: Callable[[slice], object], size: int, step: int, threads: int | None) -> None:
-    """Call ``work`` on each slice of a range. By default, on as many threads as there are usable cores.
+    """Call ``work`` on each slice of a range, on several threads.
 
     Numba's own ``parallel=True`` would reset torch's thread count, and kill forked workers.
     """
-    if threads is None:
-        threads = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    elif not 1 <= threads <= MAX_THREADS:
-        raise InputError(f"threads must be from 1 to {MAX_THREADS:,}, not {threads}")
+    threads = thread_count(threads)
     slices = [slice(start, min(size, start + step)) for start in range(0, size, step)]
     if threads == 1 or len(slices) < 2:
         for part in slices:

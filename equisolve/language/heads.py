@@ -35,8 +35,7 @@ def attention(model: LanguageModel, problem: str, reply: Reply) -> np.ndarray:
         model.body.set_attn_implementation(usual)
     weights = torch.cat(layers)[:, :, len(prompt.ids) - 1 :, : len(prompt.ids)].float().cpu().numpy()
     symbols = model.notation.split(problem)
-    widths = np.array([len(s) if model.spaced else len(model.notation.join(["+", s])) - 1 for s in symbols])
-    widths = widths if model.spaced or model.puzzle == "maze" else np.ones_like(widths)
+    widths = np.array(list(map(len if model.spaced else model.notation.width, symbols)))
     ends = len(START + PROMPT) + (widths + model.spaced).cumsum() + (not model.spaced)
     spans = np.array(prompt.offsets)
     overlaps = (spans[:, :1] < ends) & (ends - widths < spans[:, 1:])  # [tokens, symbols]

@@ -32,6 +32,10 @@ class Notation(ABC):
     def places(self, problem: str) -> list[tuple[int, int] | None]:
         """The row and column at which to draw each of a problem's symbols."""
 
+    def width(self, symbol: str) -> int:
+        """The characters that a symbol takes in a standard problem."""
+        return len(symbol)
+
 
 class CubeNotation(Notation):
     """54 facelets in the order URFDLB, and face turns."""
@@ -96,6 +100,9 @@ class MazeNotation(Notation):
     def places(self, problem: str) -> list[tuple[int, int] | None]:
         rows, columns = parse_maze(problem)[0].shape
         return [(r, c) if c < columns else None for r in range(rows) for c in range(columns + 1)][:-1]
+
+    def width(self, symbol: str) -> int:
+        return 2 if symbol == "." else len(symbol)
 
 
 def _columns(row: str) -> list[tuple[int, int]]:

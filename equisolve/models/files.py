@@ -19,13 +19,14 @@ from equisolve.models.sudoku.base import SudokuModule
 from equisolve.models.sudoku.cnn import SudokuCNN
 from equisolve.models.sudoku.equivariant import EquivariantSudoku
 from equisolve.models.sudoku.lstm import SudokuLSTM
-from equisolve.nn import PolicyNetwork
+from equisolve.nn import PolicyNetwork, ValueNetwork
 
 FORMAT = ("model", 1)
 LANGUAGE_MODEL = "language-model"
 _SHIPPED = Path(__file__).parent
 
 NetworkSource = nn.Module | Callable[..., nn.Module]
+_FROM_TENSORS = {"policy": PolicyNetwork.from_state_dict, "value": ValueNetwork.from_state_dict}
 _SUDOKU_NETWORKS = {kind.architecture: kind for kind in (EquivariantSudoku, SudokuCNN, SudokuLSTM)}
 
 
@@ -37,6 +38,7 @@ class Rules(NamedTuple):
 
 
 SUDOKU = Rules("sudoku", "9x9")
+BLOCKS = Rules("blocks", "9x9, 59 pieces, 460 features")
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class Model:
 
 
 def shipped_models(puzzle: str | None = "cube") -> list[str]:
-    """The names that `load_model` takes in place of a path: for "cube", for "sudoku", or all with None."""
+    """The names that `load_model` takes: for "cube", "sudoku" or "blocks"; all with None."""
     names = sorted(path.stem for path in _SHIPPED.glob("*.safetensors"))
     return [name for name in names if puzzle in (None, name.partition("-")[0])]
 
@@ -67,6 +69,10 @@ def describe_network(network: nn.Module, puzzle: Puzzle | Rules) -> dict[str, An
     """The part of a record that loading depends on."""
     kind = type(network)
     architecture, arguments = "policy" if kind in (PolicyNetwork, PuzzlePolicy) else "custom", {}
+    if (
+        isinstance(network, ValueNetwork) and vars(kind).get("architecture") == "value"
+    ):  # not a user's subclass
+        architecture = "value"
     if isinstance(network, SudokuModule) and kind in _SUDOKU_NETWORKS.values():
         architecture, arguments = network.architecture, dict(network.settings)
     return {
@@ -110,7 +116,7 @@ def load_model(
     Args:
         source: A shipped model's name, a model file, or a run folder.
         network: For a network of your own: a module to fill, or its class, which is called with the
-            puzzle (unless that is `SUDOKU`) and the ``init_args`` in the record.
+            puzzle (unless that is `SUDOKU` or `BLOCKS`) and the ``init_args`` in the record.
         puzzle: When given, the model must have been trained on it.
         device: Where to put the network.
     """
@@ -121,17 +127,17 @@ def load_model(
         )
     if puzzle is not None:
         _check_puzzle(str(source), record, puzzle)
-    if network is None and record["architecture"] not in ("policy", *_SUDOKU_NETWORKS):
+    if network is None and record["architecture"] not in (*_FROM_TENSORS, *_SUDOKU_NETWORKS):
         raise InputError(
             f"{source} holds a {record['network']['class_path']}, and loading never imports a class: "
             "name it yourself with --network, or network= in Python"
         )
-    of_sudoku = record["puzzle"] == SUDOKU._asdict()
-    if not isinstance(network, nn.Module | None) and puzzle is None and not of_sudoku:
+    fixed = record["puzzle"] in (SUDOKU._asdict(), BLOCKS._asdict())
+    if not isinstance(network, nn.Module | None) and puzzle is None and not fixed:
         raise InputError("to build a network from its class, pass the puzzle too")
     try:
-        if network is None and record["architecture"] == "policy":
-            module: nn.Module = PolicyNetwork.from_state_dict(state)
+        if network is None and record["architecture"] in _FROM_TENSORS:
+            module: nn.Module = _FROM_TENSORS[record["architecture"]](state)
         else:
             arguments = record["network"]["init_args"]
             if network is None:
@@ -139,7 +145,7 @@ def load_model(
             elif isinstance(network, nn.Module):
                 module = network
             else:
-                module = network(**arguments) if of_sudoku else network(puzzle, **arguments)
+                module = network(**arguments) if fixed else network(puzzle, **arguments)
             module.load_state_dict(state)
     except (KeyError, RuntimeError, TypeError) as error:
         raise InputError(f"{source} does not fit the network: {one_line(error)[:300]}") from None

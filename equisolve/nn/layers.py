@@ -6,6 +6,7 @@ Everything that gives the weights their meaning is a buffer, so it travels with 
 """
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Literal, get_args
 
 import torch
@@ -13,7 +14,7 @@ from torch import Tensor, nn
 
 from equisolve.errors import InputError
 from equisolve.nn.convolution import convolve
-from equisolve.symmetry import Action, FourierBasis
+from equisolve.symmetry import Action, FourierBasis, Group
 
 Activation = Literal["relu", "silu"]
 
@@ -131,3 +132,12 @@ class Readout(nn.Module):
         # Unlike indexing, an embedding sums its gradient in a fixed order, so that runs repeat exactly.
         matrix = nn.functional.embedding(self.index, self.weight).flatten(1) / h.shape[1] ** 0.5
         return (matrix @ h.permute(1, 2, 0).flatten(0, 1)).T + self.bias.index_select(0, self.orbits)
+
+
+def stored_basis(state: Mapping[str, Tensor]) -> tuple[FourierBasis, list[int]]:
+    """The basis in a network's state dict, and the widths of its ``layers``."""
+    group = Group(state["group_table"].long().numpy())
+    matrix = state["layers.0.fourier"].double() + state["layers.0.fourier_residual"].double()
+    layers = sum(name.startswith("layers.") and name.endswith(".bias") for name in state)
+    widths = [len(state[f"layers.{i}.bias"]) for i in range(layers)]
+    return FourierBasis(group, tuple(state["irrep_dims"].tolist()), matrix.numpy()), widths

@@ -12,8 +12,8 @@ from torch import Tensor, nn
 from equisolve.errors import InputError
 from equisolve.nn.convolution import compute_dtype
 from equisolve.nn.inputs import PairInputs, single_inputs, stored
-from equisolve.nn.layers import Activation, GroupLinear, Lift, Readout
-from equisolve.symmetry import Action, FourierBasis, Group, fourier_basis
+from equisolve.nn.layers import Activation, GroupLinear, Lift, Readout, stored_basis
+from equisolve.symmetry import Action, FourierBasis, fourier_basis
 
 VALUE_SCALE = 4.0  # lets head weights of ordinary size express a distance of tens of moves
 PAIR_SCALE = 2.0  # with thousands of inputs, a mean square well under 1 leaves less initial noise to unlearn
@@ -103,20 +103,18 @@ class PolicyNetwork(nn.Module):
     @staticmethod
     def from_state_dict(state: Mapping[str, Tensor]) -> PolicyNetwork:
         """Rebuild a network around the basis and actions that it was saved with. Nothing is derived anew."""
-        group = Group(state["group_table"].long().numpy())
-        matrix = state["layers.0.fourier"].double() + state["layers.0.fourier_residual"].double()
-        layers = sum(name.startswith("layers.") and name.endswith(".bias") for name in state)
+        basis, widths = stored_basis(state)
         with torch.random.fork_rng(devices=[]):
             network = PolicyNetwork(
                 state["encoding"].numpy(),
-                Action(group, state["input_action"].long().numpy()),
-                Action(group, state["output_action"].long().numpy()),
+                Action(basis.group, state["input_action"].long().numpy()),
+                Action(basis.group, state["output_action"].long().numpy()),
                 pairs=state["pairs.table"].long().numpy() if "pairs.table" in state else None,
-                widths=[len(state[f"layers.{i}.bias"]) for i in range(layers)],
+                widths=widths,
                 blocks=sum(name.endswith(".inner.bias") for name in state),
                 activation="silu" if "silu" in state else "relu",
                 lookahead=sum(name.startswith("later.") and name.endswith(".bias") for name in state),
-                basis=FourierBasis(group, tuple(state["irrep_dims"].tolist()), matrix.numpy()),
+                basis=basis,
             )
         network.load_state_dict(state)
         return network

@@ -186,7 +186,13 @@ def _choose(s: Words, top: int, failures: int) -> int:
 
 @kernel
 def search(s: Words, limit: int | np.int64, solution: Grids) -> tuple[int, int]:
-    """Count the loaded puzzle's solutions up to a limit, and write the first. Also returns the guesses."""
+    """Count the loaded puzzle's solutions to a limit, and the guesses. Write those that fit, end to end."""
+    return search_near(s, limit, solution, solution[:0])
+
+
+@kernel
+def search_near(s: Words, limit: int | np.int64, solution: Grids, near: Grids) -> tuple[int, int]:
+    """The same, but each guess first tries the digit of the grid ``near``, unless that is empty."""
     top = found = guesses = failures = 0
     cell = -1
     while top >= 0:
@@ -197,11 +203,13 @@ def search(s: Words, limit: int | np.int64, solution: Grids) -> tuple[int, int]:
                 failures += 1
                 s[at(BLAME + cell)] += 1
         elif s[at(top + OPEN)] | s[at(top + OPEN + 1)] | s[at(top + OPEN + 2)]:
-            # The next position tries the cell's lowest candidate, and this one goes on without it.
+            # The next position tries one of the cell's candidates, and this one goes on without it.
             cell, guesses = _choose(s, top, failures), guesses + 1
             for i in range(GUESSED):
                 s[at(top + FRAME + i)] = s[at(top + i)]
             word, bit = top + cell // 27, cell % 27
+            if len(near) and s[at(word + 3 * near[at(cell)] - 3)] >> bit & 1:
+                word += 3 * near[at(cell)] - 3
             while not s[at(word)] >> bit & 1:
                 word += 3
             s[at(word)] &= ~(1 << bit)
@@ -211,11 +219,11 @@ def search(s: Words, limit: int | np.int64, solution: Grids) -> tuple[int, int]:
             continue
         else:
             found += 1
-            if found == 1:
+            if 81 * found <= len(solution):
                 for word in range(27):
                     cells = s[at(top + word)]
                     for _ in range(3):
-                        solution[at(word % 3 * 27 + trailing_zeros(cells))] = word // 3 + 1
+                        solution[at(81 * (found - 1) + word % 3 * 27 + trailing_zeros(cells))] = word // 3 + 1
                         cells &= cells - 1
             if found >= limit:
                 break

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from equisolve.errors import InputError
+from equisolve.io.boards import RULE, ruled, side_by_side
 from equisolve.io.figures import check_image_path, new_figure, save_figure
 from equisolve.io.files import PathLike
 from equisolve.sudoku.counting import Puzzle
@@ -13,10 +15,13 @@ from equisolve.sudoku.files import parse_grid
 from equisolve.sudoku.grids import Frame, as_grids, to_line
 from equisolve.sudoku.solver import Result
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
 # From the surest: the least confidence, the mark after the digit, and the terminal's colour.
 _LEVELS = ((0.99, " ", "32"), (0.6, "~", "33"), (0.0, "?", "31"))
 _KEY = "no mark: a clue, or at least 99% sure;  ~ at least 60%;  ? less"
-_RULE = "+" + "---------+" * 3
 _ACROSS = 4
 
 Panel = tuple[str, str, Sequence[float] | None]
@@ -30,13 +35,8 @@ def draw_text(subject: Puzzle | Result, *, colour: bool = False, width: int = 10
     +---------+---------+---------+
     | 1  2  . | .  .  . | .  .  . |
     """
-    panels, across = _panels(subject), max(1, (width + 2) // (len(_RULE) + 2))
-    blocks = [_text_block(panel, panels[0][1], colour) for panel in panels]
-    lines = [
-        "  ".join(parts).rstrip()
-        for first in range(0, len(blocks), across)
-        for parts in zip(*blocks[first : first + across], strict=True)
-    ]
+    panels = _panels(subject)
+    lines = side_by_side([_text_block(panel, panels[0][1], colour) for panel in panels], width)
     return "\n".join(filter(None, lines + [_KEY] * any(panel[2] for panel in panels)))
 
 
@@ -47,19 +47,25 @@ def draw_image(path: PathLike, subject: Puzzle | Result) -> None:
     columns, rows = min(_ACROSS, len(panels)), -(-len(panels) // _ACROSS)
     figure = new_figure(2.6 * columns + 0.8, 2.8 * rows)
     for number, (title, cells, confidence) in enumerate(panels, start=1):
-        axes = figure.add_subplot(rows, columns, number, xticks=[], yticks=[])
-        axes.set_title(title, fontsize=10)
+        axes = board_axes(figure, (rows, columns, number), title)
         sureness = np.reshape(confidence or [1.0] * 81, (9, 9))
         shades = axes.imshow(sureness, cmap="YlOrBr_r", vmin=-0.4, vmax=1, extent=(0, 9, 9, 0))
-        for line in range(1, 9):
-            for draw in (axes.axhline, axes.axvline):
-                draw(line, color="black", linewidth=0.3 if line % 3 else 1.2)
         for cell, digit in enumerate(cells.replace(".", " ")):
             weight, ink = ("normal", "navy") if panels[0][1][cell] == "." else ("bold", "black")
             axes.text(cell % 9 + 0.5, cell // 9 + 0.55, digit, ha="center", va="center", weight=weight, c=ink)
     if any(panel[2] for panel in panels):
         figure.colorbar(shades, ax=figure.axes, label="confidence", shrink=0.8 / rows).ax.set_ylim(0, 1)
     save_figure(figure, Path(path))
+
+
+def board_axes(figure: "Figure", place: tuple[int, int, int], title: str) -> "Axes":
+    """A subplot with a grid's lines, in which a cell is a unit square."""
+    axes = figure.add_subplot(*place, xticks=[], yticks=[])
+    axes.set_title(title, fontsize=10)
+    for line in range(1, 9):
+        for draw in (axes.axhline, axes.axvline):
+            draw(line, color="black", linewidth=0.3 if line % 3 else 1.2)
+    return axes
 
 
 def _panels(subject: Puzzle | Result) -> list[Panel]:
@@ -91,8 +97,4 @@ def _text_block(panel: Panel, puzzle: str, colour: bool) -> list[str]:
         cells.append(
             f"\x1b[{code if clue == '.' else 1}m{shown}\x1b[0m" if colour and digit != "." else shown
         )
-    lines = [title.ljust(len(_RULE)), _RULE]
-    for row in range(9):
-        lines.append("|" + "".join("".join(cells[i : i + 3]) + "|" for i in range(9 * row, 9 * row + 9, 3)))
-        lines += [_RULE] * (row % 3 == 2)
-    return lines
+    return [title.ljust(len(RULE)), *ruled(cells)]

@@ -8,10 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 from equisolve.errors import InputError
 from equisolve.io.compiled import in_slices, kernel
 from equisolve.sudoku.bitboards import load, new_stack, search
-from equisolve.sudoku.grids import UNITS, Grids, as_grids
+from equisolve.sudoku.grids import UNITS, UNITS_OF, Grids, as_grids
 
 MAX_LIMIT = 10_000_000
-_UNITS_OF = np.array([np.flatnonzero(np.equal(UNITS, cell).any(1)) for cell in range(81)])
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ def fill_singles_in_place(grid: Grids) -> int:
     used, blanks = np.zeros(27, np.int64), 0
     for cell in range(81):
         blanks += grid[cell] == 0
-        for unit in _UNITS_OF[cell]:
+        for unit in UNITS_OF[cell]:
             used[unit] |= 1 << grid[cell]
     before = 82
     while 0 < blanks < before:
@@ -86,12 +85,12 @@ def fill_singles_in_place(grid: Grids) -> int:
                 forced = free & ~twice or free
                 if forced and not forced & forced - 1:
                     grid[cell], blanks = int(np.log2(forced)), blanks - 1
-                    for other in _UNITS_OF[cell]:
+                    for other in UNITS_OF[cell]:
                         used[other] |= forced
     return blanks
 
 
 @kernel
 def _free(grid: Grids, used: NDArray[np.int64], cell: int) -> int:
-    taken = used[_UNITS_OF[cell, 0]] | used[_UNITS_OF[cell, 1]] | used[_UNITS_OF[cell, 2]]
+    taken = used[UNITS_OF[cell, 0]] | used[UNITS_OF[cell, 1]] | used[UNITS_OF[cell, 2]]
     return 0 if grid[cell] else 0b1111111110 & ~taken

@@ -1,14 +1,13 @@
 """Seeded puzzles with one solution. Puzzle number i depends on the seed, i and the settings alone."""
 
-import secrets
 from dataclasses import dataclass
 from typing import Literal, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from equisolve.errors import InputError
 from equisolve.io.compiled import in_slices, kernel
+from equisolve.io.splitmix import State, below, check_seed, new_state, next_word, random_order
 from equisolve.sudoku.bitboards import Words, ban, load, new_stack, search
 from equisolve.sudoku.exact import fill_singles_in_place
 from equisolve.sudoku.grids import Grids
@@ -19,8 +18,6 @@ EASY, MINIMAL, HARD, ANY = range(4)
 CLUES = {EASY: (21, 81), MINIMAL: (21, 28), HARD: (21, 28), ANY: (21, 81)}  # beyond, a draw takes seconds
 EASY_CLUES = (29, 37)
 MAX_COUNT = 10_000_000
-
-State = NDArray[np.uint64]
 
 
 @dataclass(frozen=True)
@@ -54,9 +51,7 @@ def generate(
     kind = check_settings(count, difficulty, clues, seed)
     if not 0 <= start < 1 << 62:
         raise InputError(f"start must be from 0 to 2^62, not {start}")
-    key = np.random.SeedSequence(secrets.randbits(64) if seed is None else seed).generate_state(1, np.uint64)[
-        0
-    ]
+    key = new_state(seed)[0]
     made = Puzzles(np.zeros((count, 81), np.uint8), np.zeros((count, 81), np.uint8))
     in_slices(
         lambda i: _generate(made.puzzles[i], made.solutions[i], key, start + i.start, kind, int(clues or 0)),
@@ -71,8 +66,7 @@ def check_settings(count: int, difficulty: str | None, clues: int | None, seed: 
     """The kind of puzzle that these settings ask for."""
     if not 0 <= count <= MAX_COUNT:
         raise InputError(f"the count must be from 0 to {MAX_COUNT:,}, not {count}")
-    if seed is not None and seed < 0:
-        raise InputError(f"the seed cannot be negative, as {seed} is")
+    check_seed(seed)
     if difficulty is not None and difficulty not in DIFFICULTIES:
         raise InputError(f"the difficulty is one of {', '.join(DIFFICULTIES)}, not {difficulty!r}")
     kind = DIFFICULTIES.index(difficulty) if difficulty else MINIMAL if clues is None else ANY
@@ -85,37 +79,14 @@ def check_settings(count: int, difficulty: str | None, clues: int | None, seed: 
 
 
 @kernel
-def _next(state: State) -> np.uint64:
-    """SplitMix64. Numba's own generator has one state for each thread, which is slow to seed."""
-    state[0] += np.uint64(0x9E3779B97F4A7C15)
-    z = (state[0] ^ state[0] >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    z = (z ^ z >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return np.uint64(z ^ z >> np.uint64(31))
-
-
-@kernel
-def _below(state: State, size: int) -> int:
-    return int(np.int64(_next(state) >> np.uint64(1)) % size)
-
-
-@kernel
-def _order(state: State, size: int) -> Words:
-    order = np.arange(size)
-    for i in range(1, size):
-        j = _below(state, i + 1)
-        order[i], order[j] = order[j], order[i]
-    return order
-
-
-@kernel
 def _shuffled(state: State, grid: Grids) -> Grids:
     """The grid under a uniformly random symmetry."""
     lines = np.empty((2, 9), np.int64)
     for axis in range(2):
-        for place, band in enumerate(_order(state, 3)):
-            for within, line in enumerate(_order(state, 3)):
+        for place, band in enumerate(random_order(state, 3)):
+            for within, line in enumerate(random_order(state, 3)):
                 lines[axis, 3 * place + within] = 3 * band + line
-    digits, transposed, result = _order(state, 9), _below(state, 2), np.empty(81, np.uint8)
+    digits, transposed, result = random_order(state, 9), below(state, 2), np.empty(81, np.uint8)
     for cell in range(81):
         row, column = lines[0, cell // 9], lines[1, cell % 9]
         digit = grid[9 * column + row if transposed else 9 * row + column]
@@ -134,12 +105,12 @@ def _full_grid(state: State, stack: Words) -> Grids:
     """Three boxes on a diagonal are free. The rest is filled cell by cell, with any digit that can stay."""
     grid, witness = np.zeros(81, np.uint8), np.zeros(81, np.uint8)
     for box in range(3):
-        for place, digit in enumerate(_order(state, 9)):
+        for place, digit in enumerate(random_order(state, 9)):
             grid[30 * box + 9 * (place // 3) + place % 3] = digit + 1
-    for cell in _order(state, 81):
+    for cell in random_order(state, 81):
         found = 0
         if grid[cell] == 0:
-            for digit in _order(state, 9):
+            for digit in random_order(state, 9):
                 grid[cell] = digit + 1
                 found = _solve(stack, grid, 2, witness)[0]
                 if found:
@@ -150,10 +121,10 @@ def _full_grid(state: State, stack: Words) -> Grids:
 
 
 @kernel
-def _thin(state: State, stack: Words, puzzle: Grids, floor: int, by_singles: bool) -> int:
+def thin(state: State, stack: Words, puzzle: Grids, floor: int, by_singles: bool) -> int:
     """Drop clues in random order while the solution stays unique, down to a floor. Returns those left."""
     scratch, clues = np.empty(81, np.uint8), np.count_nonzero(puzzle)
-    for cell in _order(state, 81):
+    for cell in random_order(state, 81):
         if puzzle[cell] and clues > floor:
             digit, puzzle[cell] = puzzle[cell], 0
             if by_singles:
@@ -174,13 +145,13 @@ def _generate(puzzles: Grids, solutions: Grids, key: np.uint64, first: int, kind
     stack, state = new_stack(), np.empty(1, np.uint64)
     for i in range(len(puzzles)):
         state[0] = key + np.uint64(first + i)
-        state[0] = _next(state)
+        state[0] = next_word(state)
         wanted = clues
         if kind == EASY and not clues:
-            wanted = EASY_CLUES[0] + _below(state, EASY_CLUES[1] - EASY_CLUES[0] + 1)
+            wanted = EASY_CLUES[0] + below(state, EASY_CLUES[1] - EASY_CLUES[0] + 1)
         while True:
             puzzle = _full_grid(state, stack)
-            left = _thin(state, stack, puzzle, wanted if kind in (EASY, ANY) else 0, kind == EASY)
+            left = thin(state, stack, puzzle, wanted if kind in (EASY, ANY) else 0, kind == EASY)
             if wanted and left != wanted:
                 continue
             guesses = _solve(stack, puzzle, 2, solutions[i])[1]

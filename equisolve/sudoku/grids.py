@@ -13,6 +13,9 @@ Grids = NDArray[np.uint8]
 _CELLS = np.arange(81).reshape(9, 9)
 UNITS = np.concatenate([_CELLS, _CELLS.T, _CELLS.reshape(3, 3, 3, 3).swapaxes(1, 2).reshape(9, 9)])
 """The cells of the 9 rows, then the 9 columns, then the 9 boxes."""
+UNITS_OF = np.array([np.flatnonzero(np.equal(UNITS, cell).any(1)) for cell in range(81)])
+FEWEST_CLUES = 17
+"""No puzzle with 16 clues has one solution (McGuire, Tugemann and Civario, 2012)."""
 _KINDS = (("row", "rows"), ("column", "columns"), ("box", "boxes"))
 _SYMBOLS = bytes.maketrans(bytes(range(10)), b".123456789")
 

@@ -1,5 +1,6 @@
 """Training with Lightning: the task, its loss and optimiser, and runs that survive interruption."""
 
+from equisolve.training.blocks import BlocksTask
 from equisolve.training.checkpoints import export_checkpoint
 from equisolve.training.language import LanguageTask
 from equisolve.training.launcher import train
@@ -13,6 +14,7 @@ from equisolve.training.supervisor import Interrupted
 from equisolve.training.task import Task
 
 __all__ = [
+    "BlocksTask",
     "Interrupted",
     "LanguageTask",
     "Muon",

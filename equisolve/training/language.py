@@ -28,8 +28,6 @@ class LanguageTask(Task):
         context: The same, in tokens.
         spaced: Give a pretrained model a space before each symbol, so that no token spans two cells.
         dropout: Replaces the model's own. Short runs do not need any.
-        embedding_lr: A learning rate of their own for the embeddings. A pretrained model's neighbouring
-            positions look alike, and a high rate tells the cells apart sooner.
         validation_examples: How many examples validation answers.
         batch_size: Examples in a batch, on each device.
     """
@@ -47,7 +45,6 @@ class LanguageTask(Task):
         context: int = 512,
         spaced: bool = True,
         dropout: float = 0.0,
-        embedding_lr: float | None = None,
         validation_examples: int = 32,
         batch_size: int = 16,
         **kwargs: Any,
@@ -57,9 +54,7 @@ class LanguageTask(Task):
             raise InputError("need validation_examples ≥ 1 and 0 ≤ dropout < 1")
         if not pretrained and not spaced:
             raise InputError("a model from scratch has one token for each symbol, so it must be spaced")
-        if embedding_lr is not None and not embedding_lr >= 0:
-            raise InputError(f"embedding_lr cannot be {embedding_lr}")
-        self.examples, self.embedding_lr, self.too_long = examples, embedding_lr, 0
+        self.examples, self.too_long = examples, 0
         self._validation = examples.validation(validation_examples)  # a bad archive fails before any download
         if pretrained:
             self.network = LanguageModel.from_pretrained(pretrained, examples.puzzle, spaced=spaced).train()
@@ -74,10 +69,6 @@ class LanguageTask(Task):
             raise InputError(
                 f"every validation example is longer than the context of {self.network.context:,} tokens"
             )
-
-    def _own_rates(self) -> dict[str, float]:
-        tables = (name for name, module in self.network.named_modules() if isinstance(module, nn.Embedding))
-        return {} if self.embedding_lr is None else {f"{name}.weight": self.embedding_lr for name in tables}
 
     def _fits(self, example: Example) -> Encoded | None:
         encoded = self.network.encode(example)

@@ -87,20 +87,12 @@ class Task(LightningModule, ABC):
     def configure_optimizers(self) -> torch.optim.Optimizer:
         if self.trainer.max_steps < 1 and self._timer() is None:
             raise InputError("a run needs a bound: set trainer.max_steps or trainer.max_time")
-        named, rates = list(self.network.named_parameters()), self._own_rates()
-        optimizer = self.make_optimizer(pair for pair in named if pair[0] not in rates)
-        for name, parameter in named:
-            if name in rates:
-                optimizer.add_param_group({"params": [(name, parameter)], "lr": rates[name]})
+        optimizer = self.make_optimizer(self.network.named_parameters())
         for group in optimizer.param_groups:
             group["peak_lr"] = group["lr"]
         if isinstance(optimizer, Muon) and "16" in self.trainer.precision and has_fast_bfloat16(self.device):
             optimizer.compute_dtype = torch.bfloat16
         return optimizer
-
-    def _own_rates(self) -> dict[str, float]:
-        """Learning rates, by name, of parameters that do not take the optimiser's."""
-        return {}
 
     def _timer(self) -> Timer | None:
         timers = (callback for callback in self.trainer.callbacks if isinstance(callback, Timer))  # type: ignore[attr-defined]

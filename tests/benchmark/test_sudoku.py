@@ -12,27 +12,14 @@ from equisolve.benchmark import (
     SudokuFile,
     SudokuNetwork,
     run_benchmark,
-    sudoku_sets,
 )
 from equisolve.models import load_model
 from equisolve.models.files import weights_checksum
 from tests.helpers import ROOT
+from tests.sudoku.grids import OTHER, PUZZLE, SOLUTION, TIE
 from tests.wandb_files import read_runs
 
-SOLUTION = "789152346632748159145369287361284975254937618978615423597423861826591734413876592"
-PUZZLE = "...." + SOLUTION[4:]
-TIE, OTHER = "7891.23.66327.81.9" + SOLUTION[18:], "789142356632758149" + SOLUTION[18:]
 EXPERIMENT = ROOT / "experiments/sudoku_benchmarks.py"
-
-
-@pytest.fixture
-def data(tmp_path, monkeypatch):
-    """A stand-in for each public set, under its source's file name."""
-    checksum = sudoku_sets.puzzles_checksum([sudoku.count(PUZZLE)])
-    for name, source in sudoku_sets.PUBLIC.items():
-        (tmp_path / source.file).write_text(f"# a note\n{PUZZLE}\n" + f"{TIE}\n" * 9 * ("17" in name))
-        monkeypatch.setitem(sudoku_sets.PUBLIC, name, source._replace(sha256=checksum))
-    return tmp_path
 
 
 @pytest.mark.parametrize(
@@ -81,21 +68,21 @@ def test_generated_sets_are_seeded():
     assert first[0].facts == {"clues": 40, "unique": True}
 
 
-def test_a_public_set_is_found_under_either_name_and_checked(data):
-    assert [case.problem for case in PublicSudokus("17_clue_4916", data).cases()] == [PUZZLE]
-    (data / "17_clue_4916.txt").write_text(f"{PUZZLE}\n{TIE}")
+def test_a_public_set_is_found_under_either_name_and_checked(public_sudokus):
+    assert [case.problem for case in PublicSudokus("17_clue_4916", public_sudokus).cases()] == [PUZZLE]
+    (public_sudokus / "17_clue_4916.txt").write_text(f"{PUZZLE}\n{TIE}")
     with pytest.raises(InputError, match=r"17_clue_4916\.txt does not hold the puzzles"):
-        PublicSudokus("17_clue_4916", data)
+        PublicSudokus("17_clue_4916", public_sudokus)
     with pytest.raises(InputError, match=r"top95\.txt is missing: download https://"):
-        PublicSudokus("top95", data / "elsewhere")
+        PublicSudokus("top95", public_sudokus / "elsewhere")
 
 
-def test_the_experiment_runs_every_config(data, monkeypatch):
-    monkeypatch.chdir(data)
+def test_the_experiment_runs_every_config(public_sudokus, monkeypatch):
+    monkeypatch.chdir(public_sudokus)
     monkeypatch.setenv("WANDB_MODE", "disabled")
     monkeypatch.setattr(sys, "argv", ["", "--data=.", "--out=s.json"])
     runpy.run_path(EXPERIMENT, run_name="__main__")
-    sets = json.loads((data / "s.json").read_text())["sets"]
+    sets = json.loads((public_sudokus / "s.json").read_text())["sets"]
     assert set(sets) == {path.stem for path in (ROOT / "configs/benchmark/sudoku").iterdir()} - {"quick"}
     assert all(found["summary"][-1]["solved"] == 1 for found in sets.values())
 

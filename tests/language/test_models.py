@@ -1,5 +1,5 @@
 import json
-import shutil
+import re
 import sys
 
 import numpy as np
@@ -20,6 +20,7 @@ from equisolve.language import (
     draw_steps,
     write_archive,
 )
+from equisolve.models import PuzzlePolicy, save_model
 from equisolve.training import train
 from tests.helpers import ROOT
 
@@ -159,10 +160,18 @@ def test_every_config_trains(config, pretrained, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "config", sorted((ROOT / "configs/benchmark/language").iterdir()), ids=lambda p: p.stem
 )
-def test_every_benchmark_runs_and_has_its_results(config, tmp_path, monkeypatch):
+def test_every_benchmark_runs_and_has_its_results(config, cube, public_sudokus, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_archive("runs/archives/cube/test.txt", CubeExamples().draw(1, 0))
-    shutil.copy(ROOT / "tests/data/formats/v1/language.safetensors", "runs/cube-gpt2")
-    results = run_config(config, wandb_mode="disabled")
+    write_archive("runs/archives/maze/test.txt", MazeExamples([2]).draw(1, 0))
+    for folder in set(re.findall(r"model: ([\w/-]+)", config.read_text())):
+        if "versus" in folder:
+            save_model(folder, PuzzlePolicy(cube, group=1, widths=[4]), cube)
+        else:
+            model = LanguageModel.from_scratch(config.stem.split("-")[0], layers=1, width=8)
+            write_tensors(folder, model.state_dict(), "model", 1, model.describe())
+    results = run_config(config, data=public_sudokus, limit=1, wandb_mode="disabled")
     assert results.rows[0]["status"] in ("wrong", "malformed")
-    assert Results.load(ROOT / f"experiments/results/language-{config.stem}.json").config == results.config
+    assert "error" not in {row["status"] for row in results.rows}
+    stored = Results.load(ROOT / f"experiments/results/language-{config.stem}.json")
+    assert stored.config | {"limit": 1} == results.config

@@ -1,4 +1,3 @@
-import shutil
 from dataclasses import replace
 
 import pytest
@@ -20,20 +19,6 @@ def out(cube, tmp_path_factory):
     save_model(folder / "m", PuzzlePolicy(cube, widths=[5, 2]), cube)
     assert main(["probe", f"--model={folder / 'm'}", f"--out={folder}", *SMALL]) == 0
     return folder
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium on the PATH")
-    quiet = [
-        "--disable-gpu",
-        "--disable-quic",
-        "--disable-background-networking",
-        "--disable-component-update",
-    ]
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=quiet)
 
 
 def test_the_data_and_the_wandb_run(out):

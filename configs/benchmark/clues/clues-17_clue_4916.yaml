@@ -1,0 +1,14 @@
+# The test set is a download: see docs/sudoku-networks.md.
+test_set:
+  class_path: equisolve.benchmark.FullGrids
+  init_args:
+    puzzles: {class_path: equisolve.benchmark.PublicSudokus, init_args: {name: 17_clue_4916}}
+limit: 20
+solvers:
+  - name: walk
+    class_path: equisolve.benchmark.Minimizer
+    sweep: {seconds: [1, 10]}
+  - name: 1 second
+    class_path: equisolve.benchmark.Minimizer
+    init_args: {seconds: 1}
+    sweep: {strategy: [random, seeded, greedy]}

@@ -1,0 +1,87 @@
+"""Hand-made measures of boards, written as plain loops over many boards so that they vectorise."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import uint64 as at
+
+from equisolve.blocks.pieces import HIGH, LOW, OFFSETS
+from equisolve.blocks.rules import BOX_CORNERS, FIRST_COLUMN, PIECE_COUNT, Words
+from equisolve.io.compiled import count_ones, inlined, kernel
+
+CHUNK = 64  # boards whose shifted copies fit the first cache
+LAST_COLUMN = FIRST_COLUMN << 8
+BOX_RIGHTS, BOX_BOTTOMS = 0b100100100 * FIRST_COLUMN, 511 << 18 | 511 << 45
+BOX_CENTRE_COLUMNS, BOX_CENTRE_ROWS = BOX_RIGHTS >> 1, BOX_BOTTOMS >> 9
+
+
+class Weights(NamedTuple):
+    """A board's cost for each of these. A side is blocked by a filled cell or a wall."""
+
+    filled: int = 0
+    edges: int = 0  # blocked sides of empty cells
+    box_edges: int = 0  # those of them on the border of a box
+    squeezed: int = 0  # empty cells blocked on opposite sides
+    corners: int = 0  # empty cells blocked on neighbouring sides
+    boxes: int = 0  # boxes with a filled cell
+    open_squares: int = 0  # empty 3×3 squares, anywhere
+    triads: int = 0  # full rows and columns of a box
+
+
+SIMPLE = Weights(filled=1, edges=1, squeezed=2, boxes=3)
+TUNED = Weights(100, 56, -9, 11, 41, 44, 18, -11)
+"""From experiments/blocks_tune.py."""
+
+
+@kernel
+def weigh(lows: Words, highs: Words, weights: Weights, costs: Words) -> None:
+    for i in range(len(lows)):
+        low, high = lows[at(i)], highs[at(i)]
+        costs[at(i)] = (
+            _weigh(low, low << 9 | 511, low >> 9 | high << 45, LOW, weights)
+            + _weigh(high, high << 9 | low >> 45, high >> 9 | 511 << 18, HIGH, weights)
+            + (weights.edges + weights.box_edges) * count_ones(~low & 511 | (~low & FIRST_COLUMN) << 1 & ~511)
+            + (weights.edges + weights.box_edges) * count_ones((~high & FIRST_COLUMN & HIGH) << 1 | ~low & 1)
+        )
+
+
+@inlined
+def _weigh(word: int, above: int, below: int, cells: int, w: Weights) -> int:
+    """One word's share, without the top and left walls."""
+    left, right, empty = word << 1 | FIRST_COLUMN, word >> 1 | LAST_COLUMN, ~word & cells
+    across, down = (word ^ right) & cells, (word ^ below) & cells
+    tall, wide = word | above | below, word | word >> 1 | word >> 2
+    return (
+        w.filled * count_ones(word)
+        + w.edges * (count_ones(across) + count_ones(down))
+        + w.box_edges * (count_ones(across & BOX_RIGHTS) + count_ones(down & BOX_BOTTOMS))
+        + w.squeezed * count_ones(empty & (left & right | above & below))
+        + w.corners * count_ones(empty & (left | right) & (above | below))
+        + w.boxes * count_ones((wide | wide >> 9 | wide >> 18) & BOX_CORNERS)
+        + w.open_squares * count_ones(~(tall | tall << 1 | tall >> 1 | FIRST_COLUMN | LAST_COLUMN) & cells)
+        + w.triads * count_ones(word & left & right & BOX_CENTRE_COLUMNS)
+        + w.triads * count_ones(word & above & below & BOX_CENTRE_ROWS)
+    )
+
+
+@kernel
+def count_placements(lows: Words, highs: Words, counts: Words) -> None:
+    """Each piece's legal placements on each board, into [pieces, boards]; or their sum, into [1, boards]."""
+    free = np.empty((25, 2, CHUNK), np.int64)  # where the cell so far down and right is empty
+    counts[:] = 0
+    for first in range(0, len(lows), CHUNK):
+        size = min(CHUNK, len(lows) - first)
+        for offset in range(25):
+            shift, kept = offset // 5 * 9 + offset % 5, FIRST_COLUMN * (511 >> offset % 5)
+            for i in range(size):
+                low, high = ~lows[at(first + i)] & LOW, ~highs[at(first + i)] & HIGH
+                free[at(offset), 0, at(i)] = (low >> shift | high << 54 - shift) & kept
+                free[at(offset), 1, at(i)] = high >> shift & kept
+        for piece in range(PIECE_COUNT):
+            a, b, c, d, e = OFFSETS[piece]
+            a, b, c, d, e, row = at(a), at(b), at(c), at(d), at(e), at(piece % len(counts))
+            for j in range(size):
+                i = at(j)
+                low = free[a, 0, i] & free[b, 0, i] & free[c, 0, i] & free[d, 0, i] & free[e, 0, i]
+                high = free[a, 1, i] & free[b, 1, i] & free[c, 1, i] & free[d, 1, i] & free[e, 1, i]
+                counts[row, at(first + j)] += count_ones(low) + count_ones(high)

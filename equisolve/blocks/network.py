@@ -1,0 +1,52 @@
+"""The learned evaluator, and any network as a function of boards."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from equisolve.blocks.features import Floats, feature_action, features
+from equisolve.blocks.rules import Words
+from equisolve.cayley.networks import device_of
+from equisolve.errors import InputError
+from equisolve.nn import ValueNetwork
+
+
+class BoardEvaluator(ValueNetwork):
+    """Maps a board's features [batch, 460] to the log-odds [batch] that the game soon ends from it.
+
+    Args:
+        widths: Channels of each layer, with 8 units in each.
+    """
+
+    architecture = ValueNetwork.architecture
+
+    def __init__(self, *, widths: Sequence[int] = (32, 16)) -> None:
+        super().__init__(feature_action(), widths=widths)
+        nn.init.constant_(self.value.bias, -2.5)  # a usual risk, which bootstrapping would take long to reach
+
+
+def risks(network: nn.Module, lows: Words, highs: Words) -> Tensor:
+    """A network's output for each board, through its own ``forward``."""
+    output = network(torch.from_numpy(features(lows, highs)).to(device_of(network)).T)
+    if not isinstance(output, Tensor) or output.shape not in ((len(lows),), (len(lows), 1)):
+        found = list(output.shape) if isinstance(output, Tensor) else type(output).__name__
+        raise InputError(f"the network must return one number for each of {len(lows)} boards, not {found}")
+    return output.flatten().float()
+
+
+def as_function(network: nn.Module) -> Callable[[Words, Words], Floats]:
+    """For play. One of ours is copied into plain matrices, which spares torch's overhead."""
+    if type(network) not in (ValueNetwork, BoardEvaluator):
+        return torch.no_grad()(lambda lows, highs: risks(network, lows, highs).cpu().numpy())
+    assert isinstance(network, ValueNetwork)
+    layers = [(w.float().cpu().numpy(), b.float().cpu().numpy()[:, None]) for w, b in network.expanded()]
+
+    def evaluate(lows: Words, highs: Words) -> Floats:
+        h = features(lows, highs)
+        for matrix, bias in layers[:-1]:
+            h = np.maximum(matrix @ h + bias, 0)
+        return (layers[-1][0] @ h + layers[-1][1])[0]
+
+    return evaluate

@@ -1,0 +1,153 @@
+"""Players: each turns a board and a hand into placements."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+
+from equisolve.blocks.costs import SIMPLE, TUNED, Weights
+from equisolve.blocks.game import Placement
+from equisolve.blocks.pieces import words
+from equisolve.blocks.rules import Words, children
+from equisolve.blocks.search import ALL, MOBILITY, best_leaves
+from equisolve.errors import InputError
+
+if TYPE_CHECKING:
+    from torch import nn
+
+    from equisolve.io.files import PathLike
+    from equisolve.models.files import NetworkSource
+
+DEFAULT_PLAYER, DEFAULT_MODEL = "learned", "blocks-evaluator"
+WIDTH, LEAVES, MAX_LEAVES = 256, 32, 10_000
+
+
+class Player(Protocol):
+    """Anything with this one method. Threads share a player, so it should keep no state."""
+
+    def choose(self, board: int, hand: tuple[int, ...]) -> list[Placement]:
+        """One or more placements, in order. It is asked only while a piece fits."""
+        ...
+
+
+class RandomPlayer:
+    """Any legal placement of any piece in hand, each as likely. The board and the hand seed the draw."""
+
+    def choose(self, board: int, hand: tuple[int, ...]) -> list[Placement]:
+        legal = [(piece, corner) for piece in hand for corner in children(*words(board), piece)[2].tolist()]
+        piece, corner = random.Random(f"{board} {hand}").choice(legal)
+        return [Placement(piece, *divmod(corner, 9))]
+
+
+class NetworkPlayer:
+    """The network alone: the first piece in hand that fits goes where it leaves the least risk.
+
+    Args:
+        network: Maps features to risks, as `BoardEvaluator` does.
+    """
+
+    def __init__(self, network: nn.Module) -> None:
+        self.network, self._risks = network, _as_function(network)
+
+    def choose(self, board: int, hand: tuple[int, ...]) -> list[Placement]:
+        for piece in hand:
+            lows, highs, corners = children(*words(board), piece)
+            if len(corners):
+                return [Placement(piece, *divmod(int(corners[self._risks(lows, highs).argmin()]), 9))]
+        return []
+
+
+class TreePlayer:
+    """Tries the hand in every order, and takes the best final board. It places all it can.
+
+    Args:
+        weights: The cost of a board. By default, the post's: the more legal placements, the better.
+        positions: Try only this many of a piece's legal positions, the first in row order.
+        width: Go on from only this many states after each piece, the cheapest. If none of them can place
+            the whole hand, the search is done again in full.
+        network: Ranks the cheapest ``leaves`` final boards.
+        leaves: How many.
+    """
+
+    def __init__(
+        self,
+        weights: Weights | None = None,
+        *,
+        positions: int | None = None,
+        width: int | None = None,
+        network: nn.Module | None = None,
+        leaves: int = LEAVES,
+    ) -> None:
+        for name, value, most in (
+            ("positions", positions, 81),
+            ("width", width, ALL),
+            ("leaves", leaves, MAX_LEAVES),
+        ):
+            if value is not None and not (isinstance(value, int) and 1 <= value <= most):
+                raise InputError(f"{name} must be a whole number from 1 to {most:,}, not {value}")
+        if weights is not None and not (any(weights) and all(w == int(w) and abs(w) <= 1e9 for w in weights)):
+            raise InputError("weights are whole numbers of up to a billion in size, and not all 0")
+        self.weights = MOBILITY if weights is None else Weights(*map(int, weights))
+        self.positions, self.width, self.network = positions or 81, width or ALL, network
+        self._risks = None if network is None else _as_function(network)
+        self.leaves = 1 if network is None else leaves
+
+    def choose(self, board: int, hand: tuple[int, ...]) -> list[Placement]:
+        root = (*words(board), np.array(hand), self.weights, self.positions)
+        leaves, depth = best_leaves(*root, self.width, self.leaves)
+        if depth < len(hand) and self.width < ALL:
+            leaves, depth = best_leaves(*root, ALL, self.leaves)
+        path = int(leaves[2, self._risks(leaves[0], leaves[1]).argmin() if self._risks else 0])
+        return [Placement(hand[move // 81], *divmod(move % 81, 9)) for move in path.to_bytes(depth)]
+
+
+_HAND_MADE: dict[str, Callable[[], Player]] = {
+    "random": RandomPlayer,
+    "tree-3": lambda: TreePlayer(positions=3),
+    "tree-5": lambda: TreePlayer(positions=5),
+    "tree-10": lambda: TreePlayer(positions=10),
+    "tree-all": TreePlayer,
+    "simple": lambda: TreePlayer(SIMPLE),
+    "tuned": lambda: TreePlayer(TUNED, width=WIDTH),
+}
+_LEARNED: dict[str, Callable[[nn.Module], Player]] = {
+    "network": NetworkPlayer,
+    "learned": lambda network: TreePlayer(TUNED, width=WIDTH, network=network),
+}
+PLAYERS = (*_HAND_MADE, *_LEARNED)
+
+
+def make_player(
+    name: str = DEFAULT_PLAYER, *, model: PathLike | None = None, network: NetworkSource | None = None
+) -> Player:
+    """One of `PLAYERS`. ``model`` is a model file or run folder, and ``network`` its class, if yours."""
+    if name in _LEARNED:
+        from equisolve.models import BLOCKS, load_model
+
+        return _LEARNED[name](load_model(model or DEFAULT_MODEL, network=network, puzzle=BLOCKS).network)
+    if name not in _HAND_MADE:
+        raise InputError(f"unknown player {name!r}; choose from {', '.join(PLAYERS)}")
+    if model or network:
+        raise InputError(f"the player {name} has no network; {' and '.join(_LEARNED)} take one")
+    return _HAND_MADE[name]()
+
+
+_shared_player = lru_cache(make_player)
+
+
+def resolve_player(player: str | Player) -> Player:
+    if isinstance(player, str):
+        return _shared_player(player)
+    if not callable(getattr(player, "choose", None)):
+        raise InputError("a player is a name, or has a method choose(board, hand)")
+    return player
+
+
+def _as_function(network: nn.Module) -> Callable[[Words, Words], np.ndarray]:
+    from equisolve.blocks.network import as_function  # the hand-made players need no torch
+
+    return as_function(network)

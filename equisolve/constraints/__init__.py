@@ -1,0 +1,6 @@
+"""Uniqueness and minimal clues for any puzzle that Z3 can state. It needs the `z3` extra."""
+
+from equisolve.constraints.examples import futoshiki_puzzle, sudoku_puzzle
+from equisolve.constraints.puzzle import ConstraintPuzzle, MinimalClues, Uniqueness
+
+__all__ = ["ConstraintPuzzle", "MinimalClues", "Uniqueness", "futoshiki_puzzle", "sudoku_puzzle"]

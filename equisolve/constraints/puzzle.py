@@ -1,0 +1,164 @@
+"""A puzzle as rules that always hold, and clues that may be removed."""
+
+import random
+import time
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from equisolve.errors import EquisolveError, InputError
+from equisolve.io.progress import progress_bar
+
+MAX_SECONDS = 1_000_000
+
+Solution = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Uniqueness:
+    """``solution``, and ``other`` for "multiple", map the variables' names to values.
+
+    "unknown" means that Z3 ran out of time or gave up, as ``reason`` says.
+    """
+
+    status: Literal["unique", "multiple", "none", "unknown"]
+    solution: Solution | None = None
+    other: Solution | None = None
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class MinimalClues:
+    """The names of clues that are proven to have one solution, or None if even all of them are not.
+
+    "minimal" means that no one of them can go, not that no smaller set exists. With "unknown", Z3 left that
+    open, as ``reason`` says. "multiple" and "none" describe the puzzle with all its clues.
+    """
+
+    status: Literal["minimal", "multiple", "none", "unknown"]
+    clues: tuple[Hashable, ...] | None = None
+    solution: Solution | None = None
+    reason: str | None = None
+
+
+class ConstraintPuzzle:
+    """Two solutions differ if any of ``variables`` does. Other variables in the rules are only helpers.
+
+    Args:
+        variables: Z3 variables, or any terms.
+        rules: Z3 constraints.
+        clues: Z3 constraints by name. Those of a sequence are named by their place, from 0.
+    """
+
+    def __init__(
+        self, variables: Iterable[Any], rules: Iterable[Any], clues: Mapping[Any, Any] | Sequence[Any]
+    ) -> None:
+        z3 = self._z3 = import_z3()
+        self.variables = _listed(variables, "variables")
+        if not self.variables or not all(map(z3.is_expr, self.variables)):
+            raise InputError("variables must be a flat list of Z3 variables, with at least one")
+        named = clues if isinstance(clues, Mapping) else dict(enumerate(_listed(clues, "clues")))
+        self.rules = [self._constraint(r, f"rule {i}") for i, r in enumerate(_listed(rules, "rules"))]
+        self.clues = {name: self._constraint(clue, f"clue {name!r}") for name, clue in named.items()}
+
+    def check(self, keep: Iterable[Hashable] | None = None, *, seconds: float = 60.0) -> Uniqueness:
+        """Whether the named clues, by default all, have exactly one solution."""
+        names = list(self.clues if keep is None else keep)
+        if unknown := [name for name in names if name not in self.clues]:
+            raise InputError(f"the puzzle has no clue named {unknown[0]!r}")
+        return _Questions(self, seconds).uniqueness(names)
+
+    def minimize(self, *, seconds: float = 60.0, seed: int = 0, progress: bool = False) -> MinimalClues:
+        """Drop clues in a random order. At the end of its time, or on Ctrl-C, it returns those left."""
+        questions, kept = _Questions(self, seconds), list(self.clues)
+        whole, reason = questions.uniqueness(kept), None
+        if whole.status != "unique":
+            return MinimalClues(whole.status, None, whole.solution, whole.reason)
+        with progress_bar("minimising", len(kept), show=progress, unit=" clues", delay=2) as bar:
+            try:
+                for name in random.Random(seed).sample(kept, len(kept)):
+                    fewer = [other for other in kept if other != name]
+                    if (answer := questions.ask(fewer)) == "unsat":
+                        kept = fewer
+                    elif answer == "unknown":
+                        reason = questions.reason
+                        if questions.stopped:
+                            break
+                    bar.update()
+            except KeyboardInterrupt:
+                reason = "interrupted"
+        return MinimalClues("unknown" if reason else "minimal", tuple(kept), whole.solution, reason)
+
+    def _constraint(self, value: Any, name: str) -> Any:
+        if not self._z3.is_bool(
+            value
+        ):  # a Python bool is nearly always a comparison that missed its variable
+            raise InputError(f"{name} must be a Z3 constraint, and is {type(value).__name__}")
+        return value
+
+
+class _Questions:
+    """One solver and one deadline. Each clue has a switch, so what Z3 learns serves the next question."""
+
+    def __init__(self, puzzle: ConstraintPuzzle, seconds: float) -> None:
+        if not 0 <= seconds <= MAX_SECONDS:
+            raise InputError(f"seconds must be from 0 to {MAX_SECONDS:,}, not {seconds}")
+        z3 = self.z3 = import_z3()
+        self.deadline, self.variables = time.monotonic() + seconds, puzzle.variables
+        self.switches = {name: z3.FreshBool() for name in puzzle.clues}
+        self.solver, self.reason, self.stopped = z3.Solver(), "", False
+        self.solver.add(*puzzle.rules, *(z3.Implies(self.switches[n], c) for n, c in puzzle.clues.items()))
+
+    def ask(self, names: Sequence[Hashable]) -> str:
+        """Z3's "sat", "unsat" or "unknown"."""
+        answer, self.reason = "unknown", "timeout"
+        if (left := self.deadline - time.monotonic()) > 0:
+            self.solver.set(timeout=max(1, round(1000 * left)))  # 0 would mean no limit
+            answer = str(self.solver.check(*(self.switches[name] for name in names)))
+            self.reason = self.solver.reason_unknown()
+        self.stopped = any(word in self.reason for word in ("timeout", "cancel", "interrupt"))
+        return answer
+
+    def uniqueness(self, names: Sequence[Hashable]) -> Uniqueness:
+        """It also bars the first solution, so that from here on "unsat" means unique."""
+        if (answer := self.ask(names)) != "sat":
+            return Uniqueness("none") if answer == "unsat" else Uniqueness("unknown", reason=self.reason)
+        values = self._values()
+        self.solver.add(self.z3.Or([v != value for v, value in zip(self.variables, values, strict=True)]))
+        if (answer := self.ask(names)) == "sat":
+            return Uniqueness("multiple", self._plain(values), self._plain(self._values()))
+        if answer == "unsat":
+            return Uniqueness("unique", self._plain(values))
+        return Uniqueness("unknown", self._plain(values), reason=self.reason)
+
+    def _values(self) -> list[Any]:
+        model = self.solver.model()
+        return [model.eval(variable, model_completion=True) for variable in self.variables]
+
+    def _plain(self, values: list[Any]) -> Solution:
+        """Python's numbers and booleans, where a value is one."""
+        z3 = self.z3
+
+        def plain(value: Any) -> Any:
+            if z3.is_int_value(value) or z3.is_bv_value(value):
+                return value.as_long()
+            if z3.is_rational_value(value):
+                return value.as_fraction()
+            return z3.is_true(value) if z3.is_bool(value) else value
+
+        return {str(variable): plain(value) for variable, value in zip(self.variables, values, strict=True)}
+
+
+def _listed(items: Iterable[Any], name: str) -> list[Any]:
+    try:
+        return list(items)
+    except TypeError:
+        raise InputError(f"{name} must be a list, and is {type(items).__name__}") from None
+
+
+def import_z3() -> Any:
+    try:
+        import z3
+    except ImportError:
+        raise EquisolveError("constraint puzzles are an extra: run `pip install z3-solver`") from None
+    return z3

@@ -1,0 +1,1 @@
+"""Choosing the fewest clues of a grid, and the unavoidable sets that decide it."""

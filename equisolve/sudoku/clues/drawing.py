@@ -1,0 +1,47 @@
+"""Unavoidable sets on their grid, each cell with the digit that it has in the other solution."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from equisolve.errors import InputError
+from equisolve.io.boards import RULE, ruled, side_by_side
+from equisolve.io.figures import check_image_path, new_figure, save_figure
+from equisolve.io.files import PathLike
+from equisolve.sudoku.clues.unavoidable import UnavoidableSet
+from equisolve.sudoku.drawing import board_axes
+
+MAX_PANELS, _ACROSS = 100, 4
+
+
+def draw_sets_text(sets: Sequence[UnavoidableSet], *, width: int = 100) -> str:
+    """Each set's digits alone, beside those of its other solution, with as many pairs across as fit."""
+    blocks = [
+        [title.ljust(len(RULE)), *ruled([f" {grid[i] if i in found.cells else '.'} " for i in range(81)])]
+        for found in sets
+        for title, grid in ((f"{len(found.cells)} cells", found.grid), ("can also be", found.other))
+    ]
+    pair = 2 * (len(RULE) + 2)
+    return "\n".join(side_by_side(blocks, max(1, (width + 2) // pair) * pair))
+
+
+def draw_sets_image(path: PathLike, sets: Sequence[UnavoidableSet]) -> None:
+    """A panel for each set, as a .png, .svg, .pdf or .jpg. The other solution's digits are in the corners."""
+    check_image_path(Path(path))
+    if not 1 <= len(sets) <= MAX_PANELS:
+        raise InputError(f"an image holds 1 to {MAX_PANELS} sets, not {len(sets):,}")
+    columns, rows = min(_ACROSS, len(sets)), -(-len(sets) // _ACROSS)
+    figure = new_figure(2.7 * columns, 2.9 * rows)
+    for number, found in enumerate(sets, start=1):
+        axes = board_axes(figure, (rows, columns, number), f"{len(found.cells)} cells")
+        shaded = np.isin(np.arange(81), found.cells).reshape(9, 9)
+        axes.imshow(shaded, cmap="YlOrBr", vmin=0, vmax=3.5, extent=(0, 9, 9, 0))
+        for cell, (digit, other) in enumerate(zip(found.grid, found.other, strict=True)):
+            x, y = cell % 9, cell // 9
+            if digit == other:
+                axes.text(x + 0.5, y + 0.55, digit, ha="center", va="center", c="0.55")
+            else:
+                axes.text(x + 0.36, y + 0.48, digit, ha="center", va="center", weight="bold")
+                axes.text(x + 0.8, y + 0.78, other, ha="center", va="center", c="firebrick", size=7)
+    save_figure(figure, Path(path))

@@ -1,0 +1,138 @@
+"""The fewest clues that a search finds in its time, checked by the exact solver."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+
+from equisolve.errors import InputError
+from equisolve.io.files import PathLike
+from equisolve.io.interrupts import noting_interrupt
+from equisolve.io.progress import progress_bar
+from equisolve.io.splitmix import check_seed, new_state
+from equisolve.io.tables import Record
+from equisolve.sudoku.clues.restarts import Restarts
+from equisolve.sudoku.clues.unavoidable import unavoidable_sets
+from equisolve.sudoku.clues.walk import Walk
+from equisolve.sudoku.counting import Puzzle, count
+from equisolve.sudoku.exact import solve_exactly
+from equisolve.sudoku.files import located, parse_grid, read_sudoku_file
+from equisolve.sudoku.grids import FEWEST_CLUES, Grids, to_line
+
+Strategy = Literal["walk", "random", "seeded", "greedy"]
+MAX_SECONDS = 10_000_000
+_BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Minimized:
+    """A minimal puzzle, as 81 characters, and the grid that it alone has as its solution.
+
+    ``optimal`` says that no smaller choice of the given clues exists, and is True only when that is proven.
+    ``interrupted`` says that Ctrl-C ended the search. ``seconds`` leaves out compiling.
+    """
+
+    status: Literal["solved", "invalid"]
+    puzzle: str | None = None
+    clues: int | None = None
+    optimal: bool = False
+    solution: str | None = None
+    seconds: float = 0.0
+    interrupted: bool = False
+    error: str | None = None
+
+
+def minimize(
+    grid: Puzzle, *, seconds: float = 10.0, strategy: Strategy = "walk", seed: int = 0, progress: bool = False
+) -> Minimized:
+    """Remove as many clues as possible from a full grid, or from a puzzle with one solution.
+
+    It ends early on a proof, and on Ctrl-C it returns the best so far. A bad grid is an "invalid" result.
+
+    Args:
+        strategy: "walk" moves between puzzles, guided by unavoidable sets. The rest are baselines: "random"
+            adds clues to 17 random ones, "seeded" takes those 17 from unavoidable sets, and "greedy" only
+            removes clues.
+        seed: Fixes the search's path. How far it gets depends on the machine.
+    """
+    check_settings(seconds, strategy, seed)
+    given = count(grid, limit=2)
+    if given.puzzle is None or given.solution is None or given.count != 1:
+        several = "the puzzle has several solutions, and removing clues cannot mend that"
+        return Minimized(status="invalid", error=given.error or several)
+    full, puzzle = parse_grid(given.solution), parse_grid(given.puzzle)
+    with noting_interrupt() as pressed:
+        _start(strategy, full, puzzle, seed, small=True).advance()  # compiles
+        began = time.perf_counter()
+        search = _start(strategy, full, puzzle, seed)
+        search.advance()
+        with progress_bar("minimising", seconds, show=progress, delay=1, leave=False, bar_format=_BAR) as bar:
+            while not (pressed.is_set() or _is_optimal(search)) and time.perf_counter() < began + seconds:
+                search.advance()
+                bar.set_postfix_str(f"{np.count_nonzero(search.best)} clues", refresh=False)
+                bar.update(min(seconds, time.perf_counter() - began) - bar.n)
+    if not is_minimal(full, search.best) or (search.best > puzzle).any():
+        raise AssertionError("the minimiser's answer is not a minimal choice of the clues")
+    return Minimized(
+        status="solved",
+        puzzle=to_line(search.best),
+        clues=int(np.count_nonzero(search.best)),
+        optimal=_is_optimal(search),
+        solution=given.solution,
+        seconds=time.perf_counter() - began,
+        interrupted=pressed.is_set(),
+    )
+
+
+def minimize_file(
+    path: PathLike,
+    *,
+    seconds: float = 10.0,
+    strategy: Strategy = "walk",
+    seed: int = 0,
+    progress: bool = False,
+) -> Iterator[Minimized]:
+    """The same for each record of a file, with ``seconds`` for each. An interrupted result is the last."""
+    check_settings(seconds, strategy, seed)
+
+    def results(records: Iterator[Record]) -> Iterator[Minimized]:
+        for record in records:
+            found = Minimized(status="invalid", error=record.error)
+            if not record.error:
+                found = minimize(
+                    record.text, seconds=seconds, strategy=strategy, seed=seed, progress=progress
+                )
+            yield Minimized(status="invalid", error=located(record, found.error)) if found.error else found
+            if found.interrupted:
+                return
+
+    return results(read_sudoku_file(path))
+
+
+def is_minimal(grid: Grids, puzzle: Grids) -> bool:
+    """Whether the grid is the puzzle's only solution, and is not once any one clue is dropped."""
+    without = np.where(np.eye(81, dtype=bool)[puzzle != 0], 0, puzzle)
+    found = solve_exactly(np.vstack([puzzle, without]))
+    return bool(found.counts[0] == 1 and (found.grids[0] == grid).all() and (found.counts[1:] > 1).all())
+
+
+def check_settings(seconds: float, strategy: str, seed: int) -> None:
+    if not 0 <= seconds <= MAX_SECONDS:
+        raise InputError(f"seconds must be from 0 to {MAX_SECONDS:,}, not {seconds}")
+    if strategy not in get_args(Strategy):
+        raise InputError(f"the strategy is one of {', '.join(get_args(Strategy))}, not {strategy!r}")
+    check_seed(seed)
+
+
+def _start(strategy: str, grid: Grids, puzzle: Grids, seed: int, *, small: bool = False) -> Walk | Restarts:
+    state = new_state(seed)
+    if strategy == "walk":
+        return Walk(grid, puzzle, state)
+    sets = unavoidable_sets(grid, max_size=4 if small else 10) if strategy == "seeded" else []
+    return Restarts(puzzle, state, 81 if strategy == "greedy" else FEWEST_CLUES, [s.cells for s in sets])
+
+
+def _is_optimal(search: Walk | Restarts) -> bool:
+    return search.proven or int(np.count_nonzero(search.best)) == FEWEST_CLUES

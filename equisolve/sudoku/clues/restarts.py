@@ -1,0 +1,59 @@
+"""The baselines: strategies that make one minimal puzzle after another, and learn nothing between them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from equisolve.io.compiled import kernel
+from equisolve.io.splitmix import State, below, random_order
+from equisolve.sudoku.bitboards import load, new_stack, search
+from equisolve.sudoku.generator import thin
+from equisolve.sudoku.grids import FEWEST_CLUES, Grids
+
+
+class Restarts:
+    """Each try fixes ``start`` clues, adds random ones until the solution is unique, and drops any spare.
+
+    The first clues come from those of ``sets`` that have none yet, in order, and the rest are random.
+    """
+
+    proven = False
+
+    def __init__(self, puzzle: Grids, state: State, start: int, sets: Sequence[Sequence[int]] = ()) -> None:
+        self.best, self._puzzle, self._state, self._start = puzzle, puzzle, state, start
+        self._sets = np.array([np.isin(np.arange(81), cells) & (puzzle != 0) for cells in sets], np.uint8)
+
+    def advance(self) -> None:
+        found = _try(self._puzzle, self._sets.reshape(-1, 81), self._start, self._state, 20)
+        self.best = min(self.best, found, key=np.count_nonzero)
+
+
+@kernel
+def _try(given: Grids, sets: Grids, start: int, state: State, tries: int) -> Grids:
+    stack, scratch, best = new_stack(), np.empty(81, np.uint8), given
+    for _ in range(tries):
+        puzzle, clues = np.zeros(81, np.uint8), 0
+        for members in sets:
+            if clues < start and not _hits(puzzle, members):
+                cell = below(state, 81)
+                while not members[cell]:
+                    cell = below(state, 81)
+                puzzle[cell], clues = given[cell], clues + 1
+        for cell in random_order(state, 81):
+            if given[cell] and not puzzle[cell]:
+                if clues >= max(start, FEWEST_CLUES):
+                    load(stack, puzzle)
+                    if search(stack, np.int64(2), scratch)[0] == 1:
+                        break
+                puzzle[cell], clues = given[cell], clues + 1
+        if thin(state, stack, puzzle, np.int64(0), np.bool_(False)) < np.count_nonzero(best):
+            best = puzzle
+    return best
+
+
+@kernel
+def _hits(puzzle: Grids, members: Grids) -> bool:
+    hits = 0
+    for cell in range(81):
+        hits |= puzzle[cell] * members[cell]
+    return hits != 0

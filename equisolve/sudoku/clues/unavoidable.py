@@ -1,0 +1,137 @@
+"""A grid's unavoidable sets: cells whose digits can be rearranged into another valid grid."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from equisolve.errors import InputError
+from equisolve.io.compiled import kernel
+from equisolve.io.progress import progress_bar
+from equisolve.sudoku.bitboards import load, new_stack, search
+from equisolve.sudoku.counting import Puzzle, count
+from equisolve.sudoku.files import parse_grid
+from equisolve.sudoku.grids import UNITS, UNITS_OF, Grids, is_solution, to_line
+
+MAX_SIZE = 16  # each further cell takes three times as long
+
+
+@dataclass(frozen=True)
+class UnavoidableSet:
+    """``other`` is a valid grid that differs from ``grid`` in exactly ``cells``, numbered from 0 to 80."""
+
+    cells: tuple[int, ...]
+    grid: str = field(repr=False)
+    other: str = field(repr=False)
+
+
+def unavoidable_sets(grid: Puzzle, *, max_size: int = 12, progress: bool = False) -> list[UnavoidableSet]:
+    """Every minimal unavoidable set of up to ``max_size`` cells, the smallest first.
+
+    ``grid`` is a full grid, or a puzzle with one solution. Each of its puzzles has a clue in every set.
+    """
+    if max_size not in range(1, MAX_SIZE + 1):
+        raise InputError(f"the size of a set may be from 1 to {MAX_SIZE}, not {max_size}")
+    found = count(grid, limit=2)
+    if found.solution is None or found.count != 1:
+        raise InputError(found.error or "the puzzle has several solutions, so it names no grid")
+    full, others = parse_grid(found.solution), []
+    with progress_bar("unavoidable sets", 81, show=progress, unit=" cells", delay=2) as bar:
+        for first in range(81):
+            others += _rearrangements(full, first, int(max_size))
+            bar.update()
+    kept: dict[int, UnavoidableSet] = {}
+    for candidate in sorted(
+        (_checked(full, other) for other in others), key=lambda s: (len(s.cells), s.cells)
+    ):
+        mask = sum(1 << cell for cell in candidate.cells)
+        if not any(smaller & mask == smaller for smaller in kept):
+            kept[mask] = candidate
+    return list(kept.values())
+
+
+def missed_set(grid: Grids, puzzle: Grids) -> UnavoidableSet | None:
+    """A small unavoidable set in which some clues of a grid have none. None if they have one solution."""
+    nearest, size = None, 82
+    while True:
+        rivals = _solutions(puzzle, 64)
+        if not len(rivals := rivals[(rivals != grid).any(1)]):
+            return None
+        if (sizes := (rivals != grid).sum(1)).min() == size:
+            return nearest
+        other, size = rivals[sizes.argmin()], sizes.min()
+        nearest, puzzle = _checked(grid, other), grid * (other == grid)
+
+
+def _checked(grid: Grids, other: Grids) -> UnavoidableSet:
+    if not is_solution(np.zeros_like(other), other)[0] or (grid == other).all():
+        raise AssertionError("an unavoidable set's other solution is not one")
+    return UnavoidableSet(tuple(np.flatnonzero(grid != other).tolist()), to_line(grid), to_line(other))
+
+
+@kernel
+def _solutions(puzzle: Grids, limit: int) -> Grids:
+    stack, grids = new_stack(), np.empty(81 * limit, np.uint8)
+    load(stack, puzzle)
+    return grids.reshape(limit, 81)[: search(stack, np.int64(limit), grids)[0]]
+
+
+@kernel
+def _rearrangements(grid: Grids, first: int, max_size: int) -> list[Grids]:
+    """Valid grids that differ in ``first`` and in later cells, where each change is forced by another.
+
+    A cell that takes a new digit drives that digit out of its row, column and box, and those three cells
+    must change in turn. The difference is complete when every cell so driven out has its new digit.
+    """
+    holders = _holders(grid)
+    other, found = grid.copy(), [grid.copy() for _ in range(0)]
+    queue, ends, digits = (
+        np.zeros(max_size + 4, np.int64),
+        np.ones(max_size + 1, np.int64),
+        np.zeros(81, np.int64),
+    )
+    queued, taken = np.zeros(81, np.bool_), np.zeros(27, np.int64)  # taken: the new digits in each unit
+    queue[0], queued[first], depth = first, True, 0
+    while depth >= 0:
+        cell = queue[depth]
+        row, column, box = UNITS_OF[cell, 0], UNITS_OF[cell, 1], UNITS_OF[cell, 2]
+        if other[cell] != grid[cell]:  # take back the last digit tried here
+            for unit in (row, column, box):
+                taken[unit] ^= 1 << digits[cell]
+            for place in range(ends[depth], ends[depth + 1]):
+                queued[queue[place]] = False
+            other[cell] = grid[cell]
+        digit, end = digits[cell] + 1, 0
+        barred = taken[row] | taken[column] | taken[box] | 1 << np.int64(grid[cell])
+        while digit <= 9:
+            if not barred >> digit & 1:
+                a, b, c = holders[row, digit], holders[column, digit], holders[box, digit]
+                end = ends[depth] + (not queued[a]) + (not queued[b]) + (not queued[c] and c != a and c != b)
+                if end <= max_size and min(a, b, c) >= first:
+                    break
+            digit += 1
+        if digit > 9:
+            digits[cell], depth = 0, depth - 1
+            continue
+        digits[cell], other[cell], ends[depth + 1] = digit, digit, ends[depth]
+        for unit in (row, column, box):
+            taken[unit] |= 1 << digit
+            driven = holders[unit, digit]
+            if not queued[driven]:
+                queue[ends[depth + 1]], queued[driven] = driven, True
+                ends[depth + 1] += 1
+        if depth + 1 == end:
+            found.append(other.copy())
+        else:
+            depth += 1
+    return found
+
+
+@kernel
+def _holders(grid: Grids) -> NDArray[np.int64]:
+    """[unit, digit]: the cell that holds it."""
+    holders = np.zeros((27, 10), np.int64)
+    for unit in range(27):
+        for cell in UNITS[unit]:
+            holders[unit, grid[cell]] = cell
+    return holders

@@ -1,0 +1,77 @@
+"""The game's rules. They keep no state: a seed names the grid, and the player's clues come with each move."""
+
+import hashlib
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from equisolve.errors import InputError
+from equisolve.io.files import PathLike
+from equisolve.io.progress import notice
+from equisolve.io.text import display_name
+from equisolve.sudoku.clues.unavoidable import missed_set
+from equisolve.sudoku.counting import count_file
+from equisolve.sudoku.files import parse_grid
+from equisolve.sudoku.grids import FEWEST_CLUES, Grids, to_line
+from equisolve.sudoku.symmetry import random_symmetries
+
+BANK = Path(__file__).with_name("bank.txt")
+MAX_PUZZLES, MAX_SEED = 1_000_000, 100
+
+
+class Game:
+    """A seed picks one of the puzzles and a symmetry to disguise it, and the player gets its solution.
+
+    Each method returns what its route serves.
+
+    Args:
+        puzzles: A file of puzzles with as few clues as are known, in place of our bank. Those that cannot be
+            read, or do not have one solution, are reported and left out.
+    """
+
+    def __init__(self, puzzles: PathLike | None = None) -> None:
+        self._pairs: list[tuple[str, str]] = []
+        name, faults = display_name(puzzles or BANK), []
+        for number, found in enumerate(count_file(puzzles or BANK, limit=2, progress=True), start=1):
+            if number > MAX_PUZZLES:
+                raise InputError(f"{name} has more than the limit of {MAX_PUZZLES:,} puzzles")
+            if found.puzzle and found.solution and found.count == 1:
+                self._pairs.append((found.puzzle, found.solution))
+            else:
+                faults.append(found.error or f"puzzle {number}: it has several solutions")
+        if not self._pairs:
+            raise InputError(f"{name} has no puzzle with one solution; the first fault is at {faults[0]}")
+        if faults:
+            notice(f"note: {len(faults):,} puzzles of {name} are left out; the first is at {faults[0]}")
+        self.check("0", "." * 81)  # compiles, so that no click waits for that
+
+    def grid(self, seed: str | int) -> dict[str, Any]:
+        """The full ``grid``, as 81 digits."""
+        return {"grid": to_line(self._deal(seed)[1])}
+
+    def check(self, seed: str | int, puzzle: str) -> dict[str, Any]:
+        """Whether the clues that are left are ``unique``. If not, an ``other`` solution and the ``cells``."""
+        if not re.fullmatch(r"[0-9.]{81}", puzzle):
+            raise InputError("a puzzle is 81 characters, each a digit or a dot")
+        grid, clues = self._deal(seed)[1], parse_grid(puzzle)
+        if ((clues != 0) & (clues != grid)).any():
+            raise InputError("the puzzle has clues that are not of this seed's grid")
+        if missed := missed_set(grid, clues):
+            return {"unique": False, "other": missed.other, "cells": list(missed.cells)}
+        return {"unique": True, "other": None, "cells": []}
+
+    def reveal(self, seed: str | int) -> dict[str, Any]:
+        """The best ``puzzle`` that we have, its number of ``clues``, and the ``claim`` that we can make."""
+        puzzle = self._deal(seed)[0]
+        clues = int(np.count_nonzero(puzzle))
+        claim = "optimal" if clues == FEWEST_CLUES else "best known"
+        return {"puzzle": to_line(puzzle), "clues": clues, "claim": claim}
+
+    def _deal(self, seed: str | int) -> tuple[Grids, Grids]:
+        if not 1 <= len(text := str(seed).strip()) <= MAX_SEED:
+            raise InputError(f"a seed is any number or word of 1 to {MAX_SEED} characters")
+        number = int.from_bytes(hashlib.sha256(text.encode(errors="replace")).digest())
+        disguise, (puzzle, grid) = random_symmetries(1, number), self._pairs[number % len(self._pairs)]
+        return disguise.apply(parse_grid(puzzle))[0], disguise.apply(parse_grid(grid))[0]
