@@ -64,7 +64,7 @@ class BlockGames(CaseSet):
 
     def plots(self, results: Results) -> dict[str, Figure]:
         figure = new_figure(8.5, 4.5)
-        axes = figure.add_subplot(xlabel="score", ylabel="share of games that reach it", title=self.name)
+        axes = figure.add_subplot(xlabel="score", ylabel="share of games that score more", title=self.name)
         for solver in results.solvers:
             rows = results.rows_of(solver["name"])
             if scores := sorted(row["metrics"]["score"] for row in rows if "score" in row["metrics"]):
