@@ -23,6 +23,7 @@ _SUBPACKAGES = (
     "models",
     "nn",
     "probing",
+    "puzzles",
     "sudoku",
     "symmetry",
     "training",

@@ -17,6 +17,20 @@ ROOT = Path(__file__).parents[1]
 SOLVED = "".join(face * 9 for face in "URFDLB")
 SUPERFLIP = "U R2 F B R B2 R U2 L B2 R U' D' R2 F R' L B2 U2 F2"
 
+OTHER_GROUPS = {  # with irreps that are not real
+    "C3 in space": Group.from_generators([np.roll(np.eye(3), 1, axis=0)]),
+    "A4": Action.from_generators([[1, 2, 0, 3], [1, 0, 3, 2]]).group,
+    "C7:C3": Action.from_generators([(np.arange(7) + 1) % 7, 2 * np.arange(7) % 7]).group,
+    "Q8 x S3": Action.from_generators(
+        [
+            [1, 2, 3, 0, 5, 6, 7, 4, 8, 9, 10],
+            [4, 7, 6, 5, 2, 1, 0, 3, 8, 9, 10],
+            [*range(8), 9, 10, 8],
+            [*range(8), 9, 8, 10],
+        ]
+    ).group,
+}
+
 
 def torus():
     """A 3×3 board whose rows and columns slide round. Its four corners look alike, as do its four sides."""

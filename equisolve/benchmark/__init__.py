@@ -8,6 +8,7 @@ from equisolve.benchmark.cube_solvers import CubeNetwork
 from equisolve.benchmark.language import ArchiveSet, LanguageSolver
 from equisolve.benchmark.maze_sets import GeneratedMazes
 from equisolve.benchmark.protocols import Answer, Case, CaseSet, Entry, Solver, Verdict
+from equisolve.benchmark.puzzles import PuzzleNetwork, PuzzleScrambles
 from equisolve.benchmark.results import Results
 from equisolve.benchmark.runner import run_benchmark
 from equisolve.benchmark.sudoku_sets import GeneratedSudokus, PublicSudokus, SudokuFile
@@ -31,6 +32,8 @@ __all__ = [
     "Minimizer",
     "PublicCubes",
     "PublicSudokus",
+    "PuzzleNetwork",
+    "PuzzleScrambles",
     "RandomCubes",
     "Results",
     "Scrambles",

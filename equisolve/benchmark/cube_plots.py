@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from equisolve.benchmark.results import Results
 from equisolve.benchmark.statistics import Estimate, estimate
@@ -86,11 +86,19 @@ def rates_by_depth(results: Results) -> dict[str, dict[int, Estimate]]:
     }
 
 
-def solve_rate_against_depth(results: Results) -> Figure | None:
+def depth_tables(results: Results) -> dict[str, list[dict[str, Any]]]:
+    rows = [
+        {"solver": name, **{str(depth): rate.mean for depth, rate in rates.items()}}
+        for name, rates in rates_by_depth(results).items()
+    ]
+    return {"solved_by_depth": rows} if rows else {}
+
+
+def solve_rate_against_depth(results: Results, cases: str = "cubes") -> Figure | None:
     """A line for each solver, with its 95% band. None if the cases have no depths."""
     if not (solvers := rates_by_depth(results)):
         return None
-    figure, axes = _axes(results, "scramble depth", "share solved")
+    figure, axes = _axes(results, "scramble depth", "share solved", cases)
     for number, (name, rates) in enumerate(solvers.items()):
         means, lows, highs, _ = zip(*rates.values(), strict=True)
         [line] = axes.plot(list(rates), means, marker="osv^Dx+"[number % 7], mfc="none", label=literal(name))
@@ -105,11 +113,11 @@ def solve_rate_against_depth(results: Results) -> Figure | None:
     return figure
 
 
-def _axes(results: Results, xlabel: str, ylabel: str) -> tuple[Figure, Axes]:
+def _axes(results: Results, xlabel: str, ylabel: str, cases: str = "cubes") -> tuple[Figure, Axes]:
     figure = new_figure(8.5, 4.5)
     count = len(results.rows_of(results.solvers[0]["name"]))
     axes = figure.add_subplot(
-        xlabel=xlabel, ylabel=ylabel, title=literal(f"{results.test_set}: {count:,} cubes")
+        xlabel=xlabel, ylabel=ylabel, title=literal(f"{results.test_set}: {count:,} {cases}")
     )
     axes.grid(alpha=0.25)
     return figure, axes

@@ -60,11 +60,7 @@ class CubeSet(CaseSet):
         return Verdict("solved", metrics)
 
     def tables(self, results: Results) -> dict[str, list[dict[str, Any]]]:
-        rows = [
-            {"solver": name, **{str(depth): rate.mean for depth, rate in rates.items()}}
-            for name, rates in cube_plots.rates_by_depth(results).items()
-        ]
-        return {"solved_by_depth": rows} if rows else {}
+        return cube_plots.depth_tables(results)
 
     def plots(self, results: Results) -> dict[str, Figure]:
         figures = {

@@ -1,6 +1,7 @@
 """Our networks as benchmark solvers."""
 
 from dataclasses import replace
+from typing import Any
 
 from equisolve.benchmark.protocols import Answer
 from equisolve.cayley import Beam, endgame_table
@@ -40,11 +41,9 @@ class CubeNetwork:
         batch_size: int = 1,
         network: str | None = None,
     ) -> None:
-        given = {"width": beam, "value": value, "inverse": inverse, "table_depth": table_depth}
-        changes: dict = {name: setting for name, setting in given.items() if setting is not None}
-        if greedy and (changes or plain):
-            raise InputError("greedy rollout has no beam, so it takes no beam settings")
-        settings = None if greedy else replace(Beam.plain() if plain else Beam(), **changes)
+        settings = fixed_search(
+            greedy, plain, width=beam, value=value, inverse=inverse, table_depth=table_depth
+        )
         kind = import_class(network) if network else None
         self._solver = Solver(model, beam=settings, greedy=greedy, device=device, network=kind)
         if settings:
@@ -57,3 +56,11 @@ class CubeNetwork:
 
     def solve_batch(self, problems: list[str]) -> list[Answer]:
         return [Answer(result.solution, result.nodes) for result in self._solver.solve_many(problems)]
+
+
+def fixed_search(greedy: bool, plain: bool, **given: Any) -> Beam | None:
+    """A beam with the settings that are not None; or None, for greedy rollout."""
+    changes = {name: setting for name, setting in given.items() if setting is not None}
+    if greedy and (changes or plain):
+        raise InputError("greedy rollout has no beam, so it takes no beam settings")
+    return None if greedy else replace(Beam.plain() if plain else Beam(), **changes)

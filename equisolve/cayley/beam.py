@@ -133,7 +133,7 @@ def _select(engine: Engine, states: Tensor, ranks: Tensor, width: int) -> tuple[
     rows = torch.arange(len(states), device=engine.device)[:, None]
     ranks, choices = ranks.flatten(1).topk(min(2 * width, ranks[0].numel()))
     children = engine.move(states[rows, choices // engine.move_count], choices % engine.move_count)
-    keys, order = engine.keys(children).sort(stable=True)  # stable, so the best copy of a state comes first
+    keys, order = engine.class_keys(children).sort(stable=True)  # stable, so the best copy comes first
     repeated = torch.zeros_like(order, dtype=torch.bool).scatter_(
         1, order[:, 1:], keys[:, 1:] == keys[:, :-1]
     )

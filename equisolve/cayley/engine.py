@@ -26,7 +26,8 @@ class Engine:
         self._moves = self.tensor(puzzle.moves.ravel())
         self.goals = self.tensor(puzzle.goals)
         self.inverse_moves = self.tensor(puzzle.inverse_moves)
-        self.automaton = self.tensor(cancelling_automaton(puzzle.moves))
+        self.automaton = self.tensor(cancelling_automaton(puzzle.moves, puzzle.rotations))
+        self._rotations = self.tensor(puzzle.rotations)
 
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.tensor(np.ascontiguousarray(array), device=self.device)
@@ -39,6 +40,12 @@ class Engine:
     def keys(self, states: Tensor) -> Tensor:
         """[..., pieces] → [...]."""
         return self._numbers.index_select(0, (states + self._offsets).flatten()).view(states.shape).sum(-1)
+
+    def class_keys(self, states: Tensor) -> Tensor:
+        """Keys that are also shared by states which are only held differently."""
+        if len(self._rotations) == 1:
+            return self.keys(states)
+        return self.keys(self._rotations[:, states.long()]).amin(0)
 
     def child_keys(self, states: Tensor) -> Tensor:
         """[..., pieces] → [..., moves]: the key after each move, without making the states."""

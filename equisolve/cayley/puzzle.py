@@ -69,6 +69,7 @@ class Puzzle:
         numbers: dict[Hashable, int] = {}
         labels = range(size) if colours is None else colours
         self.colours = np.array([numbers.setdefault(label, len(numbers)) for label in labels])
+        self.colour_names = tuple(map(str, numbers))
 
         others = [_permutation(goal, size, f"goal {i}") for i, goal in enumerate(goals)]
         longest = max(map(len, self.pieces))
@@ -101,6 +102,34 @@ class Puzzle:
             if not row.any():
                 raise InputError(f"{role} move {name} is not a move of {self.name}")
         return matches.argmax(axis=1)
+
+    def conjugate(self, image: np.ndarray, name: str) -> tuple[np.ndarray, np.ndarray]:
+        """What a symmetry does to the moves and to the colours. An error names what it fails to preserve."""
+        moves = self.find_moves(
+            image[self.moves[:, np.argsort(image)]], f"{name} does not preserve the moves: its image of"
+        )
+        if {frozenset(image[list(p)].tolist()) for p in self.pieces} != set(map(frozenset, self.pieces)):
+            raise InputError(f"{name} does not map the pieces of {self.name} to pieces")
+        recolouring = np.zeros(self.colours.max() + 1, dtype=int)
+        recolouring[self.colours] = self.colours[image]
+        goals = image[self.permutation(self.goals)[:, np.argsort(image)[self.solved]]]
+        if (recolouring[self.colours] != self.colours[image]).any() or not self.is_solved(goals).all():
+            raise InputError(f"{name} does not preserve the goal of {self.name}")
+        return moves, recolouring
+
+    @cached_property
+    def rotations(self) -> np.ndarray:
+        """[n, size]: the goals, if they are a group of ways to hold the puzzle; or else the identity alone.
+
+        Such a goal turns moves into moves and goals into goals, so it changes no state's distance.
+        """
+        goals, moves = self.permutation(self.goals), {move.tobytes() for move in self.moves}
+        known = {goal.tobytes() for goal in goals}
+        for goal in goals:
+            turned = goal[self.moves[:, np.argsort(goal)]]
+            if {move.tobytes() for move in turned} != moves or {g.tobytes() for g in goal[goals]} != known:
+                return goals[:1]
+        return goals
 
     def look(self, piece: int, position: int) -> frozenset[tuple[int, int]]:
         """The (position, colour) pairs that a piece shows at a placement."""

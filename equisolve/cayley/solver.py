@@ -18,6 +18,7 @@ from equisolve.errors import InputError
 from equisolve.io.machine import free_memory
 from equisolve.io.progress import progress_bar
 
+FIRST_WIDTH, LAST_WIDTH = 1024, 65_536
 CPU_PLACES = 2**13  # beam places searched together; more gains nothing on a CPU
 GPU_PLACES = 2**20
 _GREEDY_BATCH = 2**13
@@ -41,6 +42,11 @@ class SearchResult:
     @property
     def solved(self) -> bool:
         return self.moves is not None
+
+    def failure(self, settings: Beam | Greedy) -> str:
+        """What to say of a search that failed."""
+        method = "greedy rollout" if self.width is None else f"a beam of {self.width:,}"
+        return f"{method} found no solution in {settings.max_moves} steps"
 
 
 def search(
@@ -86,6 +92,20 @@ def search(
                 seconds = before.seconds + share * (nodes + 1)
                 results[row] = SearchResult(moves, before.nodes + nodes, seconds, width)
     return results
+
+
+def search_settings(beam: int | Beam | None, *, greedy: bool, plain: bool) -> Beam | Greedy:
+    """What the solvers' options of these names mean."""
+    if greedy and (plain or beam is not None):
+        raise InputError("greedy rollout has no beam, so it cannot be combined with beam or plain")
+    if greedy:
+        return Greedy()
+    if isinstance(beam, Beam):
+        if plain:
+            raise InputError("pass Beam.plain(width) rather than both a Beam and plain")
+        return beam
+    width, max_width = (FIRST_WIDTH, LAST_WIDTH) if beam is None else (beam, None)
+    return Beam.plain(width, max_width=max_width) if plain else Beam(width=width, max_width=max_width)
 
 
 def batch_size(

@@ -27,19 +27,9 @@ class Symmetry:
             raise InputError(f"the symmetry acts on {positions.size} positions, not on {puzzle.size}")
         self.puzzle, self.group = puzzle, positions.group
         self._images = positions.permutations
-        self.recolourings = np.zeros((order, puzzle.colours.max() + 1), dtype=int)
-        moves = []
-        for g, image in enumerate(self._images):
-            moves.append(puzzle.find_moves(image[puzzle.moves[:, positions.sources(g)]], f"symmetry {g} of"))
-            if {frozenset(image[list(p)].tolist()) for p in puzzle.pieces} != set(
-                map(frozenset, puzzle.pieces)
-            ):
-                raise InputError(f"symmetry {g} does not map the pieces of {puzzle.name} to pieces")
-            self.recolourings[g, puzzle.colours] = puzzle.colours[image]
-            keeps_colours = np.array_equal(self.recolourings[g, puzzle.colours], puzzle.colours[image])
-            if not keeps_colours or not puzzle.is_solved(self.transform(g, puzzle.goals)).all():
-                raise InputError(f"symmetry {g} does not preserve the goal of {puzzle.name}")
-        self.moves = Action(self.group, np.array(moves))
+        effects = [puzzle.conjugate(image, f"symmetry {g}") for g, image in enumerate(self._images)]
+        moves, self.recolourings = map(np.array, zip(*effects, strict=True))
+        self.moves = Action(self.group, moves)
 
     def transform(self, g: int, states: np.ndarray) -> np.ndarray:
         """The states g·s."""

@@ -9,7 +9,14 @@ from dataclasses import asdict
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from equisolve.cli.solving import EXIT_STATUS, EXIT_STATUS_HELP, add_shared_options, image_path, show
+from equisolve.cli.solving import (
+    EXIT_STATUS,
+    EXIT_STATUS_HELP,
+    add_search_options,
+    add_shared_options,
+    image_path,
+    show,
+)
 from equisolve.errors import InputError
 
 if TYPE_CHECKING:
@@ -26,14 +33,7 @@ def add_parser(commands: Any) -> None:
     add = parser.add_argument
     add("cube", nargs="*", metavar="CUBE", help="a scramble, or 54 facelets in the order URFDLB")
     add("--file", metavar="F", help="a text, CSV, TSV or JSON file of cubes; - is standard input")
-    add(
-        "--beam",
-        type=int,
-        metavar="N",
-        help="one search this wide (default: 1024, then wider after a failure, to 65536)",
-    )
-    add("--greedy", action="store_true", help="take the policy's best move at each step, with no other help")
-    add("--plain", action="store_true", help="the published beam search: no value, inverse or endgame table")
+    add_search_options(parser)
     add("--metric", choices=["qtm", "htm"], help="quarter or half turns (default: the model's)")
     add("--model", metavar="NAME|PATH", help="a shipped model, a model file or a run folder")
     add("--goal", metavar="CUBE", help="reach this pattern instead of the solved cube")

@@ -31,13 +31,13 @@ NORMALS = {"U": _Y, "R": _X, "F": _Z, "D": -_Y, "L": -_X, "B": -_Z}
 _UPWARDS = {"U": -_Z, "D": _Z}  # the direction of a face's top row in the net; y for the side faces
 
 
-def _points(face: str) -> list[np.ndarray]:
+def face_points(face: str, size: int = 3) -> list[np.ndarray]:
     normal, up = NORMALS[face], _UPWARDS.get(face, _Y)
-    right = np.cross(up, normal)
-    return [3 * normal + 2 * (row * up + column * right) for row in (1, 0, -1) for column in (-1, 0, 1)]
+    right, steps = np.cross(up, normal), range(1 - size, size, 2)
+    return [size * normal - row * up + column * right for row in steps for column in steps]
 
 
-POINTS = np.concatenate([_points(face) for face in FACES])  # a facelet is two units wide
+POINTS = np.concatenate([face_points(face) for face in FACES])  # a facelet is two units wide
 _CUBIES = np.sign(POINTS)
 
 

@@ -10,9 +10,9 @@ from typing import Any, Literal
 import torch
 from torch import nn
 
-from equisolve.cayley import Beam, Greedy, SearchResult, search
+from equisolve.cayley import Beam, SearchResult, search
 from equisolve.cayley.networks import device_of
-from equisolve.cayley.solver import batch_size, check_memory
+from equisolve.cayley.solver import batch_size, check_memory, search_settings
 from equisolve.cube.facelets import Stickers, name_by_centres, permute, to_state
 from equisolve.cube.files import read_cube_file, record_stickers
 from equisolve.cube.geometry import SOLVED
@@ -28,7 +28,6 @@ from equisolve.models import Model, load_model
 from equisolve.models.files import NetworkSource, read_model
 
 DEFAULT_MODELS = {"qtm": "cube-48", "htm": "cube-48-htm"}
-FIRST_WIDTH, LAST_WIDTH = 1024, 65_536
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,7 +76,7 @@ class Solver:
         device: str | torch.device | None = None,
         network: NetworkSource | None = None,
     ) -> None:
-        self.settings = _settings(beam, greedy=greedy, plain=plain)
+        self.settings = search_settings(beam, greedy=greedy, plain=plain)
         if isinstance(model, nn.Module):
             self.cube, self.network = shared_cube(metric or "qtm"), model
         else:
@@ -152,12 +151,7 @@ class Solver:
                 return Result(
                     status="solved", solution=solution, qtm=quarter_turns(moves), htm=len(moves), **effort
                 )
-        method = "greedy rollout" if found.width is None else f"a beam of {found.width:,}"
-        return Result(
-            status="unsolved",
-            error=f"{method} found no solution in {self.settings.max_moves} steps",
-            **effort,
-        )
+        return Result(status="unsolved", error=found.failure(self.settings), **effort)
 
 
 def solve(cube: str, *, goal: str | None = None, **options: Any) -> Result:
@@ -174,16 +168,3 @@ def _read(item: str | Record) -> Stickers | Result:
         return record_stickers(item) if isinstance(item, Record) else read_stickers(item)
     except InputError as error:
         return Result(status="invalid", error=str(error))
-
-
-def _settings(beam: int | Beam | None, *, greedy: bool, plain: bool) -> Beam | Greedy:
-    if greedy and (plain or beam is not None):
-        raise InputError("greedy rollout has no beam, so it cannot be combined with beam or plain")
-    if greedy:
-        return Greedy()
-    if isinstance(beam, Beam):
-        if plain:
-            raise InputError("pass Beam.plain(width) rather than both a Beam and plain")
-        return beam
-    width, max_width = (FIRST_WIDTH, LAST_WIDTH) if beam is None else (beam, None)
-    return Beam.plain(width, max_width=max_width) if plain else Beam(width=width, max_width=max_width)

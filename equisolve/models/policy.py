@@ -16,6 +16,7 @@ class PuzzlePolicy(PolicyNetwork):
     Args:
         puzzle: The puzzle to solve.
         group: The order of the symmetry group: 1 for a dense network; on the cube, 24 or 48 with mirrors.
+            None takes the puzzle's largest.
         encoding: One-hot "pieces" (480 inputs on the cube), "stickers" (288), or "pairs" (4,824): the pieces,
             and how each two lie relative to each other.
         widths: Channels of each layer. A layer has group × width units.
@@ -28,14 +29,14 @@ class PuzzlePolicy(PolicyNetwork):
         self,
         puzzle: Puzzle,
         *,
-        group: int = 24,
+        group: int | None = 24,
         encoding: Literal["pieces", "stickers", "pairs"] = "pieces",
         widths: Sequence[int] = (64, 32),
         blocks: int = 1,
         activation: Activation = "relu",
         lookahead: int = 0,
     ) -> None:
-        symmetry, pairs = Symmetry(puzzle, group), None
+        symmetry, pairs = Symmetry(puzzle, max(puzzle.symmetries) if group is None else group), None
         if encoding == "pairs":
             singles, pairs, inputs = pair_encoding(symmetry)
         elif encoding in ("pieces", "stickers"):

@@ -19,12 +19,17 @@ def compute_dtype(like: Tensor) -> torch.dtype:
     return like.dtype
 
 
-def convolve(h: Tensor, fourier: Tensor, bias: Tensor, weights: Sequence[Tensor], *, relu: bool) -> Tensor:
-    """[G, C_in, B] → [G, C_out, B]. Each weight stacks the irreps of one dimension: [n, d·C_out, d·C_in]."""
+def convolve(
+    h: Tensor, fourier: Tensor, bias: Tensor, weights: Sequence[Tensor], copies: Sequence[int], *, relu: bool
+) -> Tensor:
+    """[G, C_in, B] → [G, C_out, B]. Each weight stacks the irreps of one kind: [n, d·C_out, d·C_in].
+
+    ``copies`` has, for each weight, how often its irreps occur in the basis: d times if they are real.
+    """
     dtype = compute_dtype(bias)
     tensors = [tensor.to(dtype) for tensor in (h, fourier, bias, *weights)]
     with torch.autocast(h.device.type, enabled=False):
-        return _Convolution.apply(relu, *tensors)
+        return _Convolution.apply(relu, copies, *tensors)
 
 
 def _transform(matrix: Tensor, h: Tensor) -> Tensor:
@@ -33,13 +38,15 @@ def _transform(matrix: Tensor, h: Tensor) -> Tensor:
     return (matrix @ h.flatten(1)).view(h.shape)
 
 
-def _blocks(weights: Sequence[Tensor], inputs: Tensor, outputs: Tensor) -> Iterator[tuple[Tensor, ...]]:
+def _blocks(
+    weights: Sequence[Tensor], copies: Sequence[int], inputs: Tensor, outputs: Tensor
+) -> Iterator[tuple[Tensor, ...]]:
     """For each stack of irreps: its rows of the two spectra, as [(ρ, i), (j, channel), batch]."""
     row = 0
-    for stack in weights:
+    for stack, times in zip(weights, copies, strict=True):
         count, d = len(stack), stack.shape[2] // inputs.shape[1]
-        rows = slice(row, row + count * d * d)
-        yield stack, *(h[rows].view(count * d, d * h.shape[1], h.shape[2]) for h in (inputs, outputs))
+        rows = slice(row, row + count * times * d)
+        yield stack, *(h[rows].view(count * times, d * h.shape[1], h.shape[2]) for h in (inputs, outputs))
         row = rows.stop
 
 
@@ -49,13 +56,22 @@ def _for_each_i(stack: Tensor, total: int) -> Tensor:
 
 class _Convolution(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, relu: bool, h: Tensor, fourier: Tensor, bias: Tensor, *weights: Tensor) -> Tensor:
+    def forward(
+        ctx: Any,
+        relu: bool,
+        copies: Sequence[int],
+        h: Tensor,
+        fourier: Tensor,
+        bias: Tensor,
+        *weights: Tensor,
+    ) -> Tensor:
         spectrum = _transform(fourier, h)
         mixed = h.new_empty(len(h), len(bias), h.shape[2])
-        for stack, source, target in _blocks(weights, spectrum, mixed):
+        for stack, source, target in _blocks(weights, copies, spectrum, mixed):
             torch.bmm(_for_each_i(stack, len(source)), source, out=target)
         mixed[0].add_(bias[:, None], alpha=len(h) ** 0.5)  # a constant lives in the trivial irrep alone
         out = _transform(fourier.T, mixed)
+        ctx.copies = copies
         ctx.save_for_backward(out.relu_() if relu else None, spectrum, fourier, *weights)
         return out
 
@@ -68,12 +84,12 @@ class _Convolution(torch.autograd.Function):
         grad = _transform(fourier, grad)
         grad_weights = [
             torch.bmm(target, source.mT).unflatten(0, (len(stack), -1)).sum(1)
-            for stack, source, target in _blocks(weights, spectrum, grad)
+            for stack, source, target in _blocks(weights, ctx.copies, spectrum, grad)
         ]
         grad_h = None
-        if ctx.needs_input_grad[1]:
+        if ctx.needs_input_grad[2]:
             grad_spectrum = torch.empty_like(spectrum)
-            for stack, source, target in _blocks(weights, grad_spectrum, grad):
+            for stack, source, target in _blocks(weights, ctx.copies, grad_spectrum, grad):
                 torch.bmm(_for_each_i(stack.mT, len(source)), target, out=source)
             grad_h = _transform(fourier.T, grad_spectrum)
-        return None, grad_h, None, grad[0].sum(1) * len(grad) ** 0.5, *grad_weights
+        return None, None, grad_h, None, grad[0].sum(1) * len(grad) ** 0.5, *grad_weights

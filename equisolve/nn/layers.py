@@ -9,12 +9,14 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Literal, get_args
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from equisolve.errors import InputError
 from equisolve.nn.convolution import convolve
 from equisolve.symmetry import Action, FourierBasis, Group
+from equisolve.symmetry.regular import PRODUCTS
 
 Activation = Literal["relu", "silu"]
 
@@ -63,8 +65,11 @@ class GroupLinear(nn.Module):
         if activation not in (None, *get_args(Activation)):
             raise InputError(f"unknown activation {activation!r}; choose relu or silu")
         self.in_channels, self.out_channels, self.activation = in_channels, out_channels, activation
+        kinds = Counter(basis.kinds)
+        self.copies = [d // field for d, field in kinds]
         self.weights = nn.ParameterList(
-            torch.empty(count, d * out_channels, d * in_channels) for d, count in Counter(basis.dims).items()
+            torch.empty(count, d // field * out_channels, d * in_channels)
+            for (d, field), count in kinds.items()
         )
         self.bias = nn.Parameter(torch.empty(out_channels))
         GroupLinear.reset_parameters(self)
@@ -85,22 +90,35 @@ class GroupLinear(nn.Module):
             raise InputError(f"expected [batch, {expected[0]}, {expected[1]}], got {list(h.shape)}")
         fourier = self.fourier + self.fourier_residual
         relu = self.activation == "relu"
-        out = convolve(h.permute(1, 2, 0), fourier, self.bias, list(self.weights), relu=relu)
+        out = convolve(h.permute(1, 2, 0), fourier, self.bias, self._blocks(), self.copies, relu=relu)
         if self.activation == "silu":
             out = nn.functional.silu(out, inplace=not out.requires_grad)
         return out.permute(2, 0, 1)
+
+    def _blocks(self) -> list[Tensor]:
+        """The weights. Of a complex or quaternionic matrix they are the first rows, which give the rest."""
+        blocks = []
+        for stack, copies in zip(self.weights, self.copies, strict=True):
+            if (field := stack.shape[2] // (copies * self.in_channels)) > 1:
+                products, parts = (
+                    stack.new_tensor(PRODUCTS[:field, :field, :field]),
+                    stack.unflatten(2, (field, -1)),
+                )
+                stack = torch.einsum("acb,nocj->naobj", products, parts).flatten(3).flatten(1, 2)
+            blocks.append(stack)
+        return blocks
 
     def expanded(self) -> Tensor:
         """The ordinary weight matrix, [group·out, group·in], that this layer applies."""
         fourier = self.fourier + self.fourier_residual
         order, row, terms = len(fourier), 0, []
-        for stack in self.weights:
+        for stack, copies in zip(self._blocks(), self.copies, strict=True):
             count, d = len(stack), stack.shape[1] // self.out_channels
-            rho = fourier[row : row + count * d * d].view(count, d, d, order)
+            rho = fourier[row : row + count * copies * d].view(count, copies, d, order)
             pairs = torch.einsum("nijg,nikh->njkgh", rho, rho)
             blocks = stack.view(count, d, self.out_channels, d, self.in_channels)
             terms.append(torch.einsum("njkgh,njokc->gohc", pairs, blocks))
-            row += count * d * d
+            row += count * copies * d
         return torch.stack(terms).sum(0).reshape(order * self.out_channels, order * self.in_channels)
 
     def reference(self, h: Tensor) -> Tensor:
@@ -140,4 +158,11 @@ def stored_basis(state: Mapping[str, Tensor]) -> tuple[FourierBasis, list[int]]:
     matrix = state["layers.0.fourier"].double() + state["layers.0.fourier_residual"].double()
     layers = sum(name.startswith("layers.") and name.endswith(".bias") for name in state)
     widths = [len(state[f"layers.{i}.bias"]) for i in range(layers)]
-    return FourierBasis(group, tuple(state["irrep_dims"].tolist()), matrix.numpy()), widths
+    fields = tuple(state["irrep_fields"].tolist()) if "irrep_fields" in state else ()
+    return FourierBasis(group, tuple(state["irrep_dims"].tolist()), matrix.numpy(), fields), widths
+
+
+def basis_tables(basis: FourierBasis) -> dict[str, np.ndarray]:
+    """What a network keeps as buffers, beside its layers' own, so that `stored_basis` can read them."""
+    tables = {"group_table": basis.group.table, "irrep_dims": np.array(basis.dims)}
+    return tables | ({"irrep_fields": np.array(basis.fields)} if basis.fields else {})

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from equisolve.errors import InputError
 from equisolve.nn.convolution import compute_dtype
 from equisolve.nn.inputs import PairInputs, single_inputs, stored
-from equisolve.nn.layers import Activation, GroupLinear, Lift, Readout, stored_basis
+from equisolve.nn.layers import Activation, GroupLinear, Lift, Readout, basis_tables, stored_basis
 from equisolve.symmetry import Action, FourierBasis, fourier_basis
 
 VALUE_SCALE = 4.0  # lets head weights of ordinary size express a distance of tens of moves
@@ -80,8 +80,7 @@ class PolicyNetwork(nn.Module):
             self.input_scale = PAIR_SCALE
         tables = {
             "encoding": encoding,
-            "group_table": basis.group.table,
-            "irrep_dims": np.array(basis.dims),
+            **basis_tables(basis),
             "input_action": inputs.permutations,
             "output_action": outputs.permutations,
         }

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from equisolve.errors import InputError
 from equisolve.nn.inputs import stored
-from equisolve.nn.layers import GroupLinear, Lift, Readout, stored_basis
+from equisolve.nn.layers import GroupLinear, Lift, Readout, basis_tables, stored_basis
 from equisolve.symmetry import Action, FourierBasis, fourier_basis
 
 
@@ -35,9 +34,8 @@ class ValueNetwork(nn.Module):
         if not widths:
             raise InputError("a network needs at least one width")
         basis = basis or fourier_basis(inputs.group)
-        self.register_buffer("group_table", stored(basis.group.table))
-        self.register_buffer("irrep_dims", stored(np.array(basis.dims)))
-        self.register_buffer("input_action", stored(inputs.permutations))
+        for name, array in (basis_tables(basis) | {"input_action": inputs.permutations}).items():
+            self.register_buffer(name, stored(array))
         self.input_size, self.lift = inputs.size, Lift(inputs)
         sizes = pairwise([self.lift.channels, *widths])
         self.layers = nn.Sequential(*(GroupLinear(basis, a, b, activation="relu") for a, b in sizes))

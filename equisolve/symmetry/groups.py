@@ -78,6 +78,30 @@ class Action:
                 raise InputError(f"not a left action: (gh)·i differs from g·(h·i) for element g = {g}")
 
     @classmethod
+    def from_generators(cls, generators: Sequence[ArrayLike]) -> Action:
+        """The group of all products of some permutations, in breadth-first order.
+
+        >>> Action.from_generators([[1, 2, 0], [1, 0, 2]])
+        Action(order=6, size=3)
+        """
+        rows = [np.asarray(generator).tolist() for generator in generators]
+        if not rows or any(np.ndim(row) != 1 or sorted(row) != list(range(len(rows[0]))) for row in rows):
+            raise InputError("generators must be one or more permutations of the same points, from 0")
+        steps = np.array(rows, dtype=np.int32)
+        elements = [np.arange(steps.shape[1], dtype=np.int32)]
+        index = {elements[0].tobytes(): 0}
+        for element in elements:
+            for product in steps[:, element]:
+                if index.setdefault(product.tobytes(), len(elements)) == len(elements):
+                    elements.append(product)
+            if len(elements) > MAX_ORDER:
+                raise InputError(f"the generators make more than {MAX_ORDER} elements, which is the limit")
+        images = np.array(elements)
+        return cls(
+            Group(np.array([[index[gh.tobytes()] for gh in g[images]] for g in images])), images.astype(int)
+        )
+
+    @classmethod
     def trivial(cls, group: Group, size: int = 1) -> Action:
         """The action that moves nothing."""
         return cls(group, np.tile(np.arange(size), (group.order, 1)))

@@ -1,17 +1,19 @@
-"""Real irreducible representations of a finite subgroup of O(3), restricted from e3nn's."""
+"""Real irreducible representations of a finite group, restricted from e3nn's where that gives them all."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from equisolve.errors import InputError
 from equisolve.symmetry.groups import Group
+from equisolve.symmetry.regular import field_of, regular_irreps
 
 MAX_DEGREE = 8
 
 
 def irreps(group: Group) -> list[np.ndarray]:
     """One array of orthogonal matrices [order, d, d] per irrep, by dimension, the trivial one first.
+
+    A complex irrep and its conjugate are one real irrep of twice the dimension.
 
     >>> from equisolve.symmetry import octahedral_group
     >>> [rho.shape[1] for rho in irreps(octahedral_group())]
@@ -20,22 +22,18 @@ def irreps(group: Group) -> list[np.ndarray]:
     if group.order == 1:
         return [np.ones((1, 1, 1))]
     matrices = group.matrices
-    if matrices is None or matrices.shape[1] != 3 or not np.allclose(matrices @ _t(matrices), np.eye(3)):
-        raise InputError("irreps need a group of orthogonal 3×3 matrices")
+    spatial = (
+        matrices is not None and matrices.shape[1] == 3 and np.allclose(matrices @ _t(matrices), np.eye(3))
+    )
     found: dict[tuple[float, ...], np.ndarray] = {}
-    for restricted in _restrictions(matrices):
+    for restricted in _restrictions(matrices) if spatial and matrices is not None else ():
         for rho in _split(restricted):
-            character = np.trace(rho, axis1=1, axis2=2)
-            if not np.isclose(np.mean(character**2), 1):
-                raise InputError(
-                    f"this group of order {group.order} has complex irreps, which are unsupported"
-                )
-            found.setdefault((rho.shape[1], *-character.round(6)), rho)
+            if field_of(rho) > 1:
+                return regular_irreps(group)
+            found.setdefault((rho.shape[1], *-np.trace(rho, axis1=1, axis2=2).round(6)), rho)
         if sum(rho.shape[1] ** 2 for rho in found.values()) == group.order:
             return [found[key] for key in sorted(found)]
-    raise InputError(
-        f"degrees up to {MAX_DEGREE} do not hold every irrep of this group of order {group.order}"
-    )
+    return regular_irreps(group)
 
 
 def _restrictions(matrices: np.ndarray) -> Iterator[np.ndarray]:

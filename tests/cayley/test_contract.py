@@ -21,13 +21,16 @@ from equisolve.cayley.engine import engine_for
 from equisolve.cube import Cube
 from equisolve.models import PuzzlePolicy
 from equisolve.nn import assert_equivariant, equivariance_error
+from equisolve.puzzles import load_puzzle
 from equisolve.symmetry import Action, Group
 from tests.helpers import Indifferent, appearance, exact_distances, necklace, randomise, torus
 
 TOYS = [torus(), necklace()]
-PUZZLES = [*TOYS, Cube("qtm"), Cube("htm")]
+PUZZLES = [*TOYS, Cube("qtm"), Cube("htm"), load_puzzle("cube2")]
 SYMMETRIES = [Symmetry(p, order) for p in PUZZLES for order in p.symmetries if order > 1]
-each_puzzle = pytest.mark.parametrize("puzzle", PUZZLES, ids=lambda p: p.name)
+each_puzzle = pytest.mark.parametrize(
+    "puzzle", [*PUZZLES, load_puzzle("cube4"), load_puzzle("megaminx")], ids=lambda p: p.name
+)
 each_toy = pytest.mark.parametrize("puzzle", TOYS, ids=lambda p: p.name)
 each_symmetry = pytest.mark.parametrize(
     "symmetry", SYMMETRIES, ids=lambda s: f"{s.puzzle.name}-{s.group.order}"
@@ -152,7 +155,7 @@ def test_bad_definitions_are_refused(options, message):
 @pytest.mark.parametrize(
     ("moves", "colours", "message"),
     [
-        ({"a": [1, 0, 2]}, "abc", "symmetry 1 of move a"),
+        ({"a": [1, 0, 2]}, "abc", "symmetry 1 does not preserve the moves: its image of move a"),
         ({"a": [1, 0, 2], "b": [0, 2, 1]}, "aab", "the goal"),
     ],
 )

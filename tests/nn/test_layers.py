@@ -6,9 +6,9 @@ from torch import nn
 from equisolve import InputError
 from equisolve.nn import GroupLinear, Lift, Readout, assert_equivariant, equivariance_error
 from equisolve.symmetry import Action, fourier_basis, octahedral_group, trivial_group
-from tests.helpers import randomise, torus
+from tests.helpers import OTHER_GROUPS, randomise, torus
 
-GROUPS = [trivial_group(), octahedral_group(), octahedral_group(mirrors=True)]
+GROUPS = [trivial_group(), octahedral_group(), octahedral_group(mirrors=True), *OTHER_GROUPS.values()]
 each_group = pytest.mark.parametrize("group", GROUPS, ids=repr)
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from equisolve import InputError
 from equisolve.symmetry import Action, Group, fourier_basis, irreps, octahedral_group, trivial_group
-from tests.helpers import torus
+from tests.helpers import OTHER_GROUPS, torus
 
 GROUPS = {
     "trivial": (trivial_group(), [1]),
@@ -57,6 +57,19 @@ def test_an_infinite_group_is_refused():
         Group.from_generators([[[1, 1], [0, 1]]])
 
 
-def test_complex_irreps_are_refused():
-    with pytest.raises(InputError, match="complex"):
-        irreps(Group.from_generators([np.roll(np.eye(3), 1, axis=0)]))
+@pytest.mark.parametrize(
+    ("name", "kinds"),
+    [
+        ("C3 in space", [(1, 1), (2, 2)]),
+        ("A4", [(1, 1), (2, 2), (3, 1)]),
+        ("C7:C3", [(1, 1), (2, 2), (6, 2)]),
+        ("Q8 x S3", [(1, 1)] * 8 + [(2, 1)] * 4 + [(4, 4)] * 2 + [(8, 4)]),
+    ],
+)
+def test_complex_and_quaternionic_irreps(name, kinds):
+    group = OTHER_GROUPS[name]
+    for rho in irreps(group):
+        np.testing.assert_allclose(rho[:, None] @ rho, rho[group.table], atol=1e-11)
+    basis = fourier_basis(group)
+    assert basis.kinds == kinds
+    np.testing.assert_allclose(basis.matrix @ basis.matrix.T, np.eye(group.order), atol=1e-11)

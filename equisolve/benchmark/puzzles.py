@@ -1,0 +1,125 @@
+"""Benchmarks of any permutation puzzle. A problem is a colouring, so no solver sees a scramble to reverse."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import product
+from typing import TYPE_CHECKING, Any
+
+from equisolve.benchmark import cube_plots
+from equisolve.benchmark.cube_solvers import fixed_search
+from equisolve.benchmark.protocols import Answer, Case, CaseSet, Verdict
+from equisolve.benchmark.results import Results
+from equisolve.cayley import NonCancellingWalks, endgame_table, seeded_generator
+from equisolve.errors import InputError
+from equisolve.io.classes import import_class
+from equisolve.models.files import weights_checksum
+from equisolve.puzzles import Solver, colouring, cube2_distances, load_puzzle, parse_state
+from equisolve.puzzles.text import parse_moves
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MAX_STATES = 20_000_000
+
+
+class PuzzleScrambles(CaseSet):
+    """Non-cancelling scrambles by depth. On the 2×2×2, solutions are also held against the optimum.
+
+    Args:
+        puzzle: A built-in puzzle's name, or a puzzle file.
+        depths: The scrambles' lengths.
+        count: How many of each length.
+        seed: Picks the scrambles.
+    """
+
+    def __init__(self, puzzle: str, depths: Sequence[int], count: int = 100, seed: int = 0) -> None:
+        if not (depths and count >= 1 and count * sum(depths) <= MAX_STATES):
+            raise InputError(f"need a depth, a count of at least 1, and at most {MAX_STATES:,} moves in all")
+        self.puzzle, self._cases = load_puzzle(puzzle), []
+        self.name = f"{self.puzzle.name} scrambles, seed {seed}"
+        ends = {
+            d: NonCancellingWalks(d)(self.puzzle, d * count, seeded_generator(seed, d))
+            .states[d - 1 :: d]
+            .numpy()
+            for d in depths
+        }
+        optima = (
+            {d: cube2_distances(states).tolist() for d, states in ends.items()} if puzzle == "cube2" else {}
+        )
+        for i, depth in product(range(count), ends):  # depths take turns, so that a limit keeps all of them
+            facts = {"depth": depth} | ({"optimal": optima[depth][i]} if optima else {})
+            self._cases.append(
+                Case(f"d{depth}-{i}", "= " + " ".join(colouring(self.puzzle, ends[depth][i])), facts)
+            )
+
+    def cases(self) -> list[Case]:
+        return list(self._cases)
+
+    def check(self, case: Case, solution: str) -> Verdict:
+        try:
+            moves = parse_moves(self.puzzle, solution)
+        except InputError:
+            return Verdict("malformed")
+        if not self.puzzle.is_solved(self.puzzle.play(parse_state(self.puzzle, case.problem), moves)):
+            return Verdict("wrong")
+        best = case.facts.get("optimal")
+        against = {} if best is None else {"gap": len(moves) - best, "optimal": len(moves) <= best}
+        return Verdict("solved", {"moves": len(moves)} | against)
+
+    def tables(self, results: Results) -> dict[str, list[dict[str, Any]]]:
+        return cube_plots.depth_tables(results)
+
+    def plots(self, results: Results) -> dict[str, Figure]:
+        figure = cube_plots.solve_rate_against_depth(results, "states")
+        return {"solve_rate_vs_depth": figure} if figure else {}
+
+
+class PuzzleNetwork:
+    """A trained network and one search of a fixed width, with no retry.
+
+    Args:
+        puzzle: A built-in puzzle's name, or a puzzle file.
+        model: A model file or a run folder. By default, the puzzle's shipped model.
+        beam: The beam's width; 1,024 by default.
+        greedy: Greedy rollout instead of a beam.
+        plain: The published beam search.
+        table_depth: Depth of the endgame table; 0 for none.
+        max_moves: Steps after which the search gives up.
+        device: Where to search.
+        batch_size: States searched together. They share their time equally.
+        network: The class of a network of your own, as module.Class.
+    """
+
+    def __init__(
+        self,
+        puzzle: str,
+        model: str | None = None,
+        *,
+        beam: int | None = None,
+        greedy: bool = False,
+        plain: bool = False,
+        table_depth: int | None = None,
+        max_moves: int | None = None,
+        device: str = "cpu",
+        batch_size: int = 1,
+        network: str | None = None,
+    ) -> None:
+        settings = fixed_search(greedy, plain, width=beam, table_depth=table_depth)
+        kind = import_class(network) if network else None
+        solver = Solver(
+            puzzle, model, beam=settings, greedy=greedy, max_moves=max_moves, device=device, network=kind
+        )
+        if settings:
+            endgame_table(solver.puzzle, settings.table_depth, solver.device)  # before any timing
+        self._solver, self.batch_size = solver, batch_size
+        self.fingerprint = f"{weights_checksum(solver.network)} {solver.settings}"
+
+    def solve(self, problem: str) -> Answer:
+        return self.solve_batch([problem])[0]
+
+    def solve_batch(self, problems: list[str]) -> list[Answer]:
+        results = list(self._solver.solve_many(problems))
+        if invalid := next((result for result in results if result.status == "invalid"), None):
+            raise InputError(str(invalid.error))
+        return [Answer(result.solution, result.nodes) for result in results]

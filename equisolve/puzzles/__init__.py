@@ -1,0 +1,23 @@
+"""Puzzles beyond the 3×3×3: other cubes, the megaminx, and your own."""
+
+from equisolve.puzzles.custom import CustomPuzzle, PuzzleFile
+from equisolve.puzzles.geometric import Megaminx, NCube
+from equisolve.puzzles.named import PUZZLES, load_puzzle
+from equisolve.puzzles.pocket import cube2_distances
+from equisolve.puzzles.solver import Result, Solver, solve
+from equisolve.puzzles.text import colouring, parse_state
+
+__all__ = [
+    "PUZZLES",
+    "CustomPuzzle",
+    "Megaminx",
+    "NCube",
+    "PuzzleFile",
+    "Result",
+    "Solver",
+    "colouring",
+    "cube2_distances",
+    "load_puzzle",
+    "parse_state",
+    "solve",
+]
