@@ -7,10 +7,12 @@ import pytest
 import torch
 
 from equisolve.benchmark import Results, run_config
+from equisolve.blocks import board_features
 from equisolve.cube import apply_moves, parse_cube
 from equisolve.language import Example, LanguageModel
-from equisolve.models import load_model
+from equisolve.models import BLOCKS, load_model
 from equisolve.probing import Report, write_report
+from equisolve.puzzles import PuzzleFile, parse_state
 from equisolve.sudoku import parse_grid
 from equisolve.training import export_checkpoint, train
 from tests.helpers import ROOT
@@ -67,3 +69,21 @@ def test_a_language_model_gives_the_same_loss(stored):
 
 def test_a_probe_report_still_makes_its_page(stored):
     assert "layers.0" in write_report(Report.load(stored / "report.json"), stored / "page").read_text("utf-8")
+
+
+def test_a_value_network_gives_the_same_outputs(stored):
+    expected = json.loads((stored / "blocks/expected.json").read_text())
+    network = load_model(stored / "blocks/model.safetensors", puzzle=BLOCKS).network
+    assert network(torch.from_numpy(board_features(expected["boards"]))).tolist() == pytest.approx(
+        expected["outputs"], abs=1e-4
+    )
+
+
+def test_a_puzzle_file_still_fits_its_model_with_complex_irreps(stored):
+    expected, ring = (
+        json.loads((stored / "ring/expected.json").read_text()),
+        PuzzleFile(stored / "ring/ring.yaml"),
+    )
+    network = load_model(stored / "ring/model.safetensors", puzzle=ring).network
+    logits = network(torch.from_numpy(parse_state(ring, expected["scramble"])[None]))[0]
+    assert logits[0].tolist() == pytest.approx(expected["outputs"], abs=1e-4)

@@ -14,6 +14,7 @@ from equisolve.blocks.game import Placement
 from equisolve.blocks.pieces import words
 from equisolve.blocks.rules import Words, children
 from equisolve.blocks.search import ALL, MOBILITY, best_leaves
+from equisolve.blocks.text import parse_board, parse_hand
 from equisolve.errors import InputError
 
 if TYPE_CHECKING:
@@ -38,7 +39,10 @@ class RandomPlayer:
     """Any legal placement of any piece in hand, each as likely. The board and the hand seed the draw."""
 
     def choose(self, board: int, hand: tuple[int, ...]) -> list[Placement]:
+        board, hand = parse_board(board), parse_hand(hand)
         legal = [(piece, corner) for piece in hand for corner in children(*words(board), piece)[2].tolist()]
+        if not legal:
+            return []
         piece, corner = random.Random(f"{board} {hand}").choice(legal)
         return [Placement(piece, *divmod(corner, 9))]
 
@@ -54,8 +58,8 @@ class NetworkPlayer:
         self.network, self._risks = network, _as_function(network)
 
     def choose(self, board: int, hand: tuple[int, ...]) -> list[Placement]:
-        for piece in hand:
-            lows, highs, corners = children(*words(board), piece)
+        for piece in parse_hand(hand):
+            lows, highs, corners = children(*words(parse_board(board)), piece)
             if len(corners):
                 return [Placement(piece, *divmod(int(corners[self._risks(lows, highs).argmin()]), 9))]
         return []
@@ -97,6 +101,7 @@ class TreePlayer:
         self.leaves = 1 if network is None else leaves
 
     def choose(self, board: int, hand: tuple[int, ...]) -> list[Placement]:
+        board, hand = parse_board(board), parse_hand(hand)  # the kernels check no index
         root = (*words(board), np.array(hand), self.weights, self.positions)
         leaves, depth = best_leaves(*root, self.width, self.leaves)
         if depth < len(hand) and self.width < ALL:

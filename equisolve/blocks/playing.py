@@ -121,7 +121,10 @@ def _play_many(
             raise InterruptedError
 
     pool = ThreadPoolExecutor(threads)
-    with threadpool_limits(1), progress_bar("playing", games, show=progress, unit=" games", delay=2) as bar:
+    with (
+        threadpool_limits(1, "blas"),
+        progress_bar("playing", games, show=progress, unit=" games", delay=2) as bar,
+    ):
         try:
             for number in range(games):
                 for ahead in range(number + len(pending), min(games, number + 16 * threads)):

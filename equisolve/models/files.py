@@ -55,7 +55,7 @@ class Model:
 
 
 def shipped_models(puzzle: str | None = "cube") -> list[str]:
-    """The names that `load_model` takes: for "cube", "sudoku" or "blocks"; all with None."""
+    """The names that `load_model` takes: for "cube", "cube2", "sudoku" or "blocks"; all with None."""
     names = sorted(path.stem for path in _SHIPPED.glob("*.safetensors"))
     return [name for name in names if puzzle in (None, name.partition("-")[0])]
 

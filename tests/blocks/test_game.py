@@ -166,6 +166,8 @@ def test_a_board_reads_the_same_in_any_form():
 def test_a_bad_board_or_piece(board, pieces, message):
     with pytest.raises(InputError, match=message):
         blocks.best_placements(board, pieces, player="random")
+    with pytest.raises(InputError, match=message):
+        TreePlayer().choose(board, pieces)
 
 
 @pytest.mark.parametrize(

@@ -90,7 +90,7 @@ def test_the_network_decides():
         blocks.play(blocks.NetworkPlayer(nn.Identity()))
 
 
-def test_training_repeats_and_a_users_own_network_plays(run, tmp_path):
+def test_ours_and_a_users_own_network_train_and_play(run, tmp_path):
     small = [
         "--config",
         CONFIG,

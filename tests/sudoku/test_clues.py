@@ -115,7 +115,7 @@ def test_a_wrong_answer_is_never_returned(monkeypatch):
 def test_ctrl_c_gives_the_best_so_far_and_ends_a_file(run, monkeypatch):
     advance = walk.Walk.advance
 
-    def pressed(self):
+    def pressed(self, *_):
         advance(self)
         if self._rounds == 3:
             signal.raise_signal(signal.SIGINT)

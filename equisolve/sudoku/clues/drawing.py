@@ -32,7 +32,7 @@ def draw_sets_image(path: PathLike, sets: Sequence[UnavoidableSet]) -> None:
     if not 1 <= len(sets) <= MAX_PANELS:
         raise InputError(f"an image holds 1 to {MAX_PANELS} sets, not {len(sets):,}")
     columns, rows = min(_ACROSS, len(sets)), -(-len(sets) // _ACROSS)
-    figure = new_figure(2.7 * columns, 2.9 * rows)
+    figure = new_figure(2.7 * columns, 2.9 * rows + 0.2)
     for number, found in enumerate(sets, start=1):
         axes = board_axes(figure, (rows, columns, number), f"{len(found.cells)} cells")
         shaded = np.isin(np.arange(81), found.cells).reshape(9, 9)

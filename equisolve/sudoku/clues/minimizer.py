@@ -70,7 +70,7 @@ def minimize(
         search.advance()
         with progress_bar("minimising", seconds, show=progress, delay=1, leave=False, bar_format=_BAR) as bar:
             while not (pressed.is_set() or _is_optimal(search)) and time.perf_counter() < began + seconds:
-                search.advance()
+                search.advance(began + seconds - time.perf_counter())
                 bar.set_postfix_str(f"{np.count_nonzero(search.best)} clues", refresh=False)
                 bar.update(min(seconds, time.perf_counter() - began) - bar.n)
     if not is_minimal(full, search.best) or (search.best > puzzle).any():

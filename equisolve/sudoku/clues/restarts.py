@@ -23,7 +23,7 @@ class Restarts:
         self.best, self._puzzle, self._state, self._start = puzzle, puzzle, state, start
         self._sets = np.array([np.isin(np.arange(81), cells) & (puzzle != 0) for cells in sets], np.uint8)
 
-    def advance(self) -> None:
+    def advance(self, seconds_left: float = 0.0) -> None:
         found = _try(self._puzzle, self._sets.reshape(-1, 81), self._start, self._state, 20)
         self.best = min(self.best, found, key=np.count_nonzero)
 

@@ -14,6 +14,7 @@ STEPS = 1000  # between looks at the clock: a few milliseconds
 CLIMB = 500  # one step in so many adds a clue, to leave a basin
 TEMPERATURE = 20.0  # a swap that makes this many more sets fragile is tried e times less often
 PROVABLE = 45  # given more clues, a proof is hopeless
+WORK_A_SECOND = 5e8  # of the proof's budget, on a slow core
 _COUNT, _FEWEST = range(2)
 
 
@@ -28,12 +29,12 @@ class Walk:
         self._fewest, self._counts = self._clues.copy(), np.array([count, count])
         self._seen = np.zeros(1 << 18, np.int64)
 
-    def advance(self) -> None:
+    def advance(self, seconds_left: float = 0.0) -> None:
         forget(self._pool)
         _walk(self._pool, self._state, self._clues, self._fewest, self._counts, self._seen)
         self._rounds += 1
-        if self._provable and self._rounds.bit_count() == 1:  # ever rarer and longer, up to about a second
-            budget = 2_000_000 * min(self._rounds, 256)
+        if self._provable and self._rounds.bit_count() == 1:  # ever rarer and longer
+            budget = int(WORK_A_SECOND * max(0.004, min(0.004 * self._rounds, seconds_left, 1)))
             self._counts[_FEWEST], self.proven = exhaust(
                 self._pool, self._fewest, self._counts[_FEWEST], budget
             )
