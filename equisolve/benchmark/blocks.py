@@ -47,7 +47,8 @@ class BlockGames(CaseSet):
 
     def check(self, case: Case, solution: str) -> Verdict:
         seed, number, cap = map(int, case.problem.split())
-        game, dealt = blocks.Game(seed, number), ()
+        game = blocks.Game(seed, number)
+        dealt = game.hand
         if not re.fullmatch(r"(?:[0-2][0-8][0-8])*", digits := "".join(solution.split())):
             return Verdict("malformed")
         if len(digits) > 9 * cap:

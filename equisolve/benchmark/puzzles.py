@@ -48,7 +48,7 @@ class PuzzleScrambles(CaseSet):
             {d: cube2_distances(states).tolist() for d, states in ends.items()} if puzzle == "cube2" else {}
         )
         for i, depth in product(range(count), ends):  # depths take turns, so that a limit keeps all of them
-            facts = {"depth": depth} | ({"optimal": optima[depth][i]} if optima else {})
+            facts = {"depth": depth} | ({"distance": optima[depth][i]} if optima else {})
             self._cases.append(
                 Case(f"d{depth}-{i}", "= " + " ".join(colouring(self.puzzle, ends[depth][i])), facts)
             )
@@ -63,7 +63,7 @@ class PuzzleScrambles(CaseSet):
             return Verdict("malformed")
         if not self.puzzle.is_solved(self.puzzle.play(parse_state(self.puzzle, case.problem), moves)):
             return Verdict("wrong")
-        best = case.facts.get("optimal")
+        best = case.facts.get("distance")
         against = {} if best is None else {"gap": len(moves) - best, "optimal": len(moves) <= best}
         return Verdict("solved", {"moves": len(moves)} | against)
 

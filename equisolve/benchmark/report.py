@@ -33,7 +33,7 @@ def write_report(results: Results, test_set: CaseSet, out: Path, settings: Wandb
                     "summary": wandb_table(
                         [line | {"failures": json.dumps(line["failures"])} for line in summary]
                     ),
-                    "cases": wandb_table([_flat(row) for row in results.rows]),
+                    "cases": wandb_table(_flat(results.rows)),
                     **{name: wandb_table(rows) for name, rows in tables.items()},
                     **{name: wandb.Image(str(out / f"{name}.png")) for name in figures},
                 }
@@ -44,6 +44,11 @@ def write_report(results: Results, test_set: CaseSet, out: Path, settings: Wandb
                 )
 
 
-def _flat(row: Row) -> Row:
-    plain = {key: value for key, value in row.items() if key not in ("facts", "metrics")}
-    return plain | row["facts"] | row["metrics"]
+def _flat(rows: list[Row]) -> list[Row]:
+    """A column has one type, so a fact or a metric whose name is taken gets a prefix."""
+    flat = [{key: value for key, value in row.items() if key not in ("facts", "metrics")} for row in rows]
+    for group in ("metrics", "facts"):
+        taken = {key for line in flat for key in line}
+        for line, row in zip(flat, rows, strict=True):
+            line |= {f"{group}/{key}" if key in taken else key: value for key, value in row[group].items()}
+    return flat

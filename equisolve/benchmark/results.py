@@ -90,7 +90,7 @@ class Results:
 
     @classmethod
     def load(cls, path: PathLike) -> Results:
-        document = {"medians": []} | read_json(path, *FORMAT)
+        document: dict[str, Any] = {"medians": []} | read_json(path, *FORMAT)
         try:
             return cls(**{f.name: document[f.name] for f in fields(cls)})
         except KeyError as error:

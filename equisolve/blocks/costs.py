@@ -80,8 +80,8 @@ def count_placements(lows: Words, highs: Words, counts: Words) -> None:
         for piece in range(PIECE_COUNT):
             a, b, c, d, e = OFFSETS[piece]
             a, b, c, d, e, row = at(a), at(b), at(c), at(d), at(e), at(piece % len(counts))
-            for j in range(size):
-                i = at(j)
-                low = free[a, 0, i] & free[b, 0, i] & free[c, 0, i] & free[d, 0, i] & free[e, 0, i]
-                high = free[a, 1, i] & free[b, 1, i] & free[c, 1, i] & free[d, 1, i] & free[e, 1, i]
-                counts[row, at(first + j)] += count_ones(low) + count_ones(high)
+            for i in range(size):
+                j = at(i)
+                low = free[a, 0, j] & free[b, 0, j] & free[c, 0, j] & free[d, 0, j] & free[e, 0, j]
+                high = free[a, 1, j] & free[b, 1, j] & free[c, 1, j] & free[d, 1, j] & free[e, 1, j]
+                counts[row, at(first + i)] += count_ones(low) + count_ones(high)

@@ -5,7 +5,7 @@ from numba import uint64 as at
 from numpy.typing import NDArray
 
 from equisolve.blocks.pieces import CORNER_COUNTS, CORNERS, MASKS, PIECES
-from equisolve.io.compiled import count_ones, kernel
+from equisolve.io.compiled import as_word, count_ones, kernel
 from equisolve.io.splitmix import State, below
 
 Words = NDArray[np.int64]
@@ -85,7 +85,7 @@ def clear_all(lows: Words, highs: Words) -> None:
 def children(low: int, high: int, piece: int) -> Words:
     """[3, legal placements]: the two words of each next board, and the corner."""
     nodes = np.empty((3, 82), np.int64)
-    size = add_children(low, high, piece, np.int64(0), nodes, np.int64(0))
+    size = add_children(low, high, piece, as_word(0), nodes, as_word(0))
     clear_all(nodes[0, :size], nodes[1, :size])
     return nodes[:, :size].copy()
 

@@ -10,7 +10,7 @@ from numba import uint64 as at
 from equisolve.blocks.costs import Weights, count_placements, weigh
 from equisolve.blocks.pieces import MASKS
 from equisolve.blocks.rules import Words, add_children, clear_all
-from equisolve.io.compiled import count_ones, kernel
+from equisolve.io.compiled import as_word, count_ones, kernel
 
 ALL = 1 << 20
 MOBILITY = Weights()
@@ -41,7 +41,7 @@ def best_leaves(
                 deeper = _cheapest(deeper, width)
         if deeper.shape[1] == 0:
             _evaluate(level, level.shape[1], weights)
-            return _cheapest(level, np.int64(1)), depth
+            return _cheapest(level, as_word(1)), depth
         level = deeper
     return level, len(hand)
 
@@ -65,7 +65,7 @@ def _used(path: int, depth: int) -> int:
 
 @kernel
 def _next_level(level: Words, hand: Words, depth: int, positions: int) -> Words:
-    nodes, size = np.empty((4, level.shape[1] * (len(hand) - depth) * 81 + 1), np.int64), np.int64(0)
+    nodes, size = np.empty((4, level.shape[1] * (len(hand) - depth) * 81 + 1), np.int64), as_word(0)
     for i in range(level.shape[1]):
         for slot in range(len(hand)):
             if not _used(level[2, i], depth) >> slot & 1:
@@ -128,7 +128,7 @@ def _leaves(
 ) -> Words:
     """``plain`` is the root's filled cells, to skip other orders of a path that clears nothing, or −1."""
     nodes, best = np.empty((4, _BATCH + 82), np.int64), np.empty((4, keep + 1), np.int64)
-    size = kept = np.int64(0)
+    size = kept = as_word(0)
     for piece in hand:
         plain += (plain >= 0) * _cells(piece)
     for i in range(level.shape[1]):

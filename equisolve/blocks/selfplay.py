@@ -6,7 +6,7 @@ import numpy as np
 
 from equisolve.blocks.costs import TUNED, count_placements, weigh
 from equisolve.blocks.rules import PIECE_COUNT, Words, children
-from equisolve.io.compiled import kernel
+from equisolve.io.compiled import as_word, kernel
 
 PIECES_TRIED, SHORTLIST, RESTART = 4, 6, 0.01
 
@@ -44,7 +44,7 @@ def _shortlists(boards: Words, pieces: Words) -> Words:
     nodes, costs, size = np.empty((3, 81 * pieces.size), np.int64), np.empty(81, np.int64), 0
     for place, piece in enumerate(pieces.ravel()):
         game = place % boards.shape[1]
-        found = children(boards[0, game], boards[1, game], piece)
+        found = children(boards[0, game], boards[1, game], as_word(piece))
         count = found.shape[1]
         weigh(found[0], found[1], TUNED, costs)
         for _ in range(min(count, SHORTLIST) if game % 8 else count):

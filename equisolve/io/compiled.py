@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.extending import intrinsic
 
 from equisolve.errors import InputError
@@ -28,6 +29,10 @@ def kernel(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """For kernels only: a function that is pasted into its callers, so that their loops can vectorise."""
     return cast(Function, numba.njit(function, inline="always"))
+
+
+as_word = cast(Callable[[Any], int], np.int64)
+"""For kernels: numba would compile a callee once more for each literal argument."""
 
 
 def _trailing_zeros(_: Any, word: Any) -> Any:

@@ -91,9 +91,10 @@ class PuzzleFile(CustomPuzzle):
             required=["moves"],
             optional=["name", "goal", "pieces", "symmetries", "version"],
         )
-        given = {key: value for key, value in document.items() if key != "version" and value is not None}
+        given: dict[str, Any] = {"name": Path(path).stem, "moves": {}}
+        given |= {key: value for key, value in document.items() if key != "version" and value is not None}
         try:
-            super().__init__(**{"name": Path(path).stem, "moves": {}} | given)
+            super().__init__(**given)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
 

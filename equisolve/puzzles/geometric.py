@@ -74,7 +74,8 @@ class Megaminx(Puzzle):
             ]
             cubies += [normal + sides[k] + corner * sides[k + 1] for k in range(5) for corner in (0, 1)]
         points = np.array(cubies) + normals.repeat(10, axis=0)
-        heights, moves = np.array(cubies) @ normals.T, {}
+        heights = np.array(cubies) @ normals.T
+        moves: dict[str, np.ndarray] = {}
         for face, normal, height in zip(MEGAMINX_FACES, normals, heights.T, strict=True):
             moves |= _both_ways(face, _permutation(points, _clockwise(normal, 5)), height > 1.4)
         turns = [_clockwise(up, 5), _clockwise(front, 5)]

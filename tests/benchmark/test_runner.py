@@ -114,3 +114,16 @@ def test_a_test_set_need_not_subclass_the_base_or_score_unanswered_cases(tmp_pat
     silent = SimpleNamespace(solve=lambda _: None)
     [row] = run_benchmark(cases, {"silent": silent}, tmp_path, wandb=WandbSettings(mode="disabled")).rows
     assert (row["status"], row["metrics"]) == ("unsolved", {})
+
+
+def test_a_fact_and_a_metric_may_share_a_name(tmp_path):
+    class Clashing(CaseSet):
+        def cases(self):
+            return [Case(text, text, {"best": 3}) for text in "ab"]
+
+        def check(self, case, solution):
+            return Verdict("solved", {"best": True})
+
+    solver = type("Half", (), {"solve": staticmethod({"a": "x"}.get)})()
+    run_benchmark(Clashing(), {"half": solver}, tmp_path)
+    assert any("facts/best" in path.read_text() for path in tmp_path.rglob("cases*.table.json"))

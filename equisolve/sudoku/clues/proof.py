@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from equisolve.io.compiled import count_ones, kernel
+from equisolve.io.compiled import as_word, count_ones, kernel
 from equisolve.sudoku.bitboards import Words
 from equisolve.sudoku.clues.pool import Pool, nth, refute, single
 
@@ -20,7 +20,7 @@ def exhaust(pool: Pool, best: Words, fewest: int, budget: int) -> tuple[int, boo
         low, high, needed = _branches(pool, chosen[depth], barred[depth])
         if needed == 0:
             budget -= 5000
-            low, high = refute(pool, clues, depth, np.int64(-1))
+            low, high = refute(pool, clues, depth, as_word(-1))
             if low | high == 0:
                 best[:depth], fewest = clues[:depth], depth
             low, high, needed = low & ~barred[depth, 0], high & ~barred[depth, 1], 1
@@ -31,7 +31,7 @@ def exhaust(pool: Pool, best: Words, fewest: int, budget: int) -> tuple[int, boo
             depth -= 1
             if depth < 0:
                 return fewest, True
-        clues[depth] = nth(untried[depth, 0], untried[depth, 1], np.int64(0))
+        clues[depth] = nth(untried[depth, 0], untried[depth, 1], as_word(0))
         for word, bit in enumerate(single(clues[depth])):
             untried[depth, word] ^= bit
             chosen[depth + 1, word], barred[depth + 1, word] = chosen[depth, word] | bit, barred[depth, word]

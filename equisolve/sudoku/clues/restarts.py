@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from equisolve.io.compiled import kernel
+from equisolve.io.compiled import as_word, kernel
 from equisolve.io.splitmix import State, below, random_order
 from equisolve.sudoku.bitboards import load, new_stack, search
 from equisolve.sudoku.generator import thin
@@ -43,10 +43,10 @@ def _try(given: Grids, sets: Grids, start: int, state: State, tries: int) -> Gri
             if given[cell] and not puzzle[cell]:
                 if clues >= max(start, FEWEST_CLUES):
                     load(stack, puzzle)
-                    if search(stack, np.int64(2), scratch)[0] == 1:
+                    if search(stack, as_word(2), scratch)[0] == 1:
                         break
                 puzzle[cell], clues = given[cell], clues + 1
-        if thin(state, stack, puzzle, np.int64(0), np.bool_(False)) < np.count_nonzero(best):
+        if thin(state, stack, puzzle, as_word(0), False) < np.count_nonzero(best):
             best = puzzle
     return best
 
