@@ -6,3 +6,6 @@ solvers:
   - name: GPT-2, fine-tuned
     class_path: equisolve.benchmark.LanguageSolver
     init_args: {model: runs/cube-gpt2, max_tokens: 48}
+  - name: GPT-2, from scratch
+    class_path: equisolve.benchmark.LanguageSolver
+    init_args: {model: runs/cube-scratch-paper, max_tokens: 48}
