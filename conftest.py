@@ -1,10 +1,14 @@
 """Keeps tests and doctests away from the user's cache, wandb account and network."""
 
 import os
+from pathlib import Path
 
 import pytest
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# Kernels compile much sooner when they are barely optimised. They get a cache of their own.
+os.environ.setdefault("NUMBA_OPT", "1")
+os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(__file__).parent / ".pytest_cache/numba"))
 
 
 @pytest.fixture(scope="session", autouse=True)

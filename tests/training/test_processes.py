@@ -16,6 +16,7 @@ from equisolve.models import load_model
 from equisolve.training import train
 from equisolve.training.checkpoints import read_checkpoint
 from equisolve.training.logger import RunLogger
+from tests.forked import run_ranks
 from tests.helpers import ROOT, same_weights, script, tiny
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and loopback name")
@@ -24,12 +25,15 @@ TRAIN = [sys.executable, "-m", "equisolve", "train"]
 TWO = "--trainer.devices=2"
 
 
-def run(command, cwd=ROOT, killed=False, **variables):
+def loopback():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    loopback = {"GLOO_SOCKET_IFNAME": "lo", "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(port)}
-    environment = os.environ | loopback | {"PYTHONPATH": str(ROOT), "OMP_NUM_THREADS": "1"} | variables
+    return {"GLOO_SOCKET_IFNAME": "lo", "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(port)}
+
+
+def run(command, cwd=ROOT, killed=False, **variables):
+    environment = os.environ | loopback() | {"PYTHONPATH": str(ROOT), "OMP_NUM_THREADS": "1"} | variables
     with subprocess.Popen(
         command, cwd=cwd, env=environment, text=True, stderr=subprocess.PIPE, start_new_session=True
     ) as process:
@@ -61,13 +65,21 @@ def test_ranks_draw_different_data_and_agree_on_weights_under_a_time_limit(tmp_p
 
 
 def test_signals_to_either_rank_or_both_lose_nothing(tmp_path):
-    assert run([*TRAIN, *tiny(tmp_path / "whole", TWO)])[0] == 0
+    def forked(*words):
+        [first, second], errors = run_ranks(words, dict(os.environ) | loopback(), tmp_path / "log")
+        assert (first, "Traceback" in errors) == (second, False), errors
+        return first, errors
+
+    assert forked(*tiny(tmp_path / "whole", TWO))[0] == 0
     # The step at which each rank is signalled: rank 1 alone, rank 0 alone, then one after the other.
     for moments, saved in (([-1, 1], 2), ([3, -1], 4), ([5, 6], 6)):
-        status, errors = run([*TRAIN, *tiny(tmp_path / "cut", TWO, "--resume", *script(terminate=moments))])
+        words = tiny(tmp_path / "cut", TWO, "--resume", *script(terminate=moments))
+        status, errors = (
+            run([*TRAIN, *words]) if saved == 2 else forked(*words)
+        )  # the first starts its own rank 1
         assert (status, errors.count("--resume")) == (75, 1), errors
         assert read_checkpoint(tmp_path / "cut/last.ckpt")["global_step"] == saved
-    assert run([*TRAIN, "--resume", tmp_path / "cut", "--trainer.callbacks=null"])[0] == 0
+    assert forked("--resume", tmp_path / "cut", "--trainer.callbacks=null")[0] == 0
     assert same_weights(weights(tmp_path / "cut"), weights(tmp_path / "whole"))
 
 
@@ -84,8 +96,9 @@ def test_sigkill_during_a_save_keeps_the_last_checkpoint(tmp_path):
 
 def test_a_failure_on_rank_0_alone_stops_both(tmp_path):
     (tmp_path / "metrics.jsonl").symlink_to("/dev/full")
-    status, errors = run([*TRAIN, *tiny(tmp_path, TWO)])
-    assert (status, errors.count("No space left")) == (2, 1), errors
+    statuses, errors = run_ranks(tiny(tmp_path, TWO), dict(os.environ) | loopback(), tmp_path / "log")
+    assert (statuses[0], statuses[1] > 0, errors.count("No space left")) == (2, True, 1), errors
+    assert "Traceback" not in errors
     assert read_checkpoint(tmp_path / "last.ckpt")["global_step"] == 1
 
 

@@ -1,0 +1,30 @@
+"""Two ranks as torchrun would start them, forked from one process that has done the slow imports."""
+
+import multiprocessing
+import os
+import sys
+
+from equisolve.cli import main
+
+
+def run_ranks(words, variables, log):
+    """Each rank's exit status, and what both wrote to standard error."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["equisolve.training", "e3nn.o3", "torch._dynamo"])
+    log.write_text("")
+    ranks = [
+        context.Process(target=_rank, args=(words, variables | {"LOCAL_RANK": str(rank)}, log))
+        for rank in range(2)
+    ]
+    for rank in ranks:
+        rank.start()
+    for rank in ranks:
+        rank.join(120)
+        rank.kill()
+    return [rank.exitcode for rank in ranks], log.read_text()
+
+
+def _rank(words, variables, log):
+    os.environ.update(variables)
+    os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND), 2)
+    sys.exit(main(["train", *map(str, words)]))
