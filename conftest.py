@@ -1,14 +1,12 @@
 """Keeps tests and doctests away from the user's cache, wandb account and network."""
 
+import gc
 import os
-from pathlib import Path
 
 import pytest
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
-# Kernels compile much sooner when they are barely optimised. They get a cache of their own.
-os.environ.setdefault("NUMBA_OPT", "1")
-os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(__file__).parent / ".pytest_cache/numba"))
+gc.set_threshold(100_000)  # by default, imports and compiling spend much of their time on collections
 
 
 @pytest.fixture(scope="session", autouse=True)

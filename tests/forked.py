@@ -11,7 +11,6 @@ def run_ranks(words, variables, log):
     """Each rank's exit status, and what both wrote to standard error."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["equisolve.training", "e3nn.o3", "torch._dynamo"])
-    log.write_text("")
     ranks = [
         context.Process(target=_rank, args=(words, variables | {"LOCAL_RANK": str(rank)}, log))
         for rank in range(2)

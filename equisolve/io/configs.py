@@ -68,7 +68,7 @@ def check_keys(section: Any, place: str, *, required: Sequence[str], optional: S
 
 def check_config_version(version: object) -> None:
     if version not in range(1, CONFIG_VERSION + 1):
-        raise InputError(f"the config has version {version}, and this release reads up to {CONFIG_VERSION}")
+        raise InputError(f"the config has version {version!r}, and this release reads up to {CONFIG_VERSION}")
 
 
 def config_error(error: BaseException) -> EquisolveError:

@@ -61,6 +61,8 @@ class CustomPuzzle(Puzzle):
         steps = {str(key): _images(move, f"move {key}") for key, move in moves.items()}
         generators = {f"symmetry {key}": _images(s, f"symmetry {key}") for key, s in symmetries.items()}
         size = len(goal) if goal else max(map(len, [*steps.values(), *generators.values(), [0]]))
+        if (needed := max(map(len, steps.values()))) > size:
+            raise InputError(f"the goal has {size} colours, and the moves use {needed} positions")
         steps = {
             key: _padded(steps[str(key)], size, move, f"move {key}")
             for key, move in zip(steps, moves.values(), strict=True)

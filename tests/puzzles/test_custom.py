@@ -75,6 +75,8 @@ def test_many_commuting_moves_keep_the_automaton_small():
         ({"moves": ["(0 1)"]}, "moves must map"),
         ({"pieces": [[0], [1]]}, "position 2 moves, and is in no piece"),
         ({"pieces": 3}, "pieces must be a list"),
+        ({"goal": "red blue"}, "the goal has 2 colours, and the moves use 6"),
+        ({"version": "1"}, "version '1'"),
         ({"goal": 7}, "the goal must be a list"),
         ({"symmetry": []}, "unknown key 'symmetry'"),
         ({"version": 2}, "version 2"),

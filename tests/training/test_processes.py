@@ -5,7 +5,9 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 from contextlib import suppress
+from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
@@ -46,6 +48,14 @@ def run(command, cwd=ROOT, killed=False, **variables):
     return process.returncode, errors
 
 
+def forked(*words):
+    """Rank 0 reports the outcome, and the other must end quietly."""
+    with tempfile.NamedTemporaryFile() as log:
+        [status, other], errors = run_ranks(words, dict(os.environ) | loopback(), Path(log.name))
+    assert (other, "Traceback" in errors) == (0, False), errors
+    return status, errors
+
+
 def weights(folder):
     return load_model(folder).network.state_dict()
 
@@ -56,7 +66,7 @@ def test_ranks_draw_different_data_and_agree_on_weights_under_a_time_limit(tmp_p
     # Every kind of buffer and head must pass through DDP.
     network = [f"--model.network.{word}" for word in ("encoding=pairs", "activation=silu", "lookahead=2")]
     words = [TWO, *timed, *recorded, *network, *script(weights=tmp_path)]
-    status, errors = run([*TRAIN, *tiny(tmp_path / "run", *words)])
+    status, errors = forked(*tiny(tmp_path / "run", *words))
     assert status == 0, errors
     first, second = ((tmp_path / f"data{rank}.txt").read_text().splitlines() for rank in range(2))
     assert len(set(first + second)) == 2 * len(first) > 0
@@ -65,11 +75,6 @@ def test_ranks_draw_different_data_and_agree_on_weights_under_a_time_limit(tmp_p
 
 
 def test_signals_to_either_rank_or_both_lose_nothing(tmp_path):
-    def forked(*words):
-        [first, second], errors = run_ranks(words, dict(os.environ) | loopback(), tmp_path / "log")
-        assert (first, "Traceback" in errors) == (second, False), errors
-        return first, errors
-
     assert forked(*tiny(tmp_path / "whole", TWO))[0] == 0
     # The step at which each rank is signalled: rank 1 alone, rank 0 alone, then one after the other.
     for moments, saved in (([-1, 1], 2), ([3, -1], 4), ([5, 6], 6)):
@@ -96,9 +101,8 @@ def test_sigkill_during_a_save_keeps_the_last_checkpoint(tmp_path):
 
 def test_a_failure_on_rank_0_alone_stops_both(tmp_path):
     (tmp_path / "metrics.jsonl").symlink_to("/dev/full")
-    statuses, errors = run_ranks(tiny(tmp_path, TWO), dict(os.environ) | loopback(), tmp_path / "log")
-    assert (statuses[0], statuses[1] > 0, errors.count("No space left")) == (2, True, 1), errors
-    assert "Traceback" not in errors
+    status, errors = forked(*tiny(tmp_path, TWO))
+    assert (status, errors.count("No space left")) == (2, 1), errors
     assert read_checkpoint(tmp_path / "last.ckpt")["global_step"] == 1
 
 
