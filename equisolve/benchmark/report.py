@@ -15,7 +15,7 @@ def write_report(results: Results, test_set: CaseSet, out: Path, settings: Wandb
     """The JSON comes first, so that a failure to plot or to log loses nothing."""
     results.save(out / "results.json")
     write_atomically(out / "table.md", results.table() + "\n")
-    tables = test_set.tables(results) if hasattr(test_set, "tables") else {}
+    tables = test_set.tables(results) if callable(getattr(test_set, "tables", None)) else {}
     for name, rows in tables.items():
         write_atomically(out / f"{name}.md", shares_table(rows) + "\n")
     figures = test_set.plots(results)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from equisolve.blocks.pieces import PIECES, to_array, to_text, words
+from equisolve.blocks.pieces import PIECES, SPLIT, to_array, to_text, words
 from equisolve.blocks.rules import cleared
 from equisolve.errors import InputError
 
@@ -79,7 +79,7 @@ def parse_hand(pieces: Sequence[Piece]) -> tuple[int, ...]:
 
 
 def from_words(low: int, high: int) -> int:
-    return int(low) | int(high) << 54
+    return int(low) | int(high) << SPLIT
 
 
 def board_text(board: int) -> str:

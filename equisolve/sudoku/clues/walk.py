@@ -4,7 +4,7 @@ import numpy as np
 
 from equisolve.io.compiled import count_ones, kernel
 from equisolve.io.splitmix import State, below
-from equisolve.sudoku.bitboards import Words, new_stack
+from equisolve.sudoku.bitboards import Words
 from equisolve.sudoku.clues.pool import Pool, forget, fragile, narrow, new_pool, nth, refute, single
 from equisolve.sudoku.clues.proof import exhaust
 from equisolve.sudoku.generator import thin
@@ -24,7 +24,7 @@ class Walk:
     def __init__(self, grid: Grids, puzzle: Grids, state: State) -> None:
         self.best, self.proven, self._state, self._rounds = puzzle.copy(), False, state, 0
         self._pool, self._provable = new_pool(grid, puzzle), np.count_nonzero(puzzle) <= PROVABLE
-        count = thin(state, new_stack(), self.best, 0, False)
+        count = thin(state, self._pool.stack, self.best, 0, False)
         self._clues = np.resize(np.flatnonzero(self.best), 82)
         self._fewest, self._counts = self._clues.copy(), np.array([count, count])
         self._seen = np.zeros(1 << 18, np.int64)
