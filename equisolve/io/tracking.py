@@ -50,7 +50,7 @@ def start_wandb(settings: WandbSettings, folder: Path, run_id: str, config: Mapp
             name=settings.name or folder.resolve().name,
             group=settings.group,
             id=run_id,
-            dir=folder,
+            dir=folder.resolve(),  # wandb's helper keeps the working directory that it started in
             mode=mode,
             config=dict(config),
             resume="allow" if mode == "online" else None,

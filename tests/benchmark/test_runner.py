@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -9,6 +10,7 @@ from equisolve.benchmark import Answer, Case, CaseSet, Results, Verdict, WandbSe
 from equisolve.benchmark.cube_sets import Scrambles
 from equisolve.benchmark.cube_solvers import CubeNetwork
 from equisolve.benchmark.statistics import estimate
+from equisolve.io.tracking import start_wandb
 from tests.wandb_files import read_runs
 
 OFF = WandbSettings(mode="disabled")
@@ -127,3 +129,11 @@ def test_a_fact_and_a_metric_may_share_a_name(tmp_path):
     solver = type("Half", (), {"solve": staticmethod({"a": "x"}.get)})()
     run_benchmark(Clashing(), {"half": solver}, tmp_path)
     assert any("facts/best" in path.read_text() for path in tmp_path.rglob("cases*.table.json"))
+
+
+def test_wandb_writes_to_a_relative_folder_after_a_change_of_directory(tmp_path, monkeypatch):
+    for name in ("first", "second"):
+        (tmp_path / name).mkdir()
+        monkeypatch.chdir(tmp_path / name)
+        start_wandb(WandbSettings(), Path(), name, {}).finish()
+        assert [run.id for run in read_runs(tmp_path / name)] == [name]
