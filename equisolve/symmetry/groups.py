@@ -6,7 +6,7 @@ and g moves the value at point i to point g·i, so ``(g·x)[g·i] = x[i]``.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -35,16 +35,8 @@ class Group:
         steps = np.asarray(generators, dtype=float)
         if steps.ndim != 3 or steps.shape[1] != steps.shape[2]:
             raise InputError(f"generators must be square matrices of one size, not of shape {steps.shape}")
-        elements = [np.eye(steps.shape[1])]
-        index = {_rounded(elements[0]): 0}
-        for element in elements:
-            for product in steps @ element:
-                if index.setdefault(_rounded(product), len(elements)) == len(elements):
-                    elements.append(product)
-            if len(elements) > MAX_ORDER:
-                raise InputError(f"the generators make more than {MAX_ORDER} elements, which is the limit")
-        matrices = np.array(elements)
-        return cls(np.array([[index[_rounded(gh)] for gh in g @ matrices] for g in matrices]), matrices)
+        matrices, table = _closure(np.eye(steps.shape[1]), steps, np.matmul, _rounded)
+        return cls(table, matrices)
 
     @property
     def order(self) -> int:
@@ -88,18 +80,9 @@ class Action:
         if not rows or any(np.ndim(row) != 1 or sorted(row) != list(range(len(rows[0]))) for row in rows):
             raise InputError("generators must be one or more permutations of the same points, from 0")
         steps = np.array(rows, dtype=np.int32)
-        elements = [np.arange(steps.shape[1], dtype=np.int32)]
-        index = {elements[0].tobytes(): 0}
-        for element in elements:
-            for product in steps[:, element]:
-                if index.setdefault(product.tobytes(), len(elements)) == len(elements):
-                    elements.append(product)
-            if len(elements) > MAX_ORDER:
-                raise InputError(f"the generators make more than {MAX_ORDER} elements, which is the limit")
-        images = np.array(elements)
-        return cls(
-            Group(np.array([[index[gh.tobytes()] for gh in g[images]] for g in images])), images.astype(int)
-        )
+        identity = np.arange(steps.shape[1], dtype=np.int32)
+        images, table = _closure(identity, steps, lambda g, h: g[..., h], np.ndarray.tobytes)
+        return cls(Group(table), images.astype(int))
 
     @classmethod
     def trivial(cls, group: Group, size: int = 1) -> Action:
@@ -145,6 +128,24 @@ def octahedral_group(*, mirrors: bool = False) -> Group:
     quarter_turn = np.array([[0, -1, 0], [1, 0, 0], [0, 0, 1]])
     third_turn = np.array([[0, 0, 1], [1, 0, 0], [0, 1, 0]])
     return Group.from_generators([quarter_turn, third_turn, *([-np.eye(3)] if mirrors else [])])
+
+
+def _closure(
+    identity: np.ndarray,
+    steps: np.ndarray,
+    multiply: Callable[[np.ndarray, np.ndarray], np.ndarray],
+    key: Callable[[np.ndarray], bytes],
+) -> tuple[np.ndarray, np.ndarray]:
+    """All products of the steps in breadth-first order, and their table. Either factor may be a stack."""
+    elements, index = [identity], {key(identity): 0}
+    for element in elements:
+        for product in multiply(steps, element):
+            if index.setdefault(key(product), len(elements)) == len(elements):
+                elements.append(product)
+        if len(elements) > MAX_ORDER:
+            raise InputError(f"the generators make more than {MAX_ORDER} elements, which is the limit")
+    stack = np.array(elements)
+    return stack, np.array([[index[key(gh)] for gh in multiply(g, stack)] for g in stack])
 
 
 def _rounded(matrix: np.ndarray) -> bytes:

@@ -22,11 +22,10 @@ def irreps(group: Group) -> list[np.ndarray]:
     if group.order == 1:
         return [np.ones((1, 1, 1))]
     matrices = group.matrices
-    spatial = (
-        matrices is not None and matrices.shape[1] == 3 and np.allclose(matrices @ _t(matrices), np.eye(3))
-    )
+    if matrices is None or matrices.shape[1] != 3 or not np.allclose(matrices @ _t(matrices), np.eye(3)):
+        return regular_irreps(group)
     found: dict[tuple[float, ...], np.ndarray] = {}
-    for restricted in _restrictions(matrices) if spatial and matrices is not None else ():
+    for restricted in _restrictions(matrices):
         for rho in _split(restricted):
             if field_of(rho) > 1:
                 return regular_irreps(group)
