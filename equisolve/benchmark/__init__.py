@@ -8,7 +8,7 @@ from equisolve.benchmark.cube_solvers import CubeNetwork
 from equisolve.benchmark.language import ArchiveSet, LanguageSolver
 from equisolve.benchmark.maze_sets import GeneratedMazes
 from equisolve.benchmark.protocols import Answer, Case, CaseSet, Entry, Solver, Verdict
-from equisolve.benchmark.puzzles import PuzzleNetwork, PuzzleScrambles
+from equisolve.benchmark.puzzles import PuzzleNetwork, PuzzleScrambles, PuzzleStates
 from equisolve.benchmark.results import Results
 from equisolve.benchmark.runner import run_benchmark
 from equisolve.benchmark.sudoku_sets import GeneratedSudokus, PublicSudokus, SudokuFile
@@ -34,6 +34,7 @@ __all__ = [
     "PublicSudokus",
     "PuzzleNetwork",
     "PuzzleScrambles",
+    "PuzzleStates",
     "RandomCubes",
     "Results",
     "Scrambles",

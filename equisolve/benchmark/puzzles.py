@@ -6,15 +6,18 @@ from collections.abc import Sequence
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from equisolve.benchmark import cube_plots
 from equisolve.benchmark.cube_solvers import fixed_search
 from equisolve.benchmark.protocols import Answer, Case, CaseSet, Verdict
 from equisolve.benchmark.results import Results
-from equisolve.cayley import NonCancellingWalks, endgame_table, seeded_generator
+from equisolve.cayley import NonCancellingWalks, Puzzle, endgame_table, seeded_generator
 from equisolve.errors import InputError
 from equisolve.io.classes import import_class
 from equisolve.models.files import weights_checksum
 from equisolve.puzzles import Solver, colouring, cube2_distances, load_puzzle, parse_state
+from equisolve.puzzles.files import read_puzzle_states, record_state
 from equisolve.puzzles.text import parse_moves
 
 if TYPE_CHECKING:
@@ -23,7 +26,38 @@ if TYPE_CHECKING:
 MAX_STATES = 20_000_000
 
 
-class PuzzleScrambles(CaseSet):
+class PuzzleSet(CaseSet):
+    """Answers are the puzzle's moves, and each counts as one."""
+
+    puzzle: Puzzle
+    _cases: list[Case]
+
+    def _problem(self, state: np.ndarray) -> str:
+        return "= " + " ".join(colouring(self.puzzle, state))
+
+    def cases(self) -> list[Case]:
+        return list(self._cases)
+
+    def check(self, case: Case, solution: str) -> Verdict:
+        try:
+            moves = parse_moves(self.puzzle, solution)
+        except InputError:
+            return Verdict("malformed")
+        if not self.puzzle.is_solved(self.puzzle.play(parse_state(self.puzzle, case.problem), moves)):
+            return Verdict("wrong")
+        best = case.facts.get("distance")
+        against = {} if best is None else {"gap": len(moves) - best, "optimal": len(moves) <= best}
+        return Verdict("solved", {"moves": len(moves)} | against)
+
+    def tables(self, results: Results) -> dict[str, list[dict[str, Any]]]:
+        return cube_plots.depth_tables(results)
+
+    def plots(self, results: Results) -> dict[str, Figure]:
+        figure = cube_plots.solve_rate_against_depth(results, "states")
+        return {"solve_rate_vs_depth": figure} if figure else {}
+
+
+class PuzzleScrambles(PuzzleSet):
     """Non-cancelling scrambles by depth. On the 2×2×2, solutions are also held against the optimum.
 
     Args:
@@ -49,39 +83,36 @@ class PuzzleScrambles(CaseSet):
         )
         for i, depth in product(range(count), ends):  # depths take turns, so that a limit keeps all of them
             facts = {"depth": depth} | ({"distance": optima[depth][i]} if optima else {})
-            self._cases.append(
-                Case(f"d{depth}-{i}", "= " + " ".join(colouring(self.puzzle, ends[depth][i])), facts)
-            )
-
-    def cases(self) -> list[Case]:
-        return list(self._cases)
-
-    def check(self, case: Case, solution: str) -> Verdict:
-        try:
-            moves = parse_moves(self.puzzle, solution)
-        except InputError:
-            return Verdict("malformed")
-        if not self.puzzle.is_solved(self.puzzle.play(parse_state(self.puzzle, case.problem), moves)):
-            return Verdict("wrong")
-        best = case.facts.get("distance")
-        against = {} if best is None else {"gap": len(moves) - best, "optimal": len(moves) <= best}
-        return Verdict("solved", {"moves": len(moves)} | against)
-
-    def tables(self, results: Results) -> dict[str, list[dict[str, Any]]]:
-        return cube_plots.depth_tables(results)
-
-    def plots(self, results: Results) -> dict[str, Figure]:
-        figure = cube_plots.solve_rate_against_depth(results, "states")
-        return {"solve_rate_vs_depth": figure} if figure else {}
+            self._cases.append(Case(f"d{depth}-{i}", self._problem(ends[depth][i]), facts))
 
 
-class PuzzleNetwork:
-    """A trained network and one search of a fixed width, with no retry.
+class PuzzleStates(PuzzleSet):
+    """Any file that `equisolve puzzle solve --file` reads.
 
     Args:
         puzzle: A built-in puzzle's name, or a puzzle file.
-        model: A model file or a run folder. By default, the puzzle's shipped model.
+        path: The file. A column named id is used where present.
+    """
+
+    def __init__(self, puzzle: str, path: str) -> None:
+        self.puzzle, self.name, self._cases = load_puzzle(puzzle), str(path), []
+        for record in read_puzzle_states(path, self.puzzle):
+            label = record.place if record.fields.get("id") in (None, "") else str(record.fields["id"])
+            try:
+                self._cases.append(Case(label, self._problem(record_state(self.puzzle, record))))
+            except InputError as error:
+                self._cases.append(Case(label, "", error=str(error)))
+
+
+class PuzzleNetwork:
+    """A trained network, or one for each stage, and a search of a fixed width.
+
+    Args:
+        puzzle: A built-in puzzle's name, or a puzzle file.
+        model: A model file or a run folder. By default, the shipped one. With a chain, one for each stage.
+        chain: A built-in chain's name, or a chain file.
         beam: The beam's width; 1,024 by default.
+        max_width: Retry as `Beam` describes, up to this width. By default there is no retry.
         greedy: Greedy rollout instead of a beam.
         plain: The published beam search.
         table_depth: Depth of the endgame table; 0 for none.
@@ -93,10 +124,12 @@ class PuzzleNetwork:
 
     def __init__(
         self,
-        puzzle: str,
-        model: str | None = None,
+        puzzle: str | None = None,
+        model: str | list[str] | None = None,
         *,
+        chain: str | None = None,
         beam: int | None = None,
+        max_width: int | None = None,
         greedy: bool = False,
         plain: bool = False,
         table_depth: int | None = None,
@@ -105,15 +138,24 @@ class PuzzleNetwork:
         batch_size: int = 1,
         network: str | None = None,
     ) -> None:
-        settings = fixed_search(greedy, plain, width=beam, table_depth=table_depth)
+        settings = fixed_search(greedy, plain, width=beam, max_width=max_width, table_depth=table_depth)
         kind = import_class(network) if network else None
         solver = Solver(
-            puzzle, model, beam=settings, greedy=greedy, max_moves=max_moves, device=device, network=kind
+            puzzle,
+            model,
+            chain=chain,
+            beam=settings,
+            greedy=greedy,
+            max_moves=max_moves,
+            device=device,
+            network=kind,
         )
+        legs = [leg for route in solver.routes for leg in route]
         if settings:
-            endgame_table(solver.puzzle, settings.table_depth, solver.device)  # before any timing
+            for leg in legs:
+                endgame_table(leg.puzzle, settings.table_depth, solver.device)  # before any timing
         self._solver, self.batch_size = solver, batch_size
-        self.fingerprint = f"{weights_checksum(solver.network)} {solver.settings}"
+        self.fingerprint = " ".join([*(weights_checksum(leg.network) for leg in legs), str(solver.settings)])
 
     def solve(self, problem: str) -> Answer:
         return self.solve_batch([problem])[0]

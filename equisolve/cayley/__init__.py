@@ -6,7 +6,14 @@ from equisolve.cayley.puzzle import Puzzle
 from equisolve.cayley.solver import SearchResult, search
 from equisolve.cayley.symmetry import EncodingName, Symmetry
 from equisolve.cayley.table import EndgameTable, endgame_table
-from equisolve.cayley.walks import Batch, NonCancellingWalks, RestartWalks, Walks, seeded_generator
+from equisolve.cayley.walks import (
+    Batch,
+    LeavingWalks,
+    NonCancellingWalks,
+    RestartWalks,
+    Walks,
+    seeded_generator,
+)
 
 __all__ = [
     "Batch",
@@ -14,6 +21,7 @@ __all__ = [
     "EncodingName",
     "EndgameTable",
     "Greedy",
+    "LeavingWalks",
     "NonCancellingWalks",
     "Puzzle",
     "RestartWalks",

@@ -71,7 +71,7 @@ def endgame_table(
     return _table(engine_for(puzzle, device), depth)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def _table(engine: Engine, depth: int | None) -> EndgameTable:
     identity = {"puzzle": engine.puzzle.fingerprint, "depth": "default" if depth is None else depth}
     path = cache_folder() / "table-{puzzle}-{depth}.safetensors".format(**identity)

@@ -65,18 +65,34 @@ class NonCancellingWalks(Walks):
     def _walk(self, engine: Engine, size: int, generator: torch.Generator) -> Batch:
         count = -(-size // self.length)
         allowed = engine.automaton >= 0
-        choices = allowed.int().argsort(dim=1, descending=True, stable=True)  # the allowed moves first
-        counts = allowed.sum(1)
         context = torch.zeros(count, dtype=torch.long, device=engine.device)
         states, path, moves = _starts(engine, count, generator), [], []
         for draw in _integers(2**40, (self.length, count), generator):
-            moves.append(choices[context, draw % counts[context]])
+            so_far = self._narrow(engine, states, allowed[context]).cumsum(1)
+            moves.append((so_far <= (draw % so_far[:, -1])[:, None]).sum(1))
             context = engine.automaton[context, moves[-1]]
             states = engine.move(states, moves[-1])
             path.append(states)
         depths = torch.arange(size, device=engine.device) % self.length + 1
         labels = engine.inverse_moves[torch.stack(moves, 1).flatten()[:size]]
         return _labelled(torch.stack(path, 1).flatten(0, 1)[:size], labels, depths)
+
+    def _narrow(self, engine: Engine, states: Tensor, allowed: Tensor) -> Tensor:
+        """[walks, moves]: the moves to draw from, out of those that cancel nothing."""
+        return allowed
+
+
+class LeavingWalks(NonCancellingWalks):
+    """Non-cancelling walks that also never stand still or return to a goal, while they have a choice.
+
+    They suit a stage, where every move of the next subgroup leaves a solved state solved.
+    """
+
+    def _narrow(self, engine: Engine, states: Tensor, allowed: Tensor) -> Tensor:
+        children = engine.child_keys(states)
+        useful = allowed & (children != engine.keys(states)[:, None])
+        useful &= ~torch.isin(children, engine.keys(engine.goals))
+        return torch.where(useful.any(1, keepdim=True), useful, allowed)
 
 
 class RestartWalks(Walks):

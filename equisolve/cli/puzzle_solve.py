@@ -18,9 +18,15 @@ def add_parser(commands: Any) -> None:
     )
     add = parser.add_argument
     add("scramble", nargs="*", metavar="SCRAMBLE", help="moves, or the colour at each position")
-    add("--puzzle", required=True, metavar="NAME|FILE", help="cube2 to cube6, megaminx, or a puzzle file")
+    add("--puzzle", metavar="NAME|FILE", help="cube2 to cube6, megaminx, or a puzzle file")
+    add("--chain", metavar="NAME|FILE", help="solve by stages: two-phase, reduction, or a chain file")
     add("--file", metavar="F", help="a text, CSV, TSV or JSON file of scrambles; - is standard input")
-    add("--model", metavar="NAME|PATH", help="a model file or a run folder; only cube2 has a default")
+    add(
+        "--model",
+        metavar="NAME|PATH",
+        action="append",
+        help="a shipped model, a model file or a run folder; with --chain, repeat it for each stage",
+    )
     add_search_options(parser)
     add("--max-moves", type=int, metavar="N", help="give up after so many steps (default: 60; greedy, 100)")
     add_network_options(parser, "scramble")
@@ -30,6 +36,8 @@ def add_parser(commands: Any) -> None:
 def run(options: Namespace) -> int:
     if bool(options.scramble) == (options.file is not None):
         raise InputError("give either a scramble or --file F")
+    if options.puzzle is None and options.chain is None:
+        raise InputError("name the puzzle with --puzzle, or a chain of stages with --chain")
 
     from equisolve.io.classes import import_class
     from equisolve.io.machine import keep_freed_memory
@@ -38,7 +46,8 @@ def run(options: Namespace) -> int:
     keep_freed_memory()
     settings = {name: getattr(options, name) for name in ("beam", "greedy", "plain", "max_moves", "device")}
     network = import_class(options.network) if options.network else None
-    solver = Solver(options.puzzle, options.model, network=network, **settings)
+    models = options.model if options.chain else options.model and options.model[-1]
+    solver = Solver(options.puzzle, models, chain=options.chain, network=network, **settings)
     if options.scramble:
         results = solver.solve_many([" ".join(options.scramble)], progress=True)
     else:

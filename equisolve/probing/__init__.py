@@ -1,4 +1,4 @@
-"""Looking inside a network: hooks for any, and for the cube's, tools that say what each neuron does."""
+"""Looking inside a network: hooks for any, and for a policy, tools that say what each neuron does."""
 
 from equisolve.probing.edits import maximise, piece_importance
 from equisolve.probing.effects import Ablations, Performance

@@ -52,20 +52,23 @@ class Ablations:
         with self._silenced(subject.check([without])[0], slice(None)) if without else nullcontext():
             loss = torch.nn.functional.nll_loss(self._policy(self._batch.states), self._batch.moves)
             with evaluating(subject.network):
-                engine, starts = engine_for(subject.cube, subject.device), self._scrambles.to(subject.device)
+                engine, starts = (
+                    engine_for(subject.puzzle, subject.device),
+                    self._scrambles.to(subject.device),
+                )
                 solved = rollout(engine, subject.network, starts, SCRAMBLES[-1] + 2)[1]
         return Performance(loss.item(), solved.sum().item() / len(solved))
 
     def move_effects(self, feature: tuple[str, int], states: np.ndarray) -> np.ndarray:
         """[states, moves]: how much unit 0 adds to each move's logit, against the mean over the moves."""
-        inputs = torch.from_numpy(self.subject.cube.check_states(states))
+        inputs = torch.from_numpy(self.subject.puzzle.check_states(states))
         with self._silenced(self.subject.check([feature])[0], slice(1)):
             without = self._policy(inputs)
         effects = self._policy(inputs) - without
         return (effects - effects.mean(1, keepdim=True)).numpy()
 
     def _policy(self, states: Tensor) -> Tensor:
-        network, moves = self.subject.network, len(self.subject.cube.moves)
+        network, moves = self.subject.network, len(self.subject.puzzle.moves)
         with evaluating(network):
             return predict(network, states.to(self.subject.device), moves)[0].log_softmax(1).cpu()
 

@@ -1,9 +1,13 @@
 """How each layer's variance divides among the irreps of the network's group."""
 
+from itertools import pairwise
+
 import numpy as np
 import torch
 
+from equisolve.cube import Cube
 from equisolve.probing.subject import Subject
+from equisolve.puzzles import NCube
 from equisolve.symmetry import fourier_basis
 
 
@@ -11,13 +15,19 @@ def irrep_energy(subject: Subject, states: np.ndarray) -> dict[str, dict[str, fl
     """For each probe point, each irrep's share of the activations' variance about their channel's mean.
 
     A share does not depend on the basis. Independent units would give an irrep of dimension d the share
-    d²/|G|, which is under the key "white noise". Irreps have Mulliken's names: A1g is the invariant one.
+    d²/|G|, which is under the key "white noise". A cube's irreps have Mulliken's names, and A1g is the
+    invariant one. Others are numbered from the invariant one, 0.
     """
     basis = fourier_basis(subject.symmetry.group)
-    matrix, ends = torch.from_numpy(basis.matrix).float(), np.cumsum(np.square(basis.dims))
-    rows = [slice(end - d * d, end) for d, end in zip(basis.dims, ends, strict=True)]
-    assert basis.group.matrices is not None
-    names = [_name(basis.matrix[part], basis.group.matrices) for part in rows]
+    matrix, ends = (
+        torch.from_numpy(basis.matrix).float(),
+        np.cumsum([d * d // field for d, field in basis.kinds]),
+    )
+    rows = [slice(*bounds) for bounds in pairwise([0, *ends])]
+    if isinstance(subject.puzzle, Cube | NCube) and basis.group.matrices is not None:
+        names = [_name(basis.matrix[part], basis.group.matrices) for part in rows]
+    else:
+        names = [f"{number:0{len(str(len(rows)))}} (d={d})" for number, d in enumerate(basis.dims)]
     squares = {point: torch.zeros(subject.order, dtype=torch.float64) for point in subject.points}
     sums = {point: torch.zeros(subject.channels[point], dtype=torch.float64) for point in subject.points}
     for part in subject.stream(states):

@@ -8,8 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from equisolve.cayley import Puzzle
 from equisolve.cayley.networks import CPU_CHUNK
-from equisolve.cube import structure
+from equisolve.cube import Cube, structure
 from equisolve.errors import InputError
 from equisolve.io.progress import progress_bar
 from equisolve.nn import PolicyNetwork
@@ -20,7 +21,7 @@ MIN_DEPTH = 4  # shallower states are so few that none would be left to hold out
 PENALTIES = (1e-3, 3e-2, 1.0)  # in units of the mean variance
 
 Quantity = Callable[[np.ndarray, np.ndarray], np.ndarray]
-"""Maps states [n, 20] and their depths [n] to numbers [n]."""
+"""Maps states [n, pieces] and their depths [n] to numbers [n]."""
 
 QUANTITIES: Mapping[str, Quantity] = {
     "distance": lambda _, depths: depths,
@@ -62,15 +63,13 @@ def linear_probes(
     """
     if states < MIN_STATES:
         raise InputError(f"linear probes need at least {MIN_STATES} states, not {states}")
-    quantities = QUANTITIES if quantities is None else quantities
+    quantities = _defaults(subject.puzzle) if quantities is None else quantities
     splits = _splits(subject, states, seed)
     targets = [
         torch.tensor(np.stack([measure(*split) for measure in quantities.values()], 1), dtype=torch.float32)
         for split in splits
     ]
-    control = Subject(
-        untrained_copy(subject.network, seed), points=subject.points, metric=subject.cube.metric
-    )
+    control = Subject(untrained_copy(subject.network, seed), points=subject.points, puzzle=subject.puzzle)
     sources: dict[str, Callable[[np.ndarray], Iterator[dict[str, Tensor]]]] = {
         "trained": subject.stream,
         "untrained": control.stream,
@@ -105,6 +104,19 @@ def untrained_copy(network: nn.Module, seed: int = 0) -> nn.Module:
     return fresh
 
 
+def _defaults(puzzle: Puzzle) -> Mapping[str, Quantity]:
+    if isinstance(puzzle, Cube):
+        return QUANTITIES
+    pieces = np.arange(len(puzzle.pieces))
+
+    def solved_pieces(states: np.ndarray, _: np.ndarray) -> np.ndarray:
+        """For the goal that has most."""
+        looks = puzzle.looks[pieces, states]
+        return np.max([np.isin(looks, goal).sum(1) for goal in puzzle.looks[pieces, puzzle.goals]], axis=0)
+
+    return {"distance": QUANTITIES["distance"], "solved pieces": solved_pieces}
+
+
 def _splits(subject: Subject, count: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
     """States and depths to fit, to tune and to score, with no state in two of them."""
     splits, seen = [], set[bytes]()
@@ -112,17 +124,21 @@ def _splits(subject: Subject, count: int, seed: int) -> list[tuple[np.ndarray, n
         batch = subject.walks(size, seed, 3, number)
         keys = [state.tobytes() for state in batch.states.numpy()]
         new = np.array([key not in seen for key in keys]) & (batch.depths.numpy() >= MIN_DEPTH)
+        if not new.any():
+            raise InputError(
+                f"{subject.puzzle.name} has too few states to hold any out; ask for fewer states"
+            )
         splits.append((batch.states.numpy()[new], batch.depths.numpy()[new]))
         seen.update(keys)
     return splits
 
 
 def _inputs(subject: Subject, states: Tensor) -> Tensor:
-    """What a policy network takes in. For any other, the 480 placements of the pieces."""
+    """What a policy network takes in. For any other, the placements of the pieces."""
     if isinstance(subject.network, PolicyNetwork):
         return subject.network.encode(states.to(subject.device)).float().cpu()
-    placements = torch.from_numpy(subject.cube.looks[np.arange(states.shape[1]), states.numpy()])
-    return torch.zeros(len(states), subject.cube.looks.max() + 1).scatter_(1, placements, 1.0)
+    placements = torch.from_numpy(subject.puzzle.looks[np.arange(states.shape[1]), states.numpy()])
+    return torch.zeros(len(states), subject.puzzle.looks.max() + 1).scatter_(1, placements, 1.0)
 
 
 def _units(h: Tensor) -> Tensor:

@@ -88,7 +88,7 @@ class Report:
 def probe(subject: Subject, settings: ProbeSettings | None = None, *, progress: bool = False) -> Report:
     """Run every tool. `write_report` turns the result into files and a page."""
     settings, began = settings or ProbeSettings(), time.perf_counter()
-    seed, effort = settings.seed, settings.effort
+    seed, effort, _ = settings.seed, settings.effort, subject.cube  # refuses another puzzle before any work
 
     def scaled(count: int, least: int = DEPTH) -> int:
         return max(least, round(count * effort))

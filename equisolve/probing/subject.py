@@ -1,38 +1,39 @@
-"""A cube network under study, with its neurons grouped by orbit."""
+"""A network under study, with its neurons grouped by orbit."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
-from equisolve.cayley import Batch, NonCancellingWalks, Symmetry, seeded_generator
+from equisolve import puzzles
+from equisolve.cayley import Batch, LeavingWalks, NonCancellingWalks, Puzzle, Symmetry, seeded_generator
 from equisolve.cayley.networks import CPU_CHUNK, GPU_CHUNK, device_of, evaluating
-from equisolve.cube import Solver
+from equisolve.cube import Cube, Solver
 from equisolve.cube.puzzle import Metric
-from equisolve.cube.solver import DEFAULT_MODELS
 from equisolve.errors import InputError
 from equisolve.io.files import PathLike
 from equisolve.models import Model
 from equisolve.models.files import NetworkSource
 from equisolve.nn import PolicyNetwork
 from equisolve.probing.hooks import probe_points, run_with_cache
+from equisolve.puzzles.solver import default_model
 
 DEPTH = 26
 _STREAM = 1 << 40  # with three numbers, a seed that training never uses
 
 
 class Feature(NamedTuple):
-    """One channel at one probe point. Its units are one feature, seen from each side of the cube."""
+    """One channel at one probe point. Its units are one feature, seen from each side of the puzzle."""
 
     point: str
     channel: int
 
 
 class Subject:
-    """A network, its cube, and the symmetry that relates its units.
+    """A network, its puzzle, and the symmetry that relates its units.
 
     A `PolicyNetwork` has one unit of each channel for each element of its group, and unit ug responds to
     u·s as unit g does to s. So every tool turns a state until it is unit 0 that responds most, and
@@ -40,6 +41,7 @@ class Subject:
 
     Args:
         model: As `equisolve.cube.Solver` takes it. By default, the default model.
+        puzzle: For a model of another puzzle than the 3×3×3: its name, its file, or a `Puzzle`.
         points: The probe points to study. By default all.
         metric: For a bare module: the moves that it knows.
         device: Where to run the network.
@@ -50,25 +52,41 @@ class Subject:
         self,
         model: PathLike | Model | nn.Module | None = None,
         *,
+        puzzle: PathLike | Puzzle | None = None,
         points: Iterable[str] | None = None,
         metric: Metric | None = None,
         device: str | torch.device | None = None,
         network: NetworkSource | None = None,
     ) -> None:
-        solver = Solver(model, metric=metric, greedy=True, device=device, network=network)
-        self.network, self.cube, self.device = solver.network, solver.cube, device_of(solver.network)
-        self.name = _name(model, self.cube.metric)
+        options: dict[str, Any] = {"greedy": True, "device": device, "network": network}
+        self.puzzle: Puzzle
+        if puzzle is None:
+            solver = Solver(model, metric=metric, **options)
+            self.network, self.puzzle = solver.network, solver.cube
+        elif metric is None:
+            other = puzzles.Solver(puzzle, model, **options)
+            self.network, self.puzzle = other.network, other.puzzle
+        else:
+            raise InputError("a puzzle has its own moves, so give either it or a metric")
+        self.name, self.device = _name(model, self.puzzle), device_of(self.network)
         self.points = probe_points(self.network) if points is None else list(dict.fromkeys(points))
         if not self.points:
             raise InputError("the network has no hidden layer that can be found: name its probe points")
         shared = self.network if isinstance(self.network, PolicyNetwork) else None
-        self.symmetry = Symmetry(self.cube, len(shared.get_buffer("group_table")) if shared else 1)
+        self.symmetry = Symmetry(self.puzzle, len(shared.get_buffer("group_table")) if shared else 1)
         self.order = self.symmetry.group.order
         if shared and not np.array_equal(
             shared.get_buffer("output_action").cpu(), self.symmetry.moves.permutations
         ):
-            raise InputError("the model numbers the cube's symmetries in an order of its own")
-        self.channels = {name: h.shape[2] for name, h in self.activations(self.cube.goals).items()}
+            raise InputError("the model numbers the puzzle's symmetries in an order of its own")
+        self.channels = {name: h.shape[2] for name, h in self.activations(self.puzzle.goals).items()}
+
+    @property
+    def cube(self) -> Cube:
+        """The puzzle, for the tools that know the 3×3×3's geometry."""
+        if not isinstance(self.puzzle, Cube):
+            raise InputError(f"this tool is for the 3×3×3, and the network solves {self.puzzle.name}")
+        return self.puzzle
 
     @property
     def features(self) -> list[Feature]:
@@ -123,13 +141,14 @@ class Subject:
 
     def walks(self, count: int, *seeds: int) -> Batch:
         """Labelled states on the CPU, at depths 1 to 26 equally often. Other seeds give other walks."""
-        return NonCancellingWalks(DEPTH)(self.cube, count, seeded_generator(_STREAM, len(seeds), *seeds))
+        kind = LeavingWalks if isinstance(self.puzzle, puzzles.Stage) else NonCancellingWalks
+        return kind(DEPTH)(self.puzzle, count, seeded_generator(_STREAM, len(seeds), *seeds))
 
 
-def _name(model: PathLike | Model | nn.Module | None, metric: str) -> str:
+def _name(model: PathLike | Model | nn.Module | None, puzzle: Puzzle) -> str:
     if isinstance(model, nn.Module):
         return type(model).__name__
-    return model.name if isinstance(model, Model) else str(model or DEFAULT_MODELS[metric])
+    return model.name if isinstance(model, Model) else str(model or default_model(puzzle))
 
 
 def orbit_error(subject: Subject, states: np.ndarray) -> float:

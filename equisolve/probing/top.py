@@ -17,7 +17,7 @@ _BATCH = 81 * DEPTH  # just under four of the network's chunks
 
 
 class Examples(NamedTuple):
-    """States [k, 20], strongest first and turned to suit unit 0, with its activations and their depths."""
+    """States [k, pieces], strongest first and turned to suit unit 0, with its activations and their depths."""
 
     states: np.ndarray
     activations: np.ndarray
@@ -49,7 +49,7 @@ def top_states(
     chosen = subject.check(features)
     channels = {point: [c for name, c in chosen if name == point] for point, _ in chosen}
     empty = Examples(
-        np.empty((0, len(subject.cube.pieces)), np.uint8), np.empty(0, np.float32), np.empty(0, int)
+        np.empty((0, len(subject.puzzle.pieces)), np.uint8), np.empty(0, np.float32), np.empty(0, int)
     )
     best = dict.fromkeys(chosen, empty)
     total = states if isinstance(states, int) else None

@@ -1,11 +1,14 @@
 """Many states of one puzzle in a text, CSV, TSV or JSON file."""
 
+import numpy as np
+
 from equisolve.cayley import Puzzle
 from equisolve.cube.files import COLUMNS
 from equisolve.errors import InputError
 from equisolve.io.files import PathLike
 from equisolve.io.tables import Record, parse_records
 from equisolve.io.text import display_name, read_text
+from equisolve.puzzles.reach import may_be_solvable
 from equisolve.puzzles.text import parse_state
 
 
@@ -35,3 +38,16 @@ def read_puzzle_states(path: PathLike, puzzle: Puzzle) -> list[Record]:
         return candidates[0] if candidates else None
 
     return parse_records(read_text(path), display_name(path), COLUMNS, pick)
+
+
+def record_state(puzzle: Puzzle, record: Record) -> np.ndarray:
+    """The record's state, or an error that names its place."""
+    try:
+        if record.error:
+            raise InputError(record.error)
+        state = parse_state(puzzle, "=" * (record.column == "facelets") + record.text)
+        if not may_be_solvable(puzzle, state):
+            raise InputError("no moves solve this colouring: pieces are twisted, flipped or swapped")
+        return state
+    except InputError as error:
+        raise InputError(f"{record.place}: {error}" if record.place else str(error)) from None

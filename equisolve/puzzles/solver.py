@@ -1,17 +1,19 @@
-"""Solving any puzzle with a network."""
+"""Solving any puzzle with a network, or with one for each stage."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any, Literal
 
 import numpy as np
 import torch
 from torch import nn
 
-from equisolve.cayley import Beam, Greedy, Puzzle, search
+from equisolve.cayley import Beam, Greedy, Puzzle
 from equisolve.cayley.networks import device_of
 from equisolve.cayley.solver import batch_size, check_memory, search_settings
+from equisolve.cube import Cube
+from equisolve.cube.solver import DEFAULT_MODELS
 from equisolve.errors import InputError
 from equisolve.io.files import PathLike
 from equisolve.io.machine import resolve_device
@@ -19,14 +21,22 @@ from equisolve.io.progress import progress_bar
 from equisolve.io.tables import Record
 from equisolve.models import Model, load_model, shipped_models
 from equisolve.models.files import NetworkSource
-from equisolve.puzzles.files import read_puzzle_states
+from equisolve.puzzles.chains import Chain, load_chain
+from equisolve.puzzles.files import read_puzzle_states, record_state
 from equisolve.puzzles.named import load_puzzle
-from equisolve.puzzles.text import parse_state
+from equisolve.puzzles.routes import Journey, Leg, View, shorten, travel
+
+DEFAULT_CHAINS = {"cube4": "reduction"}
+
+ModelSource = PathLike | Model | nn.Module
 
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """``solution`` is ``moves`` names with spaces between them. ``nodes`` counts network evaluations."""
+    """``solution`` is ``moves`` names with spaces between them. ``nodes`` counts network evaluations.
+
+    ``stages`` has each stage's moves, before any are merged where stages meet. It is None without a chain.
+    """
 
     status: Literal["solved", "unsolved", "invalid"]
     solution: str | None = None
@@ -35,6 +45,7 @@ class Result:
     seconds: float = 0.0
     error: str | None = None
     beam: int | None = None
+    stages: tuple[int, ...] | None = None
 
 
 class Solver:
@@ -43,7 +54,9 @@ class Solver:
     Args:
         puzzle: A built-in puzzle's name, a puzzle file, or a `Puzzle`.
         model: A model file, a run folder, a loaded `Model`, or any module that maps states to move logits. By
-            default, the shipped model of the puzzle, if it has one.
+            default, the puzzle's shipped model. With a chain, a list with one for each stage.
+        chain: Solve by stages: one of `CHAINS`, a chain file, or a `Chain`. It names its own puzzle. With no
+            model or chain, the 4×4×4 gets a brief search by its model, and then the chain "reduction".
         beam: The beam's width, or a `Beam` for every setting. By default the search starts at 1,024,
             and retries as `Beam` describes, up to 65,536.
         greedy: Take the policy's best move at each step, with no other help.
@@ -55,9 +68,10 @@ class Solver:
 
     def __init__(
         self,
-        puzzle: PathLike | Puzzle,
-        model: PathLike | Model | nn.Module | None = None,
+        puzzle: PathLike | Puzzle | None = None,
+        model: ModelSource | Sequence[ModelSource] | None = None,
         *,
+        chain: PathLike | Chain | None = None,
         beam: int | Beam | None = None,
         greedy: bool = False,
         plain: bool = False,
@@ -65,23 +79,47 @@ class Solver:
         device: str | torch.device | None = None,
         network: NetworkSource | None = None,
     ) -> None:
-        self.puzzle = load_puzzle(puzzle)
         self.settings: Beam | Greedy = search_settings(beam, greedy=greedy, plain=plain)
         if max_moves is not None:
             self.settings = replace(self.settings, max_moves=max_moves)
-        if model is None and not (model := next(iter(shipped_models(self.puzzle.name)), "")):
-            raise InputError(
-                f"no model of {self.puzzle.name} is shipped: train one, and name it with --model"
-            )
-        if not isinstance(model, Model | nn.Module):
-            model = load_model(model, network=network, puzzle=self.puzzle)
-        if isinstance(model, Model):
-            model.check_puzzle(self.puzzle)
-        self.network = model.network if isinstance(model, Model) else model
-        if device is not None:
-            self.network.to(resolve_device(device))
+        models = [] if model is None else list(model) if isinstance(model, list | tuple) else [model]
+
+        def leg(stage: Puzzle, source: Any, view: View | None = None) -> Leg:
+            own = None if source is None else network
+            loaded = _network(stage, default_model(stage) if source is None else source, own)
+            if device is not None:
+                loaded.to(resolve_device(device))
+            check_memory(stage, self.settings, device_of(loaded))
+            return Leg(stage, loaded, self.settings, view)
+
+        def staged(chain: Chain) -> list[Leg]:
+            views: list[tuple[Puzzle, View]] = [(stage, stage) for stage in chain.stages]
+            views += [(chain.finish.puzzle, chain.finish)] if chain.finish else []
+            if models and len(models) not in (len(chain.stages), len(views)):
+                raise InputError(
+                    f"{chain.name} takes a model for each of {len(chain.stages)} stages, not {len(models)}"
+                )
+            return [leg(stage, source, view) for (stage, view), source in zip_longest(views, models)]
+
+        if chain is not None:
+            chain = load_chain(chain)
+            if puzzle is not None and load_puzzle(puzzle).fingerprint != chain.puzzle.fingerprint:
+                raise InputError(f"{chain.name} solves {chain.puzzle.name}, not {load_puzzle(puzzle).name}")
+            self.puzzle, self.routes = chain.puzzle, [staged(chain)]
+        elif puzzle is None or len(models) > 1:
+            raise InputError("give a puzzle and at most one model, or else a chain")
+        else:
+            self.puzzle = load_puzzle(puzzle)
+            self.routes = [[only := leg(self.puzzle, models[0] if models else None)]]
+            if not models and self.puzzle.name in DEFAULT_CHAINS and isinstance(self.settings, Beam):
+                width, steps = min(self.settings.width, 256), min(self.settings.max_moves, 16)
+                brief = replace(self.settings, width=width, max_width=None, max_moves=steps)
+                self.routes = [
+                    [only._replace(settings=brief)],
+                    staged(load_chain(DEFAULT_CHAINS[self.puzzle.name])),
+                ]
+        self.network = self.routes[0][0].network
         self.device = device_of(self.network)
-        check_memory(self.puzzle, self.settings, self.device)
 
     def solve(self, state: str) -> Result:
         """Solve one scramble or colouring. A bad one is an "invalid" result, not an exception."""
@@ -110,23 +148,45 @@ class Solver:
 
     def _read(self, record: Record) -> np.ndarray | Result:
         try:
-            if record.error:
-                raise InputError(record.error)
-            return parse_state(self.puzzle, "=" * (record.column == "facelets") + record.text)
+            return record_state(self.puzzle, record)
         except InputError as error:
-            return Result(status="invalid", error=f"{record.place}: {error}" if record.place else str(error))
+            return Result(status="invalid", error=str(error))
 
     def _search(self, states: np.ndarray, progress: bool) -> Iterator[Result]:
-        for found in search(self.puzzle, self.network, states, self.settings, progress=progress):
-            effort: dict[str, Any] = {"nodes": found.nodes, "seconds": found.seconds, "beam": found.width}
-            if found.moves is None:
-                yield Result(status="unsolved", error=found.failure(self.settings), **effort)
-            else:
-                yield Result(
-                    status="solved", solution=" ".join(found.moves), moves=len(found.moves), **effort
-                )
+        results = [Result(status="unsolved")] * len(states)
+        for legs in self.routes:
+            rows = [row for row, result in enumerate(results) if result.status == "unsolved"]
+            for row, journey in zip(rows, travel(self.puzzle, legs, states[rows], progress), strict=True):
+                results[row] = self._result(states[row], journey, results[row], staged=len(legs) > 1)
+        return iter(results)
+
+    def _result(self, state: np.ndarray, journey: Journey, before: Result, *, staged: bool) -> Result:
+        nodes, seconds = before.nodes + journey.nodes, before.seconds + journey.seconds
+        result = Result(status="unsolved", nodes=nodes, seconds=seconds, beam=journey.width)
+        moves = shorten(self.puzzle, journey.moves) if staged else journey.moves
+        if journey.error or not self.puzzle.is_solved(self.puzzle.play(state, moves)):
+            return replace(result, error=journey.error or "every stage succeeded, and the puzzle is unsolved")
+        solution = " ".join(self.puzzle.move_names[move] for move in moves)
+        stages = tuple(map(len, journey.parts)) if staged else None
+        return replace(result, status="solved", solution=solution, moves=len(moves), stages=stages)
 
 
-def solve(state: str, puzzle: PathLike | Puzzle, **options: Any) -> Result:
+def default_model(puzzle: Puzzle) -> str:
+    name = DEFAULT_MODELS[puzzle.metric] if isinstance(puzzle, Cube) else puzzle.name
+    if name not in shipped_models(None):
+        raise InputError(f"no model of {puzzle.name} is shipped: train one, and name it with --model")
+    return name
+
+
+def _network(puzzle: Puzzle, model: ModelSource, network: NetworkSource | None) -> nn.Module:
+    if isinstance(model, nn.Module):
+        return model
+    if not isinstance(model, Model):
+        model = load_model(model, network=network, puzzle=puzzle)
+    model.check_puzzle(puzzle)
+    return model.network
+
+
+def solve(state: str, puzzle: PathLike | Puzzle | None = None, **options: Any) -> Result:
     """Solve one scramble or colouring. The options are those of `Solver`."""
     return Solver(puzzle, **options).solve(state)

@@ -18,7 +18,7 @@ def parse_moves(puzzle: Puzzle, text: str) -> list[int]:
         raise InputError(f"the scramble is longer than the limit of {MAX_TEXT:,} characters")
     known = {**getattr(puzzle, "aliases", {}), **{name: (name,) for name in puzzle.move_names}}
     moves: list[int] = []
-    for number, word in enumerate(_words(text), start=1):
+    for number, word in enumerate(split_words(text), start=1):
         parts = _REPEATED.fullmatch(word)
         name, count, prime = (word, "", "") if word in known or not parts else parts.groups()
         if name + count in known:  # a name that ends in a digit
@@ -35,14 +35,14 @@ def parse_moves(puzzle: Puzzle, text: str) -> list[int]:
 
 def parse_state(puzzle: Puzzle, text: str) -> np.ndarray:
     """The state after a scramble, or the one that shows the given colours: one for each position."""
-    words = _words(text[: MAX_TEXT + 1])
+    words = split_words(text[: MAX_TEXT + 1])
     for shown in (words, list("".join(words))):
         if Counter(shown) == Counter(colouring(puzzle, puzzle.solved)):
             if len(words) > 1 and set(words) <= set(puzzle.move_names):
                 raise InputError("this is both a scramble and a colouring; for a colouring, begin with =")
             return _from_colours(puzzle, shown)
     if text.lstrip().startswith("=") or (len(words) == 1 and len(words[0]) > 20):
-        words = _words(text.lstrip()[:MAX_TEXT].removeprefix("="))
+        words = split_words(text.lstrip()[:MAX_TEXT].removeprefix("="))
         return _from_colours(puzzle, words if len(words) == puzzle.size else list("".join(words)))
     return puzzle.play(puzzle.solved, parse_moves(puzzle, text))
 
@@ -52,7 +52,7 @@ def colouring(puzzle: Puzzle, state: np.ndarray) -> list[str]:
     return [puzzle.colour_names[colour] for colour in puzzle.colours[np.argsort(puzzle.permutation(state))]]
 
 
-def _words(text: str) -> list[str]:
+def split_words(text: str) -> list[str]:
     return re.sub("[’‘′`]", "'", text).replace("\ufeff", "").replace(",", " ").split()
 
 
@@ -68,15 +68,22 @@ def _from_colours(puzzle: Puzzle, shown: list[str]) -> np.ndarray:
             f"the colouring has {counts[odd]} of {odd[:20]!r}, and {puzzle.name} has {wanted[odd]}"
         )
     colours = np.array([puzzle.colour_names.index(name) for name in shown])
+    state, missing = place_pieces(puzzle, colours)
+    if missing is not None:
+        names = " ".join(puzzle.colour_names[puzzle.colours[sticker]] for sticker in puzzle.pieces[missing])
+        raise InputError(f"the colouring lacks a piece with the colours {names}")
+    if wrong := [i for i, colour in enumerate(colouring(puzzle, state)) if colour != shown[i]]:
+        raise InputError(f"position {wrong[0]} never moves, and has another colour")
+    return state
+
+
+def place_pieces(puzzle: Puzzle, colours: np.ndarray) -> tuple[np.ndarray, int | None]:
+    """The state that shows a colour number at each position, and the first piece that found no place."""
     state, free = puzzle.solved.copy(), np.ones(puzzle.size, bool)
     for piece, (stickers, places) in enumerate(zip(puzzle.stickers, puzzle.placements, strict=True)):
         fits = ((places >= 0) & free[places] & (colours[places] == puzzle.colours[stickers])).all(axis=1)
         if not fits.any():
-            names = " ".join(puzzle.colour_names[puzzle.colours[sticker]] for sticker in puzzle.pieces[piece])
-            raise InputError(f"the colouring lacks a piece with the colours {names}")
+            return state, piece
         state[piece] = fits.argmax()
         free[places[state[piece]]] = False
-    if colouring(puzzle, state) != shown:
-        position = np.flatnonzero(free & (colours != puzzle.colours))[0]
-        raise InputError(f"position {position} never moves, and has another colour")
-    return state
+    return state, None

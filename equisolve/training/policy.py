@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from equisolve.cayley import NonCancellingWalks, Puzzle, Walks, seeded_generator
+from equisolve.cayley import LeavingWalks, NonCancellingWalks, Puzzle, Walks, seeded_generator
 from equisolve.cayley.engine import engine_for
 from equisolve.cayley.greedy import rollout
 from equisolve.cayley.networks import evaluating, predict
@@ -32,6 +32,7 @@ class PolicyTask(Task):
             model of another metric does. Both networks must be a `PuzzlePolicy` with the same inputs.
         cpu_chunk: On a CPU, the network sees a batch in parts of this size, which suits the cache.
         validation_depth: Validation uses non-cancelling walks of this length, all depths equally often.
+            They are `LeavingWalks` if the training walks are.
         validation_walks: How many of them give the validation loss.
         validation_rollouts: How many of them give the greedy solve rate at each depth.
     """
@@ -65,7 +66,9 @@ class PolicyTask(Task):
         self.loss = PolicyLoss() if loss is None else loss
         self.puzzle, self.cpu_chunk = puzzle, cpu_chunk
         self.init_from, self.new_heads, self.lookahead_weight = init_from, new_heads, lookahead_weight
-        self.validation = NonCancellingWalks(validation_depth)
+        self.validation = (LeavingWalks if isinstance(walks, LeavingWalks) else NonCancellingWalks)(
+            validation_depth
+        )
         self.validation_walks, self.validation_rollouts = validation_walks, validation_rollouts
 
     def setup(self, stage: str) -> None:

@@ -1,0 +1,150 @@
+"""Chains of subgroups, which split a puzzle into stages."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from equisolve.cayley import Puzzle
+from equisolve.errors import InputError
+from equisolve.io.configs import check_keys, read_config
+from equisolve.io.files import PathLike
+from equisolve.puzzles.custom import MAX_MOVES
+from equisolve.puzzles.named import is_built_in, load_puzzle
+from equisolve.puzzles.reach import Reach, stays_within
+from equisolve.puzzles.reduced import Reduced
+from equisolve.puzzles.stages import CosetPuzzle, Words, products
+from equisolve.puzzles.text import parse_moves, split_words
+
+MAX_SUBGROUPS = 64
+
+_INNER = "2U2 2R2 2F2 2D2 2L2 2B2"
+_BUILT_IN: dict[str, dict[str, Any]] = {
+    "two-phase": {"puzzle": "cube-htm", "subgroups": ["U U2 D D2 R2 L2 F2 B2"]},
+    "reduction": {
+        "puzzle": "cube4",
+        "subgroups": [f"U R F D L B {_INNER}", f"U R F2 D L B2 {_INNER}", "U R F2 D L B2"],
+        "finish": "cube-qtm",
+    },
+}
+CHAINS = tuple(_BUILT_IN)
+
+
+class Chain:
+    """Stage 1 brings a puzzle into the first subgroup, stage 2 into the next, and the last stage solves it.
+
+    >>> [stage.move_names for stage in Chain("cube-qtm", ["U D R2 L2 F2 B2"]).stages][1]
+    ('U', "U'", 'D', "D'", 'R2', 'L2', 'F2', 'B2')
+
+    Args:
+        puzzle: A built-in puzzle's name, a puzzle file, or a `Puzzle`.
+        subgroups: The generators of each, from the largest down. They are the next stage's moves, with their
+            inverses. Give them as one string, or as a list if one is a sequence such as "R U R'".
+        finish: A smaller puzzle, with moves of the same names, that the last subgroup turns this one into.
+            Its model then plays the last stage.
+        name: What messages and files call the chain.
+    """
+
+    def __init__(
+        self,
+        puzzle: PathLike | Puzzle,
+        subgroups: Sequence[str | Sequence[str]],
+        *,
+        finish: PathLike | Puzzle | None = None,
+        name: str | None = None,
+    ) -> None:
+        self.puzzle = load_puzzle(puzzle)
+        self.name = name or f"{self.puzzle.name}-chain"
+        if not isinstance(subgroups, list | tuple) or not 1 <= len(subgroups) <= MAX_SUBGROUPS:
+            raise InputError(f"subgroups must be a list of 1 to {MAX_SUBGROUPS} sets of moves")
+        self.groups: list[Words] = [{key: [i] for i, key in enumerate(self.puzzle.move_names)}]
+        for number, generators in enumerate(subgroups, start=1):
+            try:
+                self.groups.append(_generators(self.puzzle, generators))
+                if number > 1:
+                    _check_inside(self.puzzle, self.groups[-1], self.groups[-2])
+            except InputError as error:
+                raise InputError(f"subgroup {number}: {error}") from None
+        self.finish = None if finish is None else Reduced(self.puzzle, load_puzzle(finish))
+
+    @cached_property
+    def stages(self) -> list[Stage]:
+        """The puzzles to train a model on. A ``finish`` is not among them."""
+        return [Stage(self, number) for number in range(1, len(self.groups) + (self.finish is None))]
+
+
+class Stage(CosetPuzzle):
+    """One stage of a chain, as a puzzle. Train on it with `LeavingWalks`.
+
+    Args:
+        chain: One of `CHAINS`, a chain file, or a `Chain`.
+        number: The stage, counted from 1.
+    """
+
+    def __init__(self, chain: str | Chain, number: int) -> None:
+        loaded = load_chain(chain)
+        groups = [*loaded.groups, *([] if loaded.finish else [{}])]
+        if number not in range(1, len(groups)):
+            raise InputError(f"{loaded.name} has stages 1 to {len(groups) - 1} to train, and not {number}")
+        try:
+            super().__init__(f"{loaded.name}-{number}", loaded.puzzle, *groups[number - 1 : number + 1])
+            subgroup = Reach(self.whole, products(self.whole, groups[number]))
+            if not stays_within(self, products(self.whole, self.words), subgroup):
+                raise InputError("orbits, pairs and parities do not tell its subgroup from a larger one")
+        except InputError as error:
+            raise InputError(f"stage {number} of {loaded.name}: {error}") from None
+
+
+def _check_inside(puzzle: Puzzle, words: Words, larger: Words) -> None:
+    group = Reach(puzzle, products(puzzle, larger))
+    for name, move in zip(words, products(puzzle, words), strict=True):
+        if move not in group:
+            raise InputError(f"{name} is not in the subgroup before it")
+
+
+def load_chain(source: PathLike | Chain) -> Chain:
+    """One of `CHAINS`, or a YAML or JSON file with the arguments of `Chain`. A chain is returned as it is."""
+    if isinstance(source, Chain):
+        return source
+    if source in CHAINS:
+        return _built_in(source)
+    if not (path := Path(source)).exists():
+        raise InputError(f"no chain file {source}; the built-in chains are {', '.join(CHAINS)}")
+    document = read_config(path)
+    check_keys(document, str(path), required=["puzzle", "subgroups"], optional=["finish", "name", "version"])
+    puzzle, finish = (
+        given if given is None or is_built_in(given) else path.parent / str(given)
+        for given in (str(document["puzzle"]), document.get("finish"))
+    )
+    try:
+        assert puzzle is not None
+        return Chain(
+            puzzle, document["subgroups"], finish=finish, name=str(document.get("name") or path.stem)
+        )
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+@cache
+def _built_in(name: str) -> Chain:
+    return Chain(**_BUILT_IN[name], name=name)
+
+
+def _generators(puzzle: Puzzle, given: Any) -> Words:
+    """Each generator and its inverse, once."""
+    texts = split_words(given) if isinstance(given, str) else given
+    if not isinstance(texts, list | tuple) or not 1 <= len(texts) <= MAX_MOVES // 2:
+        raise InputError(f"give 1 to {MAX_MOVES // 2} moves, as one string or as a list")
+    words: dict[str, list[int]] = {}
+    for text in map(str, texts):
+        name, word = "·".join(split_words(text)), parse_moves(puzzle, text)
+        back = f"({name})'" if "·" in name else name[:-1] if name.endswith("'") else f"{name}'"
+        words |= {name: word, back: puzzle.inverse_moves[word[::-1]].tolist()}
+    _, first = np.unique([np.arange(puzzle.size), *products(puzzle, words)], axis=0, return_index=True)
+    if len(first) == 1:
+        raise InputError("its moves do nothing; the last stage needs no subgroup")
+    return {name: word for i, (name, word) in enumerate(words.items(), start=1) if i in first}

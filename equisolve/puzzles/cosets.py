@@ -1,0 +1,175 @@
+"""What tells the cosets of a subgroup H in a group G apart, as points that the moves permute.
+
+Two states are equally far from H when they differ by relabelling the stickers with an element of H. What
+survives that is each sticker's orbit under H, which pieces H keeps in pairs, and the parities that it keeps.
+Groups are given by their generators, as permutations [moves, stickers].
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+from math import factorial, prod
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from equisolve.cayley import Puzzle
+from equisolve.cube.puzzle import parity
+from equisolve.errors import InputError
+
+MAX_GOALS = 1000
+
+Point = frozenset[int]
+"""A set of sticker positions, which a move takes to another set."""
+
+
+class Cosets:
+    """The parts of a puzzle that a stage from ``group`` to ``subgroup`` has to watch.
+
+    Attributes:
+        pieces: The pieces whose places matter.
+        colours: A colour for every sticker, which all stickers that the subgroup can exchange share.
+        goals: Elements of the subgroup, for where it reaches too few arrangements for colours to say so.
+        pairs: The pairs of pieces that the subgroup keeps together, and the group does not.
+        parities: [move, k]: whether the move flips each parity that the subgroup keeps.
+    """
+
+    def __init__(self, puzzle: Puzzle, group: np.ndarray, subgroup: np.ndarray) -> None:
+        self._puzzle, self._group, self._subgroup = puzzle, group, subgroup
+        twins = _twins(puzzle)
+        fine, coarse = _components(puzzle.size, twins), _components(puzzle.size, twins + _links(subgroup))
+        together = [(piece[0], sticker) for piece in puzzle.pieces for sticker in piece]
+        kinds = _components(puzzle.size, twins + _links(group) + together)
+        orbits = _components(puzzle.size, _links(group))
+        twinned = has_twin(puzzle)
+
+        listed = np.zeros(puzzle.size, bool)
+        for kind in np.unique(kinds[puzzle.solved]):
+            pieces = [list(piece) for piece in puzzle.pieces if kinds[piece[0]] == kind]
+            orders = _orders(coarse, pieces) // _orders(fine, pieces)
+            few = min(MAX_GOALS, orders - 1 if twinned[kinds == kind].any() else (orders - 1) // 2)
+            listed[kinds == kind] = (
+                _arrangements(subgroup, np.where(kinds == kind, fine, -1), few) is not None
+            )
+        goals = _arrangements(subgroup, np.where(listed, fine, -1), MAX_GOALS)
+        if goals is None:
+            raise InputError(f"the subgroup needs more than the limit of {MAX_GOALS:,} goals")
+        self.goals, self.colours = goals, np.where(listed, puzzle.size + fine, coarse)
+        mixed = [orbit for orbit in np.unique(orbits) if len(set(self.colours[orbits == orbit])) > 1]
+        self.pieces = [piece for piece in puzzle.pieces if np.isin(orbits[list(piece)], mixed).any()]
+
+        distinct = [piece for piece in puzzle.pieces if not (twinned | listed)[list(piece)].any()]
+        self.pairs = self._pairs(list(map(frozenset, distinct)))
+        stickers = [Point([sticker]) for piece in distinct for sticker in piece]
+        self._signed = _orbits([*map(frozenset, distinct), *stickers], group)
+        self._products = self._kept_products()
+        self.parities = np.array([self.parity(move) for move in group])
+
+    def parity(self, permutation: np.ndarray) -> np.ndarray:
+        """The parities of an element of the group, which are all 0 in the subgroup."""
+        return np.asarray(self._products @ self._signs(permutation) % 2)
+
+    def _pairs(self, pieces: list[Point]) -> list[Point]:
+        couples = [one | other for one, other in combinations(pieces, 2)]
+        return [
+            pair
+            for pairs in _orbits(couples, self._subgroup)
+            if len(pairs) > 1
+            and sum(map(len, pairs)) == len(Point().union(*pairs))
+            and len(orbit_of(pairs, self._group)) > len(pairs)
+            for pair in pairs
+        ]
+
+    def _signs(self, permutation: np.ndarray) -> np.ndarray:
+        return np.array([parity(permute(orbit, permutation)) for orbit in self._signed], dtype=int)
+
+    def _kept_products(self) -> np.ndarray:
+        """[k, orbits]: independent products of the orbits' signs that are even on the subgroup alone."""
+        kept = len(self._subgroup)
+        signs = np.array([self._signs(move) for move in (*self._subgroup, *self._group)]).T
+        rows = list(np.concatenate([signs, np.eye(len(signs), dtype=int)], axis=1))
+        products = []
+        for column in range(kept + len(self._group)):  # Gaussian elimination, modulo 2
+            if (first := next((i for i, row in enumerate(rows) if row[column]), None)) is not None:
+                pivot = rows.pop(first)
+                rows = [row ^ pivot * row[column] for row in rows]
+                products += [pivot[-len(signs) :]] * (column >= kept)
+        return np.array(products, dtype=int).reshape(len(products), len(signs))
+
+
+def image(point: Point, permutation: Sequence[int]) -> Point:
+    return Point(permutation[sticker] for sticker in point)
+
+
+def permute(points: Sequence[Point], permutation: np.ndarray) -> np.ndarray:
+    """Which of the points each one goes to, or −1 for none of them."""
+    numbers, images = {point: i for i, point in enumerate(points)}, permutation.tolist()
+    return np.array([numbers.get(image(point, images), -1) for point in points], dtype=int)
+
+
+def orbit_of(points: Iterable[Point], moves: np.ndarray) -> list[Point]:
+    """The points, and then all that the moves take them to."""
+    found, steps = list(points), moves.tolist()
+    seen = set(found)
+    for point in found:
+        for moved in (image(point, step) for step in steps):
+            if moved not in seen:
+                seen.add(moved)
+                found.append(moved)
+    return found
+
+
+def _orbits(points: Iterable[Point], moves: np.ndarray) -> list[list[Point]]:
+    orbits: list[list[Point]] = []
+    seen: set[Point] = set()
+    for point in points:
+        if point not in seen:
+            orbits.append(orbit_of([point], moves))
+            seen.update(orbits[-1])
+    return orbits
+
+
+def has_twin(puzzle: Puzzle) -> np.ndarray:
+    """For each sticker, whether it cannot be told from another."""
+    labels = _components(puzzle.size, _twins(puzzle))
+    return np.asarray(np.bincount(labels)[labels] > 1)
+
+
+def _twins(puzzle: Puzzle) -> list[tuple[int, int]]:
+    """Pairs of stickers that nobody can tell apart, as they are on identical pieces."""
+    home = puzzle.looks[np.arange(len(puzzle.pieces)), puzzle.solved]
+    return [
+        link
+        for piece, position in np.argwhere(np.isin(puzzle.looks, home))
+        for link in zip(puzzle.stickers[piece], puzzle.placements[piece, position], strict=True)
+    ]
+
+
+def _links(moves: np.ndarray) -> list[tuple[int, int]]:
+    return [link for move in moves.tolist() for link in enumerate(move)]
+
+
+def _components(size: int, links: list[tuple[int, int]]) -> np.ndarray:
+    """The smallest point that each point is linked with."""
+    graph = coo_array((np.ones(len(links)), tuple(np.array(links).T)), shape=(size, size))
+    _, first, numbers = np.unique(connected_components(graph)[1], return_index=True, return_inverse=True)
+    return np.asarray(first[numbers])
+
+
+def _orders(colours: np.ndarray, pieces: list[list[int]]) -> int:
+    """In how many ways pieces of the same colours can change places."""
+    return prod(map(factorial, Counter(tuple(sorted(colours[piece])) for piece in pieces).values()))
+
+
+def _arrangements(moves: np.ndarray, colours: np.ndarray, limit: int) -> list[np.ndarray] | None:
+    """One product of the moves for each way that the colours can then lie; None if there are too many."""
+    found, seen = [np.arange(len(colours))], {colours.tobytes()}
+    for element in found:
+        if len(found) > limit:
+            return None
+        for product in moves[:, element]:
+            if (shown := colours[np.argsort(product)].tobytes()) not in seen:
+                seen.add(shown)
+                found.append(product)
+    return found

@@ -1,0 +1,118 @@
+"""One step of a chain of subgroups, as a puzzle that trains and searches like any other."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property, reduce
+
+import numpy as np
+
+from equisolve.cayley import Puzzle
+from equisolve.cayley.puzzle import MAX_POSITIONS
+from equisolve.errors import InputError
+from equisolve.puzzles.cosets import Cosets, Point, image, orbit_of, permute
+from equisolve.puzzles.text import place_pieces
+from equisolve.symmetry import Action, Group
+
+Words = Mapping[str, Sequence[int]]
+"""Named sequences of a puzzle's moves."""
+
+_PAIRED, _EMPTY = -1, -2
+
+
+def products(puzzle: Puzzle, words: Words) -> np.ndarray:
+    """[words, stickers]: the permutation that each word makes."""
+    identity = np.arange(puzzle.size, dtype=np.uint8)
+    return np.array([puzzle.play(identity, word) for word in words.values()]).reshape(-1, puzzle.size)
+
+
+class CosetPuzzle(Puzzle):
+    """Bringing a puzzle into a subgroup, with the moves of a larger one.
+
+    Its positions are the stickers that matter, then the places where a pair of pieces can be, then the
+    values of the parities. Its symmetries are those of the puzzle that keep its moves and its goal.
+    """
+
+    def __init__(self, name: str, puzzle: Puzzle, moves: Words, subgroup: Words) -> None:
+        self.whole, group = puzzle, products(puzzle, moves)
+        self._cosets = cosets = Cosets(puzzle, group, products(puzzle, subgroup))
+        self._stickers = sorted(sticker for piece in cosets.pieces for sticker in piece)
+        self._points = [*(Point([s]) for s in self._stickers), *orbit_of(cosets.pairs, group)]
+        self._values = 2 ** cosets.parities.shape[1] if cosets.parities.size else 0
+        size, first = len(self._points) + self._values, len(self._stickers)
+        if not size:
+            raise InputError("the subgroup is no smaller in its orbits, pairs or parities")
+        if size > MAX_POSITIONS:
+            raise InputError(
+                f"it needs {size} positions, {len(self._points) - first} of them for pairs, and the limit is "
+                f"{MAX_POSITIONS}; put another subgroup in between"
+            )
+        self.words: dict[str, Sequence[int]] = {}
+        steps, seen = {}, {tuple(range(size))}
+        for key, move in zip(moves, group, strict=True):
+            if (step := tuple(self._act(move))) not in seen:  # here, two moves may do the same, or nothing
+                seen.add(step)
+                steps[key], self.words[key] = step, moves[key]
+        pairs, values = range(first, first + len(cosets.pairs)), range(len(self._points), size)
+        self._labels = np.full(size, _EMPTY)
+        self._labels[:first], self._labels[pairs] = cosets.colours[self._stickers], _PAIRED
+        self._labels[values] = _EMPTY - 1 - np.arange(self._values)
+        super().__init__(
+            name,
+            steps,
+            pieces=[list(map(self._stickers.index, piece)) for piece in cosets.pieces]
+            + [[point] for point in (*pairs, *values)],
+            colours=self._labels.tolist(),
+            goals=[self._act(goal) for goal in cosets.goals[1:]],
+        )
+        kept = self._kept_symmetries(group)
+        self.symmetries[kept.group.order] = kept
+
+    @cached_property
+    def invertible(self) -> bool:
+        return not self._cosets.pairs and super().invertible
+
+    def project(self, state: np.ndarray) -> np.ndarray | None:
+        """What this stage sees of a state of the whole puzzle; None if that is outside its group."""
+        permutation = self.whole.permutation(state)
+        shown = np.full(self.size, _EMPTY)
+        shown[: len(self._stickers)] = self._cosets.colours[np.argsort(permutation)[self._stickers]]
+        pairs = {image(pair, permutation.tolist()) for pair in self._cosets.pairs}
+        shown[[i for i, point in enumerate(self._points) if point in pairs]] = _PAIRED
+        shown[self._flipped(permutation)] = self._labels[len(self._points) :]
+        colours = dict(zip(self._labels.tolist(), self.colours.tolist(), strict=True))
+        placed, missing = place_pieces(self, np.array([colours.get(label, -1) for label in shown.tolist()]))
+        return placed if missing is None else None
+
+    def _act(self, permutation: np.ndarray) -> np.ndarray:
+        """What an element of the group does to this puzzle's positions."""
+        return np.concatenate([permute(self._points, permutation), self._flipped(permutation)])
+
+    def _flipped(self, permutation: np.ndarray) -> np.ndarray:
+        flips = reduce(lambda total, bit: 2 * total + bit, self._cosets.parity(permutation).tolist(), 0)
+        return np.asarray(len(self._points) + (np.arange(self._values) ^ flips))
+
+    def _kept_symmetries(self, group: np.ndarray) -> Action:
+        whole, moves = self.whole.symmetries[max(self.whole.symmetries)], set(map(tuple, group.tolist()))
+        flips = np.array([self._flipped(move)[:1] for move in group]).ravel() - len(self._points)
+        images = {}
+        for g, turn in enumerate(whole.permutations):
+            turned = turn[group[:, np.argsort(turn)]]
+            if set(map(tuple, turned.tolist())) != moves:
+                continue
+            values = {0: 0}  # a parity goes to the parity of the turned moves
+            for flip, move in zip(flips.tolist(), turned[: len(flips)], strict=True):
+                other = int(self._flipped(move)[0]) - len(self._points)
+                values = {a ^ flip: b ^ other for a, b in values.items()} | values
+            ends = [len(self._points) + values[value] for value in range(self._values)]
+            points = np.array([*permute(self._points, turn), *ends])
+            if set(points) == set(range(self.size)) and self._preserved_by(points):
+                images[g] = points
+        kept = np.array(list(images))
+        table = np.searchsorted(kept, whole.group.table[np.ix_(kept, kept)])
+        return Action(Group(table), np.array(list(images.values())))
+
+    def _preserved_by(self, permutation: np.ndarray) -> bool:
+        try:
+            self.conjugate(permutation, "")
+        except InputError:
+            return False
+        return True
