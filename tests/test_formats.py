@@ -12,7 +12,7 @@ from equisolve.cube import apply_moves, parse_cube
 from equisolve.language import Example, LanguageModel
 from equisolve.models import BLOCKS, load_model
 from equisolve.probing import Report, write_report
-from equisolve.puzzles import PuzzleFile, parse_state
+from equisolve.puzzles import PuzzleFile, Stage, parse_state
 from equisolve.sudoku import parse_grid
 from equisolve.training import export_checkpoint, train
 from tests.helpers import ROOT
@@ -87,3 +87,13 @@ def test_a_puzzle_file_still_fits_its_model_with_complex_irreps(stored):
     network = load_model(stored / "ring/model.safetensors", puzzle=ring).network
     logits = network(torch.from_numpy(parse_state(ring, expected["scramble"])[None]))[0]
     assert logits[0].tolist() == pytest.approx(expected["outputs"], abs=1e-4)
+
+
+def test_a_chain_file_still_fits_its_stages_model(stored):
+    expected = json.loads((stored / "chain/expected.json").read_text())
+    stage = Stage(stored / "chain/chain.yaml", 2)
+    network = load_model(stored / "chain/model.safetensors", puzzle=stage).network
+    state = stage.project(parse_state(stage.whole, expected["scramble"]))
+    assert network(torch.from_numpy(state[None]))[0][0].tolist() == pytest.approx(
+        expected["outputs"], abs=1e-4
+    )

@@ -1,4 +1,4 @@
-# A starting point for the 4×4×4. It has not been tuned.
+# The shipped cube4-48. It ran on one core, and has not been tuned.
 trainer:
   max_time: "00:00:20:00"
 model:

@@ -1,4 +1,4 @@
-# A starting point for the megaminx. It has not been tuned.
+# The shipped megaminx-60. It ran on one core, and has not been tuned.
 trainer:
   max_time: "00:00:20:00"
 model:

@@ -55,9 +55,9 @@ class Model:
 
 
 def shipped_models(puzzle: str | None = "cube") -> list[str]:
-    """The names that `load_model` takes: for "cube", "cube2", "sudoku" or "blocks"; all with None."""
+    """The names that `load_model` takes: for "cube", another puzzle, a chain or a game; all with None."""
     names = sorted(path.stem for path in _SHIPPED.glob("*.safetensors"))
-    return [name for name in names if puzzle in (None, name.partition("-")[0])]
+    return [name for name in names if puzzle is None or f"{name}-".startswith(f"{puzzle}-")]
 
 
 def weights_checksum(network: nn.Module) -> str:

@@ -17,7 +17,7 @@ _BATCH = 81 * DEPTH  # just under four of the network's chunks
 
 
 class Examples(NamedTuple):
-    """States [k, pieces], strongest first and turned to suit unit 0, with its activations and their depths."""
+    """States [k, pieces], strongest first and turned to suit unit 0, with its activations and depths."""
 
     states: np.ndarray
     activations: np.ndarray

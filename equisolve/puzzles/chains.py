@@ -116,15 +116,14 @@ def load_chain(source: PathLike | Chain) -> Chain:
         raise InputError(f"no chain file {source}; the built-in chains are {', '.join(CHAINS)}")
     document = read_config(path)
     check_keys(document, str(path), required=["puzzle", "subgroups"], optional=["finish", "name", "version"])
-    puzzle, finish = (
-        given if given is None or is_built_in(given) else path.parent / str(given)
-        for given in (str(document["puzzle"]), document.get("finish"))
-    )
+
+    def beside(given: object) -> PathLike:
+        return str(given) if is_built_in(given) else path.parent / str(given)
+
+    finish = None if document.get("finish") is None else beside(document["finish"])
     try:
-        assert puzzle is not None
-        return Chain(
-            puzzle, document["subgroups"], finish=finish, name=str(document.get("name") or path.stem)
-        )
+        name = str(document.get("name") or path.stem)
+        return Chain(beside(document["puzzle"]), document["subgroups"], finish=finish, name=name)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 

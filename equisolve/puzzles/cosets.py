@@ -42,13 +42,13 @@ class Cosets:
         together = [(piece[0], sticker) for piece in puzzle.pieces for sticker in piece]
         kinds = _components(puzzle.size, twins + _links(group) + together)
         orbits = _components(puzzle.size, _links(group))
-        twinned = has_twin(puzzle)
+        hidden = hidden_stickers(puzzle, group)
 
         listed = np.zeros(puzzle.size, bool)
         for kind in np.unique(kinds[puzzle.solved]):
             pieces = [list(piece) for piece in puzzle.pieces if kinds[piece[0]] == kind]
             orders = _orders(coarse, pieces) // _orders(fine, pieces)
-            few = min(MAX_GOALS, orders - 1 if twinned[kinds == kind].any() else (orders - 1) // 2)
+            few = min(MAX_GOALS, orders - 1 if hidden[kinds == kind].any() else (orders - 1) // 2)
             listed[kinds == kind] = (
                 _arrangements(subgroup, np.where(kinds == kind, fine, -1), few) is not None
             )
@@ -59,7 +59,7 @@ class Cosets:
         mixed = [orbit for orbit in np.unique(orbits) if len(set(self.colours[orbits == orbit])) > 1]
         self.pieces = [piece for piece in puzzle.pieces if np.isin(orbits[list(piece)], mixed).any()]
 
-        distinct = [piece for piece in puzzle.pieces if not (twinned | listed)[list(piece)].any()]
+        distinct = [piece for piece in puzzle.pieces if not (hidden | listed)[list(piece)].any()]
         self.pairs = self._pairs(list(map(frozenset, distinct)))
         stickers = [Point([sticker]) for piece in distinct for sticker in piece]
         self._signed = _orbits([*map(frozenset, distinct), *stickers], group)
@@ -130,10 +130,11 @@ def _orbits(points: Iterable[Point], moves: np.ndarray) -> list[list[Point]]:
     return orbits
 
 
-def has_twin(puzzle: Puzzle) -> np.ndarray:
-    """For each sticker, whether it cannot be told from another."""
-    labels = _components(puzzle.size, _twins(puzzle))
-    return np.asarray(np.bincount(labels)[labels] > 1)
+def hidden_stickers(puzzle: Puzzle, moves: np.ndarray) -> np.ndarray:
+    """Whether each sticker's orbit has identical pieces or empty places, so that its order does not show."""
+    labels, orbits = _components(puzzle.size, _twins(puzzle)), _components(puzzle.size, _links(moves))
+    unseen = (np.bincount(labels)[labels] > 1) | ~np.isin(np.arange(puzzle.size), puzzle.stickers)
+    return np.isin(orbits, orbits[unseen])
 
 
 def _twins(puzzle: Puzzle) -> list[tuple[int, int]]:
@@ -152,7 +153,7 @@ def _links(moves: np.ndarray) -> list[tuple[int, int]]:
 
 def _components(size: int, links: list[tuple[int, int]]) -> np.ndarray:
     """The smallest point that each point is linked with."""
-    graph = coo_array((np.ones(len(links)), tuple(np.array(links).T)), shape=(size, size))
+    graph = coo_array((np.ones(len(links)), tuple(np.array(links, int).reshape(-1, 2).T)), shape=(size, size))
     _, first, numbers = np.unique(connected_components(graph)[1], return_index=True, return_inverse=True)
     return np.asarray(first[numbers])
 

@@ -1,11 +1,11 @@
-"""What a puzzle's moves can reach, judged by the pieces that have no identical twin."""
+"""What a puzzle's moves can reach, judged by the orbits that have no identical pieces."""
 
 from functools import lru_cache
 
 import numpy as np
 
 from equisolve.cayley import Puzzle
-from equisolve.puzzles.cosets import has_twin
+from equisolve.puzzles.cosets import hidden_stickers
 from equisolve.symmetry.membership import StabiliserChain
 
 _STATES = 3000
@@ -16,7 +16,8 @@ class Reach:
     """The group that some permutations of a puzzle's stickers generate."""
 
     def __init__(self, puzzle: Puzzle, generators: np.ndarray) -> None:
-        self._hidden, self._identity = has_twin(puzzle), np.arange(puzzle.size)
+        self._hidden = hidden_stickers(puzzle, np.array([*generators, *puzzle.permutation(puzzle.goals[1:])]))
+        self._identity = np.arange(puzzle.size)
         self._group = StabiliserChain(np.where(self._hidden, self._identity, [self._identity, *generators]))
 
     def __contains__(self, permutation: np.ndarray) -> bool:

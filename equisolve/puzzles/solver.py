@@ -172,10 +172,11 @@ class Solver:
 
 
 def default_model(puzzle: Puzzle) -> str:
-    name = DEFAULT_MODELS[puzzle.metric] if isinstance(puzzle, Cube) else puzzle.name
-    if name not in shipped_models(None):
+    if isinstance(puzzle, Cube):
+        return DEFAULT_MODELS[puzzle.metric]
+    if not (names := shipped_models(puzzle.name)):
         raise InputError(f"no model of {puzzle.name} is shipped: train one, and name it with --model")
-    return name
+    return names[0]
 
 
 def _network(puzzle: Puzzle, model: ModelSource, network: NetworkSource | None) -> nn.Module:

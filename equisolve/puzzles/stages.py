@@ -1,7 +1,7 @@
 """One step of a chain of subgroups, as a puzzle that trains and searches like any other."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property, reduce
+from functools import cached_property
 
 import numpy as np
 
@@ -70,6 +70,15 @@ class CosetPuzzle(Puzzle):
     def invertible(self) -> bool:
         return not self._cosets.pairs and super().invertible
 
+    def permutation(self, states: np.ndarray) -> np.ndarray:
+        """The empty places of pairs are no pieces, so they take what is left, in order."""
+        full = super().permutation(states)
+        if (empty := self._labels == _EMPTY).any():
+            taken = np.zeros(full.shape, bool)
+            np.put_along_axis(taken, full[..., ~empty], True, axis=-1)
+            full[..., empty] = np.argsort(taken, kind="stable")[..., : empty.sum()]
+        return full
+
     def project(self, state: np.ndarray) -> np.ndarray | None:
         """What this stage sees of a state of the whole puzzle; None if that is outside its group."""
         permutation = self.whole.permutation(state)
@@ -87,21 +96,23 @@ class CosetPuzzle(Puzzle):
         return np.concatenate([permute(self._points, permutation), self._flipped(permutation)])
 
     def _flipped(self, permutation: np.ndarray) -> np.ndarray:
-        flips = reduce(lambda total, bit: 2 * total + bit, self._cosets.parity(permutation).tolist(), 0)
-        return np.asarray(len(self._points) + (np.arange(self._values) ^ flips))
+        return np.asarray(len(self._points) + (np.arange(self._values) ^ self._flips(permutation)))
+
+    def _flips(self, permutation: np.ndarray) -> int:
+        """The parities that an element changes, as the bits of one number."""
+        return sum(bit << place for place, bit in enumerate(self._cosets.parity(permutation)[::-1].tolist()))
 
     def _kept_symmetries(self, group: np.ndarray) -> Action:
-        whole, moves = self.whole.symmetries[max(self.whole.symmetries)], set(map(tuple, group.tolist()))
-        flips = np.array([self._flipped(move)[:1] for move in group]).ravel() - len(self._points)
-        images = {}
+        whole = self.whole.symmetries[max(self.whole.symmetries)]
+        group = np.unique(group, axis=0)
+        flips, images = {tuple(move.tolist()): self._flips(move) for move in group}, {}
         for g, turn in enumerate(whole.permutations):
-            turned = turn[group[:, np.argsort(turn)]]
-            if set(map(tuple, turned.tolist())) != moves:
+            turned = list(map(tuple, turn[group[:, np.argsort(turn)]].tolist()))
+            if set(turned) != flips.keys():
                 continue
-            values = {0: 0}  # a parity goes to the parity of the turned moves
-            for flip, move in zip(flips.tolist(), turned[: len(flips)], strict=True):
-                other = int(self._flipped(move)[0]) - len(self._points)
-                values = {a ^ flip: b ^ other for a, b in values.items()} | values
+            values = {0: 0}  # the parities of some moves go to those of the turned moves
+            for flip, move in zip(flips.values(), turned, strict=True):
+                values = {a ^ flip: b ^ flips[move] for a, b in values.items()} | values
             ends = [len(self._points) + values[value] for value in range(self._values)]
             points = np.array([*permute(self._points, turn), *ends])
             if set(points) == set(range(self.size)) and self._preserved_by(points):

@@ -5,6 +5,8 @@ from math import prod
 
 import numpy as np
 
+from equisolve.errors import InputError
+
 _CONFIRMATIONS = 50  # an incomplete chain lets a random element through at most half the time
 
 
@@ -20,6 +22,8 @@ class StabiliserChain:
 
     def __init__(self, generators: np.ndarray) -> None:
         self._identity = np.arange(generators.shape[1])
+        if (np.sort(generators) != self._identity).any():
+            raise InputError("generators must be permutations of the same points, from 0")
         # For each level: a point, and for each place that it can go, an element that brings it back.
         self._levels: list[tuple[int, dict[int, np.ndarray]]] = []
         passed, elements = 0, _random_elements(generators.astype(int))

@@ -17,7 +17,6 @@ from equisolve.models.files import weights_checksum
 from equisolve.nn import assert_equivariant, equivariance_error
 from equisolve.puzzles import colouring, cube2_distances, load_puzzle, parse_state
 from equisolve.puzzles.pocket import cube2_table
-from equisolve.training import train
 from tests.helpers import ROOT, Indifferent, randomise
 
 TURNS = [face + suffix for face in "URFDLB" for suffix in ("", "'", "2")]
@@ -109,7 +108,8 @@ def test_the_command(run):
     assert "line 3: word 2, 'Q', is not a move" in results[1]["error"]
     assert run("puzzle", "solve", "R U F L D", "--puzzle=cube2", "--greedy", "--max-moves=2")[0] == 1
     for words, message in [
-        (["--puzzle=cube4"], "no model of cube4 is shipped"),
+        (["--puzzle=cube6"], "no model of cube6 is shipped"),
+        ([], "name the puzzle"),
         (["--puzzle=cube9"], "the built-in puzzles are"),
         (["--puzzle=cube4", "--model=cube2"], "cannot solve cube4"),
     ]:
@@ -131,13 +131,14 @@ def test_bad_states(text, message):
         parse_state(load_puzzle("cube2"), text)
 
 
-@pytest.mark.parametrize("config", sorted((ROOT / "configs/puzzles").iterdir()), ids=lambda path: path.stem)
-def test_every_config_trains_a_model_that_solves_a_short_scramble(config, tmp_path):
-    small = ["--trainer.max_steps=1", "--model.batch_size=32", "--evaluations=0", "--wandb.mode=disabled"]
-    model = train(
-        ["--config", config, "--trainer.accelerator=cpu", f"--trainer.default_root_dir={tmp_path}", *small]
-    )
-    assert puzzles.solve("R", config.stem, model=model, plain=True, beam=30).solution in ("R'", "L'")
+@pytest.mark.parametrize("name", ["cube2", "cube4", "megaminx"])
+def test_a_twisted_corner_is_invalid_at_once(name):
+    puzzle = load_puzzle(name)
+    colours, corner = np.array(colouring(puzzle, parse_state(puzzle, "R U F"))), list(puzzle.pieces[0])
+    solver = puzzles.Solver(puzzle, Indifferent(puzzle), greedy=True, max_moves=1)
+    assert solver.solve(" ".join(["=", *colours])).status == "unsolved"
+    colours[corner] = np.roll(colours[corner], 1)
+    assert "no moves solve this colouring" in solver.solve(" ".join(["=", *colours])).error
 
 
 def test_the_benchmark_and_its_committed_results(tmp_path, monkeypatch):

@@ -1,0 +1,14 @@
+# Two stages against one policy, after ten minutes of training in all. Train the single policy first:
+#   equisolve train --config configs/staged/single.yaml --trainer.default_root_dir runs/single
+test_set:
+  class_path: equisolve.benchmark.RandomCubes
+  init_args: {count: 200, seed: 2026}
+solvers:
+  - name: two stages
+    class_path: equisolve.benchmark.PuzzleNetwork
+    init_args: {chain: two-phase, batch_size: 8}
+    sweep: {beam: [16, 128, 1024]}
+  - name: one policy
+    class_path: equisolve.benchmark.PuzzleNetwork
+    init_args: {puzzle: cube-htm, model: runs/single, batch_size: 8}
+    sweep: {beam: [16, 128, 1024]}
