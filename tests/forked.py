@@ -1,4 +1,4 @@
-"""Two ranks as torchrun would start them, forked from one process that has done the slow imports."""
+"""Ranks as a launcher would start them, forked from one process that has done the slow imports."""
 
 import multiprocessing
 import os
@@ -8,13 +8,10 @@ from equisolve.cli import main
 
 
 def run_ranks(words, variables, log):
-    """Each rank's exit status, and what both wrote to standard error."""
+    """Each rank's exit status, and what they wrote to standard error. Each has its own ``variables``."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["equisolve.training", "e3nn.o3", "torch._dynamo"])
-    ranks = [
-        context.Process(target=_rank, args=(words, variables | {"LOCAL_RANK": str(rank)}, log))
-        for rank in range(2)
-    ]
+    ranks = [context.Process(target=_rank, args=(words, own, log)) for own in variables]
     for rank in ranks:
         rank.start()
     for rank in ranks:

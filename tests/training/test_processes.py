@@ -48,11 +48,18 @@ def run(command, cwd=ROOT, killed=False, **variables):
     return process.returncode, errors
 
 
-def forked(*words):
-    """Rank 0 reports the outcome, and the other must end quietly."""
+def forked_ranks(words, ranks):
+    shared = dict(os.environ) | loopback()
     with tempfile.NamedTemporaryFile() as log:
-        [status, other], errors = run_ranks(words, dict(os.environ) | loopback(), Path(log.name))
-    assert (other, "Traceback" in errors) == (0, False), errors
+        statuses, errors = run_ranks(words, [shared | rank for rank in ranks], Path(log.name))
+    assert "Traceback" not in errors, errors
+    return statuses, errors
+
+
+def forked(*words):
+    """As torchrun starts them. Rank 0 reports the outcome, and the other must end quietly."""
+    [status, other], errors = forked_ranks(words, [{"LOCAL_RANK": rank} for rank in "01"])
+    assert other == 0, errors
     return status, errors
 
 
@@ -107,8 +114,8 @@ def test_a_failure_on_rank_0_alone_stops_both(tmp_path):
 
 
 def test_a_signal_that_also_ends_wandbs_helper_still_saves(tmp_path):
-    status, errors = run(
-        [*TRAIN, *tiny(tmp_path, "--wandb.mode=offline", *script(end_wandb=2, terminate=[4]))]
+    [status], errors = forked_ranks(
+        tiny(tmp_path, "--wandb.mode=offline", *script(end_wandb=2, terminate=[4])), [{}]
     )
     assert status == 75, errors
     assert errors.count("wandb stopped") <= 1  # wandb may not notice before the run ends
@@ -125,34 +132,19 @@ def test_a_failure_that_wandb_reports_is_told_once_and_loses_no_metric(tmp_path,
     assert len((tmp_path / "metrics.jsonl").read_text().splitlines()) == 2
 
 
-SRUN = """#!/bin/bash
-while [[ $1 == --* ]]; do shift; done
-for node in 0 1; do
-    SLURM_PROCID=$node SLURM_NODEID=$node SLURM_LOCALID=0 "$@" &
-    ranks+=($!)
-done
-worst=0
-for rank in "${ranks[@]}"; do wait $rank; status=$?; (( status > worst )) && worst=$status; done
-exit $worst
-"""
-
-
-def test_the_sbatch_script_requeues_and_resumes_on_two_stand_in_nodes(tmp_path):
-    tools = {
-        "srun": SRUN,
-        "scontrol": '#!/bin/bash\necho "$@" >> scontrol.log\n',
-        "equisolve": f'#!/bin/bash\nexec "{sys.executable}" -m equisolve "$@"\n',
-    }
+def test_the_sbatch_script_requeues_and_resumes_on_two_stand_in_nodes(tmp_path, monkeypatch):
+    """A stand-in srun notes its command. Two ranks run that, and the script then gets their status."""
+    tools = {"srun": 'printf "%s\\n" "$@" > srun.log; exit $STATUS', "scontrol": 'echo "$@" >> scontrol.log'}
     for name, text in tools.items():
-        (tmp_path / name).write_text(text)
+        (tmp_path / name).write_text(f"#!/bin/bash\n{text}\n")
         (tmp_path / name).chmod(0o755)
     job = {
         "PATH": f"{tmp_path}:{os.environ['PATH']}",
-        "EQUISOLVE": "equisolve",
         "SLURM_JOB_ID": "7",
         "SLURM_NNODES": "2",
         "SLURM_NTASKS": "2",
         "SLURM_NTASKS_PER_NODE": "1",
+        "SLURM_LOCALID": "0",
     }
     command = [
         "bash",
@@ -160,6 +152,13 @@ def test_the_sbatch_script_requeues_and_resumes_on_two_stand_in_nodes(tmp_path):
         ROOT / "tests/data/tiny.yaml",
         *script(terminate=[-1, 2]),
     ]
-    assert [run(command, cwd=tmp_path, **job)[0] for _ in range(2)] == [75, 0]
+    assert run(command, cwd=tmp_path, STATUS="2", **job)[0] == 2
+    words = (tmp_path / "srun.log").read_text().partition(".venv/bin/equisolve\ntrain\n")[2].splitlines()
+    monkeypatch.chdir(tmp_path)
+    for expected in (75, 0):
+        statuses, _ = forked_ranks(
+            words, [job | {"SLURM_PROCID": node, "SLURM_NODEID": node} for node in "01"]
+        )
+        assert run(command, cwd=tmp_path, STATUS=str(max(statuses)), **job)[0] == expected
     assert (tmp_path / "scontrol.log").read_text() == "requeue 7\n"
     assert load_model(tmp_path / "runs/slurm-7").record["samples"] == 2 * 8 * 44
