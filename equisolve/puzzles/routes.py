@@ -9,6 +9,7 @@ import numpy as np
 from torch import nn
 
 from equisolve.cayley import Beam, Greedy, Puzzle, search
+from equisolve.puzzles.reach import may_be_solvable
 from equisolve.puzzles.stages import Words
 
 
@@ -53,7 +54,8 @@ def travel(puzzle: Puzzle, legs: Sequence[Leg], states: np.ndarray, progress: bo
         for row, journey in enumerate(journeys):
             if journey.error is None:
                 state = puzzle.play(states[row], journey.moves)
-                if (seen := view.project(state) if view else state) is None:
+                seen = view.project(puzzle.solved if puzzle.is_solved(state) else state) if view else state
+                if seen is None or (view and not may_be_solvable(stage, seen)):
                     journeys[row] = replace(journey, error=f"{place}its moves cannot reach this state")
                 else:
                     starts[row] = seen

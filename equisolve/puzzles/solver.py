@@ -27,6 +27,7 @@ from equisolve.puzzles.named import load_puzzle
 from equisolve.puzzles.routes import Journey, Leg, View, shorten, travel
 
 DEFAULT_CHAINS = {"cube4": "reduction"}
+BRIEF = Beam(width=256, max_moves=16)  # comes before a default chain, which is wasteful near the goal
 
 ModelSource = PathLike | Model | nn.Module
 
@@ -84,42 +85,47 @@ class Solver:
             self.settings = replace(self.settings, max_moves=max_moves)
         models = [] if model is None else list(model) if isinstance(model, list | tuple) else [model]
 
-        def leg(stage: Puzzle, source: Any, view: View | None = None) -> Leg:
-            own = None if source is None else network
-            loaded = _network(stage, default_model(stage) if source is None else source, own)
-            if device is not None:
-                loaded.to(resolve_device(device))
-            check_memory(stage, self.settings, device_of(loaded))
-            return Leg(stage, loaded, self.settings, view)
-
-        def staged(chain: Chain) -> list[Leg]:
-            views: list[tuple[Puzzle, View]] = [(stage, stage) for stage in chain.stages]
-            views += [(chain.finish.puzzle, chain.finish)] if chain.finish else []
-            if models and len(models) not in (len(chain.stages), len(views)):
-                raise InputError(
-                    f"{chain.name} takes a model for each of {len(chain.stages)} stages, not {len(models)}"
-                )
-            return [leg(stage, source, view) for (stage, view), source in zip_longest(views, models)]
-
+        self._direct, self._stages = chain is None, list[Leg]()
         if chain is not None:
             chain = load_chain(chain)
             if puzzle is not None and load_puzzle(puzzle).fingerprint != chain.puzzle.fingerprint:
                 raise InputError(f"{chain.name} solves {chain.puzzle.name}, not {load_puzzle(puzzle).name}")
-            self.puzzle, self.routes = chain.puzzle, [staged(chain)]
+            self.puzzle, self._stages = chain.puzzle, self._legs(chain, models, network)
+            self.network = self._stages[0].network
         elif puzzle is None or len(models) > 1:
             raise InputError("give a puzzle and at most one model, or else a chain")
         else:
             self.puzzle = load_puzzle(puzzle)
-            self.routes = [[only := leg(self.puzzle, models[0] if models else None)]]
+            self.network = _network(self.puzzle, models[0] if models else None, network)
             if not models and self.puzzle.name in DEFAULT_CHAINS and isinstance(self.settings, Beam):
-                width, steps = min(self.settings.width, 256), min(self.settings.max_moves, 16)
-                brief = replace(self.settings, width=width, max_width=None, max_moves=steps)
-                self.routes = [
-                    [only._replace(settings=brief)],
-                    staged(load_chain(DEFAULT_CHAINS[self.puzzle.name])),
-                ]
-        self.network = self.routes[0][0].network
+                self._stages = self._legs(load_chain(DEFAULT_CHAINS[self.puzzle.name]), [], None)
+        for leg in (leg for legs in self.routes for leg in legs):
+            if device is not None:
+                leg.network.to(resolve_device(device))
+            check_memory(leg.puzzle, leg.settings, device_of(leg.network))
         self.device = device_of(self.network)
+
+    def _legs(self, chain: Chain, models: list[Any], network: NetworkSource | None) -> list[Leg]:
+        views: list[tuple[Puzzle, View]] = [(stage, stage) for stage in chain.stages]
+        views += [(chain.finish.puzzle, chain.finish)] if chain.finish else []
+        if models and len(models) not in (len(chain.stages), len(views)):
+            raise InputError(
+                f"{chain.name} takes a model for each of {len(chain.stages)} stages, not {len(models)}"
+            )
+        return [
+            Leg(stage, _network(stage, model, network), self.settings, view)
+            for (stage, view), model in zip_longest(views, models)
+        ]
+
+    @property
+    def routes(self) -> list[list[Leg]]:
+        """What is tried, in order: one search of the whole puzzle, and one for each stage."""
+        settings = self.settings
+        if self._stages and isinstance(settings, Beam):
+            width, steps = min(settings.width, BRIEF.width), min(settings.max_moves, BRIEF.max_moves)
+            settings = replace(settings, width=width, max_width=None, max_moves=steps)
+        direct = [Leg(self.puzzle, self.network, settings)] if self._direct else []
+        return [legs for legs in (direct, self._stages) if legs]
 
     def solve(self, state: str) -> Result:
         """Solve one scramble or colouring. A bad one is an "invalid" result, not an exception."""
@@ -179,7 +185,9 @@ def default_model(puzzle: Puzzle) -> str:
     return names[0]
 
 
-def _network(puzzle: Puzzle, model: ModelSource, network: NetworkSource | None) -> nn.Module:
+def _network(puzzle: Puzzle, model: ModelSource | None, network: NetworkSource | None) -> nn.Module:
+    if model is None:
+        model, network = default_model(puzzle), None
     if isinstance(model, nn.Module):
         return model
     if not isinstance(model, Model):

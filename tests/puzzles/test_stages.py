@@ -179,3 +179,25 @@ def test_limits_are_named():
         Stage(Chain("cube4", ["U R F D L B"]), 1)
     with pytest.raises(InputError, match="stages 1 to 3 to train, and not 4"):
         Stage("reduction", 4)
+
+
+def test_a_state_that_is_solved_in_another_orientation_takes_no_move():
+    chain = Chain("cube2", ["U D R2 F2"])
+    assert (
+        puzzles.solve("x y", chain=chain, model=list(map(Indifferent, chain.stages)), greedy=True).moves == 0
+    )
+
+
+def test_a_chain_file_finds_its_puzzle_beside_it_and_names_its_faults(tmp_path):
+    (tmp_path / "ring.yaml").write_text("moves: {a: (0 1), b: (1 2)}")
+    (path := tmp_path / "steps.yaml").write_text("puzzle: ring.yaml\nsubgroups: [a]")
+    assert [stage.name for stage in load_chain(path).stages] == ["steps-1", "steps-2"]
+    for text, message in [
+        ("puzzle: ring.yaml", "subgroups is missing"),
+        ("puzzle: ring.yaml\nsubgroups: [c]", "steps.yaml: subgroup 1"),
+        ("puzzle: [1]\nsubgroups: [a]", "no puzzle file"),
+        ("version: 2\npuzzle: ring.yaml\nsubgroups: [a]", "version 2"),
+    ]:
+        path.write_text(text)
+        with pytest.raises(InputError, match=message):
+            load_chain(path)
