@@ -37,7 +37,7 @@ def test_each_benchmark_runs_and_its_results_are_of_the_shipped_models(config, t
     """Models that are not shipped give way to shipped ones, and the searches are cut short."""
     document = yaml.safe_load(config.read_text("utf-8"))
     stored = Results.load(ROOT / f"experiments/results/{config.stem}.json")
-    assert stored.config == document
+    assert stored.config == document | {"limit": None}
     cases = document["test_set"]["init_args"]
     if "path" in cases:
         (tmp_path / "cubes").write_text("R 2U")
