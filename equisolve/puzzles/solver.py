@@ -83,7 +83,9 @@ class Solver:
         self.settings: Beam | Greedy = search_settings(beam, greedy=greedy, plain=plain)
         if max_moves is not None:
             self.settings = replace(self.settings, max_moves=max_moves)
-        models = [] if model is None else list(model) if isinstance(model, list | tuple) else [model]
+        models: list[Any] = (
+            [] if model is None else list(model) if isinstance(model, list | tuple) else [model]
+        )
 
         self._direct, self._stages = chain is None, list[Leg]()
         if chain is not None:

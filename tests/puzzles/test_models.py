@@ -42,7 +42,7 @@ def test_each_benchmark_runs_and_its_results_are_of_the_shipped_models(config, t
     if "path" in cases:
         (tmp_path / "cubes").write_text("R 2U")
         cases["path"] = str(tmp_path / "cubes")
-    document["solvers"] = [document["solvers"][0], document["solvers"][-1]]
+    del document["solvers"][1:-1]
     for solver in document["solvers"]:
         solver.pop("sweep", None)
         arguments = solver["init_args"]
