@@ -23,4 +23,5 @@ def run_ranks(words, variables, log):
 def _rank(words, variables, log):
     os.environ.update(variables)
     os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND), 2)
-    sys.exit(main(["train", *map(str, words)]))
+    sys.argv = ["equisolve", "train", *map(str, words)]
+    sys.exit(main(sys.argv[1:]))

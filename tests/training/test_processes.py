@@ -86,9 +86,10 @@ def test_signals_to_either_rank_or_both_lose_nothing(tmp_path):
     # The step at which each rank is signalled: rank 1 alone, rank 0 alone, then one after the other.
     for moments, saved in (([-1, 1], 2), ([3, -1], 4), ([5, 6], 6)):
         words = tiny(tmp_path / "cut", TWO, "--resume", *script(terminate=moments))
-        status, errors = (
-            run([*TRAIN, *words]) if saved == 2 else forked(*words)
-        )  # the first starts its own rank 1
+        if saved == 2:  # rank 0 starts its own rank 1
+            [status], errors = forked_ranks(words, [{"PYTHONPATH": str(ROOT)}])
+        else:
+            status, errors = forked(*words)
         assert (status, errors.count("--resume")) == (75, 1), errors
         assert read_checkpoint(tmp_path / "cut/last.ckpt")["global_step"] == saved
     assert forked("--resume", tmp_path / "cut", "--trainer.callbacks=null")[0] == 0
