@@ -32,11 +32,11 @@ class Cosets:
         colours: A colour for every sticker, which all stickers that the subgroup can exchange share.
         goals: Elements of the subgroup, for where it reaches too few arrangements for colours to say so.
         pairs: The pairs of pieces that the subgroup keeps together, and the group does not.
-        parities: [move, k]: whether the move flips each parity that the subgroup keeps.
+        parity_count: How many independent parities the subgroup keeps, and the group does not.
     """
 
     def __init__(self, puzzle: Puzzle, group: np.ndarray, subgroup: np.ndarray) -> None:
-        self._puzzle, self._group, self._subgroup = puzzle, group, subgroup
+        self._group, self._subgroup = group, subgroup
         twins = _twins(puzzle)
         fine, coarse = _components(puzzle.size, twins), _components(puzzle.size, twins + _links(subgroup))
         together = [(piece[0], sticker) for piece in puzzle.pieces for sticker in piece]
@@ -64,7 +64,7 @@ class Cosets:
         stickers = [Point([sticker]) for piece in distinct for sticker in piece]
         self._signed = _orbits([*map(frozenset, distinct), *stickers], group)
         self._products = self._kept_products()
-        self.parities = np.array([self.parity(move) for move in group])
+        self.parity_count = len(self._products)
 
     def parity(self, permutation: np.ndarray) -> np.ndarray:
         """The parities of an element of the group, which are all 0 in the subgroup."""

@@ -36,7 +36,7 @@ class CosetPuzzle(Puzzle):
         self._cosets = cosets = Cosets(puzzle, group, products(puzzle, subgroup))
         self._stickers = sorted(sticker for piece in cosets.pieces for sticker in piece)
         self._points = [*(Point([s]) for s in self._stickers), *orbit_of(cosets.pairs, group)]
-        self._values = 2 ** cosets.parities.shape[1] if cosets.parities.size else 0
+        self._values = 2**cosets.parity_count if cosets.parity_count else 0
         size, first = len(self._points) + self._values, len(self._stickers)
         if not size:
             raise InputError("the subgroup is no smaller in its orbits, pairs or parities")
