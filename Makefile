@@ -1,4 +1,5 @@
 PYTHON ?= python3
+TESTS ?= not slow
 BIN := .venv/bin
 READY := .venv/.installed
 
@@ -14,9 +15,9 @@ $(READY): pyproject.toml constraints.txt
 demo: $(READY)
 	$(BIN)/python experiments/demo.py
 
-# One thread for each of the two workers.
+# One thread for each of the two workers. `make test TESTS=` adds the slow tests.
 test: $(READY)
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist worksteal
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist worksteal -m "$(TESTS)"
 
 lint: $(READY)
 	$(BIN)/ruff check .

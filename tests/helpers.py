@@ -2,6 +2,8 @@
 
 import os
 import signal
+from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +12,8 @@ import torch
 from lightning.pytorch import Callback
 from torch import nn
 
-from equisolve.cayley import NonCancellingWalks, Puzzle
+from equisolve.cayley import Found, NonCancellingWalks, Puzzle, Search
+from equisolve.cube import parse_cube, random_scrambles
 from equisolve.symmetry import Action, Group
 
 ROOT = Path(__file__).parents[1]
@@ -81,6 +84,20 @@ def exact_distances(puzzle):
     return distances
 
 
+def scrambled(count, length):
+    return np.array([parse_cube(text) for text in random_scrambles(count, length, metric="qtm", seed=0)])
+
+
+@contextmanager
+def threads(count):
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
 def randomise(module):
     """Float64, with no zero bias to hide behind."""
     module = module.double()
@@ -99,6 +116,15 @@ class Indifferent(nn.Module):
     def forward(self, states):
         self.seen += len(states)
         return torch.zeros(len(states), self.moves)
+
+
+class TwoMoves(Search):
+    """Tries every path of one or two moves."""
+
+    def run(self, job):
+        puzzle, [state] = job.puzzle, job.states
+        paths = (path for length in (1, 2) for path in product(range(len(puzzle.moves)), repeat=length))
+        return [Found(next((path for path in paths if puzzle.is_solved(puzzle.play(state, path))), None))]
 
 
 class DropoutNetwork(nn.Module):

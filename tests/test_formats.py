@@ -8,21 +8,36 @@ import torch
 
 from equisolve.benchmark import Results, run_config
 from equisolve.blocks import board_features
-from equisolve.cube import apply_moves, parse_cube
+from equisolve.cayley import Beam, search, table
+from equisolve.cube import Cube, apply_moves, parse_cube
 from equisolve.language import Example, LanguageModel
 from equisolve.models import BLOCKS, load_model
 from equisolve.probing import Report, write_report
 from equisolve.puzzles import PuzzleFile, Stage, parse_state
 from equisolve.sudoku import parse_grid
 from equisolve.training import export_checkpoint, train
-from tests.helpers import ROOT
+from tests.helpers import ROOT, Indifferent
 
 VERSIONS = sorted((ROOT / "tests/data/formats").iterdir())
 
 
-@pytest.fixture(params=VERSIONS, ids=lambda path: path.name)
-def stored(request, tmp_path):
-    return shutil.copytree(request.param, tmp_path / "stored")
+@pytest.fixture
+def stored(tmp_path):
+    """Version 1. Only the table has a later one."""
+    return shutil.copytree(VERSIONS[0], tmp_path / "stored")
+
+
+@pytest.mark.parametrize("version", VERSIONS, ids=lambda path: path.name)
+def test_a_cached_table_is_read_and_ends_a_search(version, tmp_path, monkeypatch):
+    monkeypatch.setenv("EQUISOLVE_CACHE", str(shutil.copytree(version / "cache", tmp_path / "cache")))
+    monkeypatch.delattr(table, "build_levels")
+    cube = Cube()
+    assert table.endgame_table(cube, 3).counts == [1, 12, 114, 1068]
+    for backend in ("auto", "torch"):
+        [found] = search(
+            cube, Indifferent(cube), [parse_cube("R U F D")], Beam(table_depth=3), backend=backend
+        )
+        assert (len(found.moves), found.nodes) == (4, 0)
 
 
 def test_models_and_checkpoints_give_the_same_outputs(stored):

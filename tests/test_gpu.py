@@ -9,12 +9,14 @@ from equisolve.cayley import (
     Greedy,
     NonCancellingWalks,
     RestartWalks,
+    as_predictor,
     endgame_table,
     search,
     seeded_generator,
 )
 from equisolve.cube import parse_cube, random_scrambles, random_states
 from equisolve.io.files import read_lines
+from equisolve.io.machine import has_fast_bfloat16
 from equisolve.models import load_model
 from equisolve.training import train
 from tests.helpers import tiny
@@ -41,6 +43,16 @@ def test_search(cube, settings):
     )
     assert [len(result.moves or ()) for result in cpu] == [len(result.moves or ()) for result in gpu]
     assert any(result.solved for result in gpu)
+
+
+def test_the_default_search_runs_in_bfloat16_with_or_without_a_budget(cube):
+    network = load_model("cube-48", device=DEVICES[1]).network
+    assert as_predictor(network).backend == (
+        "torch, bfloat16" if has_fast_bfloat16(torch.device("cuda")) else "torch"
+    )
+    for seconds in (None, 2):
+        results = search(cube, network, random_states(8, seed=0), seconds=seconds)
+        assert sum(len(result.moves) for result in results) / 8 < 24
 
 
 @pytest.mark.parametrize("walks", [NonCancellingWalks(4, shallow=3), RestartWalks(0.9)])

@@ -5,6 +5,7 @@ from equisolve.benchmark.clues import FullGrids, Minimizer
 from equisolve.benchmark.config import run_config
 from equisolve.benchmark.cube_sets import CubeFile, PublicCubes, RandomCubes, Scrambles
 from equisolve.benchmark.cube_solvers import CubeNetwork
+from equisolve.benchmark.external import ExternalSolver
 from equisolve.benchmark.language import ArchiveSet, LanguageSolver
 from equisolve.benchmark.maze_sets import GeneratedMazes
 from equisolve.benchmark.protocols import Answer, Case, CaseSet, Entry, Solver, Verdict
@@ -25,6 +26,7 @@ __all__ = [
     "CubeFile",
     "CubeNetwork",
     "Entry",
+    "ExternalSolver",
     "FullGrids",
     "GeneratedMazes",
     "GeneratedSudokus",

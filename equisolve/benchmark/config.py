@@ -1,5 +1,6 @@
 """A benchmark from a YAML config."""
 
+import inspect
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -10,9 +11,10 @@ from equisolve.benchmark.protocols import CaseSet, Entry
 from equisolve.benchmark.results import Results
 from equisolve.benchmark.runner import run_benchmark
 from equisolve.errors import InputError
-from equisolve.io.classes import instantiate
+from equisolve.io.classes import import_class, instantiate
 from equisolve.io.configs import check_keys, read_config
 from equisolve.io.files import PathLike
+from equisolve.io.machine import resolve_device
 
 
 def run_config(
@@ -23,8 +25,13 @@ def run_config(
     limit: int | None = None,
     restart: bool = False,
     wandb_mode: str | None = None,
+    device: str | None = None,
 ) -> Results:
-    """Do what ``equisolve benchmark`` does. The keyword arguments override the config."""
+    """Do what ``equisolve benchmark`` does. The keyword arguments override the config.
+
+    ``device`` goes to every solver whose class takes one.
+    """
+    device = None if device is None else str(resolve_device(device))
     path = Path(path)
     config = read_config(path)
     check_keys(
@@ -44,7 +51,7 @@ def run_config(
     entries = [
         entry
         for number, spec in enumerate(config["solvers"], start=1)
-        for entry in _entries(spec, f"{path}: solver {number}")
+        for entry in _entries(spec, f"{path}: solver {number}", device)
     ]
     return run_benchmark(
         test_set,
@@ -57,12 +64,14 @@ def run_config(
     )
 
 
-def _entries(spec: Any, place: str) -> Iterator[Entry]:
+def _entries(spec: Any, place: str, device: str | None) -> Iterator[Entry]:
     """One entry, or a series with one entry for each value of a swept argument."""
-    check_keys(spec, place, required=["name", "class_path"], optional=["init_args", "sweep"])
+    check_keys(spec, place, required=["name", "class_path"], optional=["init_args", "sweep", "series"])
     name, arguments, sweep = str(spec["name"]), spec.get("init_args") or {}, spec.get("sweep")
     if not isinstance(arguments, dict):
         raise InputError(f"{place}: init_args should map names to values")
+    if device is not None and _takes_device(spec["class_path"], place):
+        arguments = arguments | {"device": device}
     variants = {name: arguments}
     if sweep is not None:
         if not isinstance(sweep, dict) or [type(values) for values in sweep.values()] != [list]:
@@ -73,4 +82,11 @@ def _entries(spec: Any, place: str) -> Iterator[Entry]:
         variants = {f"{name}, {key} {value}": arguments | {key: value} for value in values}
     for label, init_args in variants.items():
         settings = {"class_path": spec["class_path"], "init_args": init_args}
-        yield Entry(label, instantiate(settings, place), name, settings)
+        yield Entry(label, instantiate(settings, place), str(spec.get("series", name)), settings)
+
+
+def _takes_device(class_path: str, place: str) -> bool:
+    try:
+        return "device" in inspect.signature(import_class(class_path)).parameters
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None

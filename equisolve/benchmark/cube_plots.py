@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from equisolve.benchmark.results import Results
@@ -34,35 +34,15 @@ DEEPCUBEA_RESULTS = (
 )
 _UNITS = {"qtm": "quarter turns", "htm": "half turns"}
 
+Series = dict[str, list[dict[str, Estimate]]]
+
 
 def length_against_nodes(results: Results, metric: str, published: Sequence[Published] = ()) -> Figure | None:
     """A line for each series. A solver that counts no nodes is a level. None if nothing was solved."""
-    series: dict[str, list[dict[str, Estimate]]] = {}
-    for solver in results.solvers:
-        if metric in (found := results.estimates(solver["name"])):
-            series.setdefault(solver["series"], []).append(found)
-    if not series:
+    if not (series := _series(results, metric)):
         return None
     figure, axes = _axes(results, "mean network evaluations a cube", f"mean length in {_UNITS[metric]}")
-    for number, (name, points) in enumerate(series.items()):
-        colour = f"C{number}"
-        counted = sorted(
-            (p for p in points if "nodes" in p and p["nodes"].mean > 0), key=lambda p: p["nodes"].mean
-        )
-        if not counted:
-            for index, point in enumerate(points):
-                axes.axhline(
-                    point[metric].mean, color=colour, ls="--", label=None if index else literal(name)
-                )
-            continue
-        nodes, lengths = [p["nodes"].mean for p in counted], [p[metric].mean for p in counted]
-        margins = [(p[metric].high or p[metric].mean) - p[metric].mean for p in counted]
-        axes.errorbar(nodes, lengths, margins, color=colour, marker="o", capsize=2, label=literal(name))
-        axes.set_xscale("log")
-        for x, y, point in zip(nodes, lengths, counted, strict=True):
-            if point["solved"].mean < 1:  # a mean over the solved cubes alone flatters a solver
-                share = f"{point[metric].n}/{point['solved'].n} solved"
-                axes.annotate(share, (x, y), (6, 4), textcoords="offset points", color=colour, fontsize=8)
+    _draw_series(axes, series, "nodes", metric)
     for name, xs, ys, marker in published:
         style = "-" if len(xs) > 1 else "none"
         axes.plot(xs, ys, color="0.45", marker=marker, mfc="white", ls=style, label=f"{name} (published)")
@@ -71,6 +51,49 @@ def length_against_nodes(results: Results, metric: str, published: Sequence[Publ
         axes.axhline(sum(optima) / len(optima), color="black", ls=":", label="optimal")
     figure.legend(loc="outside right upper", fontsize=8, frameon=False)
     return figure
+
+
+def length_against_seconds(results: Mapping[str, Results]) -> Figure | None:
+    """A panel for each metric, from its own results. None if nothing was solved."""
+    if not all(panels := [_series(part, metric) for metric, part in results.items()]):
+        return None
+    figure = new_figure(5 * len(panels), 4.2)
+    for number, ((metric, part), series) in enumerate(zip(results.items(), panels, strict=True), start=1):
+        axes = figure.add_subplot(1, len(panels), number, xlabel="mean seconds a cube")
+        axes.set(ylabel=f"mean length in {_UNITS[metric]}", title=_title(part, "cubes"))
+        axes.grid(alpha=0.25)
+        _draw_series(axes, series, "seconds", metric)
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.legend(fontsize=8, frameon=False)
+    return figure
+
+
+def _series(results: Results, metric: str) -> Series:
+    series: Series = {}
+    for solver in results.solvers:
+        if metric in (found := results.estimates(solver["name"])):
+            series.setdefault(solver["series"], []).append(found)
+    return series
+
+
+def _draw_series(axes: Axes, series: Series, cost: str, metric: str) -> None:
+    for number, (name, points) in enumerate(series.items()):
+        colour = f"C{number}"
+        counted = sorted((p for p in points if cost in p and p[cost].mean > 0), key=lambda p: p[cost].mean)
+        if not counted:
+            for index, point in enumerate(points):
+                axes.axhline(
+                    point[metric].mean, color=colour, ls="--", label=None if index else literal(name)
+                )
+            continue
+        costs, lengths = [p[cost].mean for p in counted], [p[metric].mean for p in counted]
+        margins = [(p[metric].high or p[metric].mean) - p[metric].mean for p in counted]
+        axes.errorbar(costs, lengths, margins, color=colour, marker="o", capsize=2, label=literal(name))
+        axes.set_xscale("log")
+        for x, y, point in zip(costs, lengths, counted, strict=True):
+            if point["solved"].mean < 1:  # a mean over the solved cubes alone flatters a solver
+                share = f"{point[metric].n}/{point['solved'].n} solved"
+                axes.annotate(share, (x, y), (6, 4), textcoords="offset points", color=colour, fontsize=8)
 
 
 def rates_by_depth(results: Results) -> dict[str, dict[int, Estimate]]:
@@ -115,9 +138,10 @@ def solve_rate_against_depth(results: Results, cases: str = "cubes") -> Figure |
 
 def _axes(results: Results, xlabel: str, ylabel: str, cases: str = "cubes") -> tuple[Figure, Axes]:
     figure = new_figure(8.5, 4.5)
-    count = len(results.rows_of(results.solvers[0]["name"]))
-    axes = figure.add_subplot(
-        xlabel=xlabel, ylabel=ylabel, title=literal(f"{results.test_set}: {count:,} {cases}")
-    )
+    axes = figure.add_subplot(xlabel=xlabel, ylabel=ylabel, title=_title(results, cases))
     axes.grid(alpha=0.25)
     return figure, axes
+
+
+def _title(results: Results, cases: str) -> str:
+    return literal(f"{results.test_set}: {len(results.rows_of(results.solvers[0]['name'])):,} {cases}")

@@ -66,6 +66,7 @@ class CubeSet(CaseSet):
         figures = {
             "length_vs_nodes": cube_plots.length_against_nodes(results, "qtm", self.published),
             "length_vs_nodes_htm": cube_plots.length_against_nodes(results, "htm"),
+            "length_vs_seconds": cube_plots.length_against_seconds({"qtm": results, "htm": results}),
             "solve_rate_vs_depth": cube_plots.solve_rate_against_depth(results),
         }
         return {name: figure for name, figure in figures.items() if figure is not None}

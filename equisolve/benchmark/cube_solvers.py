@@ -1,18 +1,40 @@
 """Our networks as benchmark solvers."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 from equisolve.benchmark.protocols import Answer
-from equisolve.cayley import Beam, endgame_table
+from equisolve.cayley import Beam, Greedy, Puzzle, Search, as_predictor
+from equisolve.cayley.predictors import Backend, PredictorSource
+from equisolve.cayley.solver import TIMED_WIDTH, prepare
 from equisolve.cube import Solver
 from equisolve.errors import InputError
 from equisolve.io.classes import import_class
-from equisolve.models.files import weights_checksum
 
 
-class CubeNetwork:
-    """A trained network and one search of a fixed width, with no retry.
+class NetworkSolver:
+    """Base of the solvers of permutation puzzles: it loads their searches, and says what runs them."""
+
+    def _load(self, solver: Any, searches: Iterable[tuple[Puzzle, PredictorSource]], batch_size: int) -> None:
+        predictors = []
+        for puzzle, network in searches:
+            predictors.append(as_predictor(network, solver.backend))
+            prepare(puzzle, predictors[-1], solver.settings)  # before any timing
+        self.batch_size, self.device, self.backend = batch_size, solver.device, predictors[0].backend
+        words = [*(predictor.fingerprint for predictor in predictors), str(solver.settings)]
+        words += [] if solver.seconds is None else [f"{solver.seconds} s"]
+        self.fingerprint = " ".join(words + ([] if solver.backend == "auto" else [solver.backend]))
+
+    def solve(self, problem: str) -> Answer:
+        return self.solve_batch([problem])[0]
+
+    def solve_batch(self, problems: list[str]) -> list[Answer]:
+        raise NotImplementedError
+
+
+class CubeNetwork(NetworkSolver):
+    """A trained network and one search of a fixed width, with no retry; or a time budget.
 
     Args:
         model: A shipped model's name, a model file or a run folder. By default, the default model.
@@ -25,6 +47,9 @@ class CubeNetwork:
         device: Where to search.
         batch_size: Cubes searched together. They share their time equally.
         network: The class of a network of your own, as module.Class.
+        seconds: A time budget for each case. The beam's width is then only a limit.
+        backend: "auto", "compiled" or "torch".
+        search: A search of your own, in place of the beam's settings.
     """
 
     def __init__(
@@ -40,27 +65,36 @@ class CubeNetwork:
         device: str = "cpu",
         batch_size: int = 1,
         network: str | None = None,
+        seconds: float | None = None,
+        backend: Backend = "auto",
+        search: Search | None = None,
     ) -> None:
         settings = fixed_search(
-            greedy, plain, width=beam, value=value, inverse=inverse, table_depth=table_depth
+            greedy, plain, seconds, search, width=beam, value=value, inverse=inverse, table_depth=table_depth
         )
         kind = import_class(network) if network else None
-        self._solver = Solver(model, beam=settings, greedy=greedy, device=device, network=kind)
-        if settings:
-            endgame_table(self._solver.cube, settings.table_depth, self._solver.device)  # before any timing
-        self.batch_size = batch_size
-        self.fingerprint = f"{weights_checksum(self._solver.network)} {self._solver.settings}"
-
-    def solve(self, problem: str) -> Answer:
-        return self.solve_batch([problem])[0]
+        self._solver = Solver(
+            model, search=settings, device=device, network=kind, seconds=seconds, backend=backend
+        )
+        self._load(self._solver, [(self._solver.cube, self._solver.network)], batch_size)
 
     def solve_batch(self, problems: list[str]) -> list[Answer]:
         return [Answer(result.solution, result.nodes) for result in self._solver.solve_many(problems)]
 
 
-def fixed_search(greedy: bool, plain: bool, **given: Any) -> Beam | None:
-    """A beam with the settings that are not None; or None, for greedy rollout."""
+def fixed_search(
+    greedy: bool, plain: bool, seconds: float | None, search: Search | None, **given: Any
+) -> Search:
+    """The search with the settings that are not None. Unlike a solver's default, it does not retry."""
     changes = {name: setting for name, setting in given.items() if setting is not None}
-    if greedy and (changes or plain):
-        raise InputError("greedy rollout has no beam, so it takes no beam settings")
-    return None if greedy else replace(Beam.plain() if plain else Beam(), **changes)
+    if search is not None:
+        if greedy or plain or changes:
+            raise InputError("a search brings its own settings, so it takes no beam settings")
+        return search
+    if greedy:
+        if plain or changes.keys() - {"max_moves"}:
+            raise InputError("greedy rollout has no beam, so it takes no beam settings")
+        return Greedy(**changes)
+    if seconds is not None and "width" not in changes:
+        changes.setdefault("max_width", TIMED_WIDTH)
+    return replace(Beam.plain() if plain else Beam(), **changes)

@@ -10,9 +10,10 @@ from equisolve.benchmark.maze_sets import MazeSet
 from equisolve.benchmark.protocols import Answer, Case, CaseSet, Verdict
 from equisolve.benchmark.results import Results
 from equisolve.benchmark.sudoku_sets import SudokuSet
+from equisolve.cayley.networks import device_of
+from equisolve.io.tensors import weights_checksum
 from equisolve.language import LanguageModel, read_archive
 from equisolve.language.notations import PuzzleName
-from equisolve.models.files import weights_checksum
 from equisolve.sudoku import count_many
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ class LanguageSolver:
             max_tokens,
             batch_size,
         )
+        self.device = device_of(self._model)
         self.fingerprint = f"{weights_checksum(self._model)} {max_tokens}"
 
     def solve(self, problem: str) -> Answer:

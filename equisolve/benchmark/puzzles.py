@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from equisolve.benchmark import cube_plots
-from equisolve.benchmark.cube_solvers import fixed_search
+from equisolve.benchmark.cube_solvers import NetworkSolver, fixed_search
 from equisolve.benchmark.protocols import Answer, Case, CaseSet, Verdict
 from equisolve.benchmark.results import Results
-from equisolve.cayley import NonCancellingWalks, Puzzle, endgame_table, seeded_generator
+from equisolve.cayley import NonCancellingWalks, Puzzle, Search, seeded_generator
+from equisolve.cayley.predictors import Backend
 from equisolve.errors import InputError
 from equisolve.io.classes import import_class
-from equisolve.models.files import weights_checksum
 from equisolve.puzzles import Solver, colouring, cube2_distances, load_puzzle, parse_state
 from equisolve.puzzles.files import read_puzzle_states, record_state
 from equisolve.puzzles.text import parse_moves
@@ -104,7 +104,7 @@ class PuzzleStates(PuzzleSet):
                 self._cases.append(Case(label, "", error=str(error)))
 
 
-class PuzzleNetwork:
+class PuzzleNetwork(NetworkSolver):
     """A trained network, or one for each stage, and a search of a fixed width.
 
     Args:
@@ -120,6 +120,9 @@ class PuzzleNetwork:
         device: Where to search.
         batch_size: States searched together. They share their time equally.
         network: The class of a network of your own, as module.Class.
+        seconds: A time budget for each case. The beam's width is then only a limit.
+        backend: "auto", "compiled" or "torch".
+        search: A search of your own, in place of the beam's settings.
     """
 
     def __init__(
@@ -137,28 +140,25 @@ class PuzzleNetwork:
         device: str = "cpu",
         batch_size: int = 1,
         network: str | None = None,
+        seconds: float | None = None,
+        backend: Backend = "auto",
+        search: Search | None = None,
     ) -> None:
-        settings = fixed_search(greedy, plain, width=beam, max_width=max_width, table_depth=table_depth)
+        limits = {"max_width": max_width, "table_depth": table_depth, "max_moves": max_moves}
+        settings = fixed_search(greedy, plain, seconds, search, width=beam, **limits)
         kind = import_class(network) if network else None
-        solver = Solver(
+        self._solver = Solver(
             puzzle,
             model,
             chain=chain,
-            beam=settings,
-            greedy=greedy,
-            max_moves=max_moves,
+            search=settings,
             device=device,
             network=kind,
+            seconds=seconds,
+            backend=backend,
         )
-        legs = [leg for route in solver.routes for leg in route]
-        if settings:
-            for leg in legs:
-                endgame_table(leg.puzzle, settings.table_depth, solver.device)  # before any timing
-        self._solver, self.batch_size = solver, batch_size
-        self.fingerprint = " ".join([*(weights_checksum(leg.network) for leg in legs), str(solver.settings)])
-
-    def solve(self, problem: str) -> Answer:
-        return self.solve_batch([problem])[0]
+        legs = [leg for route in self._solver.routes for leg in route]
+        self._load(self._solver, [(leg.puzzle, leg.network) for leg in legs], batch_size)
 
     def solve_batch(self, problems: list[str]) -> list[Answer]:
         results = list(self._solver.solve_many(problems))

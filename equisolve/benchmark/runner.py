@@ -4,6 +4,7 @@ import hashlib
 import json
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from equisolve.io.progress import notice, progress_bar
 from equisolve.io.tracking import WandbSettings
 
 JOURNAL, JOURNAL_FORMAT = "journal.jsonl", ("journal", 1)
+_WHERE = ("device", "backend")
 
 
 def run_benchmark(
@@ -42,17 +44,18 @@ def run_benchmark(
     cases, out = test_set.cases()[:limit], Path(out)
     with lock_folder(out):
         journal = _open_journal(out / JOURNAL, test_set.name, restart=restart)
-        rows = [
-            _row(test_set, entry, case, attempt)
-            for entry in entries
-            for case, attempt in zip(cases, _attempts(entry, cases, journal, out / JOURNAL), strict=True)
-        ]
+        rows, described = list[Row](), []
+        for entry in entries:
+            attempts = _attempts(entry, cases, journal, out / JOURNAL)
+            rows += [_row(test_set, entry, *pair) for pair in zip(cases, attempts, strict=True)]
+            described.append(_describe(entry) | _where(attempts))
+        here = [str(getattr(entry.solver, "device", "cpu")) for entry in entries]
         results = Results(
             test_set.name,
-            [_describe(entry) for entry in entries],
+            described,
             rows,
             {**(config or {}), "limit": limit},
-            describe_hardware("auto"),
+            describe_hardware(next((device for device in here if device.startswith("cuda")), "cpu")),
             list(getattr(test_set, "medians", ())),
         )
         write_report(results, test_set, out, wandb or WandbSettings())
@@ -80,6 +83,12 @@ def _describe(entry: Entry) -> dict[str, Any]:
     }
 
 
+def _where(attempts: list[Row | None]) -> dict[str, str | None]:
+    """The device and the backend that gave a solver's answers, the reused ones too. None if it names none."""
+    found = {key: {attempt[key] for attempt in attempts if attempt and key in attempt} for key in _WHERE}
+    return {key: ", ".join(sorted(names)) or None for key, names in found.items()}
+
+
 def _open_journal(path: Path, test_set: str, *, restart: bool) -> dict[str, Row]:
     lines = [] if restart else list(read_lines(path))
     if not lines:
@@ -102,7 +111,10 @@ def _attempts(entry: Entry, cases: Sequence[Case], journal: dict[str, Row], path
     if reused := sum(key in journal for key in keys):
         notice(f"{entry.name}: reusing {reused} earlier answers (--restart discards them)")
     size = max(1, getattr(entry.solver, "batch_size", 1)) if hasattr(entry.solver, "solve_batch") else 1
-    with progress_bar(entry.name, len(pending), show=bool(pending), unit="case") as bar:
+    with (
+        progress_bar(entry.name, len(pending), show=bool(pending), unit="case") as bar,
+        _closing(entry.solver),
+    ):
         for first in range(0, len(pending), size):
             batch = pending[first : first + size]
             for (key, _), attempt in zip(
@@ -114,10 +126,17 @@ def _attempts(entry: Entry, cases: Sequence[Case], journal: dict[str, Row], path
     return [journal.get(key) for key in keys]
 
 
+def _closing(solver: Any) -> AbstractContextManager[Any]:
+    return closing(solver) if callable(getattr(solver, "close", None)) else nullcontext()
+
+
 def _attempt(solver: Any, problems: list[str]) -> Iterator[Row]:
     reset_peak_memory()
     began, error = time.perf_counter(), None
     try:
+        if callable(getattr(solver, "prepare", None)):
+            solver.prepare()
+            began = time.perf_counter()
         replies = solver.solve_batch(problems) if len(problems) > 1 else [solver.solve(problems[0])]
         answers = [_answer(reply) for _, reply in zip(problems, replies, strict=True)]
     except (Exception, SystemExit) as failure:
@@ -129,9 +148,10 @@ def _attempt(solver: Any, problems: list[str]) -> Iterator[Row]:
         "seconds": round((time.perf_counter() - began) / len(problems), 6),
         "peak_mb": round(peak_memory() / 1e6),
     }
+    where = {key: str(getattr(solver, key)) for key in _WHERE if hasattr(solver, key)}
     for answer in answers:
         effort = {"effort": dict(answer.effort)} if answer.effort else {}
-        yield {"solution": answer.solution, "nodes": answer.nodes, **cost, "error": error, **effort}
+        yield {"solution": answer.solution, "nodes": answer.nodes, **cost, "error": error, **effort, **where}
 
 
 def _answer(reply: Any) -> Answer:
@@ -161,6 +181,6 @@ def _row(test_set: CaseSet, entry: Entry, case: Case, attempt: Row | None) -> Ro
     else:
         verdict = test_set.check(case, attempt["solution"])
         row |= {"status": verdict.status, "metrics": dict(verdict.metrics)}
-    row |= attempt
+    row |= {key: value for key, value in attempt.items() if key not in _WHERE}
     row["metrics"] |= row.pop("effort", {})
     return row

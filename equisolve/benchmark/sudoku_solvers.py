@@ -1,9 +1,10 @@
 """Our Sudoku networks as benchmark solvers."""
 
 from equisolve.benchmark.protocols import Answer
+from equisolve.cayley.networks import device_of
 from equisolve.io.classes import import_class
+from equisolve.io.tensors import weights_checksum
 from equisolve.models import SUDOKU, load_model
-from equisolve.models.files import weights_checksum
 from equisolve.sudoku import Solver
 from equisolve.sudoku.solver import DEFAULT_MODEL
 
@@ -35,7 +36,7 @@ class SudokuNetwork:
         loaded = load_model(model, network=import_class(network) if network else None, puzzle=SUDOKU)
         self._solver = Solver(loaded, steps=steps, attempts=attempts, seed=seed, device=device)
         self._solver.solve("4" * 81)  # loads the compiled code, so that no puzzle's time includes that
-        self.batch_size = batch_size
+        self.batch_size, self.device = batch_size, device_of(loaded.network)
         self.fingerprint = f"{weights_checksum(loaded.network)} {steps} {attempts} {seed}"
 
     def solve(self, problem: str) -> Answer:

@@ -2,7 +2,10 @@
 
 from equisolve.cayley.beam import Beam
 from equisolve.cayley.greedy import Greedy
+from equisolve.cayley.networks import Prediction
+from equisolve.cayley.predictors import Predictor, as_predictor
 from equisolve.cayley.puzzle import Puzzle
+from equisolve.cayley.searches import Found, Search, SearchJob
 from equisolve.cayley.solver import SearchResult, search
 from equisolve.cayley.symmetry import EncodingName, Symmetry
 from equisolve.cayley.table import EndgameTable, endgame_table
@@ -20,14 +23,20 @@ __all__ = [
     "Beam",
     "EncodingName",
     "EndgameTable",
+    "Found",
     "Greedy",
     "LeavingWalks",
     "NonCancellingWalks",
+    "Prediction",
+    "Predictor",
     "Puzzle",
     "RestartWalks",
+    "Search",
+    "SearchJob",
     "SearchResult",
     "Symmetry",
     "Walks",
+    "as_predictor",
     "endgame_table",
     "search",
     "seeded_generator",

@@ -1,26 +1,30 @@
-"""Beam search over many states at once. Every tensor is [state being solved, place in its beam, ...]."""
+"""Beam search: its settings, its retries, and the memory that it needs."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
+import numpy as np
 import torch
-from torch import Tensor, nn
 
-from equisolve.cayley.engine import Engine
-from equisolve.cayley.greedy import check_max_moves
-from equisolve.cayley.networks import predict
+from equisolve.cayley.anytime import WIDENING, best_in_time
+from equisolve.cayley.classes import Classes, beam_classes
+from equisolve.cayley.engine import engine_for
+from equisolve.cayley.predictors import CheckedPredictor
 from equisolve.cayley.puzzle import Puzzle
-from equisolve.cayley.table import ABSENT, EndgameTable
+from equisolve.cayley.searches import Detour, Found, Search, SearchJob, check_max_moves
+from equisolve.cayley.stepping import Widths, beam_search, load_kernels
+from equisolve.cayley.table import endgame_table
 from equisolve.errors import InputError
+from equisolve.io.machine import free_memory
 
-WIDENING = 4
+CPU_PLACES = 2**13  # beam places searched together; more gains nothing on a CPU
+GPU_PLACES = 2**20
+_SURELY_FREE = 2**24  # bytes that are not worth asking the system about
 
 
 @dataclass(frozen=True, kw_only=True)
-class Beam:
+class Beam(Search):
     """Settings of a beam search.
 
     Args:
@@ -32,7 +36,8 @@ class Beam:
             table, and 0 searches all the way to the goal.
         max_moves: Steps after which the search gives up.
         max_width: After a failure, search again from a few moves away, and then four times as wide each
-            time, up to this width.
+            time, up to this width. Under a time budget the search chooses its own widths, up to this one or
+            else up to ``width``.
     """
 
     width: int = 1024
@@ -59,83 +64,66 @@ class Beam:
             widths.append(widths[-1] * WIDENING)
         return widths
 
+    def attempts(self, puzzle: Puzzle) -> list[Search]:
+        attempts: list[Search] = [replace(self, width=width, max_width=None) for width in self.widths()]
+        if len(attempts) > 1 and (detour := self._detour(puzzle)):
+            attempts.insert(1, Detour(attempts[0], detour))
+        return attempts
+
+    def batch_size(self, puzzle: Puzzle, device: torch.device) -> int:
+        preferred = max(1, (CPU_PLACES if device.type == "cpu" else GPU_PLACES) // self.width)
+        return self._places(puzzle, device, preferred * self.width) // self.width
+
+    def prepare(self, puzzle: Puzzle, predictor: CheckedPredictor) -> None:
+        table = endgame_table(puzzle, self.table_depth, predictor.device)
+        if predictor.compiled_steps:
+            load_kernels(engine_for(puzzle), table, self._classes(puzzle))
+
+    def run(self, job: SearchJob) -> list[Found]:
+        table = endgame_table(job.puzzle, self.table_depth, job.predictor.device)
+        classes = self._classes(job.puzzle)
+
+        def search(job: SearchJob, widths: Widths, steps: int) -> list[Found]:
+            return beam_search(job, table, classes, widths, steps, value=self.value, inverse=self.inverse)
+
+        if not job.timed:
+            return [
+                found._replace(width=self.width)
+                for found in search(job, lambda *_: self.width, self.max_moves)
+            ]
+        best = best_in_time(
+            job,
+            lambda *arguments: search(*arguments)[0],
+            max_width=self._places(job.puzzle, job.predictor.device, max(self.width, self.max_width or 0)),
+            max_moves=self.max_moves,
+            reach=table.depth + 1 if table.depth else 0,
+            detour=self._detour(job.puzzle),
+        )
+        return [best]
+
+    def _classes(self, puzzle: Puzzle) -> Classes:
+        """The plain search keeps symmetric copies, as the published one does."""
+        return beam_classes(puzzle, symmetric=bool(self.value or self.inverse or self.table_depth != 0))
+
+    def _places(self, puzzle: Puzzle, device: torch.device, wanted: int) -> int:
+        """As many of the wanted places as fit in memory."""
+        each = bytes_per_place(puzzle, self)
+        return wanted if wanted * each < _SURELY_FREE else min(wanted, max(0, free_memory(device)) // each)
+
+    def _detour(self, puzzle: Puzzle) -> tuple[int, ...]:
+        """A few fixed random moves.
+
+        A pattern such as the superflip can look nearly solved to a network, and then holds a beam of any
+        width. So one retry is no wider, but starts this far away.
+        """
+        automaton, rng, context = engine_for(puzzle).automaton.numpy(), np.random.default_rng(0), 0
+        detour: list[int] = []
+        while len(detour) < self.max_moves // 10 and (automaton[context] >= 0).any():
+            detour.append(int(rng.choice(np.flatnonzero(automaton[context] >= 0))))
+            context = automaton[context, detour[-1]]
+        return tuple(detour)
+
 
 def bytes_per_place(puzzle: Puzzle, settings: Beam) -> int:
     """An upper estimate of the memory that one place in a beam takes."""
     return 48 * len(puzzle.moves) + 32 * len(puzzle.pieces) + 8 * settings.max_moves + 200
-
-
-class Found(NamedTuple):
-    paths: Tensor  # [n, moves], with −1 for no move
-    roots: Tensor  # [n]: the root that each path starts from, or −1 for a failure
-    nodes: Tensor  # [n]: network evaluations
-
-
-def beam_search(
-    engine: Engine,
-    network: nn.Module,
-    table: EndgameTable,
-    roots: Tensor,
-    width: int,
-    settings: Beam,
-    on_step: Callable[[], object],
-) -> Found:
-    """Search from unsolved roots [n, roots, pieces]. The roots of one row share a beam."""
-    count, moves, device = len(roots), engine.move_count, engine.device
-    found = Found(
-        torch.full((count, settings.max_moves + table.depth + 1), -1, device=device),
-        torch.full((count,), -1, device=device),
-        torch.zeros(count, dtype=torch.long, device=device),
-    )
-    active, states = torch.arange(count, device=device), roots
-    scores = torch.zeros(roots.shape[:2], device=device)  # −∞ marks an empty place
-    contexts = torch.zeros(roots.shape[:2], dtype=torch.long, device=device)
-    history: list[tuple[Tensor, Tensor]] = []  # for each step: the active rows, and parent × moves + move
-
-    for step in range(settings.max_moves + 1):
-        # With a table, look one move ahead: it costs no evaluation. Without one, test only what was kept.
-        near = table.child_distances(states).amin(2) if table.depth else table.distances(states)
-        distance, place = near.masked_fill(scores.isinf(), ABSENT).min(1)
-        done = distance < ABSENT
-        if done.any():
-            rows, place = active[done], place[done]
-            found.paths[rows, step : step + table.depth + 1] = table._descend(states[done, place])
-            for earlier, (then_active, choices) in reversed(list(enumerate(history))):
-                choice = choices[torch.searchsorted(then_active, rows), place]
-                place, found.paths[rows, earlier] = choice // moves, choice % moves
-            found.roots[rows] = place
-        going = ~done & scores.isfinite().any(1)
-        active, states, scores, contexts = active[going], states[going], scores[going], contexts[going]
-        if not len(active) or step == settings.max_moves:
-            break
-
-        alive = scores.isfinite()
-        found.nodes[active] += alive.sum(1)
-        logits, values = predict(network, states[alive], moves)
-        base = -values if settings.value and values is not None else scores[alive]
-        ranks = scores.new_full((*scores.shape, moves), -torch.inf)
-        ranks[alive] = (logits.log_softmax(1) + base[:, None]).nan_to_num(-torch.inf, -torch.inf, -torch.inf)
-        following = engine.automaton[contexts]
-        states, scores, choices = _select(
-            engine, states, ranks.masked_fill_(following < 0, -torch.inf), width
-        )
-        contexts = following.flatten(1).gather(1, choices).clamp_(min=0)
-        history.append((active, choices))
-        on_step()
-    return found
-
-
-def _select(engine: Engine, states: Tensor, ranks: Tensor, width: int) -> tuple[Tensor, Tensor, Tensor]:
-    """The best distinct children, with their ranks and their indices among all children.
-
-    Duplicates come from the two orders of commuting moves, so twice the width leaves enough.
-    """
-    rows = torch.arange(len(states), device=engine.device)[:, None]
-    ranks, choices = ranks.flatten(1).topk(min(2 * width, ranks[0].numel()))
-    children = engine.move(states[rows, choices // engine.move_count], choices % engine.move_count)
-    keys, order = engine.class_keys(children).sort(stable=True)  # stable, so the best copy comes first
-    repeated = torch.zeros_like(order, dtype=torch.bool).scatter_(
-        1, order[:, 1:], keys[:, 1:] == keys[:, :-1]
-    )
-    ranks, best = ranks.masked_fill_(repeated, -torch.inf).topk(min(width, ranks.shape[1]))
-    return children[rows, best], ranks, choices.gather(1, best)

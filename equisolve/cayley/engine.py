@@ -17,9 +17,7 @@ class Engine:
     def __init__(self, puzzle: Puzzle, device: torch.device) -> None:
         self.puzzle, self.device = puzzle, device
         self.move_count = len(puzzle.moves)
-        # Cached tables hold keys, so the numbers come from a hash, which no library release can change.
-        noise = hashlib.shake_128(b"equisolve").digest(8 * int(puzzle.looks.max() + 1))
-        numbers = np.frombuffer(noise, dtype="<i8")[puzzle.looks]  # [piece, position]
+        numbers = look_numbers(puzzle)[puzzle.looks]  # [piece, position]
         self._numbers = self.tensor(numbers.ravel())
         self._child_numbers = self.tensor(numbers[:, puzzle.moves.T].reshape(-1, self.move_count))
         self._offsets = self.tensor(puzzle.size * np.arange(len(puzzle.pieces), dtype=np.int32))
@@ -27,7 +25,6 @@ class Engine:
         self.goals = self.tensor(puzzle.goals)
         self.inverse_moves = self.tensor(puzzle.inverse_moves)
         self.automaton = self.tensor(cancelling_automaton(puzzle.moves, puzzle.rotations))
-        self._rotations = self.tensor(puzzle.rotations)
 
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.tensor(np.ascontiguousarray(array), device=self.device)
@@ -37,15 +34,13 @@ class Engine:
         index = (moves.int() * self.puzzle.size)[..., None] + states
         return self._moves.index_select(0, index.flatten()).view(index.shape)
 
+    def children(self, states: Tensor) -> Tensor:
+        """[..., pieces] → [..., moves, pieces]."""
+        return self.move(states[..., None, :], torch.arange(self.move_count, device=self.device))
+
     def keys(self, states: Tensor) -> Tensor:
         """[..., pieces] → [...]."""
         return self._numbers.index_select(0, (states + self._offsets).flatten()).view(states.shape).sum(-1)
-
-    def class_keys(self, states: Tensor) -> Tensor:
-        """Keys that are also shared by states which are only held differently."""
-        if len(self._rotations) == 1:
-            return self.keys(states)
-        return self.keys(self._rotations[:, states.long()]).amin(0)
 
     def child_keys(self, states: Tensor) -> Tensor:
         """[..., pieces] → [..., moves]: the key after each move, without making the states."""
@@ -58,6 +53,11 @@ class Engine:
     def is_goal(self, states: Tensor) -> Tensor:
         """[..., pieces] → [...], judged by key."""
         return (self.keys(states)[..., None] == self.keys(self.goals)).any(-1)
+
+
+def look_numbers(puzzle: Puzzle) -> np.ndarray:
+    """A random number for each look. Cached tables hold keys, so they come from a fixed hash."""
+    return np.frombuffer(hashlib.shake_128(b"equisolve").digest(8 * int(puzzle.looks.max() + 1)), "<i8")
 
 
 def engine_for(puzzle: Puzzle, device: torch.device | str = "cpu") -> Engine:

@@ -1,44 +1,63 @@
 """Greedy rollout: the policy's best move at each step, with no other help."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 
-from equisolve.cayley.engine import Engine
-from equisolve.cayley.networks import predict
-from equisolve.errors import InputError
+from equisolve.cayley.engine import Engine, engine_for
+from equisolve.cayley.predictors import CheckedPredictor, as_predictor, judge_moves
+from equisolve.cayley.puzzle import Puzzle
+from equisolve.cayley.searches import Found, Search, SearchJob, check_max_moves
 
-MAX_MOVES = 10_000
+_BATCH = 2**13
 
 
 @dataclass(frozen=True, kw_only=True)
-class Greedy:
-    """Follow the policy for at most ``max_moves`` moves."""
+class Greedy(Search):
+    """Follow the policy for at most ``max_moves`` moves. With values alone, take the child of least value."""
 
     max_moves: int = 100
 
     def __post_init__(self) -> None:
         check_max_moves(self.max_moves)
 
+    def batch_size(self, puzzle: Puzzle, device: torch.device) -> int:
+        return _BATCH
 
-def check_max_moves(max_moves: int) -> None:
-    if not 1 <= max_moves <= MAX_MOVES:
-        raise InputError(f"max_moves must be from 1 to {MAX_MOVES}, not {max_moves}")
+    def run(self, job: SearchJob) -> list[Found]:
+        engine = engine_for(job.puzzle, job.predictor.device)
+        found = rollout(engine, job.predictor, engine.tensor(job.states), self.max_moves, job.seconds_left)
+        paths, solved = (tensor.cpu().numpy() for tensor in found)
+        played = [path[path >= 0].tolist() for path in paths]
+        cost = 1 if job.predictor.has_logits else engine.move_count
+        return [
+            Found(path if done else None, cost * len(path)) for path, done in zip(played, solved, strict=True)
+        ]
 
 
-def rollout(engine: Engine, network: nn.Module, states: Tensor, max_moves: int) -> tuple[Tensor, Tensor]:
+def rollout(
+    engine: Engine,
+    network: nn.Module | CheckedPredictor,
+    states: Tensor,
+    max_moves: int,
+    seconds_left: Callable[[], float] = lambda: math.inf,
+) -> tuple[Tensor, Tensor]:
     """The moves played [n, max_moves], padded with −1, and whether each state reached the goal [n]."""
+    predictor = as_predictor(network, "torch") if isinstance(network, nn.Module) else network
     paths = torch.full((len(states), max_moves), -1, device=engine.device)
     solved = engine.is_goal(states)
     active = (~solved).nonzero()[:, 0]
     states = states[active]
     for step in range(max_moves):
-        if not len(active):
+        if not len(active) or seconds_left() <= 0:
             break
-        moves = predict(network, states, engine.move_count)[0].argmax(1)
+        moves = judge_moves(engine, predictor, states)[0].argmax(1)
         paths[active, step] = moves
         states = engine.move(states, moves)
         solved[active] = done = engine.is_goal(states)
-        active, states = active[~done], states[~done]
+        going = (~done).nonzero()[:, 0]  # the step's one wait for a GPU
+        active, states = active[going], states[going]
     return paths, solved

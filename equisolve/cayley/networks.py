@@ -1,9 +1,11 @@
-"""The contract with a network: byte states [batch, pieces] in; move logits, and optionally a value, out."""
+"""The contract with a network: byte states [batch, pieces] in; move logits, a value or both out."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
+from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -13,29 +15,67 @@ CPU_CHUNK = 528  # keeps activations near the cache; a power of two would make t
 GPU_CHUNK = 32_768
 
 
-def predict(
-    network: nn.Module, states: Tensor, move_count: int, chunk: int | None = None
-) -> tuple[Tensor, Tensor | None]:
-    """Float32 logits [batch, moves] and values [batch], the latter None for a network without them."""
+class Prediction(NamedTuple):
+    """Move logits [n, moves], estimated distances to the goal [n], or both."""
+
+    logits: Tensor | None = None
+    values: Tensor | None = None
+
+
+def evaluate(network: Callable[[Tensor], Any], states: Tensor, chunk: int | None = None) -> Prediction:
+    """What a module or a function says of the states, in chunks, as checked float32 tensors."""
     # Allocated once: small results kept between the chunks' large activations would fragment the heap.
-    logits = states.new_empty(len(states), move_count, dtype=torch.float32)
-    values, value = logits.new_empty(len(states)), None
+    whole: list[Tensor | None] = []
     size = chunk or (CPU_CHUNK if states.device.type == "cpu" else GPU_CHUNK)
     for first in range(0, max(1, len(states)), size):
         part = states[first : first + size]
-        output = network(part)
-        policy, value = output if isinstance(output, tuple) and len(output) == 2 else (output, None)
-        if not isinstance(policy, Tensor) or policy.shape != (len(part), move_count):
-            found = list(policy.shape) if isinstance(policy, Tensor) else type(policy).__name__
-            raise InputError(f"the network must return logits [{len(part)}, {move_count}], not {found}")
-        logits[first : first + size] = policy
-        if value is not None:
-            if value.shape not in ((len(part),), (len(part), 1)):
-                raise InputError(
-                    f"the network's value must have shape [{len(part)}], not {list(value.shape)}"
-                )
-            values[first : first + size] = value.flatten()
-    return logits, None if value is None else values
+        outputs = _checked(network(part), len(part))
+        whole = whole or [
+            None if output is None else states.new_empty(len(states), *output.shape[1:], dtype=torch.float32)
+            for output in outputs
+        ]
+        for target, output in zip(whole, outputs, strict=True):
+            if target is not None and output is not None:
+                target[first : first + size] = output
+    return Prediction(*whole)
+
+
+def predict(
+    network: nn.Module, states: Tensor, move_count: int, chunk: int | None = None
+) -> tuple[Tensor, Tensor | None]:
+    """As `evaluate`, where logits are required."""
+    logits, values = evaluate(network, states, chunk)
+    return checked_logits(logits, len(states), move_count), values
+
+
+def checked_logits(logits: Tensor | None, count: int, move_count: int) -> Tensor:
+    if logits is None or logits.shape != (count, move_count):
+        found = "values alone" if logits is None else list(logits.shape)
+        raise InputError(f"the network must return logits [{count}, {move_count}], not {found}")
+    return logits
+
+
+def _checked(output: Any, count: int) -> Prediction:
+    paired = isinstance(output, tuple) and len(output) == 2
+    logits, values = map(_tensor, output if paired else (output, None))
+    if logits is not None and not paired and logits.ndim == 1:
+        logits, values = None, logits
+    if logits is None and values is None:
+        raise InputError("the network must return logits, values or both, not None")
+    if logits is not None and (logits.ndim != 2 or len(logits) != count):
+        raise InputError(f"the network must return logits [{count}, moves], not {list(logits.shape)}")
+    if values is not None and values.shape not in ((count,), (count, 1)):
+        raise InputError(f"the network's value must have shape [{count}], not {list(values.shape)}")
+    return Prediction(logits, None if values is None else values.flatten())
+
+
+def _tensor(output: Any) -> Tensor | None:
+    if output is None or isinstance(output, Tensor):
+        return output
+    try:
+        return torch.from_numpy(np.array(output, np.float32))
+    except (TypeError, ValueError):
+        raise InputError(f"the network must return tensors or arrays, not {type(output).__name__}") from None
 
 
 def device_of(network: nn.Module) -> torch.device:

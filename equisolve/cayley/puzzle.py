@@ -156,6 +156,11 @@ class Puzzle:
         """Whether a state is one permutation and the goal is one state, as `inverse` and `relative` need."""
         return len(self.goals) == 1 and bool(self.looks.max() + 1 == (self.looks >= 0).sum())
 
+    @cached_property
+    def no_move(self) -> np.ndarray:
+        """[1, size]: the identity, where a list of moves is wanted."""
+        return np.arange(self.size, dtype=np.uint8)[None]
+
     def indices(self, names: Iterable[str]) -> list[int]:
         """The numbers of named moves."""
         numbers = {name: number for number, name in enumerate(self.move_names)}

@@ -1,29 +1,26 @@
-"""Search as users call it: batches, retries, the memory check, and a replay of every answer."""
+"""Search as users call it: batches, retries, time budgets, the memory check, and a replay of every answer."""
 
+import math
 import time
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
-from torch import nn
 
-from equisolve.cayley.beam import Beam, beam_search, bytes_per_place
-from equisolve.cayley.engine import Engine, engine_for
-from equisolve.cayley.greedy import Greedy, rollout
-from equisolve.cayley.networks import device_of, evaluating
+from equisolve.cayley.beam import Beam, bytes_per_place
+from equisolve.cayley.engine import engine_for
+from equisolve.cayley.greedy import Greedy
+from equisolve.cayley.predictors import Backend, CheckedPredictor, PredictorSource, as_predictor
 from equisolve.cayley.puzzle import Puzzle
-from equisolve.cayley.table import endgame_table
+from equisolve.cayley.searches import Found, Search, SearchJob, check_seconds, checked_search
+from equisolve.cayley.table import check_depth
 from equisolve.errors import InputError
 from equisolve.io.machine import free_memory
-from equisolve.io.progress import progress_bar
 
 FIRST_WIDTH, LAST_WIDTH = 1024, 65_536
-CPU_PLACES = 2**13  # beam places searched together; more gains nothing on a CPU
-GPU_PLACES = 2**20
-_GREEDY_BATCH = 2**13
-
-Attempt = tuple[list[int] | None, int]  # the moves, if any were found, and the network evaluations
+TIMED_WIDTH = 2**24  # the default's limit under a time budget; memory may set a lower one
 
 
 @dataclass(frozen=True)
@@ -31,7 +28,7 @@ class SearchResult:
     """``moves`` is None after a failure. ``nodes`` counts network evaluations over all attempts.
 
     States searched together share their ``seconds`` in proportion to their nodes. ``width`` is that of the
-    last beam tried, and None where there was none.
+    last beam tried, or the widest under a time budget, and None where there was none.
     """
 
     moves: tuple[str, ...] | None
@@ -43,129 +40,135 @@ class SearchResult:
     def solved(self) -> bool:
         return self.moves is not None
 
-    def failure(self, settings: Beam | Greedy) -> str:
-        """What to say of a search that failed."""
+    def failure(self, settings: Search, seconds: float | None = None) -> str:
+        """What to say of a search that failed, with its time budget if it had one."""
+        if not isinstance(settings, Beam | Greedy):
+            return f"{type(settings).__name__} found no solution that reaches the goal"
         method = "greedy rollout" if self.width is None else f"a beam of {self.width:,}"
-        return f"{method} found no solution in {settings.max_moves} steps"
+        time_limit = "" if seconds is None else f" and {seconds:g} s"
+        return f"{method} found no solution in {settings.max_moves} steps{time_limit}"
 
 
 def search(
     puzzle: Puzzle,
-    network: nn.Module,
+    network: PredictorSource,
     states: ArrayLike,
-    settings: Beam | Greedy | None = None,
+    settings: Search | None = None,
     *,
     progress: bool = False,
+    seconds: float | None = None,
+    backend: Backend = "auto",
 ) -> list[SearchResult]:
     """Solve states [n, pieces] on the network's device, by default with `Beam()`.
 
-    The network is any module that maps states to move logits, or to (logits, value). Each answer is
+    The network is anything that `as_predictor` takes, and ``backend`` is as there. With ``seconds``, states
+    take turns, and each gets the best answer found in that time; loading does not count. Each answer is
     replayed with the puzzle's own rules, and one that does not reach the goal counts as a failure.
     """
-    settings = settings or Beam()
-    starts = puzzle.check_states(states)
-    engine = engine_for(puzzle, device_of(network))
-    check_memory(puzzle, settings, engine.device)
-    results = [SearchResult(() if solved else None) for solved in puzzle.is_solved(starts)]
-    for width, detour in _plan(engine, settings):
+    check_seconds(seconds)
+    if settings is None:
+        settings = Beam() if seconds is None else Beam(max_width=TIMED_WIDTH)
+    starts, predictor = puzzle.check_states(states), as_predictor(network, backend)
+    job = SearchJob(puzzle=puzzle, predictor=predictor, states=starts, progress=progress)
+    return run_search(job, checked_search(settings), seconds)
+
+
+def run_search(job: SearchJob, settings: Search, seconds: float | None) -> list[SearchResult]:
+    """The same for checked arguments. The job's states may be many, and solved."""
+    puzzle, device = job.puzzle, job.predictor.device
+    check_memory(puzzle, settings, device)
+    results = [SearchResult(() if solved else None) for solved in puzzle.is_solved(job.states)]
+    if not all(result.solved for result in results):
+        prepare(puzzle, job.predictor, settings)
+    for attempt in settings.attempts(puzzle) if seconds is None else [settings]:
         pending = [row for row, result in enumerate(results) if not result.solved]
-        size = batch_size(puzzle, settings, engine.device, width)
-        if not pending or not size:
+        if not pending or not (size := batch_size(puzzle, attempt, device, seconds)):
             break
-        if isinstance(settings, Beam):
-            endgame_table(puzzle, settings.table_depth, engine.device)  # not part of any state's time
-        for first in range(0, len(pending), size):
-            rows = pending[first : first + size]
+        for rows in (pending[first : first + size] for first in range(0, len(pending), size)):
             began = time.perf_counter()
-            with evaluating(network):
-                if isinstance(settings, Beam) and width:
-                    moved = puzzle.play(starts[rows], detour)
-                    attempts = _beam(engine, network, moved, width, settings, progress)
-                else:
-                    attempts = _greedy(engine, network, starts[rows], settings.max_moves)
-            share = (time.perf_counter() - began) / sum(nodes + 1 for _, nodes in attempts)
-            for row, (path, nodes) in zip(rows, attempts, strict=True):
-                moves = None
-                if path is not None and puzzle.is_solved(puzzle.play(starts[row], detour + path)):
-                    moves = tuple(puzzle.move_names[move] for move in detour + path)
-                before = results[row]
-                seconds = before.seconds + share * (nodes + 1)
-                results[row] = SearchResult(moves, before.nodes + nodes, seconds, width)
+            deadline = math.inf if seconds is None else began + seconds
+            answers = _run(attempt, replace(job, states=job.states[rows], deadline=deadline))
+            share = (time.perf_counter() - began) / sum(found.nodes + 1 for found in answers)
+            for row, (path, nodes, width) in zip(rows, answers, strict=True):
+                moves, before = _replayed(puzzle, job.states[row], path), results[row]
+                results[row] = SearchResult(
+                    moves, before.nodes + nodes, before.seconds + share * (nodes + 1), width
+                )
     return results
 
 
-def search_settings(beam: int | Beam | None, *, greedy: bool, plain: bool) -> Beam | Greedy:
-    """What the solvers' options of these names mean."""
-    if greedy and (plain or beam is not None):
-        raise InputError("greedy rollout has no beam, so it cannot be combined with beam or plain")
+def prepare(puzzle: Puzzle, predictor: CheckedPredictor, settings: Search) -> None:
+    """Build or load all that is not part of any state's time."""
+    engine = engine_for(puzzle, predictor.device)
+    settings.prepare(puzzle, predictor)
+    if predictor.device.type != "cpu":  # a GPU loads its libraries on first use
+        predictor(engine.goals[:1])
+
+
+def _run(attempt: Search, job: SearchJob) -> list[Found]:
+    answers = attempt.run(job)
+    if not isinstance(answers, Sequence) or [type(found) for found in answers] != [Found] * len(job.states):
+        raise InputError(f"{type(attempt).__name__}.run must return a list with one Found for each state")
+    return list(answers)
+
+
+def _replayed(puzzle: Puzzle, state: np.ndarray, path: ArrayLike | None) -> tuple[str, ...] | None:
+    if path is None:
+        return None
+    moves = np.asarray(path).tolist()
+    if not all(isinstance(move, int) and 0 <= move < len(puzzle.moves) for move in moves):
+        raise InputError(f"a search's moves are numbers from 0 to {len(puzzle.moves) - 1}, not {moves!r:.60}")
+    return (
+        tuple(puzzle.move_names[move] for move in moves)
+        if puzzle.is_solved(puzzle.play(state, moves))
+        else None
+    )
+
+
+def search_settings(
+    beam: int | Beam | None,
+    *,
+    greedy: bool,
+    plain: bool,
+    search: Search | None = None,
+    seconds: float | None = None,
+    **changes: int | None,
+) -> Search:
+    """What the solvers' options of these names mean. ``changes`` are ``table_depth`` and ``max_moves``."""
+    check_seconds(seconds)
+    check_depth(changes.get("table_depth"))
+    given = {name: setting for name, setting in changes.items() if setting is not None}
+    if search is not None:
+        if greedy or plain or given or beam is not None:
+            raise InputError(
+                "a search brings its own settings: leave out beam, greedy, plain and their limits"
+            )
+        return checked_search(search)
+    if greedy and (plain or beam is not None or "table_depth" in given):
+        raise InputError("greedy rollout has no beam, so it cannot be combined with beam, plain or a table")
     if greedy:
-        return Greedy()
-    if isinstance(beam, Beam):
-        if plain:
-            raise InputError("pass Beam.plain(width) rather than both a Beam and plain")
-        return beam
-    width, max_width = (FIRST_WIDTH, LAST_WIDTH) if beam is None else (beam, None)
-    return Beam.plain(width, max_width=max_width) if plain else Beam(width=width, max_width=max_width)
+        return Greedy(**given)
+    if not isinstance(beam, Beam):
+        last = LAST_WIDTH if seconds is None else TIMED_WIDTH
+        width, max_width = (FIRST_WIDTH, last) if beam is None else (beam, None)
+        beam = Beam.plain(width, max_width=max_width) if plain else Beam(width=width, max_width=max_width)
+    elif plain:
+        raise InputError("pass Beam.plain(width) rather than both a Beam and plain")
+    return replace(beam, **given)  # type: ignore[arg-type]
 
 
-def batch_size(
-    puzzle: Puzzle, settings: Beam | Greedy, device: torch.device, width: int | None = None
-) -> int:
-    """How many states to search together: 0 if not even one beam fits in memory."""
-    if isinstance(settings, Greedy):
-        return _GREEDY_BATCH
-    width = width or settings.width
-    preferred = max(1, (CPU_PLACES if device.type == "cpu" else GPU_PLACES) // width)
-    return min(preferred, max(0, free_memory(device)) // (width * bytes_per_place(puzzle, settings)))
+def batch_size(puzzle: Puzzle, settings: Search, device: torch.device, seconds: float | None = None) -> int:
+    """How many states to search together: 0 if not even one fits in memory."""
+    return settings.batch_size(puzzle, device) if seconds is None else 1
 
 
-def check_memory(puzzle: Puzzle, settings: Beam | Greedy, device: torch.device) -> None:
-    if isinstance(settings, Beam) and not batch_size(puzzle, settings, device):
-        each, free = bytes_per_place(puzzle, settings), free_memory(device)
-        raise InputError(
-            f"a beam of {settings.width:,} needs about {settings.width * each // 10**8 / 10:,} GB of memory, "
-            f"and {free / 1e9:.1f} GB is free on {device}; the widest that fits is about {free // each:,}"
-        )
-
-
-def _plan(engine: Engine, settings: Beam | Greedy) -> list[tuple[int | None, list[int]]]:
-    """Each attempt's width, and the moves to play before it.
-
-    A pattern such as the superflip can look nearly solved to a network, and then holds a beam of any width.
-    So the first retry is no wider, but starts a few fixed random moves away.
-    """
+def check_memory(puzzle: Puzzle, settings: Search, device: torch.device) -> None:
+    if settings.batch_size(puzzle, device) > 0:
+        return
     if not isinstance(settings, Beam):
-        return [(None, [])]
-    plan: list[tuple[int | None, list[int]]] = [(width, []) for width in settings.widths()]
-    if len(plan) > 1:
-        automaton, rng, context = engine.automaton.cpu().numpy(), np.random.default_rng(0), 0
-        detour: list[int] = []
-        while len(detour) < settings.max_moves // 10 and (automaton[context] >= 0).any():
-            detour.append(int(rng.choice(np.flatnonzero(automaton[context] >= 0))))
-            context = automaton[context, detour[-1]]
-        plan[1:1] = [(settings.width, detour)] if detour else []
-    return plan
-
-
-def _greedy(engine: Engine, network: nn.Module, starts: np.ndarray, max_moves: int) -> list[Attempt]:
-    paths, solved = (t.cpu().numpy() for t in rollout(engine, network, engine.tensor(starts), max_moves))
-    played = [path[path >= 0].tolist() for path in paths]
-    return [(path if done else None, len(path)) for path, done in zip(played, solved, strict=True)]
-
-
-def _beam(
-    engine: Engine, network: nn.Module, starts: np.ndarray, width: int, settings: Beam, progress: bool
-) -> list[Attempt]:
-    puzzle = engine.puzzle
-    table = endgame_table(puzzle, settings.table_depth, engine.device)
-    sides = [starts, puzzle.inverse(starts)] if settings.inverse and puzzle.invertible else [starts]
-    roots = engine.tensor(np.stack(sides, axis=1))
-    with progress_bar(f"beam {width}", settings.max_moves, show=progress, delay=3, leave=False) as bar:
-        found = beam_search(engine, network, table, roots, width, settings, bar.update)
-    attempts: list[Attempt] = []
-    for padded, root, nodes in zip(*(t.cpu().numpy() for t in found), strict=True):
-        path = padded[padded >= 0]
-        if root == 1:  # a solution of the inverse, played backwards, solves the state
-            path = puzzle.inverse_moves[path[::-1]]
-        attempts.append((path.tolist() if root >= 0 else None, int(nodes)))
-    return attempts
+        raise InputError(f"{type(settings).__name__} does not fit in the memory of {device}")
+    each, free = bytes_per_place(puzzle, settings), free_memory(device)
+    raise InputError(
+        f"a beam of {settings.width:,} needs about {settings.width * each // 10**8 / 10:,} GB of memory, "
+        f"and {free / 1e9:.1f} GB is free on {device}; the widest that fits is about {free // each:,}"
+    )

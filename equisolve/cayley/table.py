@@ -1,62 +1,103 @@
 """The exact distance of every state near the goal."""
 
-from functools import lru_cache
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from equisolve.cayley.classes import Classes, plain_classes, table_classes
 from equisolve.cayley.engine import Engine, engine_for
+from equisolve.cayley.levels import MAX_DEPTH, build_levels
 from equisolve.cayley.puzzle import Puzzle
 from equisolve.errors import EquisolveError, InputError
 from equisolve.io.files import cache_folder
-from equisolve.io.machine import free_memory
-from equisolve.io.progress import notice, progress_bar
+from equisolve.io.progress import notice
 from equisolve.io.tensors import read_tensors, write_tensors
+from equisolve.kernels import Kernel
+from equisolve.kernels.threads import on_threads
 
-FORMAT = ("table", 1)
+FORMAT = ("table", 2)
 ABSENT = 255
-DEFAULT_CHILDREN = 12_000_000  # on the cube this gives 7 quarter turns or 6 half turns, in 80 MB
-_CACHED_FROM = 100_000  # smaller tables are quicker to build than to read
-_BYTES_PER_CHILD = 60
+_CACHED_FROM = 100_000  # states; smaller tables are quicker to build than to read
+_BATCH = 4096
+_PARENTS = 2**15  # states whose children torch makes at once
+_index_keys, _look_up = Kernel("keys.index_keys"), Kernel("keys.look_up")
 
 
 class EndgameTable:
-    """Sorted 64-bit keys with their distances. A false hit is possible, so paths are replayed in the end."""
+    """Sorted 64-bit keys with their distances. A false hit is possible, so paths are replayed in the end.
 
-    def __init__(self, engine: Engine, keys: Tensor, distances: Tensor) -> None:
-        self._engine = engine
+    A key stands for one of ``classes``, and by default for one state. ``counts`` is then the number of states
+    at each distance.
+    """
+
+    def __init__(
+        self,
+        engine: Engine,
+        keys: Tensor,
+        distances: Tensor,
+        classes: Classes | None = None,
+        counts: Sequence[int] | None = None,
+    ) -> None:
+        self._engine, self._classes = engine, classes or plain_classes(engine.puzzle)
         self._keys, self._distances = keys.to(engine.device), distances.to(engine.device)
-        self.depth = int(distances.max())
+        self._counts = list(counts or distances.bincount().tolist())
+        self.depth = len(self._counts) - 1
 
     @property
     def counts(self) -> list[int]:
         """The number of states at each distance."""
-        return self._distances.bincount().tolist()
+        return list(self._counts)
 
     def distances(self, states: Tensor) -> Tensor:
         """[..., pieces] → [...]: moves to the goal, or 255 for a state beyond the table."""
-        return self._lookup(self._engine.keys(states))
-
-    def child_distances(self, states: Tensor) -> Tensor:
-        """[..., pieces] → [..., moves]: the same after each move."""
-        return self._lookup(self._engine.child_keys(states))
-
-    def _lookup(self, keys: Tensor) -> Tensor:
+        keys = self._classes.keys(states)
         index = torch.searchsorted(self._keys, keys).clamp_(max=len(self._keys) - 1)
         return self._distances[index].masked_fill_(self._keys[index] != keys, ABSENT)
 
-    def _descend(self, states: Tensor) -> Tensor:
-        """[n, depth + 1]: shortest paths, padded with −1, from states at most one move beyond the table."""
-        path = []
+    def child_distances(self, states: Tensor) -> Tensor:
+        """[..., pieces] → [..., moves]: the same after each move."""
+        parts = states.reshape(-1, states.shape[-1]).split(_PARENTS)
+        found = torch.cat([self.distances(self._engine.children(part)) for part in parts])
+        return found.view(*states.shape[:-1], self._engine.move_count)
+
+    def _after_moves(self, states: np.ndarray, moves: np.ndarray, *, compiled: bool) -> np.ndarray:
+        """[state, permutation in ``moves``]: distances, from arrays and to arrays."""
+        if not compiled:
+            return self.distances(self._engine.tensor(moves[:, states])).T.cpu().numpy()
+        keys = self._classes.after_moves(states, moves, compiled=True)[0].ravel()
+        found, index = np.empty(len(keys), np.uint8), self._index
+        on_threads(lambda counter: _look_up(counter, keys, found, _BATCH, *index), len(keys) // _BATCH)
+        return found.reshape(len(states), len(moves))
+
+    @cached_property
+    def _index(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
+        """The keys, the distances, where each bucket of a few keys starts, and the shift to a bucket."""
+        bits = max(1, len(self._keys).bit_length() - 3)
+        keys, starts = self._keys.numpy(), np.zeros(2**bits + 1, np.uint32 if bits < 29 else np.int64)
+        _index_keys(keys, 64 - bits, starts)
+        return keys, self._distances.numpy(), starts, 64 - bits
+
+    def _descend(self, states: np.ndarray, *, compiled: bool) -> list[list[int]]:
+        """Shortest paths from states that are at most one move beyond the table."""
+        puzzle, paths = self._engine.puzzle, [list[int]() for _ in states]
+        rows = np.flatnonzero(~puzzle.is_solved(states))
+        states = states[rows]
         for _ in range(self.depth + 1):
-            moves, done = self.child_distances(states).argmin(-1), self._engine.is_goal(states)
-            path.append(moves.masked_fill(done, -1))
-            states = torch.where(done[:, None], states, self._engine.move(states, moves))
-        return torch.stack(path, 1)
+            if len(rows):
+                distances = self._after_moves(states, puzzle.moves, compiled=compiled)
+                best, going = distances.argmin(1), distances.min(1) > 0
+                for row, move in zip(rows, best.tolist(), strict=True):
+                    paths[row].append(move)
+                rows, states = rows[going], puzzle.moves[best[:, None], states][going]
+        return paths
 
     def __repr__(self) -> str:
-        return f"EndgameTable({self._engine.puzzle.name!r}, depth={self.depth}, states={len(self._keys)})"
+        return f"EndgameTable({self._engine.puzzle.name!r}, depth={self.depth}, states={sum(self._counts)})"
 
 
 def endgame_table(
@@ -64,74 +105,46 @@ def endgame_table(
 ) -> EndgameTable:
     """The table to a depth; by default the deepest whose last level has at most 12 million candidates.
 
-    A large table is built once and kept in the cache. A damaged one is built again.
+    It keeps one key for each symmetry class. A large table is built once and kept in the cache, and a
+    damaged one is built again. A depth that cannot fit in memory is refused.
     """
-    if depth is not None and not 0 <= depth < ABSENT:
-        raise InputError(f"a table's depth must be from 0 to {ABSENT - 1}, not {depth}")
+    check_depth(depth)
     return _table(engine_for(puzzle, device), depth)
+
+
+def check_depth(depth: int | None) -> None:
+    if depth is not None and not 0 <= depth <= MAX_DEPTH:
+        raise InputError(f"a table's depth must be from 0 to {MAX_DEPTH}, not {depth}")
 
 
 @lru_cache(maxsize=8)
 def _table(engine: Engine, depth: int | None) -> EndgameTable:
-    identity = {"puzzle": engine.puzzle.fingerprint, "depth": "default" if depth is None else depth}
-    path = cache_folder() / "table-{puzzle}-{depth}.safetensors".format(**identity)
-    try:
-        tensors, record = read_tensors(path, *FORMAT)
-        if record.get("identity") == identity:
-            return EndgameTable(engine, **tensors)
-    except InputError:
-        pass  # absent, unreadable or damaged
-    tensors = _build(engine_for(engine.puzzle), depth)
-    if len(tensors["keys"]) >= _CACHED_FROM:
+    plain = plain_classes(engine.puzzle)
+    classes = plain if depth == 0 else table_classes(engine.puzzle)
+    # Version 1 kept every state. Such a file still serves, unless classes make the default table deeper.
+    for stored in (classes,) if depth is None else (classes, plain):
+        path, identity = _file(stored, depth)
+        with suppress(InputError):  # absent, unreadable or damaged
+            tensors, record = read_tensors(path, *FORMAT)
+            if record.get("identity") == identity:
+                return EndgameTable(
+                    engine, tensors["keys"], tensors["distances"], stored, record.get("counts")
+                )
+    keys, distances, counts = build_levels(classes, depth)
+    tensors = {"keys": torch.from_numpy(keys), "distances": torch.from_numpy(distances)}
+    if sum(counts) >= _CACHED_FROM:
+        path, identity = _file(classes, depth)
         try:
-            write_tensors(path, tensors, *FORMAT, {"identity": identity})
+            write_tensors(path, tensors, *FORMAT, {"identity": identity, "counts": counts})
         except EquisolveError as error:
             notice(f"note: the endgame table was not cached ({error}); set EQUISOLVE_CACHE to another folder")
-    return EndgameTable(engine, **tensors)
+    return EndgameTable(engine, tensors["keys"], tensors["distances"], classes, counts)
 
 
-def _build(engine: Engine, depth: int | None) -> dict[str, Tensor]:
-    """Breadth-first search. Moves can be undone, so a child is new unless it is in the last two levels."""
-    keys, first = np.unique(engine.keys(engine.goals).numpy(), return_index=True)
-    levels, frontier = [keys], engine.goals[first]
-    last = ABSENT - 1 if depth is None else depth
-
-    def can_grow(states: int) -> bool:
-        within_default = depth is not None or states * engine.move_count <= DEFAULT_CHILDREN
-        return states > 0 and len(levels) <= last and within_default
-
-    growing = can_grow(len(frontier))
-    while growing:
-        needed = len(frontier) * engine.move_count * _BYTES_PER_CHILD
-        if needed > free_memory(engine.device):
-            raise InputError(
-                f"depth {len(levels)} of the table needs about {needed / 1e9:.1f} GB; ask for less"
-            )
-        chunks = frontier.split(8192)
-        title = f"endgame table, depth {len(levels)}"
-        with progress_bar(title, len(chunks) + 1, show=len(frontier) >= _CACHED_FROM / 2) as bar:
-            children = torch.empty(len(frontier), engine.move_count, dtype=torch.long)
-            for chunk, rows in zip(chunks, children.split(8192), strict=True):
-                rows.copy_(engine.child_keys(chunk))
-                bar.update()
-            keys, first = _new_keys(children.numpy().ravel(), levels[-2:])
-            bar.update()
-        levels.append(keys)
-        if growing := can_grow(len(keys)):
-            index = torch.from_numpy(first)
-            frontier = engine.move(frontier[index // engine.move_count], index % engine.move_count)
-    keys = np.concatenate(levels)
-    order = keys.argsort(kind="stable")
-    distances = np.arange(len(levels), dtype=np.uint8).repeat([len(level) for level in levels])
-    return {"keys": torch.from_numpy(keys[order]), "distances": torch.from_numpy(distances[order])}
-
-
-def _new_keys(candidates: np.ndarray, known: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct candidates outside the known sorted levels, sorted, and where each occurs."""
-    order = candidates.argsort()
-    keys = candidates[order]
-    new = np.concatenate([[True], keys[1:] != keys[:-1]])
-    for level in known:
-        index = np.searchsorted(keys, level).clip(max=len(keys) - 1)
-        new[index[keys[index] == level]] = False
-    return keys[new], order[new]
+def _file(classes: Classes, depth: int | None) -> tuple[Path, dict[str, str | int]]:
+    """Where a table is cached, and what its record must say."""
+    identity: dict[str, str | int] = {"puzzle": classes.puzzle.fingerprint}
+    identity["depth"] = "default" if depth is None else depth
+    if classes.order > 1:
+        identity["classes"] = classes.fingerprint
+    return cache_folder() / f"table-{'-'.join(map(str, identity.values()))}.safetensors", identity

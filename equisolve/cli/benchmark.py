@@ -21,6 +21,7 @@ def add_parser(commands: Any) -> None:
         "--data", type=Path, metavar="DIR", help="the folder with public test sets (default: $EQUISOLVE_DATA)"
     )
     add("--limit", type=int, metavar="N", help="use only the first N cases")
+    add("--device", help="cpu, cuda, cuda:N or auto, for every solver that takes one (default: the config's)")
     add("--restart", action="store_true", help="discard the answers already in the output folder")
     add("--wandb.mode", dest="mode", choices=["offline", "online", "disabled"], help="default: offline")
     parser.set_defaults(run=run)
@@ -38,6 +39,7 @@ def run(options: Namespace) -> int:
         limit=options.limit,
         restart=options.restart,
         wandb_mode=options.mode,
+        device=options.device,
     )
     print(results.table())
     statuses = {row["status"] for row in results.rows}

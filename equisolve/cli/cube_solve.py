@@ -15,6 +15,8 @@ from equisolve.cli.solving import (
     add_search_options,
     add_shared_options,
     image_path,
+    import_quickly,
+    search_options,
     show,
 )
 from equisolve.errors import InputError
@@ -45,6 +47,7 @@ def run(options: Namespace) -> int:
     if bool(options.cube) == (options.file is not None):
         raise InputError("give either a cube or --file F")
 
+    import_quickly("equisolve.cube")
     from equisolve.cube import Solver, draw_image, draw_text
     from equisolve.io.classes import import_class
     from equisolve.io.figures import check_image_path
@@ -56,11 +59,8 @@ def run(options: Namespace) -> int:
     solver = Solver(
         options.model,
         metric=options.metric,
-        beam=options.beam,
-        greedy=options.greedy,
-        plain=options.plain,
-        device=options.device,
         network=import_class(options.network) if options.network else None,
+        **search_options(options),
     )
     text = " ".join(options.cube)
     if options.cube:

@@ -5,7 +5,14 @@ import sys
 from argparse import Namespace
 from typing import Any
 
-from equisolve.cli.solving import EXIT_STATUS, EXIT_STATUS_HELP, add_network_options, add_search_options
+from equisolve.cli.solving import (
+    EXIT_STATUS,
+    EXIT_STATUS_HELP,
+    add_network_options,
+    add_search_options,
+    import_quickly,
+    search_options,
+)
 from equisolve.errors import InputError
 
 
@@ -39,12 +46,13 @@ def run(options: Namespace) -> int:
     if options.puzzle is None and options.chain is None:
         raise InputError("name the puzzle with --puzzle, or a chain of stages with --chain")
 
+    import_quickly("equisolve.puzzles")
     from equisolve.io.classes import import_class
     from equisolve.io.machine import keep_freed_memory
     from equisolve.puzzles import Solver
 
     keep_freed_memory()
-    settings = {name: getattr(options, name) for name in ("beam", "greedy", "plain", "max_moves", "device")}
+    settings = search_options(options) | {"max_moves": options.max_moves}
     network = import_class(options.network) if options.network else None
     models = options.model if options.chain else options.model and options.model[-1]
     solver = Solver(options.puzzle, models, chain=options.chain, network=network, **settings)

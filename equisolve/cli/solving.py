@@ -1,14 +1,31 @@
 """What the solve commands share."""
 
+import gc
+import importlib
 import os
 import shutil
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 EXIT_STATUS = {"solved": 0, "unsolved": 1, "invalid": 2}
 EXIT_STATUS_HELP = "Exit status: 0 if all are solved, 1 if any is unsolved, 2 if any input is invalid."
+
+
+def import_quickly(module: str) -> None:
+    """Import a solver with garbage collection paused, and keep what that made out of later collections.
+
+    Importing torch makes hundreds of thousands of objects. Passes over them would add about half a second.
+    """
+    if "torch" not in sys.modules and gc.isenabled():
+        gc.disable()
+        try:
+            importlib.import_module(module)
+            gc.freeze()
+        finally:
+            gc.enable()
 
 
 def add_search_options(parser: ArgumentParser) -> None:
@@ -21,6 +38,30 @@ def add_search_options(parser: ArgumentParser) -> None:
     )
     add("--greedy", action="store_true", help="take the policy's best move at each step, with no other help")
     add("--plain", action="store_true", help="the published beam search: no value, inverse or endgame table")
+    add(
+        "--seconds",
+        type=float,
+        metavar="S",
+        help="give each input's best answer within this time, loading aside; --beam then limits the width",
+    )
+    add(
+        "--table-depth",
+        type=int,
+        metavar="N",
+        help="moves that the endgame table covers; 0 for none (default: what fits in about 80 MB)",
+    )
+    add(
+        "--backend",
+        choices=["auto", "compiled", "torch"],
+        default="auto",
+        help="auto (the default) compiles the network where it can; torch is the slower reference",
+    )
+
+
+def search_options(options: Namespace) -> dict[str, Any]:
+    """A solver's arguments, from `add_search_options` and --device."""
+    names = ("beam", "greedy", "plain", "seconds", "table_depth", "backend", "device")
+    return {name: getattr(options, name) for name in names}
 
 
 def add_network_options(parser: ArgumentParser, item: str) -> None:

@@ -10,8 +10,8 @@ from typing import Any, Literal
 import torch
 from torch import nn
 
-from equisolve.cayley import Beam, SearchResult, search
-from equisolve.cayley.networks import device_of
+from equisolve.cayley import Beam, Search, SearchResult, search
+from equisolve.cayley.predictors import Backend, PredictorSource, check_backend, placed
 from equisolve.cayley.solver import batch_size, check_memory, search_settings
 from equisolve.cube.facelets import Stickers, name_by_centres, permute, to_state
 from equisolve.cube.files import read_cube_file, record_stickers
@@ -21,7 +21,6 @@ from equisolve.cube.puzzle import Metric, shared_cube
 from equisolve.cube.text import read_goal, read_stickers
 from equisolve.errors import InputError
 from equisolve.io.files import PathLike
-from equisolve.io.machine import resolve_device
 from equisolve.io.progress import progress_bar
 from equisolve.io.tables import Record
 from equisolve.models import Model, load_model
@@ -54,8 +53,8 @@ class Solver:
     """A network and a search, set up once for many cubes.
 
     Args:
-        model: A shipped model's name, a model file, a run folder, a loaded `Model`, or any module that
-            maps states to move logits. By default, the shipped model for the metric.
+        model: A shipped model's name, a model file, a run folder, a loaded `Model`, or any predictor:
+            a module or a function of states. By default, the shipped model for the metric.
         metric: "qtm" or "htm": the moves that the network knows. By default, the model's.
         beam: The beam's width, or a `Beam` for every setting. By default the search starts at 1,024,
             and retries as `Beam` describes, up to 65,536.
@@ -63,11 +62,16 @@ class Solver:
         plain: The published beam search: no value, no inverse and no endgame table.
         device: Where to search: "cpu", "cuda", "cuda:N" or "auto". By default, where the network is.
         network: The class of a network of your own, to load ``model`` into.
+        search: A `Search` of your own, in place of ``beam``, ``greedy`` and ``plain``.
+        seconds: The time for each input, without loading. The best answer found in it is returned. The search
+            then chooses its own widths, and ``beam`` is only their limit.
+        table_depth: The endgame table's depth, in place of the default one.
+        backend: "auto", "compiled" or "torch", as `cayley.as_predictor` describes.
     """
 
     def __init__(
         self,
-        model: PathLike | Model | nn.Module | None = None,
+        model: PathLike | Model | PredictorSource | None = None,
         *,
         metric: Metric | None = None,
         beam: int | Beam | None = None,
@@ -75,9 +79,17 @@ class Solver:
         plain: bool = False,
         device: str | torch.device | None = None,
         network: NetworkSource | None = None,
+        search: Search | None = None,
+        seconds: float | None = None,
+        table_depth: int | None = None,
+        backend: Backend = "auto",
     ) -> None:
-        self.settings = search_settings(beam, greedy=greedy, plain=plain)
-        if isinstance(model, nn.Module):
+        self.settings = search_settings(
+            beam, greedy=greedy, plain=plain, search=search, seconds=seconds, table_depth=table_depth
+        )
+        self.seconds, self.backend = seconds, backend
+        self.network: Any
+        if isinstance(model, nn.Module) or callable(model):
             self.cube, self.network = shared_cube(metric or "qtm"), model
         else:
             if model is None:
@@ -88,9 +100,8 @@ class Solver:
                 model = load_model(model, network=network, puzzle=self.cube)
             model.check_puzzle(self.cube)
             self.network = model.network
-        if device is not None:
-            self.network.to(resolve_device(device))
-        self.device = device_of(self.network)
+        self.device = placed(self.network, device)
+        check_backend(self.network, backend)
         check_memory(self.cube, self.settings, self.device)
 
     def solve(self, cube: str, *, goal: str | None = None) -> Result:
@@ -117,7 +128,7 @@ class Solver:
                 read_stickers(goal)
             except InputError as error:
                 raise InputError(f"the goal is invalid: {error}") from None
-        remaining, size = iter(items), max(1, batch_size(self.cube, self.settings, self.device))
+        remaining, size = iter(items), max(1, batch_size(self.cube, self.settings, self.device, self.seconds))
         with progress_bar(
             "solving", len(items), show=progress and len(items) > 1, unit="cube", delay=1
         ) as bar:
@@ -133,7 +144,15 @@ class Solver:
         states = [
             self.cube.relative(to_state(cube), to_state(end)) for cube, end in zip(cubes, goals, strict=True)
         ]
-        found = search(self.cube, self.network, states, self.settings, progress=progress)
+        found = search(
+            self.cube,
+            self.network,
+            states,
+            self.settings,
+            progress=progress,
+            seconds=self.seconds,
+            backend=self.backend,
+        )
         return list(map(self._result, map(name_by_centres, cubes), goals, found))
 
     def _result(self, facelets: str, goal: str, found: SearchResult) -> Result:
@@ -151,7 +170,7 @@ class Solver:
                 return Result(
                     status="solved", solution=solution, qtm=quarter_turns(moves), htm=len(moves), **effort
                 )
-        return Result(status="unsolved", error=found.failure(self.settings), **effort)
+        return Result(status="unsolved", error=found.failure(self.settings, self.seconds), **effort)
 
 
 def solve(cube: str, *, goal: str | None = None, **options: Any) -> Result:

@@ -9,7 +9,7 @@ from typing import Any
 import safetensors
 import safetensors.torch
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from equisolve.errors import InputError
 from equisolve.io.files import PathLike, check_header, header, write_atomically
@@ -45,6 +45,11 @@ def read_tensors(path: PathLike, kind: str, version: int) -> tuple[dict[str, Ten
     if metadata.get("crc32") != _checksum(tensors, text):
         raise InputError(f"{path} is damaged: its checksum does not match")
     return tensors, record
+
+
+def weights_checksum(network: nn.Module) -> str:
+    weights = (p.detach().cpu().reshape(-1).view(torch.uint8) for p in network.parameters())
+    return f"{zlib.crc32(b''.join(w.numpy().tobytes() for w in weights)):08x}"
 
 
 def _checksum(tensors: Mapping[str, Tensor], text: str) -> str:

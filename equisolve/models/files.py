@@ -1,6 +1,5 @@
 """Model files: weights, the basis that they are written in, and a record of how they were made."""
 
-import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -58,11 +57,6 @@ def shipped_models(puzzle: str | None = "cube") -> list[str]:
     """The names that `load_model` takes: for "cube", another puzzle, a chain or a game; all with None."""
     names = sorted(path.stem for path in _SHIPPED.glob("*.safetensors"))
     return [name for name in names if puzzle is None or f"{name}-".startswith(f"{puzzle}-")]
-
-
-def weights_checksum(network: nn.Module) -> str:
-    weights = (p.detach().cpu().reshape(-1).view(torch.uint8) for p in network.parameters())
-    return f"{zlib.crc32(b''.join(w.numpy().tobytes() for w in weights)):08x}"
 
 
 def describe_network(network: nn.Module, puzzle: Puzzle | Rules) -> dict[str, Any]:

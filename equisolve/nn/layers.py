@@ -90,12 +90,12 @@ class GroupLinear(nn.Module):
             raise InputError(f"expected [batch, {expected[0]}, {expected[1]}], got {list(h.shape)}")
         fourier = self.fourier + self.fourier_residual
         relu = self.activation == "relu"
-        out = convolve(h.permute(1, 2, 0), fourier, self.bias, self._blocks(), self.copies, relu=relu)
+        out = convolve(h.permute(1, 2, 0), fourier, self.bias, self.blocks(), self.copies, relu=relu)
         if self.activation == "silu":
             out = nn.functional.silu(out, inplace=not out.requires_grad)
         return out.permute(2, 0, 1)
 
-    def _blocks(self) -> list[Tensor]:
+    def blocks(self) -> list[Tensor]:
         """The weights. Of a complex or quaternionic matrix they are the first rows, which give the rest."""
         blocks = []
         for stack, copies in zip(self.weights, self.copies, strict=True):
@@ -112,7 +112,7 @@ class GroupLinear(nn.Module):
         """The ordinary weight matrix, [group·out, group·in], that this layer applies."""
         fourier = self.fourier + self.fourier_residual
         order, row, terms = len(fourier), 0, []
-        for stack, copies in zip(self._blocks(), self.copies, strict=True):
+        for stack, copies in zip(self.blocks(), self.copies, strict=True):
             count, d = len(stack), stack.shape[1] // self.out_channels
             rho = fourier[row : row + count * copies * d].view(count, copies, d, order)
             pairs = torch.einsum("nijg,nikh->njkgh", rho, rho)
@@ -149,7 +149,11 @@ class Readout(nn.Module):
     def forward(self, h: Tensor) -> Tensor:
         # Unlike indexing, an embedding sums its gradient in a fixed order, so that runs repeat exactly.
         matrix = nn.functional.embedding(self.index, self.weight).flatten(1) / h.shape[1] ** 0.5
-        return (matrix @ h.permute(1, 2, 0).flatten(0, 1)).T + self.bias.index_select(0, self.orbits)
+        h, device = h.permute(1, 2, 0).flatten(0, 1), h.device.type
+        if torch.is_grad_enabled() or h.dtype == matrix.dtype:
+            return (matrix @ h).T + self.bias.index_select(0, self.orbits)
+        with torch.autocast(device, enabled=False):  # in bfloat16, values near 20 would be 0.125 apart
+            return (matrix @ h.to(matrix.dtype)).T + self.bias.index_select(0, self.orbits)
 
 
 def stored_basis(state: Mapping[str, Tensor]) -> tuple[FourierBasis, list[int]]:

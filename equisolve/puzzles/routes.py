@@ -6,9 +6,10 @@ from itertools import combinations
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from torch import nn
 
-from equisolve.cayley import Beam, Greedy, Puzzle, search
+from equisolve.cayley import Puzzle, Search, SearchJob, as_predictor
+from equisolve.cayley.predictors import Backend, PredictorSource
+from equisolve.cayley.solver import run_search
 from equisolve.puzzles.reach import may_be_solvable
 from equisolve.puzzles.stages import Words
 
@@ -26,8 +27,8 @@ class Leg(NamedTuple):
     """One search. Without a view, it is on the whole puzzle."""
 
     puzzle: Puzzle
-    network: nn.Module
-    settings: Beam | Greedy
+    network: PredictorSource
+    settings: Search
     view: View | None = None
 
 
@@ -46,8 +47,19 @@ class Journey:
         return [move for part in self.parts for move in part]
 
 
-def travel(puzzle: Puzzle, legs: Sequence[Leg], states: np.ndarray, progress: bool) -> list[Journey]:
-    """Search each leg from where the one before it ended."""
+def travel(
+    puzzle: Puzzle,
+    legs: Sequence[Leg],
+    states: np.ndarray,
+    progress: bool,
+    seconds: float | None,
+    backend: Backend,
+) -> list[Journey]:
+    """Search each leg from where the one before it ended.
+
+    With ``seconds`` there is one state. A leg gets an equal share of what is left, and more while it has
+    no answer.
+    """
     journeys = [Journey()] * len(states)
     for number, (stage, network, settings, view) in enumerate(legs, start=1):
         place, starts = f"stage {number}: " if view else "", {}
@@ -61,7 +73,16 @@ def travel(puzzle: Puzzle, legs: Sequence[Leg], states: np.ndarray, progress: bo
                     starts[row] = seen
         if not starts:
             break
-        results = search(stage, network, list(starts.values()), settings, progress=progress)
+        left = 0 if seconds is None else max(0, seconds - journeys[0].seconds)
+        share = left / (len(legs) - number + 1)
+        job = SearchJob(
+            puzzle=stage,
+            predictor=as_predictor(network, backend),
+            states=stage.check_states(list(starts.values())),
+            overtime=left - share,
+            progress=progress,
+        )
+        results = run_search(job, settings, None if seconds is None else share)
         for row, found in zip(starts, results, strict=True):
             before, names = journeys[row], found.moves or ()
             part = [move for name in names for move in view.words[name]] if view else puzzle.indices(names)
@@ -70,7 +91,7 @@ def travel(puzzle: Puzzle, legs: Sequence[Leg], states: np.ndarray, progress: bo
                 before.nodes + found.nodes,
                 before.seconds + found.seconds,
                 max(filter(None, (before.width, found.width)), default=None),
-                None if found.solved else place + found.failure(settings),
+                None if found.solved else place + found.failure(settings, seconds),
             )
     return journeys
 

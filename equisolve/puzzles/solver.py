@@ -9,14 +9,13 @@ import numpy as np
 import torch
 from torch import nn
 
-from equisolve.cayley import Beam, Greedy, Puzzle
-from equisolve.cayley.networks import device_of
+from equisolve.cayley import Beam, Puzzle, Search
+from equisolve.cayley.predictors import Backend, PredictorSource, check_backend, placed
 from equisolve.cayley.solver import batch_size, check_memory, search_settings
 from equisolve.cube import Cube
 from equisolve.cube.solver import DEFAULT_MODELS
 from equisolve.errors import InputError
 from equisolve.io.files import PathLike
-from equisolve.io.machine import resolve_device
 from equisolve.io.progress import progress_bar
 from equisolve.io.tables import Record
 from equisolve.models import Model, load_model, shipped_models
@@ -28,8 +27,9 @@ from equisolve.puzzles.routes import Journey, Leg, View, shorten, travel
 
 DEFAULT_CHAINS = {"cube4": "reduction"}
 BRIEF = Beam(width=256, max_moves=16)  # comes before a default chain, which is wasteful near the goal
+BRIEF_SHARE = 0.2  # of a time budget
 
-ModelSource = PathLike | Model | nn.Module
+ModelSource = PathLike | Model | PredictorSource
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,8 +54,8 @@ class Solver:
 
     Args:
         puzzle: A built-in puzzle's name, a puzzle file, or a `Puzzle`.
-        model: A model file, a run folder, a loaded `Model`, or any module that maps states to move logits. By
-            default, the puzzle's shipped model. With a chain, a list with one for each stage.
+        model: A model file, a run folder, a loaded `Model`, or any predictor: a module or a function of
+            states. By default, the puzzle's shipped model. With a chain, a list with one for each stage.
         chain: Solve by stages: one of `CHAINS`, a chain file, or a `Chain`. It names its own puzzle. With no
             model or chain, the 4×4×4 gets a brief search by its model, and then the chain "reduction".
         beam: The beam's width, or a `Beam` for every setting. By default the search starts at 1,024,
@@ -65,6 +65,11 @@ class Solver:
         max_moves: Steps after which a search gives up. By default 60 for a beam, and 100 for greedy rollout.
         device: Where to search. By default, where the network is.
         network: The class of a network of your own, to load ``model`` into.
+        search: A `Search` of your own, in place of ``beam``, ``greedy`` and ``plain``.
+        seconds: The time for each input, without loading. The best answer found in it is returned. The search
+            then chooses its own widths, and ``beam`` is only their limit.
+        table_depth: The endgame table's depth, in place of the default one.
+        backend: "auto", "compiled" or "torch", as `cayley.as_predictor` describes.
     """
 
     def __init__(
@@ -79,14 +84,21 @@ class Solver:
         max_moves: int | None = None,
         device: str | torch.device | None = None,
         network: NetworkSource | None = None,
+        search: Search | None = None,
+        seconds: float | None = None,
+        table_depth: int | None = None,
+        backend: Backend = "auto",
     ) -> None:
-        self.settings: Beam | Greedy = search_settings(beam, greedy=greedy, plain=plain)
-        if max_moves is not None:
-            self.settings = replace(self.settings, max_moves=max_moves)
+        limits = {"max_moves": max_moves, "table_depth": table_depth}
+        self.settings = search_settings(
+            beam, greedy=greedy, plain=plain, search=search, seconds=seconds, **limits
+        )
+        self.seconds, self.backend = seconds, backend
         models: list[Any] = (
             [] if model is None else list(model) if isinstance(model, list | tuple) else [model]
         )
 
+        self.network: Any
         self._direct, self._stages = chain is None, list[Leg]()
         if chain is not None:
             chain = load_chain(chain)
@@ -102,10 +114,9 @@ class Solver:
             if not models and self.puzzle.name in DEFAULT_CHAINS and isinstance(self.settings, Beam):
                 self._stages = self._legs(load_chain(DEFAULT_CHAINS[self.puzzle.name]), [], None)
         for leg in (leg for legs in self.routes for leg in legs):
-            if device is not None:
-                leg.network.to(resolve_device(device))
-            check_memory(leg.puzzle, leg.settings, device_of(leg.network))
-        self.device = device_of(self.network)
+            check_memory(leg.puzzle, leg.settings, placed(leg.network, device))
+            check_backend(leg.network, backend)
+        self.device = placed(self.network, None)
 
     def _legs(self, chain: Chain, models: list[Any], network: NetworkSource | None) -> list[Leg]:
         views: list[tuple[Puzzle, View]] = [(stage, stage) for stage in chain.stages]
@@ -144,7 +155,10 @@ class Solver:
         return self._solve(read_puzzle_states(path, self.puzzle), progress)
 
     def _solve(self, records: list[Record], progress: bool) -> Iterator[Result]:
-        remaining, size = iter(records), max(1, batch_size(self.puzzle, self.settings, self.device))
+        remaining, size = (
+            iter(records),
+            max(1, batch_size(self.puzzle, self.settings, self.device, self.seconds)),
+        )
         with progress_bar("solving", len(records), show=progress and len(records) > 1, delay=1) as bar:
             while batch := list(map(self._read, islice(remaining, size))):
                 states = [state for state in batch if not isinstance(state, Result)]
@@ -162,9 +176,15 @@ class Solver:
 
     def _search(self, states: np.ndarray, progress: bool) -> Iterator[Result]:
         results = [Result(status="unsolved")] * len(states)
-        for legs in self.routes:
+        for number, legs in enumerate(self.routes, start=1):
             rows = [row for row, result in enumerate(results) if result.status == "unsolved"]
-            for row, journey in zip(rows, travel(self.puzzle, legs, states[rows], progress), strict=True):
+            if not rows:
+                break
+            seconds = self.seconds
+            if seconds is not None:  # a batch then has one state
+                seconds = seconds * BRIEF_SHARE if number < len(self.routes) else seconds - results[0].seconds
+            journeys = travel(self.puzzle, legs, states[rows], progress, seconds, self.backend)
+            for row, journey in zip(rows, journeys, strict=True):
                 results[row] = self._result(states[row], journey, results[row], staged=len(legs) > 1)
         return iter(results)
 
@@ -187,10 +207,10 @@ def default_model(puzzle: Puzzle) -> str:
     return names[0]
 
 
-def _network(puzzle: Puzzle, model: ModelSource | None, network: NetworkSource | None) -> nn.Module:
+def _network(puzzle: Puzzle, model: ModelSource | None, network: NetworkSource | None) -> PredictorSource:
     if model is None:
         model, network = default_model(puzzle), None
-    if isinstance(model, nn.Module):
+    if isinstance(model, nn.Module) or callable(model):
         return model
     if not isinstance(model, Model):
         model = load_model(model, network=network, puzzle=puzzle)

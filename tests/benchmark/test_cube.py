@@ -2,10 +2,20 @@ import hashlib
 import json
 
 import pytest
+import torch
 import yaml
 
 from equisolve import InputError
-from equisolve.benchmark import CubeFile, PublicCubes, RandomCubes, Results, Scrambles, cube_sets, run_config
+from equisolve.benchmark import (
+    CubeFile,
+    CubeNetwork,
+    PublicCubes,
+    RandomCubes,
+    Results,
+    Scrambles,
+    cube_sets,
+    run_config,
+)
 from equisolve.benchmark.downloads import Download
 from equisolve.cube import apply_moves
 from tests.helpers import ROOT
@@ -76,6 +86,43 @@ def test_every_config_runs(config, data, monkeypatch):
 
 
 SOLVER = {"name": "a", "class_path": "equisolve.benchmark.CubeNetwork", "init_args": {"greedy": True}}
+
+
+def test_a_config_names_a_search_of_the_users_own(tmp_path):
+    solver = SOLVER | {"init_args": {"search": {"class_path": "tests.helpers.TwoMoves"}}, "series": "mine"}
+    cases = {"class_path": "equisolve.benchmark.Scrambles", "init_args": {"depths": [2, 3], "count": 1}}
+    (tmp_path / "c.yaml").write_text(yaml.safe_dump({"test_set": cases, "solvers": [solver]}))
+    results = run_config(tmp_path / "c.yaml", out=tmp_path / "out", wandb_mode="disabled")
+    assert ([row["status"] for row in results.rows], results.solvers[0]["series"]) == (
+        ["solved", "unsolved"],
+        "mine",
+    )
+
+
+def test_the_device_that_ran_is_recorded_and_an_idle_gpu_is_not(tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    on_gpu = SOLVER | {"init_args": {"greedy": True, "device": "cuda"}}
+    other = {
+        "name": "b",
+        "class_path": "equisolve.benchmark.ExternalSolver",
+        "init_args": {"command": "./absent"},
+    }
+    (tmp_path / "c.yaml").write_text(
+        yaml.safe_dump({"test_set": "equisolve.benchmark.Scrambles", "solvers": [on_gpu, other]})
+    )
+    for _ in range(2):  # the second run reuses the answers
+        results = run_config(tmp_path / "c.yaml", out=tmp_path, limit=1, wandb_mode="disabled", device="cpu")
+        assert [(s["device"], s["backend"]) for s in results.solvers] == [("cpu", "compiled"), (None, None)]
+        assert results.hardware["gpu"] is None
+
+
+def test_a_budget_and_a_backend_are_part_of_a_solvers_identity():
+    variants = [{}, {"seconds": 1}, {"seconds": 2}, {"backend": "torch"}]
+    prints = [CubeNetwork(beam=8, table_depth=0, **options).fingerprint for options in variants]
+    assert len(set(prints)) == 4
+    assert prints[0].endswith(
+        " Beam(width=8, value=True, inverse=True, table_depth=0, max_moves=60, max_width=None)"
+    )
 
 
 @pytest.mark.parametrize(

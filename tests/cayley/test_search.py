@@ -4,20 +4,16 @@ import torch
 from torch import nn
 
 from equisolve import InputError
-from equisolve.cayley import Beam, Greedy, search, solver
+from equisolve.cayley import Beam, Found, Greedy, beam, search
 from equisolve.cayley.cancelling import cancelling_automaton
-from equisolve.cube import parse_cube, random_scrambles, random_states
+from equisolve.cube import parse_cube, random_states
 from equisolve.models import load_model
-from tests.helpers import Indifferent
+from tests.helpers import Indifferent, scrambled
 
 
 @pytest.fixture(scope="module")
 def network():
     return load_model("cube-24").network
-
-
-def scrambled(count, length):
-    return np.array([parse_cube(text) for text in random_scrambles(count, length, metric="qtm", seed=0)])
 
 
 def slow_beam(cube, network, state, width, *, value):
@@ -110,7 +106,7 @@ def test_a_failure_retries_wider_and_counts_every_evaluation(cube):
 
 
 def test_a_path_that_does_not_replay_is_a_failure(cube, monkeypatch):
-    monkeypatch.setattr(solver, "_beam", lambda *_: [([0], 1)])
+    monkeypatch.setattr(beam, "beam_search", lambda *_, **__: [Found([0], 1)])
     assert not search(cube, Indifferent(cube), [parse_cube("R")], Beam.plain(4))[0].solved
 
 

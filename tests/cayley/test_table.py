@@ -1,10 +1,12 @@
 import pytest
 
-from equisolve.cayley import endgame_table, table
+from equisolve import InputError
+from equisolve.cayley import endgame_table, levels, table
 from equisolve.cube import Cube
 from equisolve.cube.puzzle import shared_cube
+from equisolve.puzzles import NCube
 
-QUARTER_TURNS = [1, 12, 114, 1068, 10011, 93840, 878880, 8221632]
+QUARTER_TURNS = [1, 12, 114, 1068, 10011, 93840, 878880, 8221632, 76843595, 717789576]
 
 
 def test_the_default_table_has_the_published_counts():
@@ -12,19 +14,19 @@ def test_the_default_table_has_the_published_counts():
 
 
 def test_half_turn_counts():
-    assert endgame_table(Cube("htm"), 5).counts == [1, 18, 243, 3240, 43239, 574908]
+    assert endgame_table(shared_cube("htm")).counts == [1, 18, 243, 3240, 43239, 574908, 7618438, 100803036]
 
 
 @pytest.fixture
 def cached(tmp_path, monkeypatch):
     monkeypatch.setenv("EQUISOLVE_CACHE", str(tmp_path))
     endgame_table(Cube(), 5)
-    [path] = tmp_path.iterdir()
+    [path] = tmp_path.glob("table-*")
     return path
 
 
 def test_the_table_is_built_once(cached, monkeypatch):
-    monkeypatch.delattr(table, "_build")
+    monkeypatch.delattr(table, "build_levels")
     assert endgame_table(Cube(), 5).counts == QUARTER_TURNS[:6]
 
 
@@ -44,3 +46,24 @@ def test_an_unwritable_cache_costs_only_a_note(unwritable, monkeypatch, capsys):
     monkeypatch.setenv("EQUISOLVE_CACHE", str(unwritable))
     assert endgame_table(Cube(), 5).counts == QUARTER_TURNS[:6]
     assert "not cached" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("depth", "free", "deepest"), [(20, 8e9, 9), (11, 16e9, 10), (9, 3e8, 8)])
+def test_a_table_that_cannot_fit_is_refused_before_its_large_levels(monkeypatch, depth, free, deepest):
+    built, next_level = [], levels._next_level
+    monkeypatch.setattr(levels, "free_memory", lambda _: free)
+    monkeypatch.setattr(
+        levels, "_next_level", lambda *given: built.append(len(given[1])) or next_level(*given)
+    )
+    with pytest.raises(
+        InputError, match=f"depth {depth} needs about .* GB .* the deepest that fits is {deepest}"
+    ):
+        levels.build_levels(table.table_classes(shared_cube("qtm")), depth)
+    assert max(built) < 10_000
+
+
+def test_a_small_puzzle_may_ask_for_any_depth(monkeypatch):
+    """Its growth foretells far more states than it has. Each of its 24 goals has the published counts."""
+    monkeypatch.setattr(levels, "free_memory", lambda _: 1e9)
+    counts = [1, 6, 27, 120, 534, 2256, 8969, 33058, 114149, 360508, 930588, 1350852, 782536, 90280, 276]
+    assert endgame_table(NCube(2), 200).counts == [24 * count for count in counts]

@@ -34,6 +34,14 @@ def test_json_has_one_object_for_each_input_in_order(run, lines, statuses, exit_
     )
 
 
+@pytest.mark.parametrize("command", [["cube", "solve"], ["puzzle", "solve", "--puzzle=cube-qtm"]])
+def test_a_time_budget_gives_an_answer_or_an_unsolved_row(run, command):
+    status, out, _ = run(*command, "R U F D L B R U F D L B", "--seconds=1000", "--json")
+    assert (status, apply_moves("R U F D L B R U F D L B", json.loads(out)["solution"])) == (0, SOLVED)
+    status, out, _ = run(*command, SUPERFLIP, "--seconds=1e-9", "--json")
+    assert (status, json.loads(out)["status"]) == (1, "unsolved")
+
+
 def test_goal_and_images(run, tmp_path):
     status, out, _ = run(
         "cube", "solve", "--file=-", "--goal=F", "--plain", "--image=c.svg", stdin="F R\nF U"
@@ -50,6 +58,14 @@ def test_goal_and_images(run, tmp_path):
         ("cube solve R --beam 0", "at least 1"),
         ("cube solve R --beam 99999999999", "GB"),
         ("cube solve R --beam 5 --greedy", "greedy"),
+        ("cube solve R --seconds 0", "seconds must be a number above 0"),
+        ("cube solve R --seconds nan", "seconds must be a number above 0"),
+        ("puzzle solve R --puzzle cube2 --seconds soon", "--seconds"),
+        ("cube solve R --table-depth 20", "the deepest that fits"),
+        ("cube solve R --table-depth -1", "depth must be from 0"),
+        ("cube solve R --table-depth 3 --greedy", "greedy"),
+        ("cube solve R --backend fast", "--backend"),
+        ("benchmark --config absent.yaml --device cuda:99", "device cuda:99"),
         ("cube solve R --bean 5", "--bean"),
         ("cube solve R --model nothing", "no model file"),
         ("cube solve R --model cube-24 --metric htm", "trained on cube-qtm"),
@@ -117,11 +133,17 @@ def test_train_export_and_solve(run):
     [
         (["--help"], "torch numpy"),
         (["cube", "solve", "R", "--greedy"], "lightning wandb e3nn matplotlib kociemba numba"),
+        (
+            ["cube", "solve", "R U F D L", "--table-depth=2"],
+            "lightning wandb e3nn matplotlib kociemba numba scipy",
+        ),
         (["sudoku", "count", "." * 81], "torch"),
     ],
 )
 def test_commands_import_only_what_they_need(words, absent):
     command = [sys.executable, "-X", "importtime", "-m", "equisolve", *words]
+    if words[0] == "cube":
+        subprocess.run(command, capture_output=True, check=True)  # numba is needed once, to fill the cache
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "equisolve.cli" in imported

@@ -1,0 +1,141 @@
+"""Any other program as a benchmark solver, through its standard input and output."""
+
+import re
+import shlex
+import time
+
+from equisolve.benchmark.protocols import Answer
+from equisolve.cayley.searches import check_seconds
+from equisolve.errors import EquisolveError, InputError
+from equisolve.io.children import Child
+
+_PLACEHOLDER = "{problem}"
+
+
+class ExternalSolver:
+    """A command that reads one problem on each line, and prints a line with its answer.
+
+    It starts before the first case, untimed, and again after a failure. A case is an error if the command
+    dies, takes too long or prints a line that is not expected. No shell is involved.
+
+    Args:
+        command: The program and its arguments. If one of them has "{problem}", the command runs once for
+            each case with no input, and its start is timed too.
+        request: The line that asks for a solution, with "{problem}" in it.
+        answer: A regular expression for the whole line with the answer. The solution is its group named
+            ``solution``, or else the line. A group named ``nodes`` is recorded too.
+        unsolved: One for a line that gives up.
+        skip: One for lines to pass over, such as prompts and timings. An empty line is passed over too,
+            unless it matches ``answer``.
+        ready: One for the line that ends the start-up. All before it are passed over.
+        timeout: Seconds that one answer may take.
+        start_timeout: Seconds until ``ready``.
+        folder: Where the command runs. A relative program's path starts there too.
+    """
+
+    def __init__(
+        self,
+        command: str | list[str],
+        *,
+        request: str = _PLACEHOLDER,
+        answer: str = ".*",
+        unsolved: str | None = None,
+        skip: str | None = None,
+        ready: str | None = None,
+        timeout: float = 60,
+        start_timeout: float = 600,
+        folder: str | None = None,
+    ) -> None:
+        try:
+            self._words = shlex.split(command) if isinstance(command, str) else list(map(str, command))
+        except ValueError as error:
+            raise InputError(f"cannot read the command {command!r}: {error}") from None
+        if not self._words or _PLACEHOLDER not in request:
+            raise InputError(f"an external solver needs a command, and a request with {_PLACEHOLDER} in it")
+        check_seconds(timeout, "timeout")
+        check_seconds(start_timeout, "start_timeout")
+        patterns = {"answer": answer, "unsolved": unsolved, "skip": skip, "ready": ready}
+        self._patterns = {name: _pattern(name, text) for name, text in patterns.items() if text is not None}
+        self._request, self._timeout, self._start_timeout, self._folder = (
+            request,
+            timeout,
+            start_timeout,
+            folder,
+        )
+        self._once = any(_PLACEHOLDER in word for word in self._words)
+        self._process: Child | None = None
+        self._refusal: str | None = None
+        self.fingerprint = repr((self._words, folder, request, patterns))
+
+    def prepare(self) -> None:
+        """Start the command, unless it is running. A start that fails is not tried again before `close`."""
+        if self._refusal is not None:
+            raise EquisolveError(self._refusal)
+        if not self._once and self._process is None:
+            try:
+                self._start(self._words)
+            except EquisolveError as error:
+                self._refusal = str(error)
+                raise
+
+    def solve(self, problem: str) -> Answer:
+        self.prepare()
+        if self._once:
+            self._start([word.replace(_PLACEHOLDER, problem) for word in self._words])
+        try:
+            answer = self._exchange(problem)
+        except BaseException:
+            self._stop()
+            raise
+        if self._once:
+            self._stop()
+        return answer
+
+    def close(self) -> None:
+        """End the command, and whatever it has started."""
+        self._refusal = None
+        self._stop()
+
+    def _stop(self) -> None:
+        if self._process is not None:
+            self._process.end()
+            self._process = None
+
+    def _start(self, words: list[str]) -> None:
+        self._process = process = Child(words, self._folder, listens=not self._once)
+        deadline, late = time.monotonic() + self._start_timeout, f"was not ready in {self._start_timeout:g} s"
+        try:
+            while "ready" in self._patterns and not self._match("ready", process.read(deadline, late)):
+                pass
+        except BaseException:
+            self._stop()
+            raise
+
+    def _exchange(self, problem: str) -> Answer:
+        assert self._process is not None
+        deadline = time.monotonic() + self._timeout
+        if not self._once:
+            self._process.write(self._request.replace(_PLACEHOLDER, " ".join(problem.splitlines())))
+        while True:
+            line = self._process.read(deadline, f"gave no answer in {self._timeout:g} s")
+            if self._match("skip", line):
+                continue
+            if self._match("unsolved", line):
+                return Answer(None)
+            if found := self._match("answer", line):
+                parts = found.groupdict()
+                return Answer(
+                    parts.get("solution", line) or "", int(parts["nodes"]) if parts.get("nodes") else None
+                )
+            if line:
+                raise EquisolveError(f"{self._words[0]} printed {line[:100]!r}, which is not an answer")
+
+    def _match(self, name: str, line: str) -> re.Match[str] | None:
+        return self._patterns[name].fullmatch(line) if name in self._patterns else None
+
+
+def _pattern(name: str, text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except re.error as error:
+        raise InputError(f"{name} is not a regular expression: {error}") from None

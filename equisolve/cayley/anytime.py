@@ -1,0 +1,120 @@
+"""Spending a time budget on beam searches of one state.
+
+One wide search is worth more than several narrow ones, but how wide it can be depends on the machine and on
+how many steps it takes. So narrow searches come first. They give an answer to fall back on, the time that a
+node takes, and a length to beat. The last search has just the steps that would beat it, and each of its steps
+gets an equal share of the time that is then left.
+"""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from equisolve.cayley.puzzle import Puzzle
+from equisolve.cayley.searches import Found, SearchJob
+from equisolve.cayley.stepping import Widths
+
+FIRST_WIDTH = 16
+WIDENING = 4  # after a failure
+DETOUR_WIDTH = 256  # a beam that fails at this width may be trapped
+TRIAL_SHARE = 0.04  # of the time left, for a search that only tightens the bound
+RESERVE = 0.03  # of the time, for a late step and the replay
+
+Pass = Callable[[SearchJob, Widths, int], Found]
+
+
+def best_in_time(
+    job: SearchJob, search: Pass, *, max_width: int, max_moves: int, reach: int, detour: Sequence[int]
+) -> Found:
+    """``search(job, widths, steps)`` runs one pass. The table ends a path with at most ``reach`` moves."""
+    job = replace(job, deadline=job.deadline - RESERVE * max(0, job.seconds_left(solved=True)))
+    best: Sequence[int] | None = None
+    nodes, widest, overhead = 0, 0, 0.0
+    width, steps, prefix, last = min(FIRST_WIDTH, max_width), max_moves, list[int](), False
+    while True:
+        plan = _Plan(job, width, steps, overhead, solved=best is not None, sharing=last)
+        found = search(replace(job, states=job.puzzle.play(job.states, prefix)), plan, steps)
+        nodes, widest = nodes + found.nodes, max(widest, found.width or min(width, FIRST_WIDTH))
+        if found.moves is not None:
+            best = [*prefix, *found.moves]
+        if best is not None:
+            steps = min(max_moves, len(best) - _length_step(job.puzzle) - reach)
+        if last or steps <= 0 or (plan.exhaustive and not prefix):
+            break
+        overhead = plan.overhead()
+        affordable = (job.seconds_left(solved=best is not None) / steps - overhead) / plan.pace(overhead)
+        trial = int(TRIAL_SHARE * min(affordable, max_width))
+        if affordable < 1:
+            break
+        if best is None and detour and width >= min(DETOUR_WIDTH, max_width):
+            prefix, detour = list(detour), ()
+            continue
+        if width >= min(affordable, max_width) and not (prefix and best):  # the same search would follow
+            break
+        if best is None:
+            width = min(WIDENING * width, int(2 * affordable), max_width)
+        elif trial > 3 * width:
+            width = trial
+        else:
+            width, last = max_width, True
+        prefix = []
+    return Found(best, nodes, widest)
+
+
+class _Plan:
+    """The `Widths` of one pass: at most ``width``, and never more than the time left can evaluate.
+
+    With ``sharing``, the steps to come share that time. Otherwise the pass hopes to end before its last step.
+    A step is taken to cost ``overhead`` seconds, and a fixed time more for each state.
+    """
+
+    def __init__(
+        self, job: SearchJob, width: int, steps: int, overhead: float, *, solved: bool, sharing: bool
+    ) -> None:
+        self._job, self._width, self._steps, self._overhead = job, width, steps, overhead
+        self._solved, self._sharing = solved, sharing
+        self._times, self._count, self._predicting = [time.perf_counter()], 0, 0.0
+        self.exhaustive = True
+        """Whether no child was dropped. Such a pass finds a shortest solution, if its steps allow one."""
+
+    def overhead(self) -> float:
+        """Most of the quickest step, which had next to no states."""
+        return 0.8 * min(np.diff(self._times), default=0)
+
+    def pace(self, overhead: float) -> float:
+        """Seconds for each state so far."""
+        spent = self._times[-1] - self._times[0]
+        return max(spent - overhead * (len(self._times) - 1), spent / 5, 1e-9) / max(1, self._count)
+
+    def __call__(self, step: int, count: int, seconds: float) -> int:
+        self._times.append(time.perf_counter())
+        self._count, self._predicting = self._count + count, self._predicting + seconds
+        coming, spent = self._steps - step - 1, max(self._times[-1] - self._times[0], 1e-9)
+        evaluations = coming if self._sharing else min(coming, 2)
+        left = self._job.seconds_left(solved=self._solved) - evaluations * self._overhead
+        if not coming:  # all the work so far is for this step, so it may spend a part of the reserve
+            left += RESERVE / 2 * spent
+        # The last states are chosen and looked up, but never evaluated. No later step can make up for
+        # a delay there, so their share of a step counts twice.
+        unevaluated = 2 * max(0.1, 1 - self._predicting / spent)
+        width = max(
+            0, min(math.floor(left / self.pace(self._overhead) / (evaluations + unevaluated)), self._width)
+        )
+        self.exhaustive &= width >= count * len(self._job.puzzle.moves)
+        return width
+
+
+@lru_cache(maxsize=16)
+def _length_step(puzzle: Puzzle) -> int:
+    """2 if all solutions of a state have one parity, as when every move is odd on some orbit; or else 1."""
+    if not puzzle.invertible:
+        return 1
+    for reached in np.unique(puzzle.placements[..., 0] >= 0, axis=0):
+        images = puzzle.moves[:, reached]
+        if (np.triu(images[:, :, None] > images[:, None, :]).sum(axis=(1, 2)) % 2).all():
+            return 2
+    return 1

@@ -1,0 +1,174 @@
+"""Symmetry classes of states, and a 64-bit key for each.
+
+Conjugating a state by a symmetry, holding the puzzle another way or inverting the state changes no distance.
+Each of them permutes the *looks*: the ways that a piece can lie. So a sum over a state's pieces gives a hash
+of every image at once. A 16-bit hash of a few pieces *ranks* the images, and the key is the least `Engine`
+key among those that rank first. Without symmetry it is the engine's own key.
+"""
+
+import hashlib
+from contextlib import suppress
+from functools import cache, cached_property, lru_cache
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from equisolve.cayley.engine import look_numbers
+from equisolve.cayley.puzzle import Puzzle
+from equisolve.cayley.symmetry import Symmetry
+from equisolve.errors import InputError
+from equisolve.kernels import Kernel, aligned
+from equisolve.kernels.threads import on_threads
+
+MAX_ORDER = 128  # of the symmetry group that is used, since a key's cost grows with it
+_MAX_ROTATIONS = 60  # ways to hold the puzzle that a beam multiplies by that group
+_RANKED_BITS = 32  # rank by enough pieces to have this many arrangements, so that ties are rare
+_VECTOR = 32  # the most 16-bit numbers in any processor's vector
+_BATCH = 128
+_ELEMENTS = {"cpu": 2**18, "cuda": 2**24}  # sums that torch makes at once
+_after_moves = Kernel("keys.after_moves")
+
+
+class Classes:
+    """``images`` [element, look] is a group of permutations of the looks."""
+
+    def __init__(self, puzzle: Puzzle, images: np.ndarray, *, inverts: bool = False) -> None:
+        distinct = {row.tobytes(): row for row in images.astype(np.uint16)}
+        self.puzzle, self.inverts, self.images = puzzle, inverts, np.array(list(distinct.values()))
+        self.order, self._numbers = len(self.images), look_numbers(puzzle)
+        ranked = _ranked_pieces(puzzle, self.images)
+        self._pieces, self._ranked = np.argsort(~ranked, kind="stable"), int(ranked.sum())
+        self._looks = puzzle.looks[self._pieces].clip(min=0)
+        columns = np.minimum(np.arange(-(-self.order // _VECTOR) * _VECTOR), self.order - 1)
+        self._ranks = aligned(len(columns) * len(self._numbers), np.int16).reshape(-1, len(columns))
+        noise = hashlib.shake_128(b"equisolve ranks").digest(2 * len(self._numbers))
+        self._ranks[:] = np.frombuffer(noise, "<i2")[self.images[columns].T]
+        self._tensors = cache(self._on_device)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for classes whose keys are equal, on one puzzle."""
+        return hashlib.sha256(b"".join(sorted(map(np.ndarray.tobytes, self.images)))).hexdigest()[:8]
+
+    def keys(self, states: Tensor) -> Tensor:
+        """[..., pieces] → [...], by torch on any device."""
+        size = max(1, _ELEMENTS.get(states.device.type, 2**22) // self.order)
+        parts = states.reshape(-1, states.shape[-1]).split(size)
+        return torch.cat([self._keys(part)[0] for part in parts]).view(states.shape[:-1])
+
+    def after_moves(
+        self, states: np.ndarray, moves: np.ndarray, *, compiled: bool
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """For each [state, permutation in ``moves``]: the key, and how many elements fix that state."""
+        keys, copies = (np.empty((len(states), len(moves)), kind) for kind in (np.int64, np.uint16))
+        if compiled:
+            states = np.ascontiguousarray(states)
+            on_threads(
+                lambda counter: _after_moves(counter, states, moves, keys, copies, _BATCH, *self.arguments()),
+                -(-len(states) // _BATCH),
+            )
+            return keys, copies
+        size = max(1, _ELEMENTS["cpu"] // (self.order * len(moves)))
+        for part in (slice(first, first + size) for first in range(0, len(states), size)):
+            found = self._keys(torch.from_numpy(moves[:, states[part]]).transpose(0, 1).flatten(0, 1))
+            keys[part], copies[part] = (tensor.view(-1, len(moves)).numpy() for tensor in found)
+        return keys, copies
+
+    def arguments(self) -> tuple[np.ndarray | int, ...]:
+        """What `kernels.keys.class_key` needs, with scratch for one thread."""
+        scratch = np.empty(len(self._pieces), np.uint16), np.empty(self._ranks.shape[1], np.int16)
+        return *self._arrays, self._ranked, self._ranks, self.images, self._numbers, *scratch
+
+    @cached_property
+    def _arrays(self) -> tuple[np.ndarray, np.ndarray]:
+        return self._pieces.astype(np.uint16), self._looks.astype(np.uint16)
+
+    def _on_device(self, device: torch.device) -> list[Tensor]:
+        arrays = (self._pieces, self._looks, self._ranks[:, : self.order], self._numbers[self.images.T])
+        with torch.inference_mode(False):
+            return [torch.tensor(np.ascontiguousarray(array), device=device) for array in arrays]
+
+    def _keys(self, states: Tensor) -> tuple[Tensor, Tensor]:
+        pieces, look_of, *tables = self._tensors(states.device)
+        looks = look_of.gather(1, states.T.index_select(0, pieces).long())
+        ranks, keys = (table.new_zeros(len(states), self.order) for table in tables)
+        for place, row in enumerate(looks):
+            keys += tables[1].index_select(0, row)
+            if place < self._ranked:
+                ranks += tables[0].index_select(0, row)
+        first = ranks == ranks.amin(1, keepdim=True)
+        least = keys.masked_fill(~first, torch.iinfo(torch.long).max).amin(1)
+        return least, (keys == least[:, None]).sum(1)
+
+
+@lru_cache(maxsize=16)
+def plain_classes(puzzle: Puzzle) -> Classes:
+    """Each state alone."""
+    return Classes(puzzle, np.arange(puzzle.looks.max() + 1)[None])
+
+
+@lru_cache(maxsize=16)
+def table_classes(puzzle: Puzzle) -> Classes:
+    """Conjugates and their inverses. The ways to hold the puzzle would make each look-up too dear."""
+    images, inverse = _conjugations(puzzle), _inversion(puzzle)
+    if inverse is None:
+        return Classes(puzzle, images)
+    return Classes(puzzle, np.concatenate([images, images[:, inverse]]), inverts=True)
+
+
+@lru_cache(maxsize=16)
+def beam_classes(puzzle: Puzzle, *, symmetric: bool = True) -> Classes:
+    """A state held in any way, and its conjugates. Not its inverse, which a network may judge better."""
+    symmetric &= len(puzzle.rotations) <= _MAX_ROTATIONS
+    images = _conjugations(puzzle) if symmetric else plain_classes(puzzle).images
+    pieces, positions = _examples(puzzle)
+    held = puzzle.looks[pieces, puzzle.rotations[:, positions]]
+    return Classes(puzzle, held[:, images].reshape(-1, images.shape[1]))
+
+
+def _examples(puzzle: Puzzle) -> tuple[np.ndarray, ...]:
+    """A piece and a position for each look."""
+    looks, first = np.unique(puzzle.looks, return_index=True)
+    return np.unravel_index(first[looks >= 0], puzzle.looks.shape)
+
+
+@lru_cache(maxsize=16)
+def _conjugations(puzzle: Puzzle) -> np.ndarray:
+    for order in sorted((order for order in puzzle.symmetries if 1 < order <= MAX_ORDER), reverse=True):
+        with suppress(InputError):  # a false symmetry must not stop a network that does not use it
+            return Symmetry(puzzle, order).encoding("pieces")[1].permutations
+    return plain_classes(puzzle).images
+
+
+def _inversion(puzzle: Puzzle) -> np.ndarray | None:
+    """If piece p is in q's home, then in the inverse state q is in p's. None if states have no inverse."""
+    if not puzzle.invertible:
+        return None
+    pieces, positions = _examples(puzzle)
+    covered, owner = puzzle.placements[pieces, positions], np.full(puzzle.size, -1)
+    owner[puzzle.stickers] = np.arange(len(puzzle.pieces))[:, None]
+    others = owner[positions]
+    if any(set(places) != set(puzzle.pieces[q]) for places, q in zip(covered.tolist(), others, strict=True)):
+        return None  # the pieces are only a part of what moves
+    sticker = (covered == puzzle.solved[others, None]).argmax(1)
+    inverse = puzzle.looks[others, puzzle.stickers[pieces, sticker]]
+    return inverse if inverse.min() >= 0 else None
+
+
+def _ranked_pieces(puzzle: Puzzle, images: np.ndarray) -> np.ndarray:
+    """[piece]: a few that the group keeps among themselves, and that are as unlike each other as can be."""
+    pieces, positions = np.nonzero(puzzle.looks >= 0)
+    looks = puzzle.looks[pieces, positions]
+    family, before = np.arange(len(puzzle.pieces)), np.zeros(0, int)
+    while not np.array_equal(family, before):  # pieces are one family if any of their looks share an orbit
+        before, least = family.copy(), np.full(images.shape[1], len(family))
+        np.minimum.at(least, looks, family[pieces])
+        np.minimum.at(family, pieces, least[images].min(0)[looks])
+    members = [family == name for name in np.unique(family)]
+    bits = [np.log2(len(np.unique(looks[chosen[pieces]])) / chosen.sum()) for chosen in members]
+    ranked, total = np.zeros(len(family), bool), 0.0
+    for i in sorted(range(len(members)), key=lambda i: (-round(bits[i]), members[i].sum())):
+        if total < _RANKED_BITS and len(images) > 1:
+            ranked, total = ranked | members[i], total + bits[i] * members[i].sum()
+    return ranked

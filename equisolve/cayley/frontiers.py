@@ -1,0 +1,182 @@
+"""The beams of several states, and one step of them: in torch for any device, or compiled for the CPU.
+
+Both take the same step. A child's rank is log π(move) plus its parent's −value or summed log-probability. Of
+the best 2 × width children that cancel no move, the beam keeps the best of each of its ``classes``, up to its
+width. Duplicates come mostly from the two orders of commuting moves, so twice the width leaves enough.
+"""
+
+from typing import Protocol
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from equisolve.cayley.classes import Classes
+from equisolve.cayley.engine import Engine
+from equisolve.cayley.table import ABSENT, EndgameTable
+from equisolve.kernels import Kernel
+from equisolve.kernels.threads import on_threads
+
+CANDIDATES = 2
+_sort_codes, _keep_distinct = Kernel("beam.sort_codes"), Kernel("beam.keep_distinct")
+
+
+class Frontier(Protocol):
+    """Starts from ``roots`` [beam, root, pieces], of which each beam has the first ``sizes``."""
+
+    def __init__(
+        self, engine: Engine, table: EndgameTable, classes: Classes, roots: np.ndarray, sizes: np.ndarray
+    ) -> None: ...
+
+    def survey(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each beam: its size, and its place nearest to the goal, or −1 if the table knows none.
+
+        With a table this looks one move ahead, which costs no evaluation. Without one it tests what was kept.
+        """
+        ...
+
+    def trace(self, beams: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each place's root, the moves from there [place, step], and its state."""
+        ...
+
+    def keep(self, beams: np.ndarray) -> None:
+        """Drop the other beams."""
+        ...
+
+    def states(self, count: int) -> Tensor:
+        """All ``count`` states, beam by beam."""
+        ...
+
+    def advance(self, logits: Tensor, values: Tensor | None, width: int) -> None:
+        """Go on to the best children of those states."""
+        ...
+
+
+class TorchFrontier:
+    """Tensors are [beam, place, ...], and −∞ marks an empty place. Only `survey` waits for the device."""
+
+    def __init__(
+        self, engine: Engine, table: EndgameTable, classes: Classes, roots: np.ndarray, sizes: np.ndarray
+    ) -> None:
+        self._engine, self._table, self._classes, self._states = engine, table, classes, engine.tensor(roots)
+        self._scores = engine.tensor(np.where(np.arange(roots.shape[1]) < sizes[:, None], 0, -np.inf)).float()
+        self._contexts = torch.zeros(roots.shape[:2], dtype=torch.long, device=engine.device)
+        self._rows = torch.arange(len(roots), device=engine.device)
+        self._history: list[tuple[Tensor, Tensor]] = []  # for each step: its rows, and parent × moves + move
+
+    def survey(self) -> tuple[np.ndarray, np.ndarray]:
+        sizes, places = self.summary().cpu().numpy()
+        return sizes, places
+
+    def summary(self) -> Tensor:
+        table, alive = self._table, self._scores.isfinite()
+        near = table.child_distances(self._states).amin(2) if table.depth else table.distances(self._states)
+        distance, place = near.masked_fill(~alive, ABSENT).min(1)
+        return torch.stack([alive.sum(1), place.masked_fill(distance == ABSENT, -1)])
+
+    def trace(self, beams: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        beam, place = map(self._engine.tensor, (beams, places))
+        rows, ends, path = self._rows[beam], self._states[beam, place], []
+        for then_active, choices in reversed(self._history):
+            choice = choices[torch.searchsorted(then_active, rows), place]
+            place = choice // self._engine.move_count
+            path.append(choice % self._engine.move_count)
+        traced = torch.stack([place, *path[::-1]], 1).cpu().numpy()
+        return traced[:, 0], traced[:, 1:], ends.cpu().numpy()
+
+    def keep(self, beams: np.ndarray) -> None:
+        kept = self._engine.tensor(beams)
+        tensors = self._states, self._scores, self._contexts, self._rows
+        self._states, self._scores, self._contexts, self._rows = (tensor[kept] for tensor in tensors)
+
+    def states(self, count: int) -> Tensor:
+        self._alive = self._scores.isinf().flatten().byte().argsort(stable=True)[:count]
+        return self._states.flatten(0, 1)[self._alive]
+
+    def advance(self, logits: Tensor, values: Tensor | None, width: int) -> None:
+        engine, beams = self._engine, torch.arange(len(self._rows), device=self._engine.device)[:, None]
+        base = self._scores.flatten()[self._alive] if values is None else -values
+        ranks = self._scores.new_full((self._scores.numel(), engine.move_count), -torch.inf)
+        ranks[self._alive] = (logits.log_softmax(1) + base[:, None]).nan_to_num(*[-torch.inf] * 3)
+        following = engine.automaton[self._contexts].flatten(1)
+        ranks = ranks.view(following.shape).masked_fill_(following < 0, -torch.inf)
+        ranks, choices = ranks.topk(min(CANDIDATES * width, ranks.shape[1]))
+        children = engine.move(self._states[beams, choices // engine.move_count], choices % engine.move_count)
+        keys, order = self._classes.keys(children).sort(stable=True)  # the best copy comes first
+        repeated = torch.zeros_like(order, dtype=torch.bool).scatter_(
+            1, order[:, 1:], keys[:, 1:] == keys[:, :-1]
+        )
+        self._scores, best = ranks.masked_fill_(repeated, -torch.inf).topk(min(width, ranks.shape[1]))
+        self._states, choices = children[beams, best], choices.gather(1, best)
+        self._contexts = following.gather(1, choices).clamp_(min=0)
+        self._history.append((self._rows, choices))
+
+
+class CompiledFrontier:
+    """Arrays list all states, beam by beam. Equal ranks go by their place, so threads change nothing."""
+
+    def __init__(
+        self, engine: Engine, table: EndgameTable, classes: Classes, roots: np.ndarray, sizes: np.ndarray
+    ) -> None:
+        self._puzzle, self._automaton, self._table = engine.puzzle, engine.automaton.numpy(), table
+        present = np.arange(roots.shape[1]) < sizes[:, None]
+        self._classes, self._states, self._sizes = classes, roots[present], sizes
+        self._scores: np.ndarray = np.zeros(len(self._states), np.float32)
+        self._contexts: np.ndarray = np.zeros(len(self._states), np.int64)
+        # Each state's root; then, for each step, parent × moves + move.
+        self._history: list[np.ndarray] = [present.nonzero()[1]]
+
+    def survey(self) -> tuple[np.ndarray, np.ndarray]:
+        moves = self._puzzle.moves if self._table.depth else self._puzzle.no_move
+        distances = self._table._after_moves(self._states, moves, compiled=True).ravel()
+        places, hits = np.full(len(self._sizes), -1), np.flatnonzero(distances != ABSENT)
+        if len(hits):
+            states, starts = hits[distances[hits].argsort(kind="stable")] // len(moves), self._starts()
+            beams, first = np.unique(np.searchsorted(starts, states, "right") - 1, return_index=True)
+            places[beams] = states[first] - starts[beams]
+        return self._sizes, places
+
+    def trace(self, beams: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        states = ends = self._starts()[beams] + places
+        paths = np.empty((len(states), len(self._history) - 1), int)
+        for step in reversed(range(paths.shape[1])):
+            states, paths[:, step] = np.divmod(self._history[step + 1][states], len(self._puzzle.moves))
+        return self._history[0][states], paths, self._states[ends]
+
+    def keep(self, beams: np.ndarray) -> None:
+        kept = np.isin(np.arange(len(self._sizes)), beams).repeat(self._sizes)
+        arrays = self._states, self._scores, self._contexts, self._history[-1]
+        self._states, self._scores, self._contexts, self._history[-1] = (array[kept] for array in arrays)
+        self._sizes = self._sizes[beams]
+
+    def states(self, count: int) -> Tensor:
+        return torch.from_numpy(self._states)
+
+    def advance(self, logits: Tensor, values: Tensor | None, width: int) -> None:
+        moves, starts, beams = self._puzzle.moves, self._starts(), len(self._sizes)
+        ranks = logits.numpy().T.copy()  # [move, state], so that numpy's loops are long
+        with np.errstate(all="ignore"):
+            ranks -= ranks.max(0)
+            ranks += (self._scores if values is None else -values.numpy()) - np.log(sum(np.exp(ranks)))
+        codes = np.empty((beams, self._sizes.max() * len(moves)), np.uint64)
+        _sort_codes(ranks.view(np.uint32), self._contexts, self._automaton, starts, codes)
+        if CANDIDATES * width < codes.shape[1]:
+            codes.partition(CANDIDATES * width)
+        codes, width = np.sort(codes[:, : CANDIDATES * width]), min(width, codes.shape[1])
+
+        children = np.empty((beams, width, self._states.shape[1]), np.uint8)
+        choices, sizes = np.empty((beams, width), np.int64), np.empty(beams, np.int64)
+        seen = np.zeros((beams, 2 << width.bit_length()), np.int64)
+        arrays = codes, starts, self._states, moves, children, choices, sizes, seen
+        on_threads(lambda counter: _keep_distinct(counter, *arrays, *self._classes.arguments()), beams)
+        self._states = np.concatenate([rows[:size] for rows, size in zip(children, sizes, strict=True)])
+        self._sizes, choices = sizes, choices[np.arange(width) < sizes[:, None]]
+        parents, played = np.divmod(choices, len(moves))
+        self._scores, self._contexts = (
+            ranks[played, parents],
+            self._automaton[self._contexts[parents], played],
+        )
+        self._history.append(choices)
+
+    def _starts(self) -> np.ndarray:
+        return np.concatenate([[0], self._sizes.cumsum()])

@@ -1,0 +1,79 @@
+"""One pass of a beam search over many states at once."""
+
+import time
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+import torch
+
+from equisolve.cayley.classes import Classes
+from equisolve.cayley.engine import Engine, engine_for
+from equisolve.cayley.frontiers import CompiledFrontier, Frontier, TorchFrontier
+from equisolve.cayley.predictors import judge_moves
+from equisolve.cayley.searches import Found, SearchJob
+from equisolve.cayley.table import EndgameTable
+from equisolve.io.progress import progress_bar
+
+Widths = Callable[[int, int, float], int]
+"""From a step's number, its states and their evaluation's seconds, to the next width. 0 gives up."""
+
+
+def beam_search(
+    job: SearchJob,
+    table: EndgameTable,
+    classes: Classes,
+    widths: Widths,
+    steps: int,
+    *,
+    value: bool,
+    inverse: bool,
+) -> list[Found]:
+    """Each state's first solution within so many steps, with the widest that its beam was allowed to be."""
+    puzzle, compiled = job.puzzle, job.predictor.compiled_steps
+    engine = engine_for(puzzle, job.predictor.device)
+    frontier: Frontier = (CompiledFrontier if compiled else TorchFrontier)(
+        engine, table, classes, *_roots(job, inverse)
+    )
+    paths: dict[int, list[int]] = {}
+    rows, nodes, widest = np.arange(len(job.states)), np.zeros(len(job.states), int), 0
+    with progress_bar("beam search", steps, show=job.progress, delay=3, leave=False, unit="step") as bar:
+        for step in range(steps + 1):
+            sizes, places = frontier.survey()
+            if len(done := np.flatnonzero(places >= 0)):
+                roots, starts, ends = frontier.trace(done, places[done])
+                endings = table._descend(ends, compiled=compiled)
+                for row, root, start, end in zip(rows[done], roots, starts.tolist(), endings, strict=True):
+                    # A solution of the inverse, played backwards, solves the state.
+                    paths[row] = puzzle.inverse_moves[(start + end)[::-1]].tolist() if root else start + end
+            going = np.flatnonzero((places < 0) & (sizes > 0))
+            if not len(going) or step == steps:
+                break
+            if len(going) < len(rows):
+                frontier.keep(going)
+                rows, sizes = rows[going], sizes[going]
+            count, began = int(sizes.sum()), time.perf_counter()
+            logits, values, cost = judge_moves(engine, job.predictor, frontier.states(count))
+            nodes[rows] += cost * sizes
+            if not (width := widths(step, count, time.perf_counter() - began)):
+                break
+            frontier.advance(logits, values if value else None, width)
+            widest = max(widest, width)
+            bar.update()
+    return [Found(paths.get(row), count, widest) for row, count in enumerate(nodes.tolist())]
+
+
+def _roots(job: SearchJob, inverse: bool) -> tuple[np.ndarray, np.ndarray]:
+    """[state, root, pieces], and how many roots each has: one if it is its own inverse."""
+    sides = (
+        [job.states, job.puzzle.inverse(job.states)] if inverse and job.puzzle.invertible else [job.states]
+    )
+    return np.stack(sides, axis=1), 1 + (sides[0] != sides[-1]).any(axis=1).astype(np.int64)
+
+
+@lru_cache(maxsize=8)
+def load_kernels(engine: Engine, table: EndgameTable, classes: Classes) -> None:
+    """Take one step from the goal."""
+    frontier = CompiledFrontier(engine, table, classes, engine.puzzle.goals[:1, None], np.ones(1, np.int64))
+    frontier.survey()
+    frontier.advance(torch.zeros(1, engine.move_count), None, 1)

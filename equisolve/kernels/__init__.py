@@ -1,0 +1,10 @@
+"""Machine code for the CPU: networks and the steps of a beam search.
+
+The kernels are numba functions, in `network`, `keys` and `beam`. Those modules are imported only to compile
+them. Everything else calls a kernel through `Kernel`, which loads its cached code without importing numba.
+"""
+
+from equisolve.kernels.loading import Kernel, aligned, available
+from equisolve.kernels.target import TARGET
+
+__all__ = ["TARGET", "Kernel", "aligned", "available"]

@@ -1,0 +1,105 @@
+"""A network's forward pass, for a batch of states."""
+
+import numpy as np
+
+from equisolve.kernels.layers import activate, add_rows, multiply, multiply_adds, unpack
+from equisolve.kernels.operations import MULTIPLY, UNPACK
+from equisolve.kernels.vectors import LANES, claim, inlined
+
+
+def forward(
+    counter: np.ndarray,
+    states: np.ndarray,
+    outputs: np.ndarray,
+    batch: int,
+    # The first layer, as `nn.compiled.embedding` describes it.
+    singles: np.ndarray,
+    ranks: np.ndarray,
+    pairs: np.ndarray,
+    inputs: np.ndarray,
+    rows: np.ndarray,
+    patterns: np.ndarray,
+    tile: int,
+    # The other layers.
+    program: np.ndarray,
+    cells: np.ndarray,
+    weights: np.ndarray,
+    results: np.ndarray,
+    # This thread's scratch.
+    lists: np.ndarray,
+    counts: np.ndarray,
+    placed: np.ndarray,
+    sums: np.ndarray,
+    work: np.ndarray,
+) -> None:
+    """Take ``batch`` states at a time. Each block of the table serves them all while it is in the cache."""
+    first = claim(counter, batch)
+    while first < len(states):
+        size = min(batch, len(states) - first)
+        for i in range(size):
+            _list_inputs(states[first + i], singles, ranks, pairs, inputs, lists[i], counts[i], placed)
+        for block in range(counts.shape[1]):
+            for i in range(size):
+                on = lists[i, block]
+                add_rows(tile, sums[i], block == 0, rows, patterns, patterns.shape[1], on, counts[i, block])
+        for start in range(0, size, LANES):
+            _run(program, cells, weights, sums[start:], work)
+            for i in range(min(LANES, size - start)):
+                for output in range(len(results)):
+                    outputs[first + start + i, output] = work[results[output] + i]
+        first = claim(counter, batch)
+
+
+@inlined
+def _list_inputs(
+    state: np.ndarray,
+    singles: np.ndarray,
+    ranks: np.ndarray,
+    pairs: np.ndarray,
+    inputs: np.ndarray,
+    lists: np.ndarray,
+    counts: np.ndarray,
+    placed: np.ndarray,
+) -> None:
+    """Put each input that is on into the list of its block."""
+    for block in range(len(counts)):
+        counts[block] = 0
+    for slot in range(len(state)):
+        placed[slot] = ranks[slot, state[slot]]
+        for k in range(singles.shape[2]):
+            single = singles[slot, state[slot], k]
+            if single >= 0:
+                _append(inputs[single], lists, counts)
+    pair = 0
+    for slot in range(len(state) if len(pairs) else 0):
+        for other in range(slot + 1, len(state)):
+            _append(inputs[pairs[pair, placed[slot], placed[other]]], lists, counts)
+            pair += 1
+
+
+@inlined
+def _append(record: np.ndarray, lists: np.ndarray, counts: np.ndarray) -> None:
+    block = record[2]
+    count = counts[block]
+    lists[block, count, 0], lists[block, count, 1], counts[block] = record[0], record[1], count + 1
+
+
+@inlined
+def _run(
+    program: np.ndarray, cells: np.ndarray, weights: np.ndarray, sums: np.ndarray, work: np.ndarray
+) -> None:
+    for step in range(len(program)):
+        row = program[step]  # an `Operation`; unpacking it in one go could raise
+        kind, variant, start, first, depth = row[0], row[1], row[2], row[3], row[4]
+        columns, in_step, out_step, joined, silu = row[5], row[6], row[7], row[8], row[9]
+        if kind == UNPACK:
+            unpack(sums[0, depth:], sums.shape[1], weights[first:], work[cells[start] :])
+        elif kind == MULTIPLY:
+            multiply(variant, work, cells[start:], weights[first:], depth, columns, in_step, out_step, joined)
+        else:
+            activate(variant, work, cells[start:], columns, joined, silu)
+
+
+def peak(work: np.ndarray, rounds: int) -> None:
+    """For benchmarks: 12 × `LANES` multiply-adds a round, on the first 14 cells."""
+    multiply_adds(work, rounds)

@@ -1,0 +1,123 @@
+"""The first layer as a table of 16-bit integers. The one-hot inputs are never built.
+
+Unit (g, c) is the sum of W[g⁻¹·i, c] over the inputs i that are on, so one table serves the whole group.
+An input touches only the rows of its own orbit. Orbits are gathered in blocks that fit the first-level cache.
+"""
+
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from equisolve.kernels import TARGET, aligned
+from equisolve.nn.compiled.spectrum import as_array, fourier_matrix, irreps_of
+from equisolve.nn.layers import GroupLinear
+from equisolve.nn.policy import PolicyNetwork
+
+BLOCK_BYTES = 32_000
+INPUTS_PER_BLOCK = 8  # with fewer, moving the sums in and out costs more than the cache saves
+
+
+class Embedding(NamedTuple):
+    """The first seven fields are the kernel's arguments."""
+
+    singles: np.ndarray  # [slot, value, k]: inputs, or −1 for none
+    ranks: np.ndarray  # [slot, value] and
+    pairs: np.ndarray  # [pair, rank, rank], as in `PairInputs`
+    inputs: np.ndarray  # [input, 3]: the start of its orbit's rows, the start of its pattern, and its block
+    rows: np.ndarray  # [input × padded channels]
+    patterns: np.ndarray  # [pattern, part of the sums]: an offset among the orbit's rows
+    tile: int
+    scales: np.ndarray  # [padded channels]: a unit is its sum times this,
+    biases: np.ndarray  # plus this
+    most_on: int
+
+    @property
+    def sums(self) -> int:
+        """The integers that one state's sums take: [g, padded channels], and what fills the last tile."""
+        return self.patterns.shape[1] * TARGET.row_tiles[self.tile][1] * 2 * TARGET.lanes
+
+
+def embed(network: PolicyNetwork) -> Embedding:
+    layer = cast(GroupLinear, network.layers[0])
+    action, index = network.get_buffer("input_action").numpy(), network.lift.index.numpy()
+    singles = np.sort(network.encoding.numpy(), axis=2)
+    singles[..., 1:][singles[..., 1:] == singles[..., :-1]] = -1  # an input that is listed twice is on once
+    ranks, pairs = np.zeros(singles.shape[:2], np.uint32), np.zeros((0, 1, 1), np.uint16)
+    if network.pairs is not None:
+        pairs = _narrowest(network.pairs.table.numpy())
+        ranks = network.pairs.ranks.numpy().clip(max=pairs.shape[1] - 1).astype(np.uint32)
+    most_on = len(singles) * singles.shape[2] + len(pairs)
+    table, scales, middles = _quantise(_weights(network, layer), most_on, exactly=singles.shape[2] == 1)
+    biases = as_array(layer.bias) + middles
+
+    # Rows are in the order of their first place in the lift, so that like orbits get like patterns.
+    first_place = np.unique(index.T, return_index=True)[1]
+    row_of, orbit_of = first_place.argsort().argsort(), first_place // len(action)
+    starts = np.concatenate([[0], np.bincount(orbit_of).cumsum()[:-1]])[orbit_of]
+    inverses = network.get_buffer("group_table").numpy().argmin(axis=1)
+    shapes = np.ascontiguousarray((row_of[action[inverses]] - starts).T)
+    _, examples, shape_of = np.unique(shapes.view(f"V{shapes[0].nbytes}")[:, 0], True, True)
+
+    tile, span, channels = _tile(len(action), layer.out_channels)
+    offsets = (shapes[examples, :, None] * channels + np.arange(0, channels, span)).reshape(len(examples), -1)
+    patterns = np.pad(offsets // 4, [(0, 0), (0, -offsets.shape[1] % TARGET.row_tiles[tile][0])], "edge")
+    rows = aligned(len(table) * channels, np.int16)
+    rows.reshape(-1, channels)[row_of, : layer.out_channels] = table
+    blocks = max(1, min(-(-rows.nbytes // BLOCK_BYTES), most_on // INPUTS_PER_BLOCK))
+    inputs = np.stack([starts * channels, shape_of * patterns.shape[1], starts * blocks // len(table)], 1)
+    scales, biases = (np.pad(x, (0, channels - len(x))) for x in (scales, biases))
+    return Embedding(
+        singles,
+        ranks,
+        pairs,
+        inputs.astype(np.uint32),
+        rows,
+        _narrowest(patterns),
+        tile,
+        scales,
+        biases,
+        most_on,
+    )
+
+
+def _weights(network: PolicyNetwork, layer: GroupLinear) -> np.ndarray:
+    """W [input, channel]: the weights of the units of the identity."""
+    fourier = fourier_matrix(layer)
+    kernel = np.zeros((len(fourier), layer.out_channels, layer.in_channels))
+    for rows, matrix in irreps_of(layer):
+        kernel[rows] = np.einsum("ij,jcko->ikco", fourier[rows, 0], matrix)
+    kernel = np.einsum("rg,rco->goc", fourier, kernel, optimize=True)
+    weights = np.zeros((network.input_size, layer.out_channels))
+    for places, part in zip(network.lift.index.numpy(), kernel, strict=True):
+        weights[places] += part
+    return weights * network.input_scale
+
+
+def _quantise(
+    weights: np.ndarray, most_on: int, *, exactly: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Integers, and each channel's scale and offset. No choice of ``most_on`` inputs can overflow 16 bits.
+
+    If ``exactly`` so many are on, the range of their sums is centred first, which makes the scale finer.
+    """
+    ordered = np.sort(weights.T.copy())
+    low, high = ordered[:, :most_on], ordered[:, -most_on:]
+    offsets = (high.sum(1) + low.sum(1)) / 2 if exactly else np.zeros(len(ordered))
+    reach = high.sum(1) - offsets if exactly else np.maximum(high.clip(min=0).sum(1), -low.clip(max=0).sum(1))
+    scales = reach.clip(min=1e-20) / (np.iinfo(np.int16).max - most_on / 2)
+    return np.rint((weights - offsets / most_on) / scales).astype(int), scales, offsets
+
+
+def _tile(order: int, channels: int) -> tuple[int, int, int]:
+    """The tile that wastes least, the channels in one of its rows, and the channels padded to whole rows."""
+    options = []
+    for number, (height, width) in enumerate(TARGET.row_tiles):
+        span = width * 2 * TARGET.lanes
+        spans = -(-channels // span)
+        loads = -(-order * spans // height) * (height * (width + 0.5) + 2)
+        options.append((loads, number, span, spans * span))
+    return min(options)[1:]
+
+
+def _narrowest(indices: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(indices, np.uint16 if indices.max() < 2**16 else np.uint32)

@@ -1,0 +1,99 @@
+"""Writing a list of operations on a workspace of cells. A cell is one unit's value for a vector of states."""
+
+from functools import cache
+
+import numpy as np
+
+from equisolve.kernels import TARGET, aligned
+from equisolve.kernels.operations import ACTIVATE, MULTIPLY, UNPACK, Operation
+
+ONE = 0  # the cell that always holds 1, and so carries biases
+
+
+class Program:
+    """Cells are named by their numbers. An operation on several columns moves on by a step for each."""
+
+    def __init__(self) -> None:
+        self.size, self.multiply_adds = ONE + 1, 0
+        self._operations: list[Operation] = []
+        self._cells, self._weights = _Pool(np.uint32), _Pool(np.float32)
+
+    def allocate(self, *shape: int) -> np.ndarray:
+        """The numbers of new cells."""
+        cells = self.size + np.arange(np.prod(shape)).reshape(shape)
+        self.size += cells.size
+        return cells
+
+    def unpack(self, start: int, scales: np.ndarray, biases: np.ndarray, cells: np.ndarray) -> None:
+        """Read the first layer's sums, from ``start`` on, into neighbouring cells."""
+        weights = self._weights.add(np.stack([scales, biases], 1))
+        self._operations.append(Operation(UNPACK, 0, self._offsets(cells[:1]), weights, start))
+
+    def multiply(
+        self, matrix: np.ndarray, inputs: np.ndarray, outputs: np.ndarray, *, adding: bool = False
+    ) -> None:
+        """outputs [row, column] = matrix @ inputs [k, column]. The columns of each are evenly spaced."""
+        self.multiply_adds += matrix.size * inputs.shape[1]
+        in_step, out_step = [
+            TARGET.lanes * int(cells[0, min(1, len(cells[0]) - 1)] - cells[0, 0])
+            for cells in (inputs, outputs)
+        ]
+        while total := inputs.shape[1]:
+            tile = _tile(len(matrix), total)
+            height, width = TARGET.product_tiles[tile]
+            columns = total - total % width
+            for first in range(0, len(matrix), height):
+                rows = np.minimum(np.arange(first, first + height), len(matrix) - 1)  # the last may repeat
+                cells = self._offsets(inputs[:, 0], outputs[rows, 0])
+                weights = self._weights.add(matrix[rows].T)
+                self._operations.append(
+                    Operation(MULTIPLY, tile, cells, weights, len(inputs), columns, in_step, out_step, adding)
+                )
+            inputs, outputs = inputs[:, columns:], outputs[:, columns:]
+
+    def activate(self, inputs: np.ndarray, outputs: np.ndarray, *, mixed: bool, silu: bool) -> None:
+        """As `kernels.layers.activate`, on cells [unit, column] whose columns are neighbours."""
+        bits, cells = len(inputs).bit_length() - 1, self._offsets(inputs[:, 0], outputs[:, 0])
+        self._operations.append(
+            Operation(ACTIVATE, bits, cells, columns=inputs.shape[1], joined=mixed, silu=silu)
+        )
+
+    def arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The operations, their lists of cells, and their weights."""
+        weights = self._weights.array()
+        weights[np.abs(weights) < 1e-20] = 0  # subnormal numbers are slow
+        return np.array(self._operations, np.int64), self._cells.array(), weights
+
+    def _offsets(self, *cells: np.ndarray) -> int:
+        return self._cells.add(np.concatenate(cells) * TARGET.lanes)
+
+
+class _Pool:
+    """Arrays laid end to end. Equal ones share their place."""
+
+    def __init__(self, dtype: type) -> None:
+        self._dtype, self._size, self._places = np.dtype(dtype), 0, dict[bytes, int]()
+
+    def add(self, array: np.ndarray) -> int:
+        place = self._places.setdefault(array.astype(self._dtype).tobytes(), self._size)
+        self._size += array.size if place == self._size else 0
+        return place
+
+    def array(self) -> np.ndarray:
+        whole = aligned(self._size, self._dtype)
+        whole[:] = np.frombuffer(b"".join(self._places), self._dtype)
+        return whole
+
+
+@cache
+def _tile(rows: int, columns: int) -> int:
+    """The quickest: a tile waits for its multiply-adds, its loads, or the latency of one sum."""
+    costs = {
+        number: -(-rows // height)
+        * max(height * width, 1.2 * (height + width), 8)
+        / width
+        * (1 + (columns % width > 0))
+        for number, (height, width) in enumerate(TARGET.product_tiles)
+        if width <= columns
+    }
+    return min(costs, key=costs.__getitem__)

@@ -1,0 +1,110 @@
+"""Other programs as solvers: a small script that misbehaves on request."""
+
+import sys
+from contextlib import closing
+
+import psutil
+import pytest
+
+from equisolve import EquisolveError, InputError
+from equisolve.benchmark import Answer, ExternalSolver, Scrambles, run_benchmark
+from equisolve.io.tracking import WandbSettings
+
+PEER = """
+import os, subprocess, sys, time
+print("a banner"); print("Ready!", flush=True)
+for line in sys.stdin:
+    word = line.split()[-1]
+    if word == "die": sys.exit("out of tables")
+    if word == "hang":
+        helper = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
+        print(helper.pid, file=open("pid", "w"), flush=True)
+        time.sleep(600)
+    while word == "chatter": print("3ms")
+    while word == "flood": print("R" * 9999, end="")
+    if word == "nonsense": sys.stdout.buffer.write(b"Face-error \\xff\\n")
+    answer = {"pid": f"{os.getpid()} (0)", "hard": "none"}.get(word, "R U (17)")
+    print("3ms\\n\\n" + answer, end="\\r\\n", flush=True)
+"""
+FORMAT = {
+    "ready": "Ready!",
+    "skip": r"\dms",
+    "unsolved": "none",
+    "answer": r"(?P<solution>.*) \((?P<nodes>\d+)\)",
+}
+
+
+@pytest.fixture
+def peer(tmp_path):
+    command = [sys.executable, "-c", PEER]
+    with closing(
+        ExternalSolver(command, request="solve {problem}", timeout=2, folder=tmp_path, **FORMAT)
+    ) as solver:
+        yield solver
+
+
+def test_one_process_answers_until_it_is_closed(peer):
+    assert [peer.solve("x"), peer.solve("hard")] == [Answer("R U", 17), Answer(None)]
+    [pid] = {int(peer.solve("two\nlines pid").solution) for _ in range(2)}
+    peer.close()
+    assert not psutil.pid_exists(pid)
+
+
+@pytest.mark.parametrize(
+    ("problem", "message"),
+    [
+        ("die", "ended with status 1: out of tables"),
+        ("hang", "gave no answer in 2 s"),
+        ("chatter", "gave no answer in 2 s"),
+        ("flood", "a line of over 1,048,576 characters"),
+        ("nonsense", "printed 'Face-error .', which is not an answer"),
+    ],
+)
+def test_a_failure_is_named_and_the_next_case_gets_a_new_process(peer, tmp_path, problem, message):
+    pid = int(peer.solve("pid").solution)
+    with pytest.raises(EquisolveError, match=message):
+        peer.solve(problem)
+    assert not psutil.pid_exists(pid)
+    assert peer.solve("x").solution == "R U"
+    if problem == "hang" and psutil.pid_exists(helper := int((tmp_path / "pid").read_text())):
+        assert psutil.Process(helper).status() == psutil.STATUS_ZOMBIE
+
+
+def test_a_command_for_each_case_gets_the_problem_as_one_argument():
+    solver = ExternalSolver([sys.executable, "-c", "import sys; print(sys.argv[1:])", "{problem}"])
+    assert solver.solve("R; echo $HOME").solution == "['R; echo $HOME']"
+
+
+def test_a_benchmark_judges_answers_and_goes_on_past_a_command_that_cannot_start(peer, tmp_path):
+    mute = "import time; print(file=open('starts', 'a'), flush=True); time.sleep(600)"
+    solvers = {
+        "absent": ExternalSolver("./no-such-solver --fast"),
+        "mute": ExternalSolver(
+            [sys.executable, "-c", mute], ready="Ready!", start_timeout=2, folder=tmp_path
+        ),
+        "peer": peer,
+    }
+    before = set(psutil.Process().children())
+    rows = run_benchmark(
+        Scrambles([1], 2), solvers, tmp_path / "out", wandb=WandbSettings(mode="disabled")
+    ).rows
+    assert [row["status"] for row in rows] == ["error"] * 4 + ["wrong"] * 2
+    assert "cannot start ./no-such-solver" in rows[0]["error"]
+    assert "was not ready in 2 s" in rows[3]["error"]
+    assert (tmp_path / "starts").read_text() == "\n"
+    assert set(psutil.Process().children()) <= before
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"command": ""}, "needs a command"),
+        ({"command": "a 'b"}, "cannot read the command"),
+        ({"request": "solve"}, "a request with"),
+        ({"answer": "("}, "answer is not a regular expression"),
+        ({"timeout": 0}, "timeout must be"),
+    ],
+)
+def test_bad_settings_are_named(options, message):
+    with pytest.raises(InputError, match=message):
+        ExternalSolver(**{"command": "a"} | options)

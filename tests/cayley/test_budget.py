@@ -1,0 +1,109 @@
+"""Time budgets, on a clock that only the predictor moves."""
+
+import time
+
+import pytest
+import torch
+
+from equisolve import InputError, puzzles
+from equisolve import cube as cubes
+from equisolve.cayley import Beam, Greedy, as_predictor, search
+from equisolve.cayley.anytime import _length_step
+from equisolve.cube import parse_cube, random_states
+from equisolve.models import load_model
+from equisolve.puzzles import load_puzzle
+from tests.helpers import SOLVED, SUPERFLIP, exact_distances, necklace, scrambled, torus
+
+
+class Clock:
+    now = 0.0
+
+    def slow(self, source, pace=lambda: 1e-3):
+        """A predictor that takes so many seconds for each state."""
+        predictor = as_predictor(load_model(source).network if isinstance(source, str) else source)
+
+        def predict(states):
+            self.now += pace() * len(states)
+            return predictor(states)
+
+        return predict
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    clock = Clock()
+    monkeypatch.setattr(time, "perf_counter", lambda: clock.now)
+    return clock
+
+
+def test_more_time_buys_shorter_answers_and_is_never_exceeded(cube, clock):
+    lengths = []
+    for seconds in (1, 20):
+        results = search(cube, clock.slow("cube-48"), random_states(6, seed=0), seconds=seconds)
+        assert max(result.seconds for result in results) <= seconds
+        assert sum(result.seconds for result in results) > 6 * seconds / 2
+        assert [result.seconds for result in results] == pytest.approx([r.nodes / 1000 for r in results])
+        lengths.append(sum(len(result.moves) for result in results))
+    assert lengths[1] < lengths[0]
+
+
+def test_the_widths_follow_a_machine_that_slows_down(cube, clock):
+    predictor = clock.slow("cube-48", lambda: 1e-3 if clock.now < 3 else 3e-3)
+    [result] = search(cube, predictor, random_states(1, seed=0), seconds=10)
+    assert result.solved
+    assert result.seconds < 11
+
+
+@pytest.mark.parametrize("options", [{}, {"greedy": True}, {"plain": True}])
+def test_no_answer_in_time_is_unsolved(clock, options):
+    result = cubes.solve(SUPERFLIP, model=clock.slow("cube-48"), seconds=0.005, **options)
+    assert (result.status, result.solution) == ("unsolved", None)
+    assert "0.005 s" in result.error
+    assert clock.now <= 0.006
+
+
+def test_each_input_has_its_own_budget_and_a_beam_limits_the_width(clock):
+    solver = cubes.Solver(clock.slow("cube-48"), seconds=100, beam=40)
+    results = list(solver.solve_many(map(cubes.to_facelets, random_states(2, seed=0))))
+    assert [(result.status, result.beam) for result in results] == [("solved", 40)] * 2
+
+
+def test_a_pattern_that_traps_the_beam_gets_its_detour(clock):
+    result = cubes.solve(SUPERFLIP, model=clock.slow("cube-48-htm"), metric="htm", seconds=60)
+    assert cubes.apply_moves(SUPERFLIP, result.solution) == SOLVED
+
+
+def test_a_proven_answer_ends_the_search(cube, clock):
+    for result in search(cube, clock.slow("cube-48"), scrambled(4, 14), seconds=10**4):
+        assert len(result.moves) <= 14
+        assert result.seconds < 1
+
+
+@pytest.mark.parametrize("puzzle", [torus(), necklace()], ids=lambda p: p.name)
+def test_enough_time_finds_the_optimum_whatever_the_network(puzzle, clock):
+    exact = exact_distances(puzzle)
+    farthest = max(exact, key=exact.get)
+    state = puzzles.parse_state(puzzle, "= " + " ".join(puzzle.colour_names[c] for c in farthest))
+    noise = clock.slow(lambda states: torch.randn(len(states), len(puzzle.moves)))
+    [result] = search(puzzle, noise, [state], Beam.plain(2**20), seconds=10**5)
+    assert len(result.moves) == exact[farthest]
+
+
+def test_stages_share_one_budget(clock):
+    facelets = cubes.to_facelets(random_states(1, seed=0)[0])
+    models = [clock.slow(f"two-phase-{number}") for number in (1, 2)]
+    result = puzzles.solve(facelets, chain="two-phase", model=models, table_depth=3, seconds=4)
+    assert cubes.apply_moves(facelets, result.solution) == SOLVED
+    assert 2 < clock.now == pytest.approx(result.seconds)
+    assert clock.now <= 4
+
+
+def test_lengths_differ_by_two_only_where_parity_forces_it():
+    steps = [_length_step(load_puzzle(name)) for name in ("cube-qtm", "cube-htm", "cube2", "megaminx")]
+    assert steps == [2, 1, 1, 1]
+
+
+@pytest.mark.parametrize("seconds", [0, -1, float("nan"), float("inf"), "1", 10**400])
+def test_a_bad_budget_is_refused(cube, seconds):
+    with pytest.raises(InputError, match="seconds must be a number above 0"):
+        search(cube, torch.zeros, [parse_cube("R")], Greedy(), seconds=seconds)
