@@ -9,8 +9,8 @@ import torch
 from equisolve.benchmark import PuzzleScrambles
 from equisolve.benchmark.statistics import estimate
 from equisolve.io.files import header, write_json
-from equisolve.io.tensors import weights_checksum
 from equisolve.models import load_model
+from equisolve.models.files import weights_checksum
 from equisolve.puzzles import cube2_distances, load_puzzle, parse_state
 from equisolve.puzzles.pocket import cube2_table
 

@@ -67,7 +67,10 @@ def test_links_lead_somewhere(page):
 def test_quoted_lengths_come_from_the_result_files(page):
     measured = {
         f"{line[metric]:.2f} ± {line[f'{metric}_high'] - line[metric]:.2f}"
-        for config in (ROOT / "configs/benchmark").glob("cube-*.yaml")
+        for config in (
+            *(ROOT / "configs/benchmark").glob("cube-*.yaml"),
+            *(ROOT / "configs/benchmark/time").iterdir(),
+        )
         for line in Results.load(ROOT / f"experiments/results/{config.stem}.json").summary()
         for metric in ("qtm", "htm")
     }

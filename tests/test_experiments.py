@@ -51,12 +51,50 @@ def test_search_cost(tmp_path):
     run("search_cost.py", "--beams", "64", "16", "--out=s.json", cwd=tmp_path)
     narrow, wide = json.loads((tmp_path / "s.json").read_text())["rows"]
     assert 0 < narrow["nodes"] < wide["nodes"]
-    assert 0 < wide["share_in_network"] < 1
+    assert 0 < wide["share_in_network"] < sum(share for key, share in wide.items() if "share" in key) < 1
+
+
+def test_compiled_speed(tmp_path):
+    done = run(
+        "compiled_speed.py",
+        "--models",
+        "cube2",
+        "two-phase-2",
+        "--states=32",
+        "--repeats=1",
+        "--out=s.json",
+        cwd=tmp_path,
+    )
+    assert "| `two-phase-2` |" in done.stdout
+    assert all(0 < row["mean_error"] < 0.01 for row in json.loads((tmp_path / "s.json").read_text())["rows"])
+
+
+@pytest.mark.slow
+def test_against_checkout(tmp_path):
+    run(
+        "against_checkout.py",
+        str(ROOT),
+        "--cubes=2",
+        "--beam=64",
+        "--repeats=1",
+        "--out=a.json",
+        cwd=tmp_path,
+    )
+    other, now = json.loads((tmp_path / "a.json").read_text())["searches"].values()
+    assert [(row["qtm"], row["nodes"]) for row in other] == [(row["qtm"], row["nodes"]) for row in now]
+    assert len(now) == 2
+
+
+@pytest.mark.parametrize("script", ["compiled_speed", "against_checkout"])
+def test_the_engines_page_shows_the_committed_results(script):
+    results = json.loads((ROOT / f"experiments/results/{script.replace('_', '-')}.json").read_text())
+    table = runpy.run_path(ROOT / f"experiments/{script}.py")["table"](results.get("rows", results))
+    assert table in (ROOT / "docs/engine.md").read_text("utf-8")
 
 
 def test_headline(tmp_path):
     run("headline.py", "--out=h.png", cwd=tmp_path)
-    assert (tmp_path / "h.png").read_bytes().startswith(b"\x89PNG")
+    assert all((tmp_path / name).read_bytes().startswith(b"\x89PNG") for name in ("h.png", "seconds.png"))
 
 
 def test_sudoku_speed(tmp_path):

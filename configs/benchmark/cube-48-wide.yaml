@@ -7,4 +7,4 @@ solvers:
   - name: cube-48
     class_path: equisolve.benchmark.CubeNetwork
     init_args: {model: cube-48}
-    sweep: {beam: [8192]}
+    sweep: {beam: [8192, 65536]}

@@ -16,7 +16,7 @@ from equisolve.errors import InputError
 from equisolve.io.classes import import_class
 from equisolve.io.figures import literal, new_figure
 from equisolve.io.splitmix import check_seed
-from equisolve.io.tensors import weights_checksum
+from equisolve.models.files import weights_checksum
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

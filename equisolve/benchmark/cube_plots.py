@@ -49,6 +49,7 @@ def length_against_nodes(results: Results, metric: str, published: Sequence[Publ
     optima = [row["facts"].get(f"optimal_{metric}") for row in results.rows_of(results.solvers[0]["name"])]
     if optima and None not in optima:
         axes.axhline(sum(optima) / len(optima), color="black", ls=":", label="optimal")
+        axes.set_ylim(bottom=min(axes.get_ylim()[0], sum(optima) / len(optima) - 0.2))
     figure.legend(loc="outside right upper", fontsize=8, frameon=False)
     return figure
 

@@ -67,7 +67,7 @@ class ExternalSolver:
         self._refusal: str | None = None
         self.fingerprint = repr((self._words, folder, request, patterns))
 
-    def prepare(self) -> None:
+    def before_timing(self) -> None:
         """Start the command, unless it is running. A start that fails is not tried again before `close`."""
         if self._refusal is not None:
             raise EquisolveError(self._refusal)
@@ -79,7 +79,7 @@ class ExternalSolver:
                 raise
 
     def solve(self, problem: str) -> Answer:
-        self.prepare()
+        self.before_timing()
         if self._once:
             self._start([word.replace(_PLACEHOLDER, problem) for word in self._words])
         try:
@@ -95,6 +95,8 @@ class ExternalSolver:
         """End the command, and whatever it has started."""
         self._refusal = None
         self._stop()
+
+    after_benchmark = close
 
     def _stop(self) -> None:
         if self._process is not None:

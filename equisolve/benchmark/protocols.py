@@ -29,8 +29,8 @@ class Solver(Protocol):
 
     Optionally, a solver has a ``batch_size`` and a method ``solve_batch(problems)`` that returns a list,
     and a ``fingerprint``: text that changes when its answers would, so that a rerun reuses none of them.
-    Its ``prepare()`` is called, untimed, before each batch, and ``close()`` after the last. Its ``device``
-    and ``backend`` are recorded.
+    Its ``before_timing()`` is called before each batch, and ``after_benchmark()`` after the last. Its
+    ``device`` and ``backend`` are recorded.
     """
 
     def solve(self, problem: str) -> Answer | str | None: ...

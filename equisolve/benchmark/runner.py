@@ -4,7 +4,7 @@ import hashlib
 import json
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -126,16 +126,21 @@ def _attempts(entry: Entry, cases: Sequence[Case], journal: dict[str, Row], path
     return [journal.get(key) for key in keys]
 
 
-def _closing(solver: Any) -> AbstractContextManager[Any]:
-    return closing(solver) if callable(getattr(solver, "close", None)) else nullcontext()
+@contextmanager
+def _closing(solver: Any) -> Iterator[None]:
+    try:
+        yield
+    finally:
+        if callable(getattr(solver, "after_benchmark", None)):
+            solver.after_benchmark()
 
 
 def _attempt(solver: Any, problems: list[str]) -> Iterator[Row]:
     reset_peak_memory()
     began, error = time.perf_counter(), None
     try:
-        if callable(getattr(solver, "prepare", None)):
-            solver.prepare()
+        if callable(getattr(solver, "before_timing", None)):
+            solver.before_timing()
             began = time.perf_counter()
         replies = solver.solve_batch(problems) if len(problems) > 1 else [solver.solve(problems[0])]
         answers = [_answer(reply) for _, reply in zip(problems, replies, strict=True)]

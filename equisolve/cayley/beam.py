@@ -20,6 +20,7 @@ from equisolve.io.machine import free_memory
 
 CPU_PLACES = 2**13  # beam places searched together; more gains nothing on a CPU
 GPU_PLACES = 2**20
+_MAX_CHILDREN = 2**32 - 1  # of one beam, which a compiled step numbers in 32 bits
 _SURELY_FREE = 2**24  # bytes that are not worth asking the system about
 
 
@@ -107,7 +108,7 @@ class Beam(Search):
 
     def _places(self, puzzle: Puzzle, device: torch.device, wanted: int) -> int:
         """As many of the wanted places as fit in memory."""
-        each = bytes_per_place(puzzle, self)
+        each, wanted = bytes_per_place(puzzle, self), min(wanted, _MAX_CHILDREN // len(puzzle.moves))
         return wanted if wanted * each < _SURELY_FREE else min(wanted, max(0, free_memory(device)) // each)
 
     def _detour(self, puzzle: Puzzle) -> tuple[int, ...]:

@@ -126,7 +126,7 @@ def _table(engine: Engine, depth: int | None) -> EndgameTable:
         path, identity = _file(stored, depth)
         with suppress(InputError):  # absent, unreadable or damaged
             tensors, record = read_tensors(path, *FORMAT)
-            if record.get("identity") == identity:
+            if record.get("identity") == identity and _well_formed(tensors):
                 return EndgameTable(
                     engine, tensors["keys"], tensors["distances"], stored, record.get("counts")
                 )
@@ -139,6 +139,13 @@ def _table(engine: Engine, depth: int | None) -> EndgameTable:
         except EquisolveError as error:
             notice(f"note: the endgame table was not cached ({error}); set EQUISOLVE_CACHE to another folder")
     return EndgameTable(engine, tensors["keys"], tensors["distances"], classes, counts)
+
+
+def _well_formed(tensors: dict[str, Tensor]) -> bool:
+    """The checksum does not cover names and types, and compiled code trusts them."""
+    kinds = {name: (tensor.dtype, tensor.ndim) for name, tensor in tensors.items()}
+    expected = {"keys": (torch.long, 1), "distances": (torch.uint8, 1)}
+    return kinds == expected and len(tensors["keys"]) == len(tensors["distances"])
 
 
 def _file(classes: Classes, depth: int | None) -> tuple[Path, dict[str, str | int]]:

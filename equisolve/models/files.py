@@ -13,6 +13,7 @@ from equisolve.errors import InputError, one_line
 from equisolve.io.files import PathLike
 from equisolve.io.machine import resolve_device
 from equisolve.io.tensors import read_tensors, write_tensors
+from equisolve.io.tensors import weights_checksum as weights_checksum
 from equisolve.models.policy import PuzzlePolicy
 from equisolve.models.sudoku.base import SudokuModule
 from equisolve.models.sudoku.cnn import SudokuCNN

@@ -7,8 +7,9 @@ import psutil
 import pytest
 
 from equisolve import EquisolveError, InputError
-from equisolve.benchmark import Answer, ExternalSolver, Scrambles, run_benchmark
+from equisolve.benchmark import Answer, ExternalSolver, Results, Scrambles, run_benchmark, run_config
 from equisolve.io.tracking import WandbSettings
+from tests.helpers import ROOT
 
 PEER = """
 import os, subprocess, sys, time
@@ -108,3 +109,29 @@ def test_a_benchmark_judges_answers_and_goes_on_past_a_command_that_cannot_start
 def test_bad_settings_are_named(options, message):
     with pytest.raises(InputError, match=message):
         ExternalSolver(**{"command": "a"} | options)
+
+
+@pytest.mark.parametrize("metric", ["qtm", "htm"])
+def test_the_configs_against_rob_twophase_speak_its_protocol_and_made_the_results(
+    metric, tmp_path, monkeypatch
+):
+    """A stand-in prints what it prints, and has Kociemba's answers."""
+    pytest.importorskip("kociemba")
+    monkeypatch.chdir(tmp_path)
+    (program := tmp_path / f"data/rob-twophase-{metric}/twophase").parent.mkdir(parents=True)
+    program.write_text(f"""#!{sys.executable}
+import kociemba
+print("Loading tables ...")
+while not print("Ready!", flush=True):
+    moves = kociemba.solve(input().removeprefix("solve "))
+    print("30.5ms")
+    print(moves, "(%d)" % len(moves.split()))
+""")
+    program.chmod(0o755)
+    config = ROOT / f"configs/benchmark/time/time-{metric}.yaml"
+    results = run_config(config, out="out", limit=1, wandb_mode="disabled")
+    assert [row["status"] for row in results.rows if row["solver"].startswith("rob")] == ["solved"] * 4
+    assert {row["status"] for row in results.rows} <= {"solved", "unsolved"}  # ours depend on the clock
+    stored = Results.load(ROOT / f"experiments/results/time-{metric}.json")
+    assert stored.config == results.config | {"limit": None}
+    assert [s["fingerprint"] for s in stored.solvers] == [s["fingerprint"] for s in results.solvers]

@@ -13,8 +13,8 @@ from equisolve.benchmark import (
     SudokuNetwork,
     run_benchmark,
 )
-from equisolve.io.tensors import weights_checksum
 from equisolve.models import load_model
+from equisolve.models.files import weights_checksum
 from tests.helpers import ROOT
 from tests.sudoku.grids import OTHER, PUZZLE, SOLUTION, TIE
 from tests.wandb_files import read_runs

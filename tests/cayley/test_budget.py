@@ -68,9 +68,19 @@ def test_each_input_has_its_own_budget_and_a_beam_limits_the_width(clock):
     assert [(result.status, result.beam) for result in results] == [("solved", 40)] * 2
 
 
-def test_a_pattern_that_traps_the_beam_gets_its_detour(clock):
-    result = cubes.solve(SUPERFLIP, model=clock.slow("cube-48-htm"), metric="htm", seconds=60)
-    assert cubes.apply_moves(SUPERFLIP, result.solution) == SOLVED
+@pytest.mark.parametrize("seconds", [None, 200])
+def test_a_trapped_beam_is_tried_again_from_a_few_moves_away(cube, clock, seconds):
+    """This predictor knows nothing until it is asked about the end of the detour."""
+    settings, [state] = Beam(width=256, max_width=1024), random_states(1, seed=0)
+    network, away, freed = clock.slow("cube-48"), cube.play(state, settings._detour(cube)), []
+
+    def trapped(states):
+        if len(states) == 2 and (states[0].numpy() == away).all():
+            freed.append(True)
+        return network(states).logits * bool(freed)
+
+    [result] = search(cube, trapped, [state], settings, seconds=seconds)
+    assert (result.solved, freed) == (True, [True])
 
 
 def test_a_proven_answer_ends_the_search(cube, clock):

@@ -32,14 +32,22 @@ def test_the_table_is_built_once(cached, monkeypatch):
 
 @pytest.mark.parametrize(
     "damage",
-    [lambda data: b"", lambda data: data[:-9], lambda data: data[:-1] + b"\x01", lambda data: b"x" + data],
-    ids=["empty", "truncated", "one byte", "shifted"],
+    [
+        lambda data: b"",
+        lambda data: data[:-9],
+        lambda data: data[:-1] + b"\x01",
+        lambda data: b"x" + data,
+        lambda data: data.replace(b'"keys"', b'"keyr"'),
+        lambda data: data.replace(b'"I64"', b'"F64"'),
+    ],
+    ids=["empty", "truncated", "one byte", "shifted", "a name", "a type"],
 )
 def test_a_damaged_cache_is_repaired(cached, damage):
     size = cached.stat().st_size
-    cached.write_bytes(damage(cached.read_bytes()))
+    cached.write_bytes(damaged := damage(cached.read_bytes()))
     assert endgame_table(Cube(), 5).counts == QUARTER_TURNS[:6]
     assert cached.stat().st_size == size
+    assert cached.read_bytes() != damaged
 
 
 def test_an_unwritable_cache_costs_only_a_note(unwritable, monkeypatch, capsys):

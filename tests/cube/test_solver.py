@@ -51,10 +51,11 @@ def test_the_shipped_models_solve_random_cubes_briefly(model, metric, bound):
 
 @pytest.mark.parametrize("model", shipped_models())
 def test_the_superflip(model):
-    """It traps the half-turn model, which needs the retry from a few moves away."""
-    result = solve(SUPERFLIP, model=model, beam=None if model == "cube-48-htm" else 1024)
+    result = solve(SUPERFLIP, model=model, beam=1024)
     assert apply_moves(SUPERFLIP, result.solution) == SOLVED
-    assert result.beam == 1024
+    assert (
+        result.htm if model == "cube-48-htm" else result.qtm
+    ) <= 34  # symmetric copies would make it longer
 
 
 @pytest.mark.parametrize(("cube", "goal"), [("R U F", "M2 E2 S2"), (SOLVED, "D L' B2"), ("F D", "F D")])

@@ -154,6 +154,14 @@ def test_states_that_would_read_outside_the_tables_are_refused(cube, states):
         as_predictor(random_policy(cube, widths=[2]))(torch.from_numpy(states))
 
 
+@pytest.mark.parametrize("table", ["encoding", "pairs.table"])
+def test_tables_that_point_outside_the_inputs_are_refused(cube, table):
+    network = random_policy(cube, encoding="pairs", widths=[2])
+    network.get_buffer(table)[0, 0, 0] = network.input_size
+    with pytest.raises(InputError, match="do not fit together"):
+        as_predictor(network)
+
+
 @pytest.mark.slow
 @pytest.mark.skipif(TARGET.instructions not in ("AVX-512", "AVX2"), reason="needs an x86 processor with AVX2")
 @pytest.mark.parametrize(

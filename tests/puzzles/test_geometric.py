@@ -12,8 +12,8 @@ from sympy.combinatorics import Permutation, PermutationGroup
 from equisolve import InputError, cube, puzzles
 from equisolve.benchmark import PuzzleScrambles, Results, run_config
 from equisolve.cayley import Beam, NonCancellingWalks, Symmetry, endgame_table, search, seeded_generator
-from equisolve.io.tensors import weights_checksum
 from equisolve.models import PuzzlePolicy, load_model
+from equisolve.models.files import weights_checksum
 from equisolve.nn import assert_equivariant, equivariance_error
 from equisolve.puzzles import colouring, cube2_distances, load_puzzle, parse_state
 from equisolve.puzzles.pocket import cube2_table

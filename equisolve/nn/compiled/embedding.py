@@ -4,10 +4,12 @@ Unit (g, c) is the sum of W[g⁻¹·i, c] over the inputs i that are on, so one 
 An input touches only the rows of its own orbit. Orbits are gathered in blocks that fit the first-level cache.
 """
 
+import math
 from typing import NamedTuple, cast
 
 import numpy as np
 
+from equisolve.errors import InputError
 from equisolve.kernels import TARGET, aligned
 from equisolve.nn.compiled.spectrum import as_array, fourier_matrix, irreps_of
 from equisolve.nn.layers import GroupLinear
@@ -45,7 +47,7 @@ def embed(network: PolicyNetwork) -> Embedding:
     ranks, pairs = np.zeros(singles.shape[:2], np.uint32), np.zeros((0, 1, 1), np.uint16)
     if network.pairs is not None:
         pairs = _narrowest(network.pairs.table.numpy())
-        ranks = network.pairs.ranks.numpy().clip(max=pairs.shape[1] - 1).astype(np.uint32)
+        ranks = network.pairs.ranks.numpy().clip(0, min(pairs.shape[1:]) - 1).astype(np.uint32)
     most_on = len(singles) * singles.shape[2] + len(pairs)
     table, scales, middles = _quantise(_weights(network, layer), most_on, exactly=singles.shape[2] == 1)
     biases = as_array(layer.bias) + middles
@@ -56,6 +58,13 @@ def embed(network: PolicyNetwork) -> Embedding:
     starts = np.concatenate([[0], np.bincount(orbit_of).cumsum()[:-1]])[orbit_of]
     inverses = network.get_buffer("group_table").numpy().argmin(axis=1)
     shapes = np.ascontiguousarray((row_of[action[inverses]] - starts).T)
+    listed = [singles[singles >= 0], pairs, shapes + starts[:, None]]  # the kernel checks no bounds
+    if (
+        shapes.min() < 0
+        or len(pairs) not in (0, math.comb(len(singles), 2))
+        or any(part.max(initial=0) >= len(table) for part in listed)
+    ):
+        raise InputError("the network's tables of inputs do not fit together")
     _, examples, shape_of = np.unique(shapes.view(f"V{shapes[0].nbytes}")[:, 0], True, True)
 
     tile, span, channels = _tile(len(action), layer.out_channels)
