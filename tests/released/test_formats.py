@@ -67,6 +67,15 @@ def test_a_benchmark_opens_and_resumes(stored):
     assert run_config(stored / "benchmark.yaml", out=stored / "benchmark").rows == before.rows
 
 
+def test_a_benchmark_of_networks_resumes_under_its_old_class_paths(stored):
+    before = Results.load(stored / "networks/results.json")
+    assert run_config(stored / "networks.yaml", out=stored / "networks").rows == before.rows
+
+
+def test_an_interrupted_sudoku_run_resumes(stored):
+    assert load_model(train(["--resume", stored / "sudoku-run"])).record["samples"] == 4 * 2
+
+
 def test_sudoku_models_give_the_same_outputs(stored):
     expected = json.loads((stored / "sudoku/expected.json").read_text())
     puzzle = torch.from_numpy(parse_grid(expected["puzzle"])[None])
