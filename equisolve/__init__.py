@@ -3,34 +3,13 @@
 Subpackages load on first use, so importing this package does not import torch.
 """
 
-import importlib
-from types import ModuleType
+import sys
 
-from equisolve.errors import EquisolveError, InputError
+from equisolve.exports import lazy_exports
+from equisolve.released import MovedModules
 
 __version__ = "0.1.0"
-__all__ = ["EquisolveError", "InputError", "__version__"]
 
-_SUBPACKAGES = (
-    "baselines",
-    "benchmark",
-    "blocks",
-    "cayley",
-    "constraints",
-    "cube",
-    "language",
-    "maze",
-    "models",
-    "nn",
-    "probing",
-    "puzzles",
-    "sudoku",
-    "symmetry",
-    "training",
-)
-
-
-def __getattr__(name: str) -> ModuleType:
-    if name in _SUBPACKAGES:
-        return importlib.import_module(f"equisolve.{name}")
-    raise AttributeError(f"module 'equisolve' has no attribute {name!r}")
+sys.meta_path.append(MovedModules())
+__getattr__, __dir__, __all__ = lazy_exports(__name__, __file__)
+__all__ += ["__version__"]

@@ -1,5 +1,8 @@
 """Failures that a user can act on. Each message is one line that names the cause and the place."""
 
+MAX_DIGITS = 100
+"""Of a whole number in a config or on the command line. A float cannot hold a much longer one."""
+
 
 class EquisolveError(Exception):
     """Base of every error that the library raises on purpose."""
@@ -13,3 +16,9 @@ def one_line(error: BaseException) -> str:
     """An exception's message on one line, with its type unless it is one of ours."""
     text = " ".join(str(error).split())
     return text if isinstance(error, EquisolveError) else f"{type(error).__name__}: {text}"
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """On a CPU, torch reports a failed allocation as a plain RuntimeError."""
+    words = ("can't allocate memory", "out of memory", "size calculation overflowed")
+    return isinstance(error, MemoryError) or any(word in str(error) for word in words)

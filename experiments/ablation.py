@@ -17,9 +17,9 @@ import torch
 from ablation_report import report
 
 from equisolve.benchmark import CubeNetwork, RandomCubes, WandbSettings, run_benchmark
-from equisolve.io.files import header, read_json, read_lines, write_json
-from equisolve.io.machine import describe_hardware, keep_freed_memory
 from equisolve.models import load_model
+from equisolve.runtime.machine import describe_hardware, keep_freed_memory
+from equisolve.storage.files import header, read_json, read_lines, write_json
 from equisolve.training import train
 
 ROOT = Path(__file__).parents[1]

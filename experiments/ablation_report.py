@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from equisolve.benchmark.statistics import estimate
-from equisolve.io.figures import new_figure, save_figure
+from equisolve.drawing.figures import new_figure, save_figure
 
 NETWORKS = ("dense", "24-fold", "48-fold")
 VARIANTS = (

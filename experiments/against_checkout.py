@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from equisolve.benchmark import ExternalSolver, RandomCubes
-from equisolve.io.files import header, write_json
-from equisolve.io.machine import describe_hardware
-from equisolve.io.progress import progress_bar
+from equisolve.runtime.machine import describe_hardware
+from equisolve.runtime.progress import progress_bar
+from equisolve.storage.files import header, write_json
 
 ROOT = Path(__file__).parents[1]
 SCRAMBLES = {"2 moves": "R U", "20 moves": "D2 F' L U2 B R' D F2 L' U B2 R F' D' L2 B U' R2 F D"}

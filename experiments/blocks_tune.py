@@ -11,9 +11,9 @@ from numba import njit
 
 from equisolve.blocks.costs import SIMPLE, Weights, weigh
 from equisolve.blocks.rules import PIECE_COUNT, add_children, clear_all
-from equisolve.io.files import header, write_json
-from equisolve.io.progress import progress_bar
-from equisolve.io.splitmix import State, below, new_state
+from equisolve.runtime.progress import progress_bar
+from equisolve.runtime.splitmix import State, below, new_state
+from equisolve.storage.files import header, write_json
 
 
 @njit

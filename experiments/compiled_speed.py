@@ -16,13 +16,13 @@ import numpy as np
 import torch
 
 from equisolve.cayley import NonCancellingWalks, Puzzle, as_predictor, seeded_generator
-from equisolve.io.files import header, write_json
-from equisolve.io.machine import describe_hardware, keep_freed_memory
-from equisolve.io.progress import progress_bar
 from equisolve.kernels import TARGET, Kernel, aligned
 from equisolve.models import load_model
 from equisolve.nn.compiled import compiled_form
 from equisolve.puzzles import Stage, load_puzzle
+from equisolve.runtime.machine import describe_hardware, keep_freed_memory
+from equisolve.runtime.progress import progress_bar
+from equisolve.storage.files import header, write_json
 
 ROOT = Path(__file__).parents[1]
 MODELS = ["cube-48", "cube-24", "cube2", "cube4-48", "cube5-48", "megaminx-60", "two-phase-1", "reduction-3"]

@@ -8,11 +8,11 @@ import torch
 
 from equisolve.benchmark import PuzzleScrambles
 from equisolve.benchmark.statistics import estimate
-from equisolve.io.files import header, write_json
+from equisolve.cube.pocket import cube2_table
 from equisolve.models import load_model
 from equisolve.models.files import weights_checksum
 from equisolve.puzzles import cube2_distances, load_puzzle, parse_state
-from equisolve.puzzles.pocket import cube2_table
+from equisolve.storage.files import header, write_json
 
 
 def main() -> None:

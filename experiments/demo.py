@@ -10,7 +10,7 @@ from pathlib import Path
 from equisolve import EquisolveError, cube
 from equisolve.baselines import Kociemba
 from equisolve.cube.notation import quarter_turns
-from equisolve.io.machine import keep_freed_memory
+from equisolve.runtime.machine import keep_freed_memory
 from equisolve.training import train
 
 

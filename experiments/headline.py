@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from equisolve.benchmark import Results
-from equisolve.benchmark.cube_plots import DEEPCUBEA_RESULTS, length_against_nodes, length_against_seconds
-from equisolve.io.figures import save_figure
+from equisolve.cube.benchmark.plots import DEEPCUBEA_RESULTS, length_against_nodes, length_against_seconds
+from equisolve.drawing.figures import save_figure
 
 ROOT = Path(__file__).parents[1]
 FILES = ("cube-48", "cube-48-wide", "cube-24")

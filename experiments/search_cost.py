@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from equisolve.cube import Solver, random_states, to_facelets
-from equisolve.io.files import header, write_json
-from equisolve.io.machine import describe_hardware, keep_freed_memory, peak_memory, reset_peak_memory
+from equisolve.runtime.machine import describe_hardware, keep_freed_memory, peak_memory, reset_peak_memory
+from equisolve.storage.files import header, write_json
 
 ROOT = Path(__file__).parents[1]
 PARTS = {"network": "judge_moves", "table": "survey", "selection": "advance"}  # a step's three calls

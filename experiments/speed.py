@@ -18,9 +18,9 @@ from torch.utils.flop_counter import FlopCounterMode
 from equisolve.cayley import seeded_generator
 from equisolve.cayley.networks import CPU_CHUNK
 from equisolve.cube import solve
-from equisolve.io.files import header, read_lines, write_json
-from equisolve.io.machine import describe_hardware, has_fast_bfloat16, keep_freed_memory
 from equisolve.nn import GroupLinear
+from equisolve.runtime.machine import describe_hardware, has_fast_bfloat16, keep_freed_memory
+from equisolve.storage.files import header, read_lines, write_json
 from equisolve.symmetry import fourier_basis, octahedral_group
 from equisolve.training import PolicyTask, train
 from equisolve.training.config import Configuration

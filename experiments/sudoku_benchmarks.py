@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from equisolve.benchmark import Results, run_config
-from equisolve.io.files import header, read_json, write_json
-from equisolve.io.machine import keep_freed_memory
+from equisolve.runtime.machine import keep_freed_memory
+from equisolve.storage.files import header, read_json, write_json
 
 ROOT = Path(__file__).parents[1]
 LANGUAGE = ROOT / "experiments/results/language-sudoku.json"

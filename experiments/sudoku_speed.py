@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from equisolve import sudoku
-from equisolve.io.files import header, write_json
-from equisolve.io.machine import describe_hardware
+from equisolve.runtime.machine import describe_hardware
+from equisolve.storage.files import header, write_json
 from equisolve.sudoku.generator import DIFFICULTIES
 
 ROOT = Path(__file__).parents[1]

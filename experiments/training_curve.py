@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from equisolve.io.files import header, read_lines, write_json
 from equisolve.models import load_model
+from equisolve.storage.files import header, read_lines, write_json
 
 COLUMNS = ("step", "samples", "seconds", "train/loss", "train/samples_per_second", "train/memory_mb")
 

@@ -5,8 +5,8 @@ from itertools import count, islice
 from pathlib import Path
 
 from equisolve import sudoku
-from equisolve.io.files import write_atomically
-from equisolve.io.progress import progress_bar
+from equisolve.runtime.progress import progress_bar
+from equisolve.storage.files import write_atomically
 
 
 def main() -> None:

@@ -9,8 +9,8 @@ from threading import Thread
 
 import numpy as np
 
-from equisolve.io.files import header, write_json
-from equisolve.io.machine import describe_hardware
+from equisolve.runtime.machine import describe_hardware
+from equisolve.storage.files import header, write_json
 from equisolve.sudoku.unsolve import Game, Server
 
 

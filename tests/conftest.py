@@ -80,7 +80,7 @@ def browser():
 @pytest.fixture
 def public_sudokus(tmp_path, monkeypatch):
     """A stand-in for each public set, under its source's file name."""
-    from equisolve.benchmark import sudoku_sets
+    from equisolve.sudoku.benchmark import sets as sudoku_sets
 
     checksum = sudoku_sets.puzzles_checksum([sudoku.count(PUZZLE)])
     for name, source in sudoku_sets.PUBLIC.items():

@@ -10,7 +10,7 @@ from equisolve.cli import main
 def run_ranks(words, variables, log):
     """Each rank's exit status, and what they wrote to standard error. Each has its own ``variables``."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["equisolve.training", "e3nn.o3", "torch._dynamo"])
+    context.set_forkserver_preload(["equisolve.training.launcher", "e3nn.o3", "torch._dynamo"])
     ranks = [context.Process(target=_rank, args=(words, own, log)) for own in variables]
     for rank in ranks:
         rank.start()

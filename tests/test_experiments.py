@@ -44,7 +44,11 @@ def test_speed(tmp_path):
     run("speed.py", "--out=s.json", "--repeats=1", "--configs=ablation", cwd=tmp_path)
     results = json.loads((tmp_path / "s.json").read_text())
     assert results["superflip"]["status"] == "solved"
-    assert results["training"]["ablation, 32-true"]["gflops"] > 0
+    row = results["training"]["ablation, 32-true"]
+    # Multiply-adds of one state: Σd³ = 64 for each pair of channels, and 24² for each channel's transform.
+    forward = 64 * (20 * 64 + 64 * 32 + 2 * 32 * 32) + 24**2 * (20 + 2 * 64 + 5 * 32)
+    counted = 1e9 * row["gflops"] / row["samples_per_second"]["lightning"]
+    assert counted == pytest.approx(6 * forward, rel=0.25)  # two operations each, in three passes
 
 
 def test_search_cost(tmp_path):

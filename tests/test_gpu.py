@@ -15,9 +15,9 @@ from equisolve.cayley import (
     seeded_generator,
 )
 from equisolve.cube import parse_cube, random_scrambles, random_states
-from equisolve.io.files import read_lines
-from equisolve.io.machine import has_fast_bfloat16
 from equisolve.models import load_model
+from equisolve.runtime.machine import has_fast_bfloat16
+from equisolve.storage.files import read_lines
 from equisolve.training import train
 from tests.helpers import tiny
 

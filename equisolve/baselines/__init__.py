@@ -1,7 +1,5 @@
-"""Other people's methods, to compare with."""
+"""Other people's methods, to compare with. Each is defined in its puzzle's package."""
 
-from equisolve.baselines.paper import KociembaExamples, split_examples
-from equisolve.baselines.sudoku import ExactSudoku, Singles
-from equisolve.baselines.two_phase import Kociemba
+from equisolve.exports import lazy_exports
 
-__all__ = ["ExactSudoku", "Kociemba", "KociembaExamples", "Singles", "split_examples"]
+__getattr__, __dir__, __all__ = lazy_exports(__name__, __file__)

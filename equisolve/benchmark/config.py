@@ -11,10 +11,10 @@ from equisolve.benchmark.protocols import CaseSet, Entry
 from equisolve.benchmark.results import Results
 from equisolve.benchmark.runner import run_benchmark
 from equisolve.errors import InputError
-from equisolve.io.classes import import_class, instantiate
-from equisolve.io.configs import check_keys, read_config
-from equisolve.io.files import PathLike
-from equisolve.io.machine import resolve_device
+from equisolve.runtime.machine import resolve_device
+from equisolve.runtime.paths import PathLike
+from equisolve.storage.classes import import_class, instantiate
+from equisolve.storage.configs import check_keys, read_config
 
 
 def run_config(

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from equisolve.errors import InputError
-from equisolve.io.files import PathLike
-from equisolve.io.text import read_text
+from equisolve.records.text import read_text
+from equisolve.runtime.paths import PathLike
 
 _FOLDER: ContextVar[PathLike | None] = ContextVar("data_folder", default=None)
 

@@ -5,9 +5,9 @@ import shlex
 import time
 
 from equisolve.benchmark.protocols import Answer
-from equisolve.cayley.searches import check_seconds
 from equisolve.errors import EquisolveError, InputError
-from equisolve.io.children import Child
+from equisolve.runtime.budgets import check_seconds
+from equisolve.runtime.children import Child
 
 _PLACEHOLDER = "{problem}"
 

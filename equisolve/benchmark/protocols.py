@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
+
+from equisolve.solving import Verdict
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -17,11 +19,13 @@ class Answer:
     """A solution, or None for giving up, with the network evaluations that it took.
 
     ``effort`` is any other count, such as attempts. It joins the case's metrics.
+    ``invalid`` says why the solver refuses the problem as bad input.
     """
 
     solution: str | None
     nodes: int | None = None
     effort: Mapping[str, float] = field(default_factory=dict)
+    invalid: str | None = None
 
 
 class Solver(Protocol):
@@ -57,14 +61,6 @@ class Case:
     problem: str
     facts: Mapping[str, Any] = field(default_factory=dict)
     error: str | None = None
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """A checked answer. Metrics that are numbers are averaged; those that are booleans become shares."""
-
-    status: Literal["solved", "unsolved", "wrong", "malformed"]
-    metrics: Mapping[str, float | bool] = field(default_factory=dict)
 
 
 class CaseSet:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from equisolve.benchmark.protocols import CaseSet
 from equisolve.benchmark.results import Results, Row, shares_table
-from equisolve.io.figures import save_figure
-from equisolve.io.files import write_atomically
-from equisolve.io.tracking import WandbSettings, start_wandb, wandb_table
+from equisolve.drawing.figures import save_figure
+from equisolve.storage.files import write_atomically
+from equisolve.storage.tracking import WandbSettings, start_wandb, wandb_table
 
 
 def write_report(results: Results, test_set: CaseSet, out: Path, settings: WandbSettings) -> None:

@@ -11,7 +11,8 @@ from typing import Any
 
 from equisolve.benchmark.statistics import Estimate, estimate
 from equisolve.errors import InputError
-from equisolve.io.files import PathLike, header, read_json, write_atomically
+from equisolve.runtime.paths import PathLike
+from equisolve.storage.files import header, read_json, write_atomically
 
 FORMAT = ("benchmark", 1)
 
@@ -98,11 +99,15 @@ class Results:
 
 
 def markdown(lines: list[list[str]]) -> str:
-    """A table from its header and rows. The first column holds users' names, which stay plain text."""
-    lines = [[re.sub(r"([\\|<>\[\]*_`&!])", r"\\\1", " ".join(name.split())), *rest] for name, *rest in lines]
+    """A table from its header and rows. The header and the first column are users' names, kept as text."""
+    lines = [list(map(_escaped, lines[0])), *([_escaped(name), *rest] for name, *rest in lines[1:])]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * width for width in widths])
     return "\n".join("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines)
+
+
+def _escaped(name: str) -> str:
+    return re.sub(r"([\\|<>\[\]*_`&!$~^@:])", r"\\\1", " ".join(name.split()))
 
 
 def shares_table(rows: list[Row]) -> str:

@@ -1,24 +1,24 @@
 """Running solvers on a test set. Each answer is journalled at once, so that nothing is done twice."""
 
-import hashlib
-import json
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from equisolve.benchmark.journal import Journal
 from equisolve.benchmark.protocols import Answer, Case, CaseSet, Entry, Solver
 from equisolve.benchmark.report import write_report
 from equisolve.benchmark.results import Results, Row
+from equisolve.benchmark.solvers import as_answer, fingerprint
 from equisolve.errors import InputError, one_line
-from equisolve.io.files import PathLike, append_line, check_header, header, read_lines, write_atomically
-from equisolve.io.folders import lock_folder
-from equisolve.io.machine import describe_hardware, peak_memory, reset_peak_memory
-from equisolve.io.progress import notice, progress_bar
-from equisolve.io.tracking import WandbSettings
+from equisolve.runtime.machine import describe_hardware, peak_memory, reset_peak_memory
+from equisolve.runtime.paths import PathLike
+from equisolve.runtime.progress import notice, progress_bar
+from equisolve.storage.folders import lock_folder
+from equisolve.storage.tracking import WandbSettings
 
-JOURNAL, JOURNAL_FORMAT = "journal.jsonl", ("journal", 1)
+JOURNAL = "journal.jsonl"
 _WHERE = ("device", "backend")
 
 
@@ -43,12 +43,13 @@ def run_benchmark(
         raise InputError(f"the limit must be at least 1, not {limit}")
     cases, out = test_set.cases()[:limit], Path(out)
     with lock_folder(out):
-        journal = _open_journal(out / JOURNAL, test_set.name, restart=restart)
+        journal = Journal(out / JOURNAL, test_set.name, restart=restart)
         rows, described = list[Row](), []
         for entry in entries:
-            attempts = _attempts(entry, cases, journal, out / JOURNAL)
+            identity = _describe(entry)
+            attempts = _attempts(entry, identity, cases, journal)
             rows += [_row(test_set, entry, *pair) for pair in zip(cases, attempts, strict=True)]
-            described.append(_describe(entry) | _where(attempts))
+            described.append(identity | _where(attempts))
         here = [str(getattr(entry.solver, "device", "cpu")) for entry in entries]
         results = Results(
             test_set.name,
@@ -79,7 +80,7 @@ def _describe(entry: Entry) -> dict[str, Any]:
         "series": entry.series or entry.name,
         "class": type(entry.solver).__qualname__,
         "settings": dict(entry.settings),
-        "fingerprint": getattr(entry.solver, "fingerprint", None),
+        "fingerprint": fingerprint(entry.solver),
     }
 
 
@@ -89,41 +90,29 @@ def _where(attempts: list[Row | None]) -> dict[str, str | None]:
     return {key: ", ".join(sorted(names)) or None for key, names in found.items()}
 
 
-def _open_journal(path: Path, test_set: str, *, restart: bool) -> dict[str, Row]:
-    lines = [] if restart else list(read_lines(path))
-    if not lines:
-        write_atomically(path, json.dumps(header(*JOURNAL_FORMAT) | {"test_set": test_set}) + "\n")
-        return {}
-    if (earlier := check_header(lines[0], *JOURNAL_FORMAT, path).get("test_set")) != test_set:
-        raise InputError(
-            f"{path.parent} holds a benchmark on {earlier}: choose another folder, or use --restart"
-        )
-    return {line.pop("key"): line for line in lines[1:] if line["error"] is None}
-
-
-def _attempts(entry: Entry, cases: Sequence[Case], journal: dict[str, Row], path: Path) -> list[Row | None]:
+def _attempts(entry: Entry, identity: Row, cases: Sequence[Case], journal: Journal) -> list[Row | None]:
     """What the solver did with each case; None for a case that could not be read."""
-    identity = json.dumps(_describe(entry), sort_keys=True, default=str)
-    keys = [hashlib.sha256(json.dumps([identity, c.id, c.problem]).encode()).hexdigest()[:24] for c in cases]
-    pending = [
-        (key, case) for key, case in zip(keys, cases, strict=True) if key not in journal and not case.error
-    ]
-    if reused := sum(key in journal for key in keys):
-        notice(f"{entry.name}: reusing {reused} earlier answers (--restart discards them)")
+    attempts = [None if case.error else journal.find(identity, case) for case in cases]
+    pending = [row for row, case in enumerate(cases) if not case.error and attempts[row] is None]
+    if reused := sum(attempt is not None for attempt in attempts):
+        blind = (
+            "" if identity["fingerprint"] or entry.settings else "; it has no fingerprint to show a change"
+        )
+        notice(f"{entry.name}: reusing {reused} earlier answers{blind} (--restart discards them)")
     size = max(1, getattr(entry.solver, "batch_size", 1)) if hasattr(entry.solver, "solve_batch") else 1
     with (
         progress_bar(entry.name, len(pending), show=bool(pending), unit="case") as bar,
         _closing(entry.solver),
     ):
         for first in range(0, len(pending), size):
-            batch = pending[first : first + size]
-            for (key, _), attempt in zip(
-                batch, _attempt(entry.solver, [c.problem for _, c in batch]), strict=True
+            rows = pending[first : first + size]
+            for row, attempt in zip(
+                rows, _attempt(entry.solver, [cases[i].problem for i in rows]), strict=True
             ):
-                append_line(path, {"key": key, **attempt})
-                journal[key] = attempt
+                journal.add(identity, cases[row], attempt)
+                attempts[row] = attempt
                 bar.update()
-    return [journal.get(key) for key in keys]
+    return attempts
 
 
 @contextmanager
@@ -143,7 +132,7 @@ def _attempt(solver: Any, problems: list[str]) -> Iterator[Row]:
             solver.before_timing()
             began = time.perf_counter()
         replies = solver.solve_batch(problems) if len(problems) > 1 else [solver.solve(problems[0])]
-        answers = [_answer(reply) for _, reply in zip(problems, replies, strict=True)]
+        answers = [as_answer(reply) for _, reply in zip(problems, replies, strict=True)]
     except (Exception, SystemExit) as failure:
         if len(problems) > 1:  # find the case at fault, and keep the others
             yield from (attempt for problem in problems for attempt in _attempt(solver, [problem]))
@@ -156,16 +145,8 @@ def _attempt(solver: Any, problems: list[str]) -> Iterator[Row]:
     where = {key: str(getattr(solver, key)) for key in _WHERE if hasattr(solver, key)}
     for answer in answers:
         effort = {"effort": dict(answer.effort)} if answer.effort else {}
-        yield {"solution": answer.solution, "nodes": answer.nodes, **cost, "error": error, **effort, **where}
-
-
-def _answer(reply: Any) -> Answer:
-    """Anything with a solution will do, such as a result of `equisolve.cube.solve`."""
-    solution, nodes = getattr(reply, "solution", reply), getattr(reply, "nodes", None)
-    if not isinstance(solution, str | None):
-        raise TypeError(f"a solver returns text, an Answer or None, not {type(solution).__name__}")
-    effort = {str(name): float(n) for name, n in reply.effort.items()} if isinstance(reply, Answer) else {}
-    return Answer(solution, None if nodes is None else int(nodes), effort)
+        fault = {"error": error} if answer.invalid is None else {"error": answer.invalid, "status": "invalid"}
+        yield {"solution": answer.solution, "nodes": answer.nodes, **cost, **fault, **effort, **where}
 
 
 def _row(test_set: CaseSet, entry: Entry, case: Case, attempt: Row | None) -> Row:

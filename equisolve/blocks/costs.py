@@ -7,7 +7,7 @@ from numba import uint64 as at
 
 from equisolve.blocks.pieces import HIGH, LOW, OFFSETS
 from equisolve.blocks.rules import BOX_CORNERS, FIRST_COLUMN, PIECE_COUNT, Words
-from equisolve.io.compiled import count_ones, inlined, kernel
+from equisolve.runtime.jit import count_ones, inlined, kernel
 
 CHUNK = 64  # boards whose shifted copies fit the first cache
 LAST_COLUMN = FIRST_COLUMN << 8

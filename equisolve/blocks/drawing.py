@@ -4,7 +4,7 @@ from equisolve.blocks.game import after
 from equisolve.blocks.pieces import PIECES
 from equisolve.blocks.playing import Round
 from equisolve.blocks.text import piece_cells
-from equisolve.io.boards import RULE, ruled, side_by_side
+from equisolve.drawing.boards import RULE, ruled, side_by_side
 
 
 def draw_round(played: Round, *, colour: bool = False, width: int = 100) -> str:

@@ -12,7 +12,7 @@ from equisolve.blocks.costs import count_placements
 from equisolve.blocks.pieces import CORNER_COUNTS, PIECES, SPLIT, to_array, words
 from equisolve.blocks.rules import PIECE_COUNT, Words
 from equisolve.blocks.text import Board, parse_board
-from equisolve.io.compiled import kernel
+from equisolve.runtime.jit import kernel
 from equisolve.symmetry import Action, Group
 
 Floats = NDArray[np.float32]

@@ -7,7 +7,7 @@ from equisolve.blocks import rules
 from equisolve.blocks.pieces import PIECES, words
 from equisolve.blocks.text import from_words
 from equisolve.errors import InputError
-from equisolve.io.splitmix import new_state
+from equisolve.runtime.splitmix import new_state
 
 
 class Placement(NamedTuple):

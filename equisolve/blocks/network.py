@@ -10,7 +10,11 @@ from equisolve.blocks.features import Floats, feature_action, features
 from equisolve.blocks.rules import Words
 from equisolve.cayley.networks import device_of
 from equisolve.errors import InputError
+from equisolve.models.files import Rules
 from equisolve.nn import ValueNetwork
+
+BLOCKS = Rules("blocks", "9x9, 59 pieces, 460 features")
+"""How a model file names the game."""
 
 
 class BoardEvaluator(ValueNetwork):

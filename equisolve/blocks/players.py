@@ -20,10 +20,10 @@ from equisolve.errors import InputError
 if TYPE_CHECKING:
     from torch import nn
 
-    from equisolve.io.files import PathLike
     from equisolve.models.files import NetworkSource
+    from equisolve.runtime.paths import PathLike
 
-DEFAULT_PLAYER, DEFAULT_MODEL = "learned", "blocks-evaluator"
+DEFAULT_PLAYER = "learned"
 WIDTH, LEAVES, MAX_LEAVES = 256, 32, 10_000
 
 
@@ -131,9 +131,11 @@ def make_player(
 ) -> Player:
     """One of `PLAYERS`. ``model`` is a model file or run folder, and ``network`` its class, if yours."""
     if name in _LEARNED:
-        from equisolve.models import BLOCKS, load_model
+        from equisolve.blocks.network import BLOCKS
+        from equisolve.models import default_model, load_model
 
-        return _LEARNED[name](load_model(model or DEFAULT_MODEL, network=network, puzzle=BLOCKS).network)
+        source = model or default_model(BLOCKS).name
+        return _LEARNED[name](load_model(source, network=network, puzzle=BLOCKS).network)
     if name not in _HAND_MADE:
         raise InputError(f"unknown player {name!r}; choose from {', '.join(PLAYERS)}")
     if model or network:

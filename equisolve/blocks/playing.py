@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from threadpoolctl import threadpool_limits
 
-from equisolve.blocks.game import Game, Placement, after, any_fits
+from equisolve.blocks.game import Game, Placement
 from equisolve.blocks.players import DEFAULT_PLAYER, Player, resolve_player
 from equisolve.blocks.text import Board, Piece, board_text, parse_board, parse_hand
 from equisolve.errors import InputError
-from equisolve.io.compiled import thread_count
-from equisolve.io.progress import progress_bar
-from equisolve.io.splitmix import check_seed
+from equisolve.runtime.jit import thread_count
+from equisolve.runtime.progress import progress_bar
+from equisolve.runtime.splitmix import check_seed
 
 ROUNDS, MAX_ROUNDS, MAX_GAMES = 10_000, 1_000_000_000, 10_000_000
 
@@ -60,8 +60,10 @@ def best_placements(board: Board, pieces: Sequence[Piece], *, player: str | Play
     (Placement(piece=3, row=0, column=6),)
     """
     bits, hand = parse_board(board), parse_hand(pieces)
-    placements, bits, points = _play_hand(resolve_player(player), bits, hand)
-    return Plan(placements, points, board_text(bits), len(placements) == len(hand))
+    state = Game(0)
+    state.board, state.hand = bits, hand
+    placements = _play_hand(resolve_player(player), state)
+    return Plan(placements, state.score, board_text(state.board), len(placements) == len(hand))
 
 
 def play(
@@ -75,12 +77,10 @@ def play(
     """Play game number ``game`` of a seed, and call ``watch`` after each round. Its time is left out."""
     check_rounds(max_rounds)
     state, player, seconds = Game(seed, game), resolve_player(player), 0.0
-    _play_hand(player, state.board, state.hand)  # compiles
+    _play_hand(player, Game(seed, game))  # compiles
     for number in range(1, max_rounds + 1):
         began, board, hand = time.perf_counter(), state.board, state.hand
-        placements = _play_hand(player, board, hand)[0]
-        for placement in placements:
-            state.place(placement)
+        placements = _play_hand(player, state)
         seconds += time.perf_counter() - began
         if watch:
             watch(Round(number, board, hand, placements, state.score))
@@ -140,14 +140,15 @@ def _play_many(
             pool.shutdown(cancel_futures=True)
 
 
-def _play_hand(player: Player, board: int, hand: tuple[int, ...]) -> tuple[tuple[Placement, ...], int, int]:
-    """The placements, the board after them and their points. A player may not give up while a piece fits."""
-    placements, total = [], 0
-    while any_fits(board, hand):
-        if not (chosen := player.choose(board, hand)):
+def _play_hand(player: Player, game: Game) -> tuple[Placement, ...]:
+    """Play until the next deal or the game's end. A player may not give up while a piece fits."""
+    placements, size = list[Placement](), len(game.hand)
+    while len(placements) < size and not game.over:
+        if not (chosen := list(player.choose(game.board, game.hand) or ())):
             raise InputError("the player placed nothing, though a piece fits")
+        if len(chosen) > len(game.hand):
+            raise InputError(f"the player placed {len(chosen)} pieces, and the hand has {len(game.hand)}")
         for placement in chosen:
-            board, hand, points = after(board, hand, placement)
+            game.place(placement)
             placements.append(Placement(*map(int, placement)))
-            total += points
-    return tuple(placements), board, total
+    return tuple(placements)

@@ -5,8 +5,8 @@ from numba import uint64 as at
 from numpy.typing import NDArray
 
 from equisolve.blocks.pieces import CORNER_COUNTS, CORNERS, MASKS, PIECES
-from equisolve.io.compiled import as_word, count_ones, kernel
-from equisolve.io.splitmix import State, below
+from equisolve.runtime.jit import as_word, count_ones, kernel
+from equisolve.runtime.splitmix import State, below
 
 Words = NDArray[np.int64]
 

@@ -10,7 +10,7 @@ from numba import uint64 as at
 from equisolve.blocks.costs import Weights, count_placements, weigh
 from equisolve.blocks.pieces import MASKS
 from equisolve.blocks.rules import Words, add_children, clear_all
-from equisolve.io.compiled import as_word, count_ones, kernel
+from equisolve.runtime.jit import as_word, count_ones, kernel
 
 ALL = 1 << 20
 MOBILITY = Weights()

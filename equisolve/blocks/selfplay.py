@@ -6,7 +6,7 @@ import numpy as np
 
 from equisolve.blocks.costs import TUNED, count_placements, weigh
 from equisolve.blocks.rules import PIECE_COUNT, Words, children
-from equisolve.io.compiled import as_word, kernel
+from equisolve.runtime.jit import as_word, kernel
 
 PIECES_TRIED, SHORTLIST, RESTART = 4, 6, 0.01
 

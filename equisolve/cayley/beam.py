@@ -16,7 +16,7 @@ from equisolve.cayley.searches import Detour, Found, Search, SearchJob, check_ma
 from equisolve.cayley.stepping import Widths, beam_search, load_kernels
 from equisolve.cayley.table import endgame_table
 from equisolve.errors import InputError
-from equisolve.io.machine import free_memory
+from equisolve.runtime.machine import free_memory
 
 CPU_PLACES = 2**13  # beam places searched together; more gains nothing on a CPU
 GPU_PLACES = 2**20

@@ -7,9 +7,9 @@ import torch
 
 from equisolve.cayley.classes import Classes
 from equisolve.errors import InputError
-from equisolve.io.machine import free_memory
-from equisolve.io.progress import progress_bar
 from equisolve.kernels import available
+from equisolve.runtime.machine import free_memory
+from equisolve.runtime.progress import progress_bar
 
 MAX_DEPTH = 254
 DEFAULT_CHILDREN = 12_000_000  # on the cube this gives 9 quarter turns in 76 MB, or 7 half turns in 10 MB

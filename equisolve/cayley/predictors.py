@@ -4,24 +4,20 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Callable
-from contextlib import nullcontext
 from functools import cached_property
-from typing import Any, Literal, Protocol, get_args, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import torch
 from torch import Tensor, nn
 
+from equisolve.cayley.backends import Backend, backend_named, runner
 from equisolve.cayley.engine import Engine
-from equisolve.cayley.networks import Prediction, checked_logits, device_of, evaluate, evaluating
+from equisolve.cayley.networks import Prediction, checked_logits, device_of
 from equisolve.errors import InputError
-from equisolve.io.machine import has_fast_bfloat16, resolve_device
-from equisolve.io.tensors import weights_checksum
 from equisolve.kernels import available
-from equisolve.nn.compiled import compiled_form, obstacle
-from equisolve.nn.policy import PolicyNetwork
-
-Backend = Literal["auto", "compiled", "torch"]
-_BFLOAT16 = "torch, bfloat16"
+from equisolve.nn.compiled import obstacle
+from equisolve.runtime.machine import resolve_device
+from equisolve.storage.tensors import weights_checksum
 
 
 @runtime_checkable
@@ -51,31 +47,23 @@ class CheckedPredictor:
 
     def __init__(self, source: PredictorSource, backend: Backend = "auto") -> None:
         check_backend(source, backend)
-        self.source, self.device, self._compiled = source, placed(source, None), None
-        self.backend = "torch" if isinstance(source, nn.Module) else "callable"
+        self.source, self.device = source, placed(source, None)
+        self._run, self.backend = runner(source, self.device, backend)
         self.compiled_steps = backend != "torch" and self.device.type == "cpu" and available()
-        if backend != "torch" and isinstance(source, PolicyNetwork) and obstacle(source) is None:
-            self._compiled, self.backend = compiled_form(source), "compiled"
-        elif backend == "auto" and _suits_bfloat16(source, self.device):
-            self.backend = _BFLOAT16
         self.has_logits = True
         """False once the source has given values alone."""
 
     @cached_property
     def fingerprint(self) -> str:
         """A function has none of its own, so no two count as the same."""
-        if self._compiled is None and isinstance(self.source, nn.Module):
+        if own := getattr(self._run, "fingerprint", None):
+            return str(own)
+        if isinstance(self.source, nn.Module):
             return weights_checksum(self.source)
-        return str(getattr(self._compiled or self.source, "fingerprint", None) or secrets.token_hex(4))
+        return str(getattr(self.source, "fingerprint", None) or secrets.token_hex(4))
 
     def __call__(self, states: Tensor) -> Prediction:
-        if self._compiled is not None:
-            return Prediction(*self._compiled(states))
-        with (
-            evaluating(self.source) if isinstance(self.source, nn.Module) else torch.no_grad(),
-            torch.autocast(self.device.type, torch.bfloat16) if self.backend == _BFLOAT16 else nullcontext(),
-        ):
-            return evaluate(self.source, states)
+        return Prediction(*self._run(states))
 
 
 def as_predictor(source: PredictorSource, backend: Backend = "auto") -> CheckedPredictor:
@@ -87,6 +75,7 @@ def as_predictor(source: PredictorSource, backend: Backend = "auto") -> CheckedP
         source: What judges the states. A module is compiled as it is now.
         backend: "auto" compiles our networks on a CPU, and runs them in bfloat16 on a GPU that has it.
             "compiled" refuses what cannot be compiled. "torch" is the reference, and compiles no search step.
+            "module.function" is a back end of your own: it turns the source into a function of states.
     """
     if isinstance(source, CheckedPredictor):
         return source if backend == "auto" else CheckedPredictor(source.source, backend)
@@ -94,8 +83,7 @@ def as_predictor(source: PredictorSource, backend: Backend = "auto") -> CheckedP
 
 
 def check_backend(source: PredictorSource, backend: Backend) -> None:
-    if backend not in get_args(Backend):
-        raise InputError(f"unknown backend {backend!r}; choose auto, compiled or torch")
+    backend_named(backend)
     if not callable(source):
         raise InputError(f"a predictor is a module or a function of states, not {type(source).__name__}")
     if backend == "compiled" and (
@@ -134,9 +122,3 @@ def judge_moves(
     )
     logits = logits.view(len(states), engine.move_count)
     return logits, -logits.logsumexp(1), engine.move_count + asked
-
-
-def _suits_bfloat16(source: object, device: torch.device) -> bool:
-    """Only our networks are known to keep their heads in float32."""
-    ours = isinstance(source, PolicyNetwork) and source.value.bias.dtype == torch.float32
-    return ours and device.type == "cuda" and has_fast_bfloat16(device)

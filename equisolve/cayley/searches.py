@@ -16,7 +16,6 @@ from equisolve.cayley.puzzle import Puzzle
 from equisolve.errors import InputError
 
 MAX_MOVES = 10_000
-MAX_SECONDS = 10**7
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +68,11 @@ class Search:
     def prepare(self, puzzle: Puzzle, predictor: CheckedPredictor) -> None:
         """Load whatever should not count as a state's time. It is called before each group of jobs."""
 
+    def __repr__(self) -> str:
+        """A benchmark tells searches apart by this."""
+        settings = ", ".join(f"{name}={value!r}" for name, value in vars(self).items())
+        return f"{type(self).__qualname__}({settings})"
+
 
 @dataclass(frozen=True)
 class Detour(Search):
@@ -96,10 +100,3 @@ def checked_search(search: object) -> Search:
 def check_max_moves(max_moves: int) -> None:
     if not 1 <= max_moves <= MAX_MOVES:
         raise InputError(f"max_moves must be from 1 to {MAX_MOVES}, not {max_moves}")
-
-
-def check_seconds(seconds: object, name: str = "seconds") -> None:
-    if seconds is not None and not (
-        isinstance(seconds, int | float | np.number) and 0 < seconds <= MAX_SECONDS
-    ):
-        raise InputError(f"{name} must be a number above 0 and at most {MAX_SECONDS:,}, not {seconds!r:.30}")

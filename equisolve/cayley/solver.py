@@ -9,15 +9,17 @@ import numpy as np
 import torch
 from numpy.typing import ArrayLike
 
+from equisolve.cayley.backends import Backend
 from equisolve.cayley.beam import Beam, bytes_per_place
 from equisolve.cayley.engine import engine_for
 from equisolve.cayley.greedy import Greedy
-from equisolve.cayley.predictors import Backend, CheckedPredictor, PredictorSource, as_predictor
+from equisolve.cayley.predictors import CheckedPredictor, PredictorSource, as_predictor
 from equisolve.cayley.puzzle import Puzzle
-from equisolve.cayley.searches import Found, Search, SearchJob, check_seconds, checked_search
+from equisolve.cayley.searches import Found, Search, SearchJob, checked_search
 from equisolve.cayley.table import check_depth
 from equisolve.errors import InputError
-from equisolve.io.machine import free_memory
+from equisolve.runtime.budgets import check_seconds
+from equisolve.runtime.machine import free_memory
 
 FIRST_WIDTH, LAST_WIDTH = 1024, 65_536
 TIMED_WIDTH = 2**24  # the default's limit under a time budget; memory may set a lower one
@@ -82,7 +84,7 @@ def run_search(job: SearchJob, settings: Search, seconds: float | None) -> list[
         prepare(puzzle, job.predictor, settings)
     for attempt in settings.attempts(puzzle) if seconds is None else [settings]:
         pending = [row for row, result in enumerate(results) if not result.solved]
-        if not pending or not (size := batch_size(puzzle, attempt, device, seconds)):
+        if not pending or not (size := attempt.batch_size(puzzle, device) if seconds is None else 1):
             break
         for rows in (pending[first : first + size] for first in range(0, len(pending), size)):
             began = time.perf_counter()
@@ -155,11 +157,6 @@ def search_settings(
     elif plain:
         raise InputError("pass Beam.plain(width) rather than both a Beam and plain")
     return replace(beam, **given)  # type: ignore[arg-type]
-
-
-def batch_size(puzzle: Puzzle, settings: Search, device: torch.device, seconds: float | None = None) -> int:
-    """How many states to search together: 0 if not even one fits in memory."""
-    return settings.batch_size(puzzle, device) if seconds is None else 1
 
 
 def check_memory(puzzle: Puzzle, settings: Search, device: torch.device) -> None:

@@ -13,7 +13,7 @@ from equisolve.cayley.frontiers import CompiledFrontier, Frontier, TorchFrontier
 from equisolve.cayley.predictors import judge_moves
 from equisolve.cayley.searches import Found, SearchJob
 from equisolve.cayley.table import EndgameTable
-from equisolve.io.progress import progress_bar
+from equisolve.runtime.progress import progress_bar
 
 Widths = Callable[[int, int, float], int]
 """From a step's number, its states and their evaluation's seconds, to the next width. 0 gives up."""

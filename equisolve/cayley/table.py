@@ -14,11 +14,12 @@ from equisolve.cayley.engine import Engine, engine_for
 from equisolve.cayley.levels import MAX_DEPTH, build_levels
 from equisolve.cayley.puzzle import Puzzle
 from equisolve.errors import EquisolveError, InputError
-from equisolve.io.files import cache_folder
-from equisolve.io.progress import notice
-from equisolve.io.tensors import read_tensors, write_tensors
 from equisolve.kernels import Kernel
 from equisolve.kernels.threads import on_threads
+from equisolve.runtime.paths import cache_folder
+from equisolve.runtime.progress import notice
+from equisolve.storage.folders import WRITERS_WAIT, lock_folder, tidy_folder
+from equisolve.storage.tensors import read_tensors, write_tensors
 
 FORMAT = ("table", 2)
 ABSENT = 255
@@ -119,6 +120,7 @@ def check_depth(depth: int | None) -> None:
 
 @lru_cache(maxsize=8)
 def _table(engine: Engine, depth: int | None) -> EndgameTable:
+    tidy_folder(cache_folder())
     plain = plain_classes(engine.puzzle)
     classes = plain if depth == 0 else table_classes(engine.puzzle)
     # Version 1 kept every state. Such a file still serves, unless classes make the default table deeper.
@@ -135,14 +137,15 @@ def _table(engine: Engine, depth: int | None) -> EndgameTable:
     if sum(counts) >= _CACHED_FROM:
         path, identity = _file(classes, depth)
         try:
-            write_tensors(path, tensors, *FORMAT, {"identity": identity, "counts": counts})
+            with lock_folder(path.parent, WRITERS_WAIT):
+                write_tensors(path, tensors, *FORMAT, {"identity": identity, "counts": counts})
         except EquisolveError as error:
             notice(f"note: the endgame table was not cached ({error}); set EQUISOLVE_CACHE to another folder")
     return EndgameTable(engine, tensors["keys"], tensors["distances"], classes, counts)
 
 
 def _well_formed(tensors: dict[str, Tensor]) -> bool:
-    """The checksum does not cover names and types, and compiled code trusts them."""
+    """An older file's checksum does not cover names and types, and compiled code trusts them."""
     kinds = {name: (tensor.dtype, tensor.ndim) for name, tensor in tensors.items()}
     expected = {"keys": (torch.long, 1), "distances": (torch.uint8, 1)}
     return kinds == expected and len(tensors["keys"]) == len(tensors["distances"])

@@ -112,8 +112,8 @@ class RestartWalks(Walks):
         engine = engine_for(puzzle, generator.device)
         moves = _integers(engine.move_count, (size,), generator)
         fresh = torch.rand(size, generator=generator, device=engine.device) < self.restart
-        steps = torch.arange(size, device=engine.device)
-        depths = steps - (steps * fresh).cummax(0).values + 1
+        fresh[:1] = True
+        depths = torch.arange(size, device=engine.device) - fresh.nonzero()[:, 0][fresh.cumsum(0) - 1] + 1
         # The stretches between restarts are independent, so all of them advance together.
         layers = depths.argsort(stable=True).split(depths.bincount()[1:].tolist())
         states = _starts(engine, size, generator)

@@ -29,7 +29,7 @@ def add_parser(commands: Any) -> None:
 
 def run(options: Namespace) -> int:
     from equisolve.benchmark import run_config
-    from equisolve.io.machine import keep_freed_memory
+    from equisolve.runtime.machine import keep_freed_memory
 
     keep_freed_memory()
     results = run_config(

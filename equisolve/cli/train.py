@@ -39,7 +39,7 @@ def add_parser(commands: Any) -> None:
 def run(options: Namespace) -> int:
     gc.disable()  # collecting during these imports, and after them at exit, costs each rank about 3 s
     try:
-        from equisolve.io.machine import keep_freed_memory
+        from equisolve.runtime.machine import keep_freed_memory
         from equisolve.training import Interrupted, train
     finally:
         gc.freeze()

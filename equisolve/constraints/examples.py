@@ -6,7 +6,8 @@ from typing import Any
 
 from equisolve.constraints.puzzle import ConstraintPuzzle, import_z3
 from equisolve.errors import InputError
-from equisolve.sudoku.counting import Puzzle, count
+from equisolve.sudoku.counting import count
+from equisolve.sudoku.domain import Puzzle
 from equisolve.sudoku.grids import UNITS, cell_name
 
 MAX_SIDE = 15

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from equisolve.errors import EquisolveError, InputError
-from equisolve.io.progress import progress_bar
+from equisolve.runtime.progress import progress_bar
 
 MAX_SECONDS = 1_000_000
 

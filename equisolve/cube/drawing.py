@@ -10,9 +10,9 @@ from equisolve.cube.facelets import Stickers, permute
 from equisolve.cube.geometry import CENTRES, FACES, NET
 from equisolve.cube.notation import scramble_permutation
 from equisolve.cube.text import read_stickers
+from equisolve.drawing.figures import new_figure, save_figure
 from equisolve.errors import InputError
-from equisolve.io.figures import new_figure, save_figure
-from equisolve.io.files import PathLike
+from equisolve.runtime.paths import PathLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

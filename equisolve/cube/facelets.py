@@ -7,9 +7,10 @@ from itertools import permutations
 import numpy as np
 
 from equisolve.cube.geometry import CENTRES, CORNERS, EDGES, FACES, SOLVED, facelet_action
-from equisolve.cube.puzzle import parity, shared_cube
+from equisolve.cube.puzzle import shared_cube
 from equisolve.errors import InputError
 from equisolve.symmetry import octahedral_group
+from equisolve.symmetry.groups import parity
 
 Stickers = tuple[str, ...]
 """54 facelets in the order URFDLB, in any six symbols."""

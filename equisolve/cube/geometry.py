@@ -19,6 +19,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from equisolve.puzzles.geometry import clockwise, point_action, point_permutation
 from equisolve.symmetry import Action, Group
 
 FACES = "URFDLB"
@@ -41,22 +42,14 @@ POINTS = np.concatenate([face_points(face) for face in FACES])  # a facelet is t
 _CUBIES = np.sign(POINTS)
 
 
-def facelet_permutation(matrix: np.ndarray) -> np.ndarray:
-    """What an orthogonal matrix that preserves the cube does to the facelets."""
-    moved = np.rint(POINTS @ matrix.T)
-    return (moved[:, None] == POINTS).all(axis=2).argmax(axis=1)
-
-
 def facelet_action(group: Group) -> Action:
-    assert group.matrices is not None
-    return Action(group, np.array([facelet_permutation(matrix) for matrix in group.matrices]))
+    return point_action(POINTS, group)
 
 
 def turn(face: str, layers: Collection[int] = (1,), amount: int = 1) -> np.ndarray:
     """Clockwise quarter turns, as seen from a face, of some layers counted from that face (1 to 3)."""
     normal = NORMALS[face]
-    clockwise = np.outer(normal, normal) + np.cross(normal, np.eye(3, dtype=int))
-    rotation = facelet_permutation(np.linalg.matrix_power(clockwise, amount % 4))
+    rotation = point_permutation(POINTS, np.linalg.matrix_power(clockwise(normal, 4), amount % 4))
     return np.where(np.isin(2 - _CUBIES @ normal, list(layers)), rotation, np.arange(54))
 
 

@@ -1,5 +1,6 @@
 """The 3×3×3 cube as a permutation puzzle."""
 
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Literal
 
@@ -34,6 +35,13 @@ class Cube(Puzzle):
         )
         self.metric = metric
 
+    @property
+    def quantities(self) -> Mapping[str, Callable[[np.ndarray, np.ndarray], np.ndarray]]:
+        """What `equisolve.probing.linear_probes` looks for in a network, beside the distance."""
+        from equisolve.cube.structure import QUANTITIES
+
+        return QUANTITIES
+
 
 @cache
 def shared_cube(metric: Metric) -> Cube:
@@ -41,6 +49,5 @@ def shared_cube(metric: Metric) -> Cube:
     return Cube(metric)
 
 
-def parity(permutations: np.ndarray) -> np.ndarray:
-    """1 for each odd permutation along the last axis, and 0 for each even one."""
-    return np.triu(permutations[..., :, None] > permutations[..., None, :]).sum(axis=(-2, -1)) % 2
+def named_metric(name: str) -> Cube:
+    return shared_cube(name.removeprefix("cube-"))

@@ -5,8 +5,9 @@ import numpy as np
 from equisolve.cayley.cancelling import cancelling_automaton
 from equisolve.cayley.walks import MAX_LENGTH
 from equisolve.cube.geometry import CORNERS, EDGES
-from equisolve.cube.puzzle import Metric, parity, shared_cube
+from equisolve.cube.puzzle import Metric, shared_cube
 from equisolve.errors import InputError
+from equisolve.symmetry.groups import parity
 
 MAX_COUNT = 1_000_000
 

@@ -2,54 +2,24 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import islice
-from typing import Any, Literal
+from typing import Any
 
 import torch
-from torch import nn
 
-from equisolve.cayley import Beam, Search, SearchResult, search
-from equisolve.cayley.predictors import Backend, PredictorSource, check_backend, placed
-from equisolve.cayley.solver import batch_size, check_memory, search_settings
-from equisolve.cube.facelets import Stickers, name_by_centres, permute, to_state
-from equisolve.cube.files import read_cube_file, record_stickers
-from equisolve.cube.geometry import SOLVED
-from equisolve.cube.notation import merge_turns, quarter_turns, scramble_permutation
+from equisolve.cayley import Beam, Search
+from equisolve.cayley.backends import Backend
+from equisolve.cayley.predictors import PredictorSource
+from equisolve.cube.domain import CubeDomain, Result
 from equisolve.cube.puzzle import Metric, shared_cube
-from equisolve.cube.text import read_goal, read_stickers
-from equisolve.errors import InputError
-from equisolve.io.files import PathLike
-from equisolve.io.progress import progress_bar
-from equisolve.io.tables import Record
-from equisolve.models import Model, load_model
-from equisolve.models.files import NetworkSource, read_model
-
-DEFAULT_MODELS = {"qtm": "cube-48", "htm": "cube-48-htm"}
+from equisolve.models import Model
+from equisolve.models.files import NetworkSource, trained_on
+from equisolve.puzzles.solver import Searcher
+from equisolve.runtime.paths import PathLike
 
 
-@dataclass(frozen=True, kw_only=True)
-class Result:
-    """What came of one cube.
-
-    ``solution`` is face turns for the cube as it is held, and ``qtm`` and ``htm`` are its lengths. ``nodes``
-    counts network evaluations, ``beam`` is the last width tried, and ``facelets`` is the cube as it was
-    read, with each colour named by its centre.
-    """
-
-    status: Literal["solved", "unsolved", "invalid"]
-    solution: str | None = None
-    qtm: int | None = None
-    htm: int | None = None
-    nodes: int = 0
-    seconds: float = 0.0
-    error: str | None = None
-    beam: int | None = None
-    facelets: str | None = field(default=None, repr=False)
-
-
-class Solver:
+class Solver(Searcher):
     """A network and a search, set up once for many cubes.
 
     Args:
@@ -84,25 +54,12 @@ class Solver:
         table_depth: int | None = None,
         backend: Backend = "auto",
     ) -> None:
-        self.settings = search_settings(
-            beam, greedy=greedy, plain=plain, search=search, seconds=seconds, table_depth=table_depth
-        )
-        self.seconds, self.backend = seconds, backend
-        self.network: Any
-        if isinstance(model, nn.Module) or callable(model):
-            self.cube, self.network = shared_cube(metric or "qtm"), model
-        else:
-            if model is None:
-                model = DEFAULT_MODELS[shared_cube(metric or "qtm").metric]
-            record = model.record if isinstance(model, Model) else read_model(model)[1]
-            self.cube = shared_cube(metric or ("htm" if record["puzzle"]["name"] == "cube-htm" else "qtm"))
-            if not isinstance(model, Model):
-                model = load_model(model, network=network, puzzle=self.cube)
-            model.check_puzzle(self.cube)
-            self.network = model.network
-        self.device = placed(self.network, device)
-        check_backend(self.network, backend)
-        check_memory(self.cube, self.settings, self.device)
+        if metric is None and isinstance(model, str | os.PathLike | Model):
+            metric = "htm" if trained_on(model) == "cube-htm" else "qtm"
+        self.cube = shared_cube(metric or "qtm")
+        options: dict[str, Any] = {"beam": beam, "greedy": greedy, "plain": plain, "search": search}
+        options |= {"seconds": seconds, "table_depth": table_depth, "backend": backend}
+        super().__init__(self.cube, model, device=device, network=network, **options)
 
     def solve(self, cube: str, *, goal: str | None = None) -> Result:
         """Solve one cube, given as facelets or a scramble, or bring it to a goal pattern."""
@@ -112,65 +69,13 @@ class Solver:
         self, cubes: Iterable[str], *, goal: str | None = None, progress: bool = False
     ) -> Iterator[Result]:
         """One result for each cube, in order. Cubes are searched in batches, and a bad one stops nothing."""
-        if isinstance(cubes, str):
-            raise InputError("solve_many takes several cubes; use solve for one")
-        return self._solve(list(cubes), goal, progress)
+        return self._batches(CubeDomain(self.cube.metric, goal)).solve_many(cubes, progress=progress)
 
     def solve_file(
         self, path: PathLike, *, goal: str | None = None, progress: bool = False
     ) -> Iterator[Result]:
         """The same for each record of a text, CSV, TSV or JSON file. "-" is standard input."""
-        return self._solve(list(read_cube_file(path)), goal, progress)
-
-    def _solve(self, items: list[str | Record], goal: str | None, progress: bool) -> Iterator[Result]:
-        if goal is not None:
-            try:
-                read_stickers(goal)
-            except InputError as error:
-                raise InputError(f"the goal is invalid: {error}") from None
-        remaining, size = iter(items), max(1, batch_size(self.cube, self.settings, self.device, self.seconds))
-        with progress_bar(
-            "solving", len(items), show=progress and len(items) > 1, unit="cube", delay=1
-        ) as bar:
-            while batch := [_read(item) for item in islice(remaining, size)]:
-                cubes = [cube for cube in batch if not isinstance(cube, Result)]
-                solved = iter(self._search(cubes, goal, progress) if cubes else [])
-                bar.clear()
-                yield from (item if isinstance(item, Result) else next(solved) for item in batch)
-                bar.update(len(batch))
-
-    def _search(self, cubes: list[Stickers], goal: str | None, progress: bool) -> list[Result]:
-        goals = [SOLVED if goal is None else name_by_centres(read_goal(goal, cube)) for cube in cubes]
-        states = [
-            self.cube.relative(to_state(cube), to_state(end)) for cube, end in zip(cubes, goals, strict=True)
-        ]
-        found = search(
-            self.cube,
-            self.network,
-            states,
-            self.settings,
-            progress=progress,
-            seconds=self.seconds,
-            backend=self.backend,
-        )
-        return list(map(self._result, map(name_by_centres, cubes), goals, found))
-
-    def _result(self, facelets: str, goal: str, found: SearchResult) -> Result:
-        effort: dict[str, Any] = {
-            "nodes": found.nodes,
-            "seconds": found.seconds,
-            "beam": found.width,
-            "facelets": facelets,
-        }
-        if found.moves is not None:
-            moves = merge_turns(found.moves)
-            solution = " ".join(moves)
-            # Replayed as the user will play it: the merged text, on the stickers.
-            if "".join(permute(tuple(facelets), scramble_permutation(solution))) == goal:
-                return Result(
-                    status="solved", solution=solution, qtm=quarter_turns(moves), htm=len(moves), **effort
-                )
-        return Result(status="unsolved", error=found.failure(self.settings, self.seconds), **effort)
+        return self._batches(CubeDomain(self.cube.metric, goal)).solve_file(path, progress=progress)
 
 
 def solve(cube: str, *, goal: str | None = None, **options: Any) -> Result:
@@ -180,10 +85,3 @@ def solve(cube: str, *, goal: str | None = None, **options: Any) -> Result:
     "U R U' R'"
     """
     return Solver(**options).solve(cube, goal=goal)
-
-
-def _read(item: str | Record) -> Stickers | Result:
-    try:
-        return record_stickers(item) if isinstance(item, Record) else read_stickers(item)
-    except InputError as error:
-        return Result(status="invalid", error=str(error))

@@ -3,6 +3,8 @@
 Every function takes states [..., 20]. A slot has the number and name of the piece that is at home there.
 """
 
+from collections.abc import Callable, Mapping
+
 import numpy as np
 
 from equisolve.cube.geometry import CORNERS, EDGES, NORMALS, SOLVED
@@ -60,3 +62,11 @@ def in_domino_group(states: np.ndarray) -> np.ndarray:
     facing = _AXIS[shared_cube("qtm").permutation(states)]
     kept = np.stack([(facing[..., np.equal(_AXIS, axis)] == axis).all(-1) for axis in range(3)], -1)
     return kept & oriented_edges(states)[..., [1, 2, 0], :].all(-1)
+
+
+QUANTITIES: Mapping[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
+    "solved pieces": lambda states, _: at_home(states).sum(1),
+    "oriented edges": lambda states, _: oriented_edges(states)[:, 2].sum(1),
+    "joined pairs": lambda states, _: joined_pairs(states).sum(1),
+    "2×2×2 blocks": lambda states, _: blocks(states).sum(1),
+}

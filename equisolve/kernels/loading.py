@@ -19,9 +19,11 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from equisolve.errors import EquisolveError, one_line
-from equisolve.io.files import cache_folder, write_atomically
-from equisolve.io.progress import notice
 from equisolve.kernels.target import TARGET
+from equisolve.runtime.paths import cache_folder
+from equisolve.runtime.progress import notice
+from equisolve.storage.files import write_atomically
+from equisolve.storage.folders import WRITERS_WAIT, lock_folder
 
 ENTRY = "equisolve_kernel"
 _DIGEST = hashlib.sha256().digest_size
@@ -99,7 +101,8 @@ def _object_code(name: str, signature: Signature) -> bytes:
 
     code = compile_kernel(name, signature, ENTRY)
     try:
-        write_atomically(path, hashlib.sha256(identity + code).digest() + code)
+        with lock_folder(path.parent, WRITERS_WAIT):
+            write_atomically(path, hashlib.sha256(identity + code).digest() + code)
     except EquisolveError:
         _say_once(
             f"note: compiled code was not cached in {path.parent}; set EQUISOLVE_CACHE to another folder"

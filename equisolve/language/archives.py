@@ -8,9 +8,11 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from equisolve.errors import InputError
-from equisolve.io.files import PathLike, write_atomically
-from equisolve.io.text import display_name, stream_lines
 from equisolve.language.notations import PuzzleName, notation_of
+from equisolve.records import Layout, Record, read_records
+from equisolve.records.record import Lines
+from equisolve.runtime.paths import PathLike
+from equisolve.storage.files import write_atomically
 
 START, PROMPT, RESPONSE, END = "<|startoftext|>", "[WP]", "[RESPONSE]", "<|endoftext|>"
 MAX_EXAMPLE = 2_000_000  # characters
@@ -36,9 +38,9 @@ def write_archive(path: PathLike, examples: Iterable[tuple[str, str] | Example])
 def read_archive(path: PathLike, puzzle: PuzzleName) -> list[Example]:
     """Every example in order, with its problem in standard form. One may span several lines."""
     notation, examples = notation_of(puzzle), []
-    for number, text in _bodies(stream_lines(path)):
+    for record in read_records(path, ArchiveLayout()):
         try:
-            if text is None or not (parts := _BODY.fullmatch(text)):
+            if not (parts := _BODY.fullmatch(record.text)):
                 raise InputError(f"expected {START}{PROMPT} problem {RESPONSE} answer{END}")
             problem, answer = (part.strip() for part in parts.groups())
             problem = notation.standard("".join(problem.split()) if puzzle == "sudoku" else problem)
@@ -47,26 +49,29 @@ def read_archive(path: PathLike, puzzle: PuzzleName) -> list[Example]:
                 raise InputError(f"the answer has {odd[:20]!r}, which is no {puzzle} symbol")
             examples.append(Example(problem, notation.join(symbols)))
         except InputError as error:
-            examples.append(Example("", "", f"line {number}: {error}"))
-    if not examples:
-        raise InputError(f"{display_name(path)} has no examples: expected lines that begin with {START}")
+            examples.append(Example("", "", record.located(str(error))))
     return examples
 
 
-def _bodies(lines: Iterable[str]) -> Iterator[tuple[int, str | None]]:
-    """Each example's first line, and the text between its markers; None if one of those is missing."""
-    first, body = 0, None
-    for number, line in enumerate(lines, start=1):
-        for index, piece in enumerate(_START.split(line)):
-            if index:
-                if body is not None:
-                    yield first, None
-                first, body = number, ""
-            text, *after = _END.split(piece)
-            if body is not None and len(body) < MAX_EXAMPLE:
-                body += text + "\n"
-            if after:
-                yield (number, None) if body is None else (first, body)
-                body = None
-    if body is not None:
-        yield first, None
+class ArchiveLayout(Layout):
+    """A record is the text between an example's markers. It is empty if one of those is missing."""
+
+    json = None
+    missing = f"no examples: expected lines that begin with {START}"
+
+    def scan(self, lines: Lines) -> Iterator[Record]:
+        first, body = 0, None
+        for number, line in lines:
+            for index, piece in enumerate(_START.split(line)):
+                if index:
+                    if body is not None:
+                        yield Record(f"line {first}")
+                    first, body = number, ""
+                text, *after = _END.split(piece)
+                if body is not None and len(body) < MAX_EXAMPLE:
+                    body += text + "\n"
+                if after:
+                    yield Record(f"line {number}") if body is None else Record(f"line {first}", body)
+                    body = None
+        if body is not None:
+            yield Record(f"line {first}")

@@ -10,10 +10,10 @@ from equisolve import cube, maze, sudoku
 from equisolve.cayley import NonCancellingWalks, seeded_generator
 from equisolve.cube.puzzle import Metric, shared_cube
 from equisolve.errors import InputError
-from equisolve.io.progress import notice
 from equisolve.language.archives import Example, read_archive
 from equisolve.language.notations import PuzzleName
 from equisolve.maze.walls import Method
+from equisolve.runtime.progress import notice
 from equisolve.sudoku.generator import Difficulty
 
 
@@ -32,7 +32,7 @@ class Examples:
 
 
 def _seed(seed: int, start: int) -> int:
-    return int(np.random.SeedSequence([seed, start]).generate_state(1, np.uint64)[0] >> 1)
+    return int(np.random.SeedSequence([seed, start]).generate_state(1, np.uint64)[0]) >> 1
 
 
 class Archive(Examples):

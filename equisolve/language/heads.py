@@ -6,11 +6,11 @@ import numpy as np
 import torch
 
 from equisolve.cayley.networks import device_of, evaluating
+from equisolve.drawing.figures import check_image_path, new_figure, save_figure
 from equisolve.errors import InputError
-from equisolve.io.figures import check_image_path, new_figure, save_figure
-from equisolve.io.files import PathLike
 from equisolve.language.archives import PROMPT, START
 from equisolve.language.model import LanguageModel, Reply
+from equisolve.runtime.paths import PathLike
 
 _MAX_LABELLED = 24  # panels; with more, the symbols would be too small to read
 

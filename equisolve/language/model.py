@@ -10,12 +10,12 @@ from torch import Tensor, nn
 
 from equisolve.cayley.networks import device_of, evaluating
 from equisolve.errors import EquisolveError, InputError, one_line
-from equisolve.io.files import PathLike
-from equisolve.io.machine import resolve_device
 from equisolve.language import backends
 from equisolve.language.archives import PROMPT, RESPONSE, START, Example
 from equisolve.language.notations import PuzzleName, notation_of
-from equisolve.models.files import LANGUAGE_MODEL, Rules, describe_network, read_model
+from equisolve.models.files import LANGUAGE_MODEL, Rules, check_types, describe_network, read_model
+from equisolve.runtime.machine import resolve_device
+from equisolve.runtime.paths import PathLike
 
 CUT_OFF = " …"
 """Ends an answer that ran out of tokens, so that it is never taken for a whole one."""
@@ -70,6 +70,7 @@ class LanguageModel(nn.Module):
             stored = record.pop("language")
             model = cls(backends.rebuild(stored), stored["puzzle"], spaced=stored["spaced"])
             model.load_state_dict(state)
+            check_types(state, model)
         except EquisolveError:
             raise
         except Exception as error:  # tokenizers raises the base class

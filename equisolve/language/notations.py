@@ -2,19 +2,24 @@
 
 import re
 from abc import ABC, abstractmethod
-from typing import Literal
+from typing import Any, Literal
 
 from equisolve import cube, sudoku
+from equisolve.cube.domain import CubeDomain
 from equisolve.cube.geometry import FACES, NET
 from equisolve.errors import InputError
+from equisolve.maze.solver import MazeDomain
 from equisolve.maze.text import parse_maze, to_text
 from equisolve.maze.walls import ARROWS
+from equisolve.solving import Domain
+from equisolve.sudoku.domain import SudokuDomain
 
 PuzzleName = Literal["cube", "sudoku", "maze"]
 
 
 class Notation(ABC):
     vocabulary: tuple[str, ...]
+    domain: Domain[Any]
 
     @abstractmethod
     def standard(self, problem: str) -> str:
@@ -40,6 +45,7 @@ class Notation(ABC):
 class CubeNotation(Notation):
     """54 facelets in the order URFDLB, and face turns."""
 
+    domain = CubeDomain()
     vocabulary = tuple(face + suffix for face in FACES for suffix in ("", "'", "2"))
 
     def standard(self, problem: str) -> str:
@@ -58,6 +64,7 @@ class CubeNotation(Notation):
 class SudokuNotation(Notation):
     """81 digits, with 0 for a blank."""
 
+    domain = SudokuDomain()
     vocabulary = tuple("0123456789")
 
     def standard(self, problem: str) -> str:
@@ -79,6 +86,7 @@ class MazeNotation(Notation):
     As a symbol, a gap between two cells of a row is ":", and any other gap or empty cell is ".".
     """
 
+    domain = MazeDomain()
     vocabulary = ("+", "--", "|", ":", ".", "**", "/", *ARROWS)
 
     def standard(self, problem: str) -> str:

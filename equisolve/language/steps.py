@@ -5,13 +5,13 @@ from pathlib import Path
 
 from equisolve import cube
 from equisolve.cube.drawing import MAX_STEPS
-from equisolve.io.figures import check_image_path, new_figure, save_figure
-from equisolve.io.files import PathLike
+from equisolve.drawing.figures import check_image_path, new_figure, save_figure
 from equisolve.language.judging import judge
 from equisolve.language.notations import PuzzleName, notation_of
 from equisolve.maze.solver import read_answer
 from equisolve.maze.text import parse_maze, to_text
 from equisolve.maze.walls import walk
+from equisolve.runtime.paths import PathLike
 from equisolve.sudoku import draw_text
 
 _ACROSS, _MAX_PANELS = 5, 30
@@ -31,7 +31,8 @@ def draw_steps(path: PathLike, puzzle: PuzzleName, problem: str, answer: str) ->
         steps = sorted({*range(0, len(digits), 9), len(digits)})
         panels = [draw_text(digits[:step] + problem[step:]) for step in steps]
     else:
-        walls, arrows = parse_maze(problem)[0], read_answer(problem, answer) or []
+        walls = parse_maze(problem)[0]
+        arrows = read_answer(walls, answer) or []
         last = len(walk(walls, arrows)) - 1
         steps = sorted({*range(0, last, 1 + last // _MAX_PANELS), last})
         panels = [to_text(walls, arrows[:step]) for step in steps]

@@ -1,5 +1,5 @@
 """ASCII mazes: generating them, solving them by search, and judging answers."""
 
-from equisolve.maze.solver import Result, generate, judge, solve, solve_file
+from equisolve.exports import lazy_exports
 
-__all__ = ["Result", "generate", "judge", "solve", "solve_file"]
+__getattr__, __dir__, __all__ = lazy_exports(__name__, __file__)

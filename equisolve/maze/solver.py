@@ -1,16 +1,17 @@
 """Generating mazes, solving users' mazes, and judging anyone's answers."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Literal, cast
 
 import numpy as np
 
+from equisolve import solving
 from equisolve.errors import InputError
-from equisolve.io.files import PathLike
-from equisolve.io.text import display_name, stream_lines
-from equisolve.maze.text import maze_records, parse_arrows, parse_maze, to_text
-from equisolve.maze.walls import MAX_SIDE, Method, carve, find_path, goal, reaches_goal, trace_back
+from equisolve.maze.text import MazeLayout, parse_arrows, parse_maze, to_text
+from equisolve.maze.walls import MAX_SIDE, Method, Walls, carve, find_path, goal, reaches_goal, trace_back
+from equisolve.runtime.paths import PathLike
+from equisolve.solving import Attempt, BatchSolver, Domain, Verdict
 
 MAX_CELLS = 10_000_000  # over all the mazes of one call
 
@@ -59,34 +60,52 @@ def solve(maze: str, *, method: Method = "bfs") -> Result:
     >>> solve("+--+--+/|**   |/+--+  +/|     |/+--+--+").solution
     '>> vv'
     """
-    try:
-        walls = parse_maze(maze)[0]
-    except InputError as error:
-        return Result(status="invalid", error=str(error))
-    if (arrows := find_path(walls, method)) is None:
-        return Result(status="invalid", error="no path leads from the top left cell to the bottom right one")
-    if not reaches_goal(walls, arrows):
-        raise AssertionError("the search's path does not reach the goal")
-    return Result(
-        status="solved", solution=" ".join(arrows), length=len(arrows), drawing=to_text(walls, arrows)
-    )
+    return _solver(method).solve(maze)
 
 
 def solve_file(path: PathLike, *, method: Method = "bfs") -> Iterator[Result]:
     """One result for each maze in a file, in order. "-" is standard input."""
-    record = None
-    for record in maze_records(stream_lines(path)):
-        result = solve(record.text, method=method)
-        yield replace(result, error=f"{record.place}: {result.error}") if result.error else result
-    if record is None:
-        raise InputError(f"{display_name(path)} has no mazes: expected rows such as +--+--+")
+    return _solver(method).solve_file(path)
 
 
-def read_answer(maze: str, answer: str) -> list[str] | None:
+class MazeDomain(Domain[Walls]):
+    """An answer is arrows, or a drawing that holds them. Any path that reaches the goal is right."""
+
+    layout = MazeLayout()
+    unit = "maze"
+
+    def read(self, text: str) -> Walls:
+        return parse_maze(text)[0]
+
+    def check(self, problem: Walls, solution: str) -> Verdict:
+        if (arrows := read_answer(problem, solution)) is None:
+            return Verdict("malformed")
+        return Verdict("solved" if reaches_goal(problem, arrows) else "wrong")
+
+    def format(self, problem: Walls | None, result: solving.Result) -> Result:
+        if result.status == "unsolved":
+            raise AssertionError("the search's path does not reach the goal")
+        if problem is None or result.status == "invalid":
+            return Result(status="invalid", error=result.error)
+        arrows = result.solution.split()
+        return Result(
+            status="solved", solution=result.solution, length=len(arrows), drawing=to_text(problem, arrows)
+        )
+
+
+def _solver(method: Method) -> BatchSolver[Walls]:
+    def attempt(walls: Walls) -> Attempt:
+        if (arrows := find_path(walls, method)) is None:
+            return Attempt(error="no path leads from the top left cell to the bottom right one", invalid=True)
+        return Attempt(" ".join(arrows))
+
+    return BatchSolver(MazeDomain(), lambda job: list(map(attempt, job.problems)))
+
+
+def read_answer(walls: Walls, answer: str) -> list[str] | None:
     """An answer's arrows, or None if it is malformed. Drawn arrows that do not form one path give none."""
     if "+" not in answer:
         return parse_arrows(answer)
-    walls = parse_maze(maze)[0]
     try:
         drawn, marks = parse_maze(answer)
     except InputError:
@@ -99,6 +118,6 @@ def read_answer(maze: str, answer: str) -> list[str] | None:
 
 def judge(maze: str, answer: str) -> Literal["solved", "wrong", "malformed"]:
     """Play out an answer, given as arrows or as a drawing. Any path that reaches the goal is right."""
-    if (arrows := read_answer(maze, answer)) is None:
-        return "malformed"
-    return "solved" if reaches_goal(parse_maze(maze)[0], arrows) else "wrong"
+    return cast(
+        Literal["solved", "wrong", "malformed"], MazeDomain().check(parse_maze(maze)[0], answer).status
+    )

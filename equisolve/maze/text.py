@@ -10,14 +10,15 @@ On one line, the rows are joined by "/".
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 
 import numpy as np
 
 from equisolve.errors import InputError
-from equisolve.io.tables import Record
 from equisolve.maze.walls import ARROWS, MAX_SIDE, START, Cell, Walls, walk
+from equisolve.records import Layout
+from equisolve.records.record import Lines, Record
 
 MAX_TEXT = (2 * MAX_SIDE + 1) * (8 * MAX_SIDE + 3)  # cells up to seven characters wide
 
@@ -73,19 +74,26 @@ def parse_arrows(text: str) -> list[str] | None:
     return [_BY_SYMBOL[w[0]] for w in words] if all(w in ARROWS or w in _BY_SYMBOL for w in words) else None
 
 
-def maze_records(lines: Iterable[str]) -> Iterator[Record]:
-    """Each drawing among some lines. Blank lines and prose, such as titles, stand between them."""
-    block: list[str] = []
-    first = size = 0
-    for number, line in enumerate(chain(lines, [""]), start=1):
-        line = re.sub(r'^\s*"(.*)"$', r"\1", line.rstrip(",;\t ")).expandtabs()  # as a spreadsheet saves it
-        whole = line.lstrip().startswith("+") and "/" in line
-        row = not whole and (line.lstrip()[:1] in ("+", "|") or bool(_ROW.fullmatch(line[:2000])))
-        if block and (not row or ("+" in line and "+" in block[-1])):
-            yield Record(f"line {first}", "\n".join(block))
-            block, size = [], 0
-        if whole:
-            yield Record(f"line {number}", line.strip())
-        elif row and size <= MAX_TEXT:
-            first, size = first if block else number, size + len(line) + 1
-            block.append(line)
+class MazeLayout(Layout):
+    """Blank lines and prose, such as titles, stand between the drawings."""
+
+    json = None
+    missing = "no mazes: expected rows such as +--+--+"
+
+    def scan(self, lines: Lines) -> Iterator[Record]:
+        block: list[str] = []
+        first = size = 0
+        for number, line in chain(lines, [(0, "")]):
+            line = re.sub(
+                r'^\s*"(.*)"$', r"\1", line.rstrip(",;\t ")
+            ).expandtabs()  # as a spreadsheet saves it
+            whole = line.lstrip().startswith("+") and "/" in line
+            row = not whole and (line.lstrip()[:1] in ("+", "|") or bool(_ROW.fullmatch(line[:2000])))
+            if block and (not row or ("+" in line and "+" in block[-1])):
+                yield Record(f"line {first}", "\n".join(block))
+                block, size = [], 0
+            if whole:
+                yield Record(f"line {number}", line.strip())
+            elif row and size <= MAX_TEXT:
+                first, size = first if block else number, size + len(line) + 1
+                block.append(line)

@@ -1,20 +1,5 @@
 """Networks fitted to a puzzle, their files, and the models that ship with the library."""
 
-from equisolve.models.files import BLOCKS, SUDOKU, Model, load_model, save_model, shipped_models
-from equisolve.models.policy import PuzzlePolicy
-from equisolve.models.sudoku.cnn import SudokuCNN
-from equisolve.models.sudoku.equivariant import EquivariantSudoku
-from equisolve.models.sudoku.lstm import SudokuLSTM
+from equisolve.exports import lazy_exports
 
-__all__ = [
-    "BLOCKS",
-    "SUDOKU",
-    "EquivariantSudoku",
-    "Model",
-    "PuzzlePolicy",
-    "SudokuCNN",
-    "SudokuLSTM",
-    "load_model",
-    "save_model",
-    "shipped_models",
-]
+__getattr__, __dir__, __all__ = lazy_exports(__name__, __file__)

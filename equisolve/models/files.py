@@ -1,8 +1,10 @@
 """Model files: weights, the basis that they are written in, and a record of how they were made."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import torch
@@ -10,24 +12,23 @@ from torch import Tensor, nn
 
 from equisolve.cayley import Puzzle
 from equisolve.errors import InputError, one_line
-from equisolve.io.files import PathLike
-from equisolve.io.machine import resolve_device
-from equisolve.io.tensors import read_tensors, write_tensors
-from equisolve.io.tensors import weights_checksum as weights_checksum
+from equisolve.kinds import registered
+from equisolve.models.catalogue import catalogue, shipped_models
 from equisolve.models.policy import PuzzlePolicy
-from equisolve.models.sudoku.base import SudokuModule
-from equisolve.models.sudoku.cnn import SudokuCNN
-from equisolve.models.sudoku.equivariant import EquivariantSudoku
-from equisolve.models.sudoku.lstm import SudokuLSTM
 from equisolve.nn import PolicyNetwork, ValueNetwork
+from equisolve.released import forwarder
+from equisolve.runtime.machine import resolve_device
+from equisolve.runtime.paths import PathLike
+from equisolve.storage.tensors import read_tensors, weights_checksum as weights_checksum, write_tensors
 
 FORMAT = ("model", 1)
 LANGUAGE_MODEL = "language-model"
-_SHIPPED = Path(__file__).parent
 
 NetworkSource = nn.Module | Callable[..., nn.Module]
 _FROM_TENSORS = {"policy": PolicyNetwork.from_state_dict, "value": ValueNetwork.from_state_dict}
-_SUDOKU_NETWORKS = {kind.architecture: kind for kind in (EquivariantSudoku, SudokuCNN, SudokuLSTM)}
+
+
+__getattr__ = forwarder(__name__)
 
 
 class Rules(NamedTuple):
@@ -35,10 +36,6 @@ class Rules(NamedTuple):
 
     name: str
     fingerprint: str
-
-
-SUDOKU = Rules("sudoku", "9x9")
-BLOCKS = Rules("blocks", "9x9, 59 pieces, 460 features")
 
 
 @dataclass(frozen=True)
@@ -54,24 +51,18 @@ class Model:
         _check_puzzle(self.name, self.record, puzzle)
 
 
-def shipped_models(puzzle: str | None = "cube") -> list[str]:
-    """The names that `load_model` takes: for "cube", another puzzle, a chain or a game; all with None."""
-    names = sorted(path.stem for path in _SHIPPED.glob("*.safetensors"))
-    return [name for name in names if puzzle is None or f"{name}-".startswith(f"{puzzle}-")]
-
-
 def describe_network(network: nn.Module, puzzle: Puzzle | Rules) -> dict[str, Any]:
     """The part of a record that loading depends on."""
-    kind = type(network)
-    architecture, arguments = "policy" if kind in (PolicyNetwork, PuzzlePolicy) else "custom", {}
-    if (
-        isinstance(network, ValueNetwork) and vars(kind).get("architecture") == "value"
-    ):  # not a user's subclass
+    kind, arguments = type(network), {}
+    architectures = {path: name for name, path in registered("architectures").items()}
+    if architecture := architectures.get(f"{kind.__module__}:{kind.__qualname__}"):
+        arguments = dict(vars(network)["settings"])
+    elif kind in (PolicyNetwork, PuzzlePolicy):
+        architecture = "policy"
+    elif isinstance(network, ValueNetwork) and vars(kind).get("architecture") == "value":  # not a subclass's
         architecture = "value"
-    if isinstance(network, SudokuModule) and kind in _SUDOKU_NETWORKS.values():
-        architecture, arguments = network.architecture, dict(network.settings)
     return {
-        "architecture": architecture,
+        "architecture": architecture or "custom",
         "network": {"class_path": f"{kind.__module__}.{kind.__qualname__}", "init_args": arguments},
         "parameters": sum(parameter.numel() for parameter in network.parameters()),
         "puzzle": {"name": puzzle.name, "fingerprint": puzzle.fingerprint},
@@ -87,16 +78,26 @@ def save_model(
     )
 
 
-def read_model(source: PathLike) -> tuple[dict[str, Tensor], dict[str, Any]]:
-    """The tensors and the record of a shipped model, a model file or a run folder."""
-    path = _SHIPPED / f"{source}.safetensors" if source in shipped_models(None) else Path(source)
+def model_path(source: PathLike) -> Path:
+    """The file of a shipped model, a model file or a run folder."""
+    path = next((model.path for model in catalogue() if model.name == source), None) or Path(source)
     if path.is_dir():
         path /= "model.safetensors"
     if not path.exists():
         raise InputError(f"no model file {path}; the shipped models are {', '.join(shipped_models(None))}")
     if path.suffix == ".ckpt":
         raise InputError(f"{path} is a checkpoint, not a model file: run `equisolve export` on it")
-    return read_tensors(path, *FORMAT)
+    return path
+
+
+def read_model(source: PathLike) -> tuple[dict[str, Tensor], dict[str, Any]]:
+    """A model's tensors and its record."""
+    return read_tensors(model_path(source), *FORMAT)
+
+
+def trained_on(source: PathLike | Model) -> str:
+    """The name of a model's puzzle."""
+    return str((source.record if isinstance(source, Model) else read_model(source)[1])["puzzle"]["name"])
 
 
 def load_model(
@@ -111,7 +112,7 @@ def load_model(
     Args:
         source: A shipped model's name, a model file, or a run folder.
         network: For a network of your own: a module to fill, or its class, which is called with the
-            puzzle (unless that is `SUDOKU` or `BLOCKS`) and the ``init_args`` in the record.
+            puzzle (if that is a permutation `Puzzle`) and the ``init_args`` in the record.
         puzzle: When given, the model must have been trained on it.
         device: Where to put the network.
     """
@@ -122,12 +123,13 @@ def load_model(
         )
     if puzzle is not None:
         _check_puzzle(str(source), record, puzzle)
-    if network is None and record["architecture"] not in (*_FROM_TENSORS, *_SUDOKU_NETWORKS):
+    if network is None and record["architecture"] not in (*_FROM_TENSORS, *registered("architectures")):
         raise InputError(
             f"{source} holds a {record['network']['class_path']}, and loading never imports a class: "
             "name it yourself with --network, or network= in Python"
         )
-    fixed = record["puzzle"] in (SUDOKU._asdict(), BLOCKS._asdict())
+    digest = re.fullmatch("[0-9a-f]{16}", record["puzzle"]["fingerprint"])  # as only a `Puzzle` has
+    fixed = isinstance(puzzle, Rules) or not digest
     if not isinstance(network, nn.Module | None) and puzzle is None and not fixed:
         raise InputError("to build a network from its class, pass the puzzle too")
     try:
@@ -136,15 +138,25 @@ def load_model(
         else:
             arguments = record["network"]["init_args"]
             if network is None:
-                module = _build(_SUDOKU_NETWORKS[record["architecture"]], arguments, state)
+                module = _build(
+                    resolve_name(registered("architectures")[record["architecture"]]), arguments, state
+                )
             elif isinstance(network, nn.Module):
                 module = network
             else:
                 module = network(**arguments) if fixed else network(puzzle, **arguments)
             module.load_state_dict(state)
-    except (KeyError, RuntimeError, TypeError) as error:
+        check_types(state, module)
+    except (LookupError, RuntimeError, TypeError, ValueError) as error:
         raise InputError(f"{source} does not fit the network: {one_line(error)[:300]}") from None
     return Model(str(source), module.to(resolve_device(device)).eval(), record)
+
+
+def check_types(state: Mapping[str, Tensor], module: nn.Module) -> None:
+    """Loading converts silently, and an older file's checksum does not cover the types."""
+    for name, tensor in module.state_dict().items():
+        if torch.is_tensor(tensor) and tensor.is_floating_point() != state[name].is_floating_point():
+            raise TypeError(f"{name} holds {state[name].dtype}, and should hold {tensor.dtype}")
 
 
 def _build(

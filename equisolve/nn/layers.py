@@ -7,7 +7,7 @@ Everything that gives the weights their meaning is a buffer, so it travels with 
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 import torch
@@ -33,6 +33,13 @@ class Lift(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         return x.T.index_select(0, self.index.flatten()).unflatten(0, self.index.shape).permute(2, 0, 1)
+
+
+class IrrepBlocks(nn.Parameter):
+    """A stack of matrices [irreps, rows, columns]. Its type tells an optimiser to treat each as a layer."""
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return IrrepBlocks, (self.data, self.requires_grad)
 
 
 class GroupLinear(nn.Module):
@@ -68,7 +75,7 @@ class GroupLinear(nn.Module):
         kinds = Counter(basis.kinds)
         self.copies = [d // field for d, field in kinds]
         self.weights = nn.ParameterList(
-            torch.empty(count, d // field * out_channels, d * in_channels)
+            IrrepBlocks(torch.empty(count, d // field * out_channels, d * in_channels))
             for (d, field), count in kinds.items()
         )
         self.bias = nn.Parameter(torch.empty(out_channels))

@@ -5,9 +5,7 @@ from itertools import pairwise
 import numpy as np
 import torch
 
-from equisolve.cube import Cube
 from equisolve.probing.subject import Subject
-from equisolve.puzzles import NCube
 from equisolve.symmetry import fourier_basis
 
 
@@ -15,8 +13,8 @@ def irrep_energy(subject: Subject, states: np.ndarray) -> dict[str, dict[str, fl
     """For each probe point, each irrep's share of the activations' variance about their channel's mean.
 
     A share does not depend on the basis. Independent units would give an irrep of dimension d the share
-    d²/|G|, which is under the key "white noise". A cube's irreps have Mulliken's names, and A1g is the
-    invariant one. Others are numbered from the invariant one, 0.
+    d²/|G|, which is under the key "white noise". An octahedral group's irreps have Mulliken's names,
+    and A1g is the invariant one. Others are numbered from the invariant one, 0.
     """
     basis = fourier_basis(subject.symmetry.group)
     matrix, ends = (
@@ -24,8 +22,8 @@ def irrep_energy(subject: Subject, states: np.ndarray) -> dict[str, dict[str, fl
         np.cumsum([d * d // field for d, field in basis.kinds]),
     )
     rows = [slice(*bounds) for bounds in pairwise([0, *ends])]
-    if isinstance(subject.puzzle, Cube | NCube) and basis.group.matrices is not None:
-        names = [_name(basis.matrix[part], basis.group.matrices) for part in rows]
+    if (matrices := basis.group.matrices) is not None and _is_octahedral(matrices):
+        names = [_name(basis.matrix[part], matrices) for part in rows]
     else:
         names = [f"{number:0{len(str(len(rows)))}} (d={d})" for number, d in enumerate(basis.dims)]
     squares = {point: torch.zeros(subject.order, dtype=torch.float64) for point in subject.points}
@@ -45,6 +43,11 @@ def irrep_energy(subject: Subject, states: np.ndarray) -> dict[str, dict[str, fl
         }
         for point, energy in energies.items()
     }
+
+
+def _is_octahedral(elements: np.ndarray) -> bool:
+    """Whether the group's rotations are the 24 that permute the axes."""
+    return np.allclose(elements, elements.round()) and int((np.linalg.det(elements) > 0).sum()) == 24
 
 
 def _name(rows: np.ndarray, elements: np.ndarray) -> str:

@@ -10,11 +10,10 @@ from torch import Tensor, nn
 
 from equisolve.cayley import Puzzle
 from equisolve.cayley.networks import CPU_CHUNK
-from equisolve.cube import Cube, structure
 from equisolve.errors import InputError
-from equisolve.io.progress import progress_bar
 from equisolve.nn import PolicyNetwork
 from equisolve.probing.subject import DEPTH, Subject
+from equisolve.runtime.progress import progress_bar
 
 MAX_UNITS, MIN_STATES = 5000, 10 * DEPTH
 MIN_DEPTH = 4  # shallower states are so few that none would be left to hold out
@@ -22,14 +21,6 @@ PENALTIES = (1e-3, 3e-2, 1.0)  # in units of the mean variance
 
 Quantity = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """Maps states [n, pieces] and their depths [n] to numbers [n]."""
-
-QUANTITIES: Mapping[str, Quantity] = {
-    "distance": lambda _, depths: depths,
-    "solved pieces": lambda states, _: structure.at_home(states).sum(1),
-    "oriented edges": lambda states, _: structure.oriented_edges(states)[:, 2].sum(1),
-    "joined pairs": lambda states, _: structure.joined_pairs(states).sum(1),
-    "2×2×2 blocks": lambda states, _: structure.blocks(states).sum(1),
-}
 
 
 @dataclass(frozen=True)
@@ -105,8 +96,7 @@ def untrained_copy(network: nn.Module, seed: int = 0) -> nn.Module:
 
 
 def _defaults(puzzle: Puzzle) -> Mapping[str, Quantity]:
-    if isinstance(puzzle, Cube):
-        return QUANTITIES
+    """The distance, and the puzzle's own ``quantities`` if it has any."""
     pieces = np.arange(len(puzzle.pieces))
 
     def solved_pieces(states: np.ndarray, _: np.ndarray) -> np.ndarray:
@@ -114,7 +104,10 @@ def _defaults(puzzle: Puzzle) -> Mapping[str, Quantity]:
         looks = puzzle.looks[pieces, states]
         return np.max([np.isin(looks, goal).sum(1) for goal in puzzle.looks[pieces, puzzle.goals]], axis=0)
 
-    return {"distance": QUANTITIES["distance"], "solved pieces": solved_pieces}
+    return {
+        "distance": lambda _, depths: depths,
+        **getattr(puzzle, "quantities", {"solved pieces": solved_pieces}),
+    }
 
 
 def _splits(subject: Subject, count: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:

@@ -11,15 +11,15 @@ from torch import Tensor, nn
 from equisolve import puzzles
 from equisolve.cayley import Batch, LeavingWalks, NonCancellingWalks, Puzzle, Symmetry, seeded_generator
 from equisolve.cayley.networks import CPU_CHUNK, GPU_CHUNK, device_of, evaluating
-from equisolve.cube import Cube, Solver
-from equisolve.cube.puzzle import Metric
 from equisolve.errors import InputError
-from equisolve.io.files import PathLike
 from equisolve.models import Model
-from equisolve.models.files import NetworkSource
+from equisolve.models.catalogue import catalogue, default_model
+from equisolve.models.files import NetworkSource, trained_on
 from equisolve.nn import PolicyNetwork
 from equisolve.probing.hooks import probe_points, run_with_cache
-from equisolve.puzzles.solver import default_model
+from equisolve.puzzles.named import is_built_in
+from equisolve.released import forwarder
+from equisolve.runtime.paths import PathLike
 
 DEPTH = 26
 _STREAM = 1 << 40  # with three numbers, a seed that training never uses
@@ -41,7 +41,7 @@ class Subject:
 
     Args:
         model: As `equisolve.cube.Solver` takes it. By default, the default model.
-        puzzle: For a model of another puzzle than the 3×3×3: its name, its file, or a `Puzzle`.
+        puzzle: Its name, its file, or a `Puzzle`. By default the model's, or else that of the default model.
         points: The probe points to study. By default all.
         metric: For a bare module: the moves that it knows.
         device: Where to run the network.
@@ -54,20 +54,16 @@ class Subject:
         *,
         puzzle: PathLike | Puzzle | None = None,
         points: Iterable[str] | None = None,
-        metric: Metric | None = None,
+        metric: str | None = None,
         device: str | torch.device | None = None,
         network: NetworkSource | None = None,
     ) -> None:
-        options: dict[str, Any] = {"greedy": True, "device": device, "network": network}
-        self.puzzle: Puzzle
-        if puzzle is None:
-            solver = Solver(model, metric=metric, **options)
-            self.network, self.puzzle = solver.network, solver.cube
-        elif metric is None:
-            other = puzzles.Solver(puzzle, model, **options)
-            self.network, self.puzzle = other.network, other.puzzle
-        else:
+        if puzzle is not None and metric is not None:
             raise InputError("a puzzle has its own moves, so give either it or a metric")
+        solver = puzzles.Solver(
+            puzzle or _puzzle_of(model, metric), model, greedy=True, device=device, network=network
+        )
+        self.network, self.puzzle = solver.network, solver.puzzle
         self.name, self.device = _name(model, self.puzzle), device_of(self.network)
         self.points = probe_points(self.network) if points is None else list(dict.fromkeys(points))
         if not self.points:
@@ -82,11 +78,9 @@ class Subject:
         self.channels = {name: h.shape[2] for name, h in self.activations(self.puzzle.goals).items()}
 
     @property
-    def cube(self) -> Cube:
-        """The puzzle, for the tools that know the 3×3×3's geometry."""
-        if not isinstance(self.puzzle, Cube):
-            raise InputError(f"this tool is for the 3×3×3, and the network solves {self.puzzle.name}")
-        return self.puzzle
+    def cube(self) -> Any:
+        """The puzzle, which must be the 3×3×3."""
+        return forwarder(__name__)("cube_of")(self)
 
     @property
     def features(self) -> list[Feature]:
@@ -145,10 +139,19 @@ class Subject:
         return kind(DEPTH)(self.puzzle, count, seeded_generator(_STREAM, len(seeds), *seeds))
 
 
+def _puzzle_of(model: PathLike | Model | nn.Module | None, metric: str | None) -> str:
+    """The model's own puzzle, if that is built in; or else that of the first shipped model in the metric."""
+    if metric is None and not isinstance(model, nn.Module | None) and is_built_in(name := trained_on(model)):
+        return name
+    if not (shipped := [entry for entry in catalogue() if metric in (None, entry.metric)]):
+        raise InputError(f"unknown metric {metric!r}; name the puzzle instead")
+    return shipped[0].puzzle
+
+
 def _name(model: PathLike | Model | nn.Module | None, puzzle: Puzzle) -> str:
     if isinstance(model, nn.Module):
         return type(model).__name__
-    return model.name if isinstance(model, Model) else str(model or default_model(puzzle))
+    return model.name if isinstance(model, Model) else str(model or default_model(puzzle).name)
 
 
 def orbit_error(subject: Subject, states: np.ndarray) -> float:

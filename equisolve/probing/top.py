@@ -9,8 +9,8 @@ from torch import Tensor
 
 from equisolve.cayley import Batch
 from equisolve.errors import InputError
-from equisolve.io.progress import progress_bar
 from equisolve.probing.subject import DEPTH, Feature, Subject
+from equisolve.runtime.progress import progress_bar
 
 MAX_KEPT = 1000
 _BATCH = 81 * DEPTH  # just under four of the network's chunks

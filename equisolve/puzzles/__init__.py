@@ -1,28 +1,5 @@
-"""Puzzles beyond the 3×3×3: other cubes, the megaminx, and your own."""
+"""Permutation puzzles in general: their definitions, notation, stages and solver."""
 
-from equisolve.puzzles.chains import CHAINS, Chain, Stage, load_chain
-from equisolve.puzzles.custom import CustomPuzzle, PuzzleFile
-from equisolve.puzzles.geometric import Megaminx, NCube
-from equisolve.puzzles.named import PUZZLES, load_puzzle
-from equisolve.puzzles.pocket import cube2_distances
-from equisolve.puzzles.solver import Result, Solver, solve
-from equisolve.puzzles.text import colouring, parse_state
+from equisolve.exports import lazy_exports
 
-__all__ = [
-    "CHAINS",
-    "PUZZLES",
-    "Chain",
-    "CustomPuzzle",
-    "Megaminx",
-    "NCube",
-    "PuzzleFile",
-    "Result",
-    "Solver",
-    "Stage",
-    "colouring",
-    "cube2_distances",
-    "load_chain",
-    "load_puzzle",
-    "parse_state",
-    "solve",
-]
+__getattr__, __dir__, __all__ = lazy_exports(__name__, __file__)

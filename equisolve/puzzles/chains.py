@@ -11,27 +11,20 @@ import numpy as np
 
 from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
-from equisolve.io.configs import check_keys, read_config
-from equisolve.io.files import PathLike
+from equisolve.kinds import registered
 from equisolve.puzzles.custom import MAX_MOVES
 from equisolve.puzzles.named import is_built_in, load_puzzle
 from equisolve.puzzles.reach import Reach, stays_within
 from equisolve.puzzles.reduced import Reduced
 from equisolve.puzzles.stages import CosetPuzzle, Words, products
 from equisolve.puzzles.text import parse_moves, split_words
+from equisolve.runtime.paths import PathLike
+from equisolve.storage.configs import check_keys, read_config
 
 MAX_SUBGROUPS = 64
 
-_INNER = "2U2 2R2 2F2 2D2 2L2 2B2"
-_BUILT_IN: dict[str, dict[str, Any]] = {
-    "two-phase": {"puzzle": "cube-htm", "subgroups": ["U U2 D D2 R2 L2 F2 B2"]},
-    "reduction": {
-        "puzzle": "cube4",
-        "subgroups": [f"U R F D L B {_INNER}", f"U R F2 D L B2 {_INNER}", "U R F2 D L B2"],
-        "finish": "cube-qtm",
-    },
-}
-CHAINS = tuple(_BUILT_IN)
+CHAINS = tuple(registered("chains"))
+"""The names of the built-in chains."""
 
 
 class Chain:
@@ -130,7 +123,7 @@ def load_chain(source: PathLike | Chain) -> Chain:
 
 @cache
 def _built_in(name: str) -> Chain:
-    return Chain(**_BUILT_IN[name], name=name)
+    return Chain(**registered("chains")[name], name=name)
 
 
 def _generators(puzzle: Puzzle, given: Any) -> Words:

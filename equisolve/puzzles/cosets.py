@@ -11,12 +11,10 @@ from itertools import combinations
 from math import factorial, prod
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from equisolve.cayley import Puzzle
-from equisolve.cube.puzzle import parity
 from equisolve.errors import InputError
+from equisolve.symmetry.groups import parity
 
 MAX_GOALS = 1000
 
@@ -153,6 +151,9 @@ def _links(moves: np.ndarray) -> list[tuple[int, int]]:
 
 def _components(size: int, links: list[tuple[int, int]]) -> np.ndarray:
     """The smallest point that each point is linked with."""
+    from scipy.sparse import coo_array  # slow to import, and a solve without stages may not need it
+    from scipy.sparse.csgraph import connected_components
+
     graph = coo_array((np.ones(len(links)), tuple(np.array(links, int).reshape(-1, 2).T)), shape=(size, size))
     _, first, numbers = np.unique(connected_components(graph)[1], return_index=True, return_inverse=True)
     return np.asarray(first[numbers])

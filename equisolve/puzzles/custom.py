@@ -10,7 +10,7 @@ import numpy as np
 from equisolve.cayley import Puzzle, Symmetry
 from equisolve.cayley.puzzle import MAX_POSITIONS
 from equisolve.errors import InputError
-from equisolve.io.configs import check_keys, read_config
+from equisolve.storage.configs import check_keys, read_config
 from equisolve.symmetry import Action
 
 MAX_MOVES = 256

@@ -1,53 +1,42 @@
 """Many states of one puzzle in a text, CSV, TSV or JSON file."""
 
-import numpy as np
-
 from equisolve.cayley import Puzzle
-from equisolve.cube.files import COLUMNS
 from equisolve.errors import InputError
-from equisolve.io.files import PathLike
-from equisolve.io.tables import Record, parse_records
-from equisolve.io.text import display_name, read_text
-from equisolve.puzzles.reach import may_be_solvable
 from equisolve.puzzles.text import parse_state
+from equisolve.records import Layout
 
 
-def read_puzzle_states(path: PathLike, puzzle: Puzzle) -> list[Record]:
-    """The file's records, not yet checked. "-" is standard input."""
+class StateLayout(Layout):
+    """Scrambles or colourings."""
 
-    def reads(text: str) -> bool:
-        try:
-            parse_state(puzzle, text)
-        except InputError:
-            return False
-        return bool(text.strip())
+    columns = ("facelets", "scramble", "input")
+    missing = "no records: expected one on each line, or a column named facelets or scramble"
 
-    def resembles(cell: str) -> bool:
-        """A mistyped state is a bad record, and not a title."""
-        words = cell.split()
-        coloured = sum(symbol in puzzle.colour_names for symbol in cell) > 0.8 * puzzle.size
-        return coloured or reads(cell) or 2 * sum(map(reads, words)) >= len(words) > 0
 
-    def pick(cells: list[str]) -> str | None:
-        if reads(whole := " ".join(cells)):
+class PuzzleLayout(StateLayout):
+    """A cell is a state if the puzzle can read it, or most of it."""
+
+    def __init__(self, puzzle: Puzzle) -> None:
+        self.puzzle = puzzle
+
+    def pick(self, cells: list[str]) -> str | None:
+        if self._reads(whole := " ".join(cells)):
             return whole
-        if len(candidates := list(filter(resembles, cells))) > 1:
+        if len(candidates := list(filter(self._resembles, cells))) > 1:
             raise InputError(
                 f"{len(candidates)} fields could be the state; add a header that names one scramble"
             )
         return candidates[0] if candidates else None
 
-    return parse_records(read_text(path), display_name(path), COLUMNS, pick)
+    def _reads(self, text: str) -> bool:
+        try:
+            parse_state(self.puzzle, text)
+        except InputError:
+            return False
+        return bool(text.strip())
 
-
-def record_state(puzzle: Puzzle, record: Record) -> np.ndarray:
-    """The record's state, or an error that names its place."""
-    try:
-        if record.error:
-            raise InputError(record.error)
-        state = parse_state(puzzle, "=" * (record.column == "facelets") + record.text)
-        if not may_be_solvable(puzzle, state):
-            raise InputError("no moves solve this colouring: pieces are twisted, flipped or swapped")
-        return state
-    except InputError as error:
-        raise InputError(f"{record.place}: {error}" if record.place else str(error)) from None
+    def _resembles(self, cell: str) -> bool:
+        """A mistyped state is a bad record, and not a title."""
+        words = cell.split()
+        coloured = sum(symbol in self.puzzle.colour_names for symbol in cell) > 0.8 * self.puzzle.size
+        return coloured or self._reads(cell) or 2 * sum(map(self._reads, words)) >= len(words) > 0

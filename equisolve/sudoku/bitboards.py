@@ -15,7 +15,7 @@ import numpy as np
 from numba import uint64 as at  # an unsigned index needs no test for wrapping around
 from numpy.typing import NDArray
 
-from equisolve.io.compiled import kernel, trailing_zeros
+from equisolve.runtime.jit import kernel, trailing_zeros
 from equisolve.sudoku.grids import Grids
 
 Words = NDArray[np.int64]

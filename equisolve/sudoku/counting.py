@@ -2,21 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import Literal
 
-import numpy as np
-from numpy.typing import ArrayLike
-
 from equisolve.errors import InputError
-from equisolve.io.files import PathLike
-from equisolve.io.progress import progress_bar
-from equisolve.io.tables import Record
-from equisolve.sudoku.exact import check_limit, solve_exactly
-from equisolve.sudoku.files import located, parse_grid, read_sudoku_file, to_grid
-from equisolve.sudoku.grids import Grids, as_grids, describe_clashes, is_solution, to_line
+from equisolve.runtime.paths import PathLike
+from equisolve.solving import BatchSolver, Result
+from equisolve.sudoku.domain import Puzzle, SudokuDomain, exact_attempts
+from equisolve.sudoku.exact import check_limit
+from equisolve.sudoku.grids import Grids, to_line
 
-Puzzle = str | ArrayLike
 LIMIT = 10_000
 
 
@@ -48,51 +42,33 @@ def count_many(puzzles: Iterable[Puzzle], *, limit: int = LIMIT, progress: bool 
     """One result for each puzzle, in order."""
     if isinstance(puzzles, str):
         raise InputError("count_many takes several puzzles; use count for one")
-    check_limit(limit)
-    return _count(iter(puzzles), limit, progress)
+    return _counter(limit).solve_many(puzzles, progress=progress)
 
 
 def count_file(path: PathLike, *, limit: int = LIMIT, progress: bool = False) -> Iterator[Count]:
     """The same for each record of a file, in flat memory. "-" is standard input."""
+    return _counter(limit).solve_file(path, progress=progress)
+
+
+def _counter(limit: int) -> BatchSolver[Grids]:
     check_limit(limit)
-    return _count(read_sudoku_file(path), limit, progress)
+    size = min(4096, max(4, 10**7 // limit))
+    return BatchSolver(_Counting(limit), lambda job: exact_attempts(job.problems, limit), batch_size=size)
 
 
-def _count(items: Iterator[Puzzle | Record], limit: int, progress: bool) -> Iterator[Count]:
-    with progress_bar("searching", None, show=progress, unit=" puzzles", delay=2) as bar:
-        while batch := list(islice(items, min(4096, max(4, 10**7 // limit)))):
-            read = list(map(_read, batch))
-            grids = np.array([grid for grid in read if not isinstance(grid, Count)], np.uint8).reshape(-1, 81)
-            found = solve_exactly(grids, limit=limit)
-            checked = is_solution(grids, found.grids)
-            if (checked != (found.counts > 0)).any():
-                raise AssertionError("the exact solver's answer breaks the rules")
-            answers = zip(found.counts.tolist(), found.grids, strict=True)
-            bar.clear()
-            for item, grid in zip(batch, read, strict=True):
-                yield grid if isinstance(grid, Count) else _result(item, grid, *next(answers), limit)
-            bar.update(len(batch))
+@dataclass
+class _Counting(SudokuDomain):
+    limit: int
 
-
-def _read(item: Puzzle | Record) -> Grids | Count:
-    try:
-        if isinstance(item, Record):
-            return to_grid(item)
-        if isinstance(item, str):
-            return parse_grid(item)
-        if len(grids := as_grids(item)) != 1:
-            raise InputError(f"expected one puzzle, and found {len(grids)}")
-        return grids[0]
-    except InputError as error:
-        return Count(status="invalid", error=str(error))
-
-
-def _result(item: Puzzle | Record, grid: Grids, solutions: int, first: Grids, limit: int) -> Count:
-    if solutions:
-        capped = solutions >= limit
+    def format(self, problem: Grids | None, result: Result) -> Count:
+        if result.status == "unsolved":
+            raise AssertionError("the exact solver's answer breaks the rules")
+        found = result.details.get("count")
         return Count(
-            status="solved", count=solutions, capped=capped, solution=to_line(first), puzzle=to_line(grid)
+            status=result.status,
+            count=found,
+            capped=(found or 0) >= self.limit,
+            solution=result.solution,
+            error=result.error,
+            puzzle=None if problem is None else to_line(problem),
         )
-    problem = describe_clashes(grid) or "no solution, though no two clues clash"
-    error = located(item, problem) if isinstance(item, Record) else problem
-    return Count(status="invalid", count=0, error=error, puzzle=to_line(grid))

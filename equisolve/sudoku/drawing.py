@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from equisolve.drawing.boards import RULE, ruled, side_by_side
+from equisolve.drawing.figures import check_image_path, new_figure, save_figure
 from equisolve.errors import InputError
-from equisolve.io.boards import RULE, ruled, side_by_side
-from equisolve.io.figures import check_image_path, new_figure, save_figure
-from equisolve.io.files import PathLike
-from equisolve.sudoku.counting import Puzzle
+from equisolve.runtime.paths import PathLike
+from equisolve.sudoku.domain import Puzzle
 from equisolve.sudoku.files import parse_grid
 from equisolve.sudoku.grids import Frame, as_grids, to_line
 from equisolve.sudoku.solver import Result

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from equisolve.errors import InputError
-from equisolve.io.compiled import in_slices, kernel
+from equisolve.runtime.jit import in_slices, kernel
 from equisolve.sudoku.bitboards import load, new_stack, search
 from equisolve.sudoku.grids import UNITS, UNITS_OF, Grids, as_grids
 

@@ -6,8 +6,8 @@ from typing import Literal, get_args
 import numpy as np
 
 from equisolve.errors import InputError
-from equisolve.io.compiled import in_slices, kernel
-from equisolve.io.splitmix import State, below, check_seed, new_state, next_word, random_order
+from equisolve.runtime.jit import in_slices, kernel
+from equisolve.runtime.splitmix import State, below, check_seed, new_state, next_word, random_order
 from equisolve.sudoku.bitboards import Words, ban, load, new_stack, search
 from equisolve.sudoku.exact import fill_singles_in_place
 from equisolve.sudoku.grids import Grids

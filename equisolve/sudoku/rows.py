@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from equisolve.io.tables import Record
+from equisolve.records.record import Record
 from equisolve.sudoku.lines import Line, choose
 
 Row = tuple[int, Line]  # with its line number

@@ -2,29 +2,26 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from equisolve import solving
 from equisolve.errors import InputError
-from equisolve.io.files import PathLike
-from equisolve.io.progress import progress_bar
-from equisolve.sudoku.counting import Count, Puzzle, count_file, count_many
-from equisolve.sudoku.files import parse_grid
-from equisolve.sudoku.grids import Frame, is_solution
+from equisolve.runtime.paths import PathLike
+from equisolve.solving import Attempt, BatchJob, BatchSolver
+from equisolve.sudoku.domain import Puzzle, SudokuDomain, exact_attempts
+from equisolve.sudoku.grids import Frame, Grids, to_line
 
 if TYPE_CHECKING:
     import torch
 
     from equisolve.models import Model
     from equisolve.models.files import NetworkSource
-    from equisolve.sudoku.guesser import Guesser
 
-DEFAULT_MODEL, EXACT = "sudoku-equivariant", "exact"
+EXACT = "exact"
 MAX_STEPS = 10_000_000
 
 
@@ -83,14 +80,22 @@ class Solver:
                 raise InputError(f"{name} must be from 1 to {MAX_STEPS:,}, not {limit}")
         if not 0 <= seed < 1 << 63:
             raise InputError(f"the seed must be from 0 to 2^63 − 1, not {seed}")
-        self._guesser = None
+        self._decoder = None
         if model != EXACT:
-            from equisolve.sudoku.guesser import Guesser  # the exact solver needs no torch
+            from equisolve.sudoku.networks.decoder import NetworkDecoder  # the exact solver needs no torch
 
-            source = DEFAULT_MODEL if model is None else model
-            self._guesser = Guesser(source, network, device, steps, attempts, seed, record)
+            source = SudokuDomain().default_model if model is None else model
+            self._decoder = NetworkDecoder(source, network, device, steps, attempts, seed, record)
         elif steps or attempts or network:
             raise InputError("the exact solver takes no steps, attempts or network")
+        self._batches = BatchSolver(
+            _Solving(), self._attempts, batch_size=self._decoder.batch_size if self._decoder else 4096
+        )
+
+    @property
+    def fingerprint(self) -> str:
+        """Text that changes with the network and the settings, so that a benchmark tells solvers apart."""
+        return self._decoder.fingerprint if self._decoder else EXACT
 
     def solve(self, puzzle: Puzzle, *, progress: bool = False) -> Result:
         """Solve one puzzle, as text or an array. A bad puzzle is an "invalid" result, not an exception."""
@@ -98,40 +103,39 @@ class Solver:
 
     def solve_many(self, puzzles: Iterable[Puzzle], *, progress: bool = False) -> Iterator[Result]:
         """One result for each puzzle, in order."""
-        if isinstance(puzzles, str):
-            raise InputError("solve_many takes several puzzles; use solve for one")
-        return self._solve(count_many(puzzles, limit=2), progress)
+        return self._batches.solve_many(puzzles, progress=progress)
 
     def solve_file(self, path: PathLike, *, progress: bool = False) -> Iterator[Result]:
         """The same for each record of a file, in flat memory. "-" is standard input."""
-        return self._solve(count_file(path, limit=2), progress)
+        return self._batches.solve_file(path, progress=progress)
 
-    def _solve(self, counts: Iterator[Count], progress: bool) -> Iterator[Result]:
-        size = self._guesser.batch_size if self._guesser else 4096
-        with progress_bar("solving", None, show=progress, unit=" puzzles", delay=2) as bar:
+    def _attempts(self, job: BatchJob[Grids]) -> list[Attempt]:
+        attempts = exact_attempts(job.problems, limit=2)
+        if self._decoder and (rows := [row for row, attempt in enumerate(attempts) if not attempt.invalid]):
+            answers = self._decoder(np.array(job.problems)[rows], lambda step: job.report(f"step {step:,}"))
+            for row, frames in zip(rows, answers, strict=True):
+                step, grid = frames[-1].step, frames[-1].grid
+                details = {"last": frames[-1], "frames": tuple(frames) if self._decoder.record else ()}
+                error = f"the network's grid breaks the rules at step {step:,}, its last"
+                attempts[row] = Attempt(grid, step, error=error, details={**attempts[row].details, **details})
+        return attempts
 
-            def report(step: int) -> None:
-                bar.set_postfix_str(f"step {step:,}", refresh=False)
-                bar.update(0)
 
-            while True:
-                began = time.perf_counter()
-                if not (batch := list(islice(counts, size))):
-                    return
-                valid = [count for count in batch if count.count]
-                if self._guesser and valid:
-                    results = iter(_from_network(self._guesser, valid, report))
-                else:
-                    seconds = (time.perf_counter() - began) / len(batch)
-                    results = (_from_exact_solver(count, seconds) for count in valid)
-                bar.clear()
-                for count in batch:
-                    yield (
-                        next(results)
-                        if count.count
-                        else Result(status="invalid", error=count.error, puzzle=count.puzzle)
-                    )
-                bar.update(len(batch))
+class _Solving(SudokuDomain):
+    def format(self, problem: Grids | None, result: solving.Result) -> Result:
+        count, last = result.details.get("count"), result.details.get("last")
+        return Result(
+            status=result.status,
+            solution=result.solution,
+            unique=count == 1 if count else None,
+            steps=result.nodes,
+            attempts=last.attempt if last else 0,
+            seconds=result.seconds,
+            error=result.error,
+            guess=last.grid if last and result.status == "unsolved" else None,
+            puzzle=None if problem is None else to_line(problem),
+            frames=result.details.get("frames", ()),
+        )
 
 
 def solve(
@@ -152,41 +156,3 @@ def solve(
     """
     solver = Solver(model, steps=steps, attempts=attempts, seed=seed, record=record, device=device)
     return solver.solve(puzzle)
-
-
-def _from_exact_solver(count: Count, seconds: float) -> Result:
-    return Result(
-        status="solved",
-        solution=count.solution,
-        unique=count.count == 1,
-        seconds=seconds,
-        puzzle=count.puzzle,
-    )
-
-
-def _from_network(guesser: Guesser, counts: list[Count], report: Callable[[int], None]) -> list[Result]:
-    """The batch's time is shared in proportion to the steps."""
-    began, results = time.perf_counter(), []
-    puzzles = np.array([parse_grid(count.puzzle or "") for count in counts])
-    answers = guesser(puzzles, report)
-    each = (time.perf_counter() - began) / sum(frames[-1].step for frames in answers)
-    checked = is_solution(puzzles, [parse_grid(frames[-1].grid) for frames in answers])
-    for count, frames, right in zip(counts, answers, checked, strict=True):
-        last = frames[-1]
-        results.append(
-            Result(
-                status="solved" if right else "unsolved",
-                solution=last.grid if right else None,
-                unique=count.count == 1,
-                steps=last.step,
-                attempts=last.attempt,
-                seconds=each * last.step,
-                error=None
-                if right
-                else f"the network's grid breaks the rules at step {last.step:,}, its last",
-                guess=None if right else last.grid,
-                puzzle=count.puzzle,
-                frames=tuple(frames) if guesser.record else (),
-            )
-        )
-    return results

@@ -150,3 +150,8 @@ def _closure(
 
 def _rounded(matrix: np.ndarray) -> bytes:
     return (matrix.round(6) + 0.0).tobytes()  # adding zero turns −0.0 into 0.0
+
+
+def parity(permutations: np.ndarray) -> np.ndarray:
+    """1 for each odd permutation along the last axis, and 0 for each even one."""
+    return np.triu(permutations[..., :, None] > permutations[..., None, :]).sum(axis=(-2, -1)) % 2

@@ -9,9 +9,10 @@ import torch
 from lightning.pytorch.plugins.io import TorchCheckpointIO
 
 from equisolve.errors import EquisolveError, InputError
-from equisolve.io.files import PathLike, check_header, write_atomically
-from equisolve.io.tensors import write_tensors
 from equisolve.models.files import FORMAT as MODEL_FORMAT
+from equisolve.runtime.paths import PathLike
+from equisolve.storage.files import check_header, write_atomically
+from equisolve.storage.tensors import write_tensors
 from equisolve.training.task import CHECKPOINT_FORMAT
 
 CHECKPOINT = "last.ckpt"

@@ -1,6 +1,8 @@
 """Reading a training config and its overrides, with LightningCLI."""
 
+import importlib
 import json
+import re
 from argparse import ArgumentError
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,9 +12,11 @@ import yaml
 from jsonargparse import Namespace
 from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
 
-from equisolve.errors import InputError
-from equisolve.io.configs import CONFIG_VERSION, check_config_version, config_error, read_config
-from equisolve.io.tracking import WandbSettings
+from equisolve.errors import MAX_DIGITS, InputError
+from equisolve.kinds import kinds
+from equisolve.storage.configs import CONFIG_VERSION, check_config_version, config_error, read_config
+from equisolve.storage.tracking import WandbSettings
+from equisolve.training.policy import PolicyTask  # noqa: F401  # a config may name it without its module
 from equisolve.training.task import Task
 
 
@@ -21,9 +25,13 @@ class Configuration(LightningCLI):
 
     def __init__(self, files: Sequence[Path], overrides: Sequence[str]) -> None:
         # Read here, since jsonargparse reports a missing file or bad YAML as something else.
-        arguments = [f"--config={json.dumps(read_config(path), default=str)}" for path in files] + [
-            *overrides
-        ]
+        configs = [json.dumps(read_config(path), default=str, ensure_ascii=False) for path in files]
+        if long := next(
+            (word for word in overrides if re.search(rf"(^|[=\[ ,])-?\d{{{MAX_DIGITS + 1}}}", word)), None
+        ):
+            raise InputError(f"{long[:40]}… has a number longer than the limit of {MAX_DIGITS} digits")
+        for module in (module for kind in kinds() for module in kind.trainable):
+            importlib.import_module(module)  # a config may name an imported class without its module
         super().__init__(
             Task,
             subclass_mode_model=True,
@@ -33,7 +41,7 @@ class Configuration(LightningCLI):
             load_from_checkpoint_support=False,
             trainer_defaults={"enable_checkpointing": False, "enable_model_summary": False},
             parser_kwargs={"prog": "equisolve train", "exit_on_error": False},
-            args=arguments,
+            args=[*(f"--config={config}" for config in configs), *overrides],
             run=False,
         )
 

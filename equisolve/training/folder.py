@@ -8,8 +8,8 @@ from typing import Any
 import yaml
 
 from equisolve.errors import InputError
-from equisolve.io.files import write_atomically
-from equisolve.io.folders import MARKER, lock_folder
+from equisolve.storage.files import write_atomically
+from equisolve.storage.folders import MARKER, lock_folder
 from equisolve.training.checkpoints import CHECKPOINT
 from equisolve.training.config import Configuration
 

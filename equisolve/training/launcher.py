@@ -16,9 +16,9 @@ from lightning.pytorch import Callback, Trainer
 from lightning.pytorch.loggers import Logger
 
 from equisolve.errors import EquisolveError, InputError
-from equisolve.io.configs import config_error
-from equisolve.io.machine import has_fast_bfloat16
-from equisolve.io.progress import notice
+from equisolve.runtime.machine import has_fast_bfloat16
+from equisolve.runtime.progress import notice
+from equisolve.storage.configs import config_error
 from equisolve.training.checkpoints import export_checkpoint
 from equisolve.training.config import Configuration
 from equisolve.training.folder import CONFIG, MODEL, RunFolder

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 from lightning.pytorch.loggers import Logger
 
 from equisolve.errors import EquisolveError, one_line
-from equisolve.io.files import append_line
-from equisolve.io.folders import run_id
-from equisolve.io.progress import notice
-from equisolve.io.tracking import WandbSettings, start_wandb
+from equisolve.runtime.progress import notice
+from equisolve.storage.files import append_line
+from equisolve.storage.folders import run_id
+from equisolve.storage.tracking import WandbSettings, start_wandb
 
 if TYPE_CHECKING:
     from wandb import Run

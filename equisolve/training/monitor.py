@@ -6,7 +6,7 @@ from typing import Any
 import psutil
 from lightning.pytorch import Callback, LightningModule, Trainer
 
-from equisolve.io.progress import progress_bar
+from equisolve.runtime.progress import progress_bar
 from equisolve.training.task import Task
 
 

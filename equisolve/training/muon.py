@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from equisolve.errors import InputError
+from equisolve.nn.layers import IrrepBlocks
 
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)  # Jordan et al. (2024)
 
@@ -41,9 +42,9 @@ class Muon(torch.optim.AdamW):
             raise InputError("learning rates and weight decay cannot be negative, and momentum is in [0, 1)")
         hidden: list[Tensor] = []
         rest: list[Tensor] = []
-        for name, parameter in params:
+        for _, parameter in params:
             matrix = _as_matrices(parameter) if kernels else parameter
-            (hidden if lr and _is_hidden(name, matrix) else rest).append(parameter)
+            (hidden if lr and _is_hidden(matrix) else rest).append(parameter)
         groups: list[dict[str, Any]] = [
             {"params": hidden, "lr": lr, "momentum": momentum, "weight_decay": weight_decay},
             {"params": rest},
@@ -95,7 +96,5 @@ def _as_matrices(tensor: Tensor) -> Tensor:
     return tensor.flatten(1) if tensor.ndim == 4 else tensor
 
 
-def _is_hidden(name: str, parameter: Tensor) -> bool:
-    if parameter.ndim == 3:
-        return "weights" in name.split(".")
-    return parameter.ndim == 2 and min(parameter.shape) >= 32
+def _is_hidden(parameter: Tensor) -> bool:
+    return isinstance(parameter, IrrepBlocks) or (parameter.ndim == 2 and min(parameter.shape) >= 32)

@@ -13,11 +13,12 @@ from torch import Tensor, nn
 
 from equisolve.cayley import seeded_generator
 from equisolve.errors import InputError
-from equisolve.io.files import header
-from equisolve.io.machine import describe_hardware, has_fast_bfloat16
+from equisolve.runtime.machine import describe_hardware, has_fast_bfloat16
+from equisolve.storage.files import header
 from equisolve.training.muon import Muon
 
 CHECKPOINT_FORMAT = ("checkpoint", 1)
+MAX_BATCH = 2**24
 
 
 class Task(LightningModule, ABC):
@@ -39,8 +40,11 @@ class Task(LightningModule, ABC):
         self, *, batch_size: int = 1056, optimizer: OptimizerCallable | None = None, warmup_steps: int = 20
     ) -> None:
         super().__init__()
-        if batch_size < 1 or warmup_steps < 0:
-            raise InputError(f"need batch_size ≥ 1 and warmup_steps ≥ 0, not {batch_size} and {warmup_steps}")
+        if not 1 <= batch_size <= MAX_BATCH or warmup_steps < 0:
+            raise InputError(
+                f"need a batch_size from 1 to {MAX_BATCH:,} and warmup_steps ≥ 0, "
+                f"not {batch_size} and {warmup_steps}"
+            )
         self.batch_size, self.make_optimizer, self.warmup_steps = batch_size, optimizer or Muon, warmup_steps
         self.seed = torch.initial_seed()
         self.batches = 0
@@ -73,7 +77,10 @@ class Task(LightningModule, ABC):
         return description
 
     def train_dataloader(self) -> Iterator[int]:
-        """Only a clock: a loader would repeat its data on every rank and after every resume."""
+        """An endless count in place of data, which each step generates for itself.
+
+        A real loader would repeat its data on every rank and after every resume.
+        """
         return itertools.count()
 
     def training_step(self, _: int) -> Tensor:

@@ -4,6 +4,7 @@ import sys
 
 from equisolve import blocks
 from equisolve.benchmark import BlockGames, BlockPlayer, Results
+from equisolve.benchmark.journal import parameters_only
 from tests.helpers import ROOT
 from tests.wandb_files import read_runs
 
@@ -45,6 +46,6 @@ def test_the_experiment_runs_every_player(tmp_path, monkeypatch):
 def test_the_docs_show_the_committed_results_of_the_shipped_player():
     results = Results.load(ROOT / "experiments/results/blocks.json")
     assert runpy.run_path(EXPERIMENT)["table"](results) in (ROOT / "docs/blocks.md").read_text("utf-8")
-    assert results.solvers[-1]["fingerprint"] == BlockPlayer().fingerprint
+    assert results.solvers[-1]["fingerprint"] == parameters_only(BlockPlayer().fingerprint)
     first = results.rows_of("tree-5")[0]["metrics"]
     assert blocks.play("tree-5").score == first["score"]

@@ -13,11 +13,11 @@ from equisolve.benchmark import (
     RandomCubes,
     Results,
     Scrambles,
-    cube_sets,
     run_config,
 )
 from equisolve.benchmark.downloads import Download
 from equisolve.cube import apply_moves
+from equisolve.cube.benchmark import sets as cube_sets
 from tests.helpers import ROOT
 
 SCRAMBLES = ["R U U F", "D L'"]

@@ -8,7 +8,8 @@ import pytest
 
 from equisolve import EquisolveError, InputError
 from equisolve.benchmark import Answer, ExternalSolver, Results, Scrambles, run_benchmark, run_config
-from equisolve.io.tracking import WandbSettings
+from equisolve.benchmark.journal import parameters_only
+from equisolve.storage.tracking import WandbSettings
 from tests.helpers import ROOT
 
 PEER = """
@@ -134,4 +135,6 @@ while not print("Ready!", flush=True):
     assert {row["status"] for row in results.rows} <= {"solved", "unsolved"}  # ours depend on the clock
     stored = Results.load(ROOT / f"experiments/results/time-{metric}.json")
     assert stored.config == results.config | {"limit": None}
-    assert [s["fingerprint"] for s in stored.solvers] == [s["fingerprint"] for s in results.solvers]
+    assert [s["fingerprint"] for s in stored.solvers] == [
+        parameters_only(s["fingerprint"]) for s in results.solvers
+    ]

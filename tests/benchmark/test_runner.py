@@ -7,10 +7,10 @@ from PIL import Image
 
 from equisolve import InputError
 from equisolve.benchmark import Answer, Case, CaseSet, Results, Verdict, WandbSettings, run_benchmark
-from equisolve.benchmark.cube_sets import Scrambles
-from equisolve.benchmark.cube_solvers import CubeNetwork
 from equisolve.benchmark.statistics import estimate
-from equisolve.io.tracking import start_wandb
+from equisolve.cube.benchmark.sets import Scrambles
+from equisolve.cube.benchmark.solvers import CubeNetwork
+from equisolve.storage.tracking import start_wandb
 from tests.wandb_files import read_runs
 
 OFF = WandbSettings(mode="disabled")

@@ -13,6 +13,7 @@ from equisolve.benchmark import (
     SudokuNetwork,
     run_benchmark,
 )
+from equisolve.benchmark.journal import parameters_only
 from equisolve.models import load_model
 from equisolve.models.files import weights_checksum
 from tests.helpers import ROOT
@@ -92,4 +93,4 @@ def test_the_docs_show_the_committed_results_of_the_shipped_models():
     assert runpy.run_path(EXPERIMENT)["table"](sets) in (ROOT / "docs/sudoku-networks.md").read_text("utf-8")
     measured = {s["fingerprint"][:8] for found in sets.values() for s in found["solvers"] if s["fingerprint"]}
     names = ("sudoku-cnn", "sudoku-lstm", "sudoku-equivariant")
-    assert measured == {weights_checksum(load_model(name).network) for name in names}
+    assert measured == {parameters_only(weights_checksum(load_model(name).network)) for name in names}

@@ -3,8 +3,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import assume, given, settings
-from hypothesis import strategies as st
+from hypothesis import assume, given, settings, strategies as st
 
 from equisolve import InputError, blocks
 from equisolve.blocks import Game, Placement, TreePlayer, Weights, costs, rules, search

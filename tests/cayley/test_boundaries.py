@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 import torch
 
-from equisolve import InputError, puzzles
-from equisolve import cube as cubes
+from equisolve import InputError, cube as cubes, puzzles
 from equisolve.cayley import (
     Beam,
     Found,
@@ -16,8 +15,8 @@ from equisolve.cayley import (
     Predictor,
     Search,
     as_predictor,
+    backends,
     endgame_table,
-    predictors,
     search,
 )
 from equisolve.cayley.classes import beam_classes
@@ -171,8 +170,8 @@ def test_a_torch_step_never_reads_a_tensor_on_the_host(cube, monkeypatch):
 
 def test_in_bfloat16_the_heads_stay_in_float32(cube, network, monkeypatch):
     """The GPU's precision, on the CPU."""
-    monkeypatch.setattr(predictors, "_suits_bfloat16", lambda *_: True)
-    monkeypatch.setattr(predictors, "obstacle", lambda _: "as on a GPU")
+    monkeypatch.setattr(backends, "_suits_bfloat16", lambda *_: True)
+    monkeypatch.setattr(backends, "obstacle", lambda _: "as on a GPU")
     half, states = as_predictor(network), torch.from_numpy(random_states(40, seed=0))
     values, exact = half(states).values, as_predictor(network, "torch")(states).values
     assert half.backend == "torch, bfloat16"

@@ -5,8 +5,7 @@ import time
 import pytest
 import torch
 
-from equisolve import InputError, puzzles
-from equisolve import cube as cubes
+from equisolve import InputError, cube as cubes, puzzles
 from equisolve.cayley import Beam, Greedy, as_predictor, search
 from equisolve.cayley.anytime import _length_step
 from equisolve.cube import parse_cube, random_states

@@ -64,7 +64,7 @@ def test_goal_and_images(run, tmp_path):
         ("cube solve R --table-depth 20", "the deepest that fits"),
         ("cube solve R --table-depth -1", "depth must be from 0"),
         ("cube solve R --table-depth 3 --greedy", "greedy"),
-        ("cube solve R --backend fast", "--backend"),
+        ("cube solve R --backend fast", "unknown backend"),
         ("benchmark --config absent.yaml --device cuda:99", "device cuda:99"),
         ("cube solve R --bean 5", "--bean"),
         ("cube solve R --model nothing", "no model file"),

@@ -4,7 +4,7 @@ import pytest
 
 from equisolve import InputError
 from equisolve.cube import apply_moves, draw_text
-from equisolve.cube.files import read_cube_file, record_stickers
+from equisolve.cube.domain import CubeDomain
 
 A, B = "R U' F2 D L", "[R, U] B"
 FA, FB = apply_moves(A, ""), apply_moves(B, "")
@@ -15,9 +15,9 @@ def read(tmp_path):
     def cubes(content, encoding="utf-8"):
         (tmp_path / "cubes").write_bytes(content.encode(encoding))
         found = []
-        for record in read_cube_file(tmp_path / "cubes"):
+        for record in CubeDomain().records(tmp_path / "cubes"):
             try:
-                found.append("".join(record_stickers(record)))
+                found.append(CubeDomain().problem(record).facelets)
             except InputError as error:
                 found.append(str(error))
         return found

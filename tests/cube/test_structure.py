@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from equisolve.cube import at_home, blocks, joined_pairs, oriented_edges, parse_cube, random_states
 from equisolve.cube.structure import in_domino_group

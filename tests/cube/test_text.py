@@ -3,8 +3,7 @@ import itertools
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from equisolve import InputError
 from equisolve.cube import apply_moves, draw_text, parse_cube, random_states, to_facelets

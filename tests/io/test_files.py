@@ -1,10 +1,10 @@
 import pytest
 
 from equisolve import EquisolveError, InputError
-from equisolve.io.configs import read_config
-from equisolve.io.files import append_line, read_lines, write_atomically
-from equisolve.io.folders import lock_folder
-from equisolve.io.text import read_text
+from equisolve.records.text import read_text
+from equisolve.storage.configs import read_config
+from equisolve.storage.files import append_line, read_lines, write_atomically
+from equisolve.storage.folders import lock_folder
 
 
 def test_a_failed_write_keeps_the_old_file_and_leaves_nothing_else(tmp_path, full_disk):

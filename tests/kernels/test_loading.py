@@ -43,7 +43,7 @@ def test_a_kernel_is_compiled_once_and_again_when_its_source_changes(index, monk
 )
 def test_damaged_code_is_never_run(index, tmp_path, damage, capsys):
     index()
-    [path] = (tmp_path / "kernels").iterdir()
+    [path] = (tmp_path / "kernels").glob("*.bin")
     path.write_bytes(damaged := damage(path.read_bytes()))
     assert index() == [0, 1, 3]
     assert path.read_bytes() != damaged

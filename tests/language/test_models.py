@@ -9,8 +9,6 @@ import yaml
 
 from equisolve import EquisolveError, InputError
 from equisolve.benchmark import GeneratedMazes, LanguageSolver, Results, run_benchmark, run_config
-from equisolve.io.files import read_lines
-from equisolve.io.tensors import read_tensors, write_tensors
 from equisolve.language import (
     CubeExamples,
     LanguageModel,
@@ -21,6 +19,8 @@ from equisolve.language import (
     write_archive,
 )
 from equisolve.models import PuzzlePolicy, save_model
+from equisolve.storage.files import read_lines
+from equisolve.storage.tensors import read_tensors, write_tensors
 from equisolve.training import train
 from tests.helpers import ROOT
 

@@ -8,9 +8,9 @@ import torch
 from equisolve import InputError
 from equisolve.cayley import Symmetry
 from equisolve.cube import Cube, random_states
-from equisolve.io.tensors import read_tensors, write_tensors
 from equisolve.models import PuzzlePolicy, load_model, save_model, shipped_models
 from equisolve.nn import PolicyNetwork
+from equisolve.storage.tensors import read_tensors, write_tensors
 from equisolve.symmetry import FourierBasis, fourier_basis
 from tests.helpers import ROOT, DropoutNetwork
 

@@ -4,9 +4,9 @@ import torch
 
 from equisolve import InputError, probing
 from equisolve.cube import parse_cube, random_states, to_facelets
+from equisolve.cube.probing.edits import random_edits
+from equisolve.cube.probing.solutions import follow, path_of
 from equisolve.models import PuzzlePolicy
-from equisolve.probing.edits import random_edits
-from equisolve.probing.solutions import follow, path_of
 from tests.helpers import DropoutNetwork, Indifferent, randomise
 
 STATES = random_states(5, seed=0)

@@ -5,18 +5,18 @@ import sys
 import numpy as np
 import pytest
 import torch
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from sympy.combinatorics import Permutation, PermutationGroup
 
 from equisolve import InputError, cube, puzzles
 from equisolve.benchmark import PuzzleScrambles, Results, run_config
+from equisolve.benchmark.journal import parameters_only
 from equisolve.cayley import Beam, NonCancellingWalks, Symmetry, endgame_table, search, seeded_generator
+from equisolve.cube.pocket import cube2_table
 from equisolve.models import PuzzlePolicy, load_model
 from equisolve.models.files import weights_checksum
 from equisolve.nn import assert_equivariant, equivariance_error
 from equisolve.puzzles import colouring, cube2_distances, load_puzzle, parse_state
-from equisolve.puzzles.pocket import cube2_table
 from tests.helpers import ROOT, Indifferent, randomise
 
 TURNS = [face + suffix for face in "URFDLB" for suffix in ("", "'", "2")]
@@ -155,6 +155,6 @@ def test_the_benchmark_and_its_committed_results(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "argv", ["", "--count=20", f"--out={tmp_path / 'g.json'}"])
     runpy.run_path(ROOT / "experiments/cube2_greedy.py", run_name="__main__")
     stored = json.loads((ROOT / "experiments/results/cube2-greedy.json").read_text())
-    assert json.loads((tmp_path / "g.json").read_text())["model"] == stored["model"]
+    assert parameters_only(json.loads((tmp_path / "g.json").read_text())["model"]) == stored["model"]
     *_, solver = Results.load(ROOT / "experiments/results/cube2.json").solvers
-    assert solver["fingerprint"].startswith(weights_checksum(load_model("cube2").network))
+    assert solver["fingerprint"].startswith(parameters_only(weights_checksum(load_model("cube2").network)))

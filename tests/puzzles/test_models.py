@@ -1,18 +1,20 @@
 """The configs, the shipped models, and the results that the docs quote."""
 
 import json
+import math
 
 import pytest
 import yaml
 
 from equisolve import InputError, cube, probing, puzzles
 from equisolve.benchmark import PuzzleStates, Results, run_config
-from equisolve.benchmark.cube_plots import rates_by_depth
+from equisolve.benchmark.depths import rates_by_depth
+from equisolve.benchmark.journal import parameters_only
 from equisolve.cayley import Beam
 from equisolve.models import load_model
 from equisolve.puzzles import Stage, colouring, load_chain, load_puzzle, parse_state
 from equisolve.training import train
-from tests.helpers import ROOT, SOLVED
+from tests.helpers import ROOT, SOLVED, Indifferent
 
 TRAINING = sorted([*(ROOT / "configs/puzzles").iterdir(), *(ROOT / "configs/staged").iterdir()])
 BENCHMARKS = sorted((ROOT / "configs/benchmark/staged").iterdir())
@@ -21,20 +23,28 @@ each = {"ids": lambda path: path.stem}
 
 
 @pytest.mark.parametrize("config", TRAINING, **each)
-def test_every_config_trains_a_model_that_solves_one_move(config, tmp_path):
-    small = ["--trainer.max_steps=1", "--model.batch_size=32", "--evaluations=0", "--wandb.mode=disabled"]
-    small += ["--model.network.widths=[2]", "--trainer.accelerator=cpu"]
+def test_every_config_trains_a_model_that_undoes_one_move(config, tmp_path):
+    small = ["--trainer.max_steps=40", "--model.batch_size=96", "--evaluations=0", "--wandb.mode=disabled"]
+    small += ["--model.walks.length=1", "--model.walks.shallow=0", "--model.network.lookahead=0"]
+    small += [f"--model.network.widths=[{64 if 'dense' in config.stem else 8}]", "--model.network.blocks=0"]
+    small += ["--trainer.accelerator=cpu", "--trainer.precision=32-true", "--model.warmup_steps=1"]
+
     model = load_model(train(["--config", config, f"--trainer.default_root_dir={tmp_path}", *small]))
     name = model.record["puzzle"]["name"]
     chain, _, number = name.rpartition("-")
     puzzle = load_chain(chain).stages[int(number) - 1] if number.isdigit() else load_puzzle(name)
-    move = next(name for name in puzzle.move_names if not puzzle.is_solved(parse_state(puzzle, name)))
-    assert puzzles.solve(move, puzzle, model=model, plain=True, beam=40).moves == 1
+    moves = [name for name in puzzle.move_names if not puzzle.is_solved(parse_state(puzzle, name))]
+
+    def undone(network):
+        results = puzzles.Solver(puzzle, network, greedy=True, max_moves=1).solve_many(moves)
+        return sum(result.status == "solved" for result in results)
+
+    assert undone(model) == len(moves) > undone(Indifferent(puzzle))
 
 
 @pytest.mark.parametrize("config", BENCHMARKS, **each)
 def test_each_benchmark_runs_and_its_results_are_of_the_shipped_models(config, tmp_path):
-    """Models that are not shipped give way to shipped ones, and the searches are cut short."""
+    """Models that are not shipped give way to shipped ones, and the cases are two moves deep."""
     document = yaml.safe_load(config.read_text("utf-8"))
     stored = Results.load(ROOT / f"experiments/results/{config.stem}.json")
     assert stored.config == document | {"limit": None}
@@ -42,6 +52,10 @@ def test_each_benchmark_runs_and_its_results_are_of_the_shipped_models(config, t
     if "path" in cases:
         (tmp_path / "cubes").write_text("R 2U")
         cases["path"] = str(tmp_path / "cubes")
+    elif "depths" in cases:
+        cases["depths"] = [2]
+    else:
+        document["test_set"] = {"class_path": "equisolve.benchmark.Scrambles", "init_args": {"depths": [2]}}
     del document["solvers"][1:-1]
     for solver in document["solvers"]:
         solver.pop("sweep", None)
@@ -49,11 +63,13 @@ def test_each_benchmark_runs_and_its_results_are_of_the_shipped_models(config, t
         if arguments.get("model", "").startswith("runs/"):
             del arguments["model"]
         if not arguments.get("greedy"):
-            arguments |= {"beam": 2, "max_width": None, "table_depth": 0, "max_moves": 4}
+            arguments |= {"beam": 8, "max_width": None, "table_depth": 0, "max_moves": 20}
     (tmp_path / "c.yaml").write_text(yaml.safe_dump(document))
     fresh = run_config(tmp_path / "c.yaml", out=tmp_path, limit=1, wandb_mode="disabled")
-    assert {row["status"] for row in fresh.rows} <= {"solved", "unsolved"}
-    checksums = [results.solvers[0]["fingerprint"].partition("(")[0] for results in (fresh, stored)]
+    assert {row["status"] for row in fresh.rows} == {"solved"}
+    checksums = [
+        parameters_only(results.solvers[0]["fingerprint"]).partition("(")[0] for results in (fresh, stored)
+    ]
     assert checksums[0] == checksums[1]
 
 
@@ -126,7 +142,10 @@ def test_probes_take_other_puzzles_and_stages(puzzle, irreps):
     assert subject.respond(feature, top.states)[:, 0] == pytest.approx(top.activations, abs=1e-3)
     assert probing.orbit_error(subject, top.states) < 1e-2
     assert len(probing.irrep_energy(subject, top.states)["layers.1"]) == irreps
-    assert probing.Ablations(subject, states=52, scrambles=2).performance(feature).loss > 0
+    ablations = probing.Ablations(subject, states=260, scrambles=2)
+    whole, without = ablations.performance().loss, ablations.performance(feature).loss
+    assert whole < 0.9 * math.log(len(subject.puzzle.moves))
+    assert without != pytest.approx(whole, abs=1e-4)
     assert {score.quantity for score in probing.linear_probes(subject, states=260)} == {
         "distance",
         "solved pieces",

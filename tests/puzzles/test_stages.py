@@ -6,8 +6,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 import torch
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from sympy.combinatorics import Permutation, PermutationGroup
 
 from equisolve import InputError, cube, puzzles
@@ -16,7 +15,7 @@ from equisolve.models import PuzzlePolicy
 from equisolve.nn import assert_equivariant, equivariance_error
 from equisolve.puzzles import Chain, CustomPuzzle, Stage, colouring, load_chain, load_puzzle, parse_state
 from equisolve.puzzles.reach import may_be_solvable
-from equisolve.puzzles.routes import shorten
+from equisolve.puzzles.shortening import shorten
 from equisolve.puzzles.stages import products
 from equisolve.puzzles.text import parse_moves
 from tests.helpers import SOLVED, Indifferent, exact_distances, randomise

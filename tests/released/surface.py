@@ -103,7 +103,7 @@ if __name__ == "__main__":
     modules = [equisolve, *(importlib.import_module(info.name) for info in infos)]
     packages = [module.__name__ for module in modules if getattr(module, "__all__", None)]
     surface = {
-        "packages": {package: None for package in packages},
+        "packages": dict.fromkeys(packages),
         "names": public_names(packages),
         "modules": {module.__name__: defined(module) for module in modules},
         "commands": commands(build_parser()),

@@ -2,8 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from equisolve import InputError, sudoku
 from equisolve.sudoku.files import read_sudoku_file

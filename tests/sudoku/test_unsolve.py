@@ -4,8 +4,7 @@ from threading import Thread
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from equisolve import InputError, sudoku
 from equisolve.sudoku.unsolve import Game, Server

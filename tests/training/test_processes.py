@@ -13,8 +13,8 @@ from unittest.mock import Mock
 import pytest
 import torch
 
-from equisolve.io.tracking import WandbSettings
 from equisolve.models import load_model
+from equisolve.storage.tracking import WandbSettings
 from equisolve.training import train
 from equisolve.training.checkpoints import read_checkpoint
 from equisolve.training.logger import RunLogger

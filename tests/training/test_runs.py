@@ -8,8 +8,8 @@ import torch
 import yaml
 
 from equisolve import EquisolveError, InputError
-from equisolve.io.files import read_lines
 from equisolve.models import load_model
+from equisolve.storage.files import read_lines
 from equisolve.training import Interrupted, export_checkpoint, launcher, task, train
 from equisolve.training.checkpoints import read_checkpoint
 from tests.helpers import ROOT, same_weights, script, tiny

@@ -4,8 +4,8 @@ import yaml
 
 from equisolve import InputError, sudoku
 from equisolve.cayley import seeded_generator
-from equisolve.io.files import read_lines
 from equisolve.models import load_model
+from equisolve.storage.files import read_lines
 from equisolve.training import Interrupted, RecurrentSudokuTask, SudokuPuzzles, train
 from tests.helpers import ROOT, same_weights, script
 from tests.sudoku.networks import Lookup, Slow

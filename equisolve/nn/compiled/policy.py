@@ -10,7 +10,6 @@ from threadpoolctl import threadpool_limits
 from torch import Tensor, nn
 
 from equisolve.errors import InputError
-from equisolve.io.tensors import weights_checksum
 from equisolve.kernels import TARGET, Kernel, aligned, available
 from equisolve.kernels.threads import on_threads
 from equisolve.nn.compiled.embedding import embed
@@ -19,6 +18,7 @@ from equisolve.nn.compiled.program import ONE
 from equisolve.nn.inputs import PairInputs
 from equisolve.nn.layers import GroupLinear, Lift, Readout
 from equisolve.nn.policy import PolicyNetwork, Residual
+from equisolve.storage.tensors import weights_checksum
 
 BATCH = 64  # states that share one pass over the first layer's table
 _CALL = 2**15  # states between chances for Ctrl-C

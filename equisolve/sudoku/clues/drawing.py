@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from equisolve.drawing.boards import RULE, ruled, side_by_side
+from equisolve.drawing.figures import check_image_path, new_figure, save_figure
 from equisolve.errors import InputError
-from equisolve.io.boards import RULE, ruled, side_by_side
-from equisolve.io.figures import check_image_path, new_figure, save_figure
-from equisolve.io.files import PathLike
+from equisolve.runtime.paths import PathLike
 from equisolve.sudoku.clues.unavoidable import UnavoidableSet
 from equisolve.sudoku.drawing import board_axes
 

@@ -8,17 +8,18 @@ from typing import Literal, get_args
 import numpy as np
 
 from equisolve.errors import InputError
-from equisolve.io.files import PathLike
-from equisolve.io.interrupts import noting_interrupt
-from equisolve.io.progress import progress_bar
-from equisolve.io.splitmix import check_seed, new_state
-from equisolve.io.tables import Record
+from equisolve.records.record import Record
+from equisolve.runtime.interrupts import noting_interrupt
+from equisolve.runtime.paths import PathLike
+from equisolve.runtime.progress import progress_bar
+from equisolve.runtime.splitmix import check_seed, new_state
 from equisolve.sudoku.clues.restarts import Restarts
 from equisolve.sudoku.clues.unavoidable import unavoidable_sets
 from equisolve.sudoku.clues.walk import Walk
-from equisolve.sudoku.counting import Puzzle, count
+from equisolve.sudoku.counting import count
+from equisolve.sudoku.domain import Puzzle
 from equisolve.sudoku.exact import solve_exactly
-from equisolve.sudoku.files import located, parse_grid, read_sudoku_file
+from equisolve.sudoku.files import parse_grid, read_sudoku_file
 from equisolve.sudoku.grids import FEWEST_CLUES, Grids, to_line
 
 Strategy = Literal["walk", "random", "seeded", "greedy"]
@@ -104,7 +105,7 @@ def minimize_file(
                 found = minimize(
                     record.text, seconds=seconds, strategy=strategy, seed=seed, progress=progress
                 )
-            yield Minimized(status="invalid", error=located(record, found.error)) if found.error else found
+            yield Minimized(status="invalid", error=record.located(found.error)) if found.error else found
             if found.interrupted:
                 return
 

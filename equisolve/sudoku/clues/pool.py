@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import uint64 as at
 
-from equisolve.io.compiled import count_ones, kernel, trailing_zeros
+from equisolve.runtime.jit import count_ones, kernel, trailing_zeros
 from equisolve.sudoku.bitboards import Words, ban, load, new_stack, search_near
 from equisolve.sudoku.grids import Grids
 

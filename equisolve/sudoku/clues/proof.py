@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from equisolve.io.compiled import as_word, count_ones, kernel
+from equisolve.runtime.jit import as_word, count_ones, kernel
 from equisolve.sudoku.bitboards import Words
 from equisolve.sudoku.clues.pool import Pool, nth, refute, single
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from equisolve.io.compiled import as_word, kernel
-from equisolve.io.splitmix import State, below, random_order
+from equisolve.runtime.jit import as_word, kernel
+from equisolve.runtime.splitmix import State, below, random_order
 from equisolve.sudoku.bitboards import load, new_stack, search
 from equisolve.sudoku.generator import thin
 from equisolve.sudoku.grids import FEWEST_CLUES, Grids

@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from equisolve.errors import InputError
-from equisolve.io.compiled import kernel
-from equisolve.io.progress import progress_bar
+from equisolve.runtime.jit import kernel
+from equisolve.runtime.progress import progress_bar
 from equisolve.sudoku.bitboards import load, new_stack, search
-from equisolve.sudoku.counting import Puzzle, count
+from equisolve.sudoku.counting import count
+from equisolve.sudoku.domain import Puzzle
 from equisolve.sudoku.files import parse_grid
 from equisolve.sudoku.grids import UNITS, UNITS_OF, Grids, is_solution, to_line
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from equisolve.io.compiled import count_ones, kernel
-from equisolve.io.splitmix import State, below
+from equisolve.runtime.jit import count_ones, kernel
+from equisolve.runtime.splitmix import State, below
 from equisolve.sudoku.bitboards import Words
 from equisolve.sudoku.clues.pool import Pool, forget, fragile, narrow, new_pool, nth, refute, single
 from equisolve.sudoku.clues.proof import exhaust

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from equisolve.errors import InputError
-from equisolve.io.files import PathLike
-from equisolve.io.progress import notice
-from equisolve.io.text import display_name
+from equisolve.records.text import display_name
+from equisolve.runtime.paths import PathLike
+from equisolve.runtime.progress import notice
 from equisolve.sudoku.clues.unavoidable import missed_set
 from equisolve.sudoku.counting import count_file
 from equisolve.sudoku.files import parse_grid

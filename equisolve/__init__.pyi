@@ -1,0 +1,3 @@
+from .errors import EquisolveError as EquisolveError, InputError as InputError
+
+__version__: str

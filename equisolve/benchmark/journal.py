@@ -1,0 +1,94 @@
+"""The answers of a benchmark so far, so that nothing is done twice, and no answer serves another solver."""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from equisolve.benchmark.protocols import Case
+from equisolve.benchmark.results import Row
+from equisolve.errors import InputError
+from equisolve.runtime.progress import notice
+from equisolve.storage.files import (
+    append_line,
+    check_header,
+    header,
+    is_intact,
+    read_lines,
+    sealed,
+    write_atomically,
+)
+
+FORMAT = ("journal", 2)
+_FIELDS = {
+    "key": str,
+    "solution": str | None,
+    "nodes": int | None,
+    "seconds": float | int,
+    "peak_mb": int,
+    "error": str | None,
+}
+
+
+class Journal:
+    """A header, and a line for each answer. Each line has a checksum, and a damaged one is left out.
+
+    A line of version 1 has none, and its key was made when a fingerprint covered only a network's parameters.
+    """
+
+    def __init__(self, path: Path, test_set: str, *, restart: bool) -> None:
+        self.path, lines = path, [] if restart else list(read_lines(path))
+        if not lines:
+            write_atomically(path, json.dumps(sealed(header(*FORMAT) | {"test_set": test_set})) + "\n")
+        elif (
+            _has_header(lines)
+            and (earlier := check_header(lines[0], *FORMAT, path).get("test_set")) != test_set
+        ):
+            raise InputError(
+                f"{path.parent} holds a benchmark on {earlier}: choose another folder, or use --restart"
+            )
+        unsealed = bool(lines) and _is_version_1(lines[0])
+        answers = [line for line in lines if _is_answer(line, unsealed=unsealed)]
+        if damaged := sum(not is_intact(line) for line in lines[1:]) - sum(
+            "crc32" not in line for line in answers
+        ):
+            notice(f"note: {damaged} lines of {path} are damaged, so their cases run again")
+        self._answers = {(line["key"], "crc32" in line): line for line in answers if line["error"] is None}
+
+    def find(self, solver: Row, case: Case) -> Row | None:
+        """The answer that a solver with this description gave, unless it failed with an error."""
+        older = solver | {"fingerprint": parameters_only(solver["fingerprint"])}
+        line = self._answers.get((_key(solver, case), True)) or self._answers.get((_key(older, case), False))
+        return line and {name: value for name, value in line.items() if name not in ("key", "crc32")}
+
+    def add(self, solver: Row, case: Case, answer: Row) -> None:
+        append_line(self.path, sealed({"key": _key(solver, case), **answer}))
+
+
+def parameters_only(fingerprint: Any) -> Any:
+    """A fingerprint as version 1 had it, without the second half of each `weights_checksum`."""
+    return re.sub(r"\+[0-9a-f]{8}\b", "", fingerprint) if isinstance(fingerprint, str) else fingerprint
+
+
+def _key(solver: Row, case: Case) -> str:
+    identity = json.dumps(solver, sort_keys=True, default=str)
+    return hashlib.sha256(json.dumps([identity, case.id, case.problem]).encode()).hexdigest()[:24]
+
+
+def _has_header(lines: list[Row]) -> bool:
+    """False if damage took it. The answers still serve, since each key covers its problem."""
+    return (
+        bool(is_intact(lines[0]) and "format" in lines[0])
+        or _is_version_1(lines[0])
+        or not any(map(is_intact, lines))
+    )
+
+
+def _is_version_1(line: Row) -> bool:
+    return line.get("version") == 1 and "crc32" not in line
+
+
+def _is_answer(line: Row, *, unsealed: bool) -> bool:
+    trusted = is_intact(line) or (unsealed and "crc32" not in line)
+    return trusted and all(name in line and isinstance(line[name], kind) for name, kind in _FIELDS.items())

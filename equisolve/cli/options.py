@@ -1,0 +1,114 @@
+"""The options that the commands of several puzzles share."""
+
+import gc
+import importlib
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from equisolve.errors import InputError
+
+EXIT_STATUS_HELP = "Exit status: 0 if all are solved, 1 if any is unsolved, 2 if any input is invalid."
+
+
+def command_group(commands: Any, name: str, summary: str) -> Any:
+    """Add ``equisolve NAME``, and return its own subparsers.
+
+    Args:
+        commands: The subparsers of ``equisolve``, as a kind's ``commands`` function gets them.
+        name: The group's name.
+        summary: Its line in ``equisolve --help``.
+    """
+    return commands.add_parser(name, help=summary).add_subparsers(
+        title="commands", metavar="COMMAND", required=True
+    )
+
+
+def given_input(options: Namespace, words: Sequence[str], noun: str) -> str | None:
+    """The one input on the command line, or None if --file is given in its place."""
+    if bool(words) == (options.file is not None):
+        raise InputError(f"give either {noun} or --file F")
+    return " ".join(words) if words else None
+
+
+def network_class(options: Namespace) -> type | None:
+    from equisolve.storage.classes import import_class
+
+    return import_class(options.network) if options.network else None
+
+
+def import_quickly(module: str) -> None:
+    """Import a solver with garbage collection paused, and keep what that made out of later collections.
+
+    Importing torch makes hundreds of thousands of objects. Passes over them would add about half a second.
+    """
+    if "torch" not in sys.modules and gc.isenabled():
+        gc.disable()
+        try:
+            importlib.import_module(module)
+            gc.freeze()
+        finally:
+            gc.enable()
+
+
+def add_search_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--beam",
+        type=int,
+        metavar="N",
+        help="one search this wide (default: 1024, then wider after a failure, to 65536)",
+    )
+    add("--greedy", action="store_true", help="take the policy's best move at each step, with no other help")
+    add("--plain", action="store_true", help="the published beam search: no value, inverse or endgame table")
+    add(
+        "--seconds",
+        type=float,
+        metavar="S",
+        help="give each input's best answer within this time, loading aside; --beam then limits the width",
+    )
+    add(
+        "--table-depth",
+        type=int,
+        metavar="N",
+        help="moves that the endgame table covers; 0 for none (default: what fits in about 80 MB)",
+    )
+    add(
+        "--backend",
+        default="auto",
+        metavar="NAME",
+        help="auto (the default) compiles the network where it can; compiled insists on that; torch is the "
+        "slower reference; module.function is your own",
+    )
+    add(
+        "--search",
+        metavar="CLASS",
+        help="a search of your own, as module.Class or as YAML with its init_args",
+    )
+
+
+def search_options(options: Namespace) -> dict[str, Any]:
+    """A solver's arguments, from `add_search_options` and --device."""
+    names = ("beam", "greedy", "plain", "seconds", "table_depth", "backend", "device")
+    search = None
+    if options.search:
+        from equisolve.storage.classes import instantiate
+        from equisolve.storage.configs import parse_yaml
+
+        search = instantiate(parse_yaml(options.search, "--search"), "--search")
+    return {name: getattr(options, name) for name in names} | {"search": search}
+
+
+def add_network_options(parser: ArgumentParser, item: str) -> None:
+    add = parser.add_argument
+    add("--network", metavar="CLASS", help="the class of your own network, as module.Class")
+    add("--device", default="cpu", help="cpu (the default), cuda, cuda:N or auto")
+    add("--json", action="store_true", help=f"print one JSON object for each {item}")
+
+
+def add_drawing_options(parser: ArgumentParser, item: str, drawn: str) -> None:
+    add = parser.add_argument
+    add("--draw", action="store_true", help=f"draw each {item} and {drawn}, in the terminal")
+    add("--image", type=Path, metavar="PATH", help="draw them to a .png, .svg or .pdf; numbered with --file")

@@ -1,0 +1,61 @@
+"""Printing results and pictures."""
+
+import json
+import os
+import shutil
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Collection, Iterable
+from pathlib import Path
+from typing import Any
+
+EXIT_STATUS = {"solved": 0, "unsolved": 1, "invalid": 2}
+
+
+def print_results(
+    options: Namespace,
+    results: Iterable[Any],
+    line: Callable[[Any], str],
+    *,
+    after: Callable[[int, Any], None] | None = None,
+    hidden: Collection[str] = (),
+    flush: bool = True,
+    refused: bool = True,
+) -> int:
+    """Print each result as text or as JSON, and return the exit status of the worst.
+
+    Args:
+        options: The parsed command, with ``json`` and ``file``.
+        results: Dataclasses or named tuples, each with a ``status`` and an ``error``.
+        line: Gives a result's text.
+        after: Called with each result's number, from 1, and the result, once that is printed.
+        hidden: Fields to leave out of the JSON.
+        flush: Send each line at once. Turn it off where thousands come in a second.
+        refused: Whether an invalid input, unless it is from a file, gets an error in place of its line.
+    """
+    status = 0
+    for number, result in enumerate(results, start=1):
+        status = max(status, EXIT_STATUS[result.status])
+        if options.json:
+            fields = result._asdict() if isinstance(result, tuple) else vars(result)  # type: ignore[attr-defined]
+            print(json.dumps({key: value for key, value in fields.items() if key not in hidden}), flush=flush)
+        elif options.file is None and result.status == "invalid" and refused:
+            print(f"error: {result.error}", file=sys.stderr)
+        else:
+            print(line(result), flush=flush)
+        if after:
+            after(number, result)
+    return status
+
+
+def show(options: Namespace, draw: Callable[..., str]) -> None:
+    """Print ``draw(colour=, width=)``, where it does not spoil --json."""
+    stream = sys.stderr if options.json else sys.stdout
+    colour = stream.isatty() and not os.environ.get("NO_COLOR")
+    print(draw(colour=colour, width=shutil.get_terminal_size().columns), file=stream)
+
+
+def image_path(options: Namespace, number: int) -> Path:
+    return (
+        options.image if options.file is None else options.image.with_stem(f"{options.image.stem}-{number}")
+    )

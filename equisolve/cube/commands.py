@@ -1,0 +1,174 @@
+"""`equisolve cube` and `equisolve probe`."""
+
+from __future__ import annotations
+
+import json
+from argparse import Namespace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from equisolve.cli.options import (
+    EXIT_STATUS_HELP,
+    add_drawing_options,
+    add_network_options,
+    add_search_options,
+    command_group,
+    given_input,
+    import_quickly,
+    network_class,
+    search_options,
+)
+from equisolve.cli.output import image_path, print_results, show
+from equisolve.errors import InputError
+
+if TYPE_CHECKING:
+    from equisolve.cube import Result
+
+
+def add_commands(commands: Any) -> None:
+    group = command_group(commands, "cube", "solve and scramble Rubik's cubes")
+    _add_solve(group)
+    _add_scramble(group)
+    _add_probe(commands)
+
+
+def _add_solve(commands: Any) -> None:
+    parser = commands.add_parser(
+        "solve",
+        help="solve cubes with a trained network",
+        description="Solve cubes with a trained network. Every answer is replayed before it is printed.",
+        epilog=EXIT_STATUS_HELP,
+    )
+    add = parser.add_argument
+    add("cube", nargs="*", metavar="CUBE", help="a scramble, or 54 facelets in the order URFDLB")
+    add("--file", metavar="F", help="a text, CSV, TSV or JSON file of cubes; - is standard input")
+    add_search_options(parser)
+    add("--metric", choices=["qtm", "htm"], help="quarter or half turns (default: the model's)")
+    add("--model", metavar="NAME|PATH", help="a shipped model, a model file or a run folder")
+    add("--goal", metavar="CUBE", help="reach this pattern instead of the solved cube")
+    add_network_options(parser, "cube")
+    add_drawing_options(parser, "cube", "its solution")
+    parser.set_defaults(run=_solve)
+
+
+def _solve(options: Namespace) -> int:
+    text = given_input(options, options.cube, "a cube")
+    import_quickly("equisolve.cube.solver")
+    from equisolve.cube import Solver, draw_image, draw_text
+    from equisolve.drawing.figures import check_image_path
+    from equisolve.runtime.machine import keep_freed_memory
+
+    if options.image:
+        check_image_path(options.image)
+    keep_freed_memory()
+    solver = Solver(
+        options.model,
+        metric=options.metric,
+        network=network_class(options),
+        **search_options(options),
+    )
+    if text is None:
+        results = solver.solve_file(options.file, goal=options.goal, progress=True)
+    else:
+        results = solver.solve_many([text], goal=options.goal, progress=True)
+
+    def draw(number: int, result: Result) -> None:
+        if result.facelets and options.draw:
+            show(options, partial(draw_text, text or result.facelets, result.solution or ""))
+        if result.facelets and options.image:
+            draw_image(image_path(options, number), text or result.facelets, result.solution or "")
+
+    return print_results(options, results, _line, after=draw)
+
+
+def _line(result: Result) -> str:
+    """The moves, then a comment: so the line is valid notation."""
+    if result.status != "solved":
+        return f"// {result.status}: {result.error}"
+    if not result.solution:
+        return "// already solved"
+    effort = f"{result.nodes:,} nodes, {result.seconds:.2f} s"
+    return f"{result.solution}  // {result.qtm} qtm, {result.htm} htm, {effort}"
+
+
+def _add_scramble(commands: Any) -> None:
+    summary = "print random scrambles, or uniformly random cubes"
+    parser = commands.add_parser("scramble", help=summary, description=summary)
+    add = parser.add_argument
+    add("--count", type=int, default=1, metavar="N", help="how many (default: 1)")
+    add("--length", type=int, metavar="N", help="moves in each scramble (default: 25)")
+    add("--metric", choices=["qtm", "htm"], help="whether half turns are moves (default: htm)")
+    add("--uniform", action="store_true", help="print the facelets of uniformly random cubes instead")
+    add("--seed", type=int, metavar="S", help="repeat an earlier output")
+    add("--json", action="store_true", help="print one JSON object for each cube")
+    parser.set_defaults(run=_scramble)
+
+
+def _scramble(options: Namespace) -> int:
+    if options.uniform and (options.length is not None or options.metric):
+        raise InputError("--uniform draws cubes without moves, so it takes no --length or --metric")
+
+    from equisolve.cube import parse_cube, random_scrambles, random_states, to_facelets
+
+    if options.uniform:
+        for facelets in map(to_facelets, random_states(options.count, seed=options.seed)):
+            print(json.dumps({"facelets": facelets}) if options.json else facelets)
+        return 0
+    length = 25 if options.length is None else options.length
+    for scramble in random_scrambles(
+        options.count, length, metric=options.metric or "htm", seed=options.seed
+    ):
+        if options.json:
+            print(json.dumps({"scramble": scramble, "facelets": to_facelets(parse_cube(scramble))}))
+        else:
+            print(scramble)
+    return 0
+
+
+_SETTINGS = {
+    "states": (int, "N", "states searched for each feature's strongest (default: 200000)"),
+    "min_depth": (int, "D", "the shallowest of those states (default: 10)"),
+    "features": (int, "N", "the most features described at each probe point (default: 52)"),
+    "cubes": (int, "N", "random cubes whose solutions are followed (default: 32)"),
+    "beam": (int, "N", "the width of the search that solves them (default: 256)"),
+    "effort": (float, "X", "scales every other sample and search (default: 1)"),
+    "seed": (int, "S", "picks all states (default: 0)"),
+}
+
+
+def _add_probe(commands: Any) -> None:
+    parser = commands.add_parser(
+        "probe",
+        help="report what a cube network's neurons do",
+        description="Describe a cube network's features and solutions, in report.json and index.html.",
+    )
+    add = parser.add_argument
+    add("--out", required=True, type=Path, metavar="DIR", help="the output folder")
+    add("--model", metavar="NAME|PATH", help="a shipped model, a model file or a run folder")
+    add("--network", metavar="CLASS", help="the class of your own network, as module.Class")
+    add("--points", nargs="+", metavar="NAME", help="the probe points to study (default: all)")
+    for name, (kind, metavar, text) in _SETTINGS.items():
+        add(f"--{name.replace('_', '-')}", type=kind, metavar=metavar, help=text)
+    add("--device", default="cpu", help="cpu (the default), cuda, cuda:N or auto")
+    add("--wandb.mode", dest="mode", choices=["offline", "online", "disabled"], help="default: offline")
+    parser.set_defaults(run=_probe)
+
+
+def _probe(options: Namespace) -> int:
+    from equisolve.cube.probing import ProbeSettings, probe, write_report
+    from equisolve.probing import Subject
+    from equisolve.runtime.machine import keep_freed_memory
+    from equisolve.storage.folders import lock_folder
+    from equisolve.storage.tracking import WandbSettings
+
+    keep_freed_memory()
+    settings = ProbeSettings(
+        **{name: value for name in _SETTINGS if (value := vars(options)[name]) is not None}
+    )
+    network = network_class(options)
+    subject = Subject(options.model, points=options.points, device=options.device, network=network)
+    with lock_folder(options.out):  # before the work, so that a folder that cannot be written costs nothing
+        report = probe(subject, settings, progress=True)
+        print(write_report(report, options.out, wandb=WandbSettings(mode=options.mode)))
+    return 0

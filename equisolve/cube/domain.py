@@ -1,0 +1,92 @@
+"""The 3×3×3 as the batch solver sees it: facelets and full notation in, and merged face turns out."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from equisolve import solving
+from equisolve.cube.facelets import Stickers, name_by_centres, permute, to_state
+from equisolve.cube.files import CubeLayout
+from equisolve.cube.geometry import SOLVED
+from equisolve.cube.notation import merge_turns, quarter_turns, scramble_permutation
+from equisolve.cube.puzzle import Metric, shared_cube
+from equisolve.cube.text import read_goal, read_stickers
+from equisolve.errors import InputError
+from equisolve.puzzles.domain import PermutationDomain
+from equisolve.records import Record
+from equisolve.solving import Verdict
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """What came of one cube.
+
+    ``solution`` is face turns for the cube as it is held, and ``qtm`` and ``htm`` are its lengths. ``nodes``
+    counts network evaluations, ``beam`` is the last width tried, and ``facelets`` is the cube as it was
+    read, with each colour named by its centre.
+    """
+
+    status: Literal["solved", "unsolved", "invalid"]
+    solution: str | None = None
+    qtm: int | None = None
+    htm: int | None = None
+    nodes: int = 0
+    seconds: float = 0.0
+    error: str | None = None
+    beam: int | None = None
+    facelets: str | None = field(default=None, repr=False)
+
+
+class CubeProblem(NamedTuple):
+    """A cube and its goal as facelets, with each colour named by its centre."""
+
+    facelets: str
+    goal: str
+
+
+class CubeDomain(PermutationDomain[CubeProblem]):
+    """An answer is face turns. Neighbouring turns are merged before they are counted."""
+
+    layout = CubeLayout()
+    unit = "cube"
+
+    def __init__(self, metric: Metric = "qtm", goal: str | None = None) -> None:
+        super().__init__(shared_cube(metric))
+        self.goal = goal
+        if goal is not None:
+            try:
+                read_stickers(goal)
+            except InputError as error:
+                raise InputError(f"the goal is invalid: {error}") from None
+
+    def read(self, text: str) -> CubeProblem:
+        return self._problem(read_stickers(text))
+
+    def read_record(self, record: Record) -> CubeProblem:
+        return self._problem(read_stickers(record.text, facelets=record.column == "facelets"))
+
+    def _problem(self, cube: Stickers) -> CubeProblem:
+        goal = SOLVED if self.goal is None else name_by_centres(read_goal(self.goal, cube))
+        return CubeProblem(name_by_centres(cube), goal)
+
+    def state(self, problem: CubeProblem) -> np.ndarray:
+        return self.puzzle.relative(to_state(problem.facelets), to_state(problem.goal))
+
+    def solution(self, moves: list[int]) -> str:
+        return " ".join(merge_turns(self.puzzle.move_names[move] for move in moves))
+
+    def check(self, problem: CubeProblem, solution: str) -> Verdict:
+        """Replayed as the user will play it: the text, on the stickers."""
+        try:
+            moves = merge_turns(solution.split())
+            reached = permute(tuple(problem.facelets), scramble_permutation(" ".join(moves)))
+        except InputError:
+            return Verdict("malformed")
+        if "".join(reached) != problem.goal:
+            return Verdict("wrong")
+        return Verdict("solved", {"qtm": quarter_turns(moves), "htm": len(moves)})
+
+    def format(self, problem: CubeProblem | None, result: solving.Result) -> Result:
+        fields = result._asdict()
+        return Result(**fields.pop("details"), **fields, facelets=problem.facelets if problem else None)

@@ -1,0 +1,49 @@
+"""What the cubes add to the library."""
+
+from equisolve.kinds import Kind, ShippedModel
+
+MAX_SIZE = 6  # a state is one byte for each piece, so a puzzle has at most 256 stickers
+_LAYERS = "layer quarter turns"
+_INNER = "2U2 2R2 2F2 2D2 2L2 2B2"
+
+
+def _stages(chain: str, metric: str, minutes: list[int]) -> list[ShippedModel]:
+    names = (f"{chain}-{number}" for number in range(1, len(minutes) + 1))
+    return [
+        ShippedModel(name=name, puzzle=name, family=chain, metric=metric, minutes=time, default=True)
+        for name, time in zip(names, minutes, strict=True)
+    ]
+
+
+KIND = Kind(
+    commands="equisolve.cube.commands:add_commands",
+    models=[
+        ShippedModel(
+            name="cube-48", puzzle="cube-qtm", family="cube", metric="qtm", minutes=40, default=True
+        ),
+        ShippedModel(
+            name="cube-48-htm", puzzle="cube-htm", family="cube", metric="htm", minutes=55, default=True
+        ),
+        ShippedModel(name="cube-24", puzzle="cube-qtm", family="cube", metric="qtm", minutes=45),
+        ShippedModel(name="cube2", puzzle="cube2", metric=_LAYERS, minutes=5, default=True),
+        ShippedModel(
+            name="cube4-48", puzzle="cube4", metric=_LAYERS, minutes=20, default=True, chain="reduction"
+        ),
+        ShippedModel(name="cube5-48", puzzle="cube5", metric=_LAYERS, minutes=8, default=True),
+        *_stages("two-phase", "htm", minutes=[4, 6]),
+        *_stages("reduction", "layer turns", minutes=[4, 2, 10]),
+    ],
+    puzzles={
+        **{f"cube{size}": "equisolve.cube.sizes:named_size" for size in range(2, MAX_SIZE + 1)},
+        **dict.fromkeys(["cube-qtm", "cube-htm"], "equisolve.cube.puzzle:named_metric"),
+    },
+    chains={
+        "two-phase": {"puzzle": "cube-htm", "subgroups": ["U U2 D D2 R2 L2 F2 B2"]},
+        "reduction": {
+            "puzzle": "cube4",
+            "subgroups": [f"U R F D L B {_INNER}", f"U R F2 D L B2 {_INNER}", "U R F2 D L B2"],
+            "finish": "cube-qtm",
+        },
+    },
+    trainable=["equisolve.cube.puzzle", "equisolve.cube.sizes"],
+)

@@ -1,0 +1,161 @@
+"""Each feature's description: what excites it, where it fires, and what it does."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from equisolve.cube import structure, to_facelets
+from equisolve.cube.probing.edits import cube_of, maximise, piece_importance
+from equisolve.probing.effects import Ablations
+from equisolve.probing.subject import DEPTH, Feature, Subject
+from equisolve.probing.top import Examples
+from equisolve.runtime.progress import progress_bar
+
+SHOWN = 4
+RELEVANT = 0.35  # of the state's most important piece
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A piece that a feature depends on in one state. ``joined`` is to another such piece."""
+
+    name: str
+    slot: str
+    importance: float
+    home: bool
+    joined: bool
+
+
+@dataclass(frozen=True)
+class Example:
+    """A state as unit 0 sees it. ``depth`` is None for one that was found by search."""
+
+    facelets: str
+    activation: float
+    depth: int | None
+    pieces: list[Piece]
+
+
+@dataclass(frozen=True)
+class Description:
+    """One feature.
+
+    Attributes:
+        examples: Its strongest states.
+        maximised: The best state that a search from those found.
+        pieces: The mean number of pieces that it depends on in the examples.
+        home: The share of those that are at home. This and the next two are None if there are none.
+        joined: The share that are joined to another of them.
+        turned: The share that the example's most promoted move turns. Any move turns 40% of all pieces.
+        moves: What it adds to each move's logit, as a mean over all its top states.
+        firing: For depths 1 to 26, the share of states in which a unit is at least half-way from the
+            feature's mean to its strongest example.
+        loss: The rise in loss without it.
+        solve_rate: The change in the greedy solve rate without it.
+    """
+
+    point: str
+    channel: int
+    examples: list[Example]
+    maximised: Example
+    pieces: float
+    home: float | None
+    joined: float | None
+    turned: float | None
+    moves: dict[str, float]
+    firing: list[float]
+    loss: float
+    solve_rate: float
+
+
+def describe_features(
+    ablations: Ablations,
+    top: dict[Feature, Examples],
+    *,
+    effort: float = 1.0,
+    seed: int = 0,
+    progress: bool = False,
+) -> list[Description]:
+    """Describe each feature that `top_states` gave states for. ``effort`` scales the samples and searches."""
+    subject, whole = ablations.subject, ablations.performance()
+    firing = _firing(ablations, top, max(1, round(200 * effort)), seed)
+    descriptions = []
+    with progress_bar("features", len(top), show=progress, unit=" features") as bar:
+        for feature, found in top.items():
+            best, value = maximise(
+                subject, feature, found.states[:SHOWN], rounds=round(12 * effort), seed=seed
+            )
+            states = np.concatenate([found.states[:SHOWN], best[None]])
+            weights = piece_importance(
+                subject, feature, states, edits=max(24, round(104 * effort)), seed=seed
+            )
+            values, depths = (
+                [*found.activations[:SHOWN].tolist(), value],
+                [*found.depths[:SHOWN].tolist(), None],
+            )
+            *examples, maximised = map(_example, states, values, depths, weights)
+            effects = ablations.move_effects(feature, found.states)
+            pieces = [piece for example in examples for piece in example.pieces]
+            faces = [cube_of(subject).move_names[move][0] for move in effects.argmax(1)]
+            without = ablations.performance(feature)
+            descriptions.append(
+                Description(
+                    *feature,
+                    examples=examples,
+                    maximised=maximised,
+                    pieces=len(pieces) / len(examples),
+                    home=_share(piece.home for piece in pieces),
+                    joined=_share(piece.joined for piece in pieces),
+                    turned=_share(
+                        face in p.slot for e, face in zip(examples, faces, strict=False) for p in e.pieces
+                    ),
+                    moves=dict(zip(cube_of(subject).move_names, effects.mean(0).tolist(), strict=True)),
+                    firing=firing[feature],
+                    loss=without.loss - whole.loss,
+                    solve_rate=without.solve_rate - whole.solve_rate,
+                )
+            )
+            bar.update()
+    return descriptions
+
+
+def most_used(subject: Subject, count: int, *, seed: int = 0) -> list[Feature]:
+    """At each point, the channels whose activations vary most, up to a count, in their own order."""
+    chosen = []
+    for point, h in subject.activations(subject.walks(20 * DEPTH, seed, 5).states).items():
+        channels = h.flatten(0, 1).var(0).argsort(descending=True, stable=True)[:count]
+        chosen += [Feature(point, channel) for channel in sorted(channels.tolist())]
+    return chosen
+
+
+def _example(state: np.ndarray, activation: float, depth: int | None, importance: np.ndarray) -> Example:
+    relevant = importance > max(1e-6, RELEVANT * importance.max())
+    joined = structure.PAIRS[structure.joined_pairs(state) & relevant[structure.PAIRS].all(1)]
+    names, slots, home = structure.NAMES, structure.slots(state), structure.at_home(state)
+    pieces = [
+        Piece(names[piece], names[slots[piece]], float(importance[piece]), bool(home[piece]), piece in joined)
+        for piece in np.argsort(-importance, kind="stable")
+        if relevant[piece]
+    ]
+    return Example(to_facelets(state), activation, depth, pieces)
+
+
+def _firing(
+    ablations: Ablations, top: dict[Feature, Examples], walks: int, seed: int
+) -> dict[Feature, list[float]]:
+    subject = ablations.subject
+    parts = subject.stream(subject.walks(walks * DEPTH, seed, 6).states)
+    strongest = torch.cat(
+        [torch.stack([part[point][:, :, c].amax(1) for point, c in top], 1) for part in parts]
+    )
+    levels = [
+        (ablations.means[point][c].item() + found.activations[0]) / 2 for (point, c), found in top.items()
+    ]
+    shares = (strongest > torch.tensor(levels) + 1e-6).view(walks, DEPTH, -1).double().mean(0)
+    return dict(zip(top, shares.T.tolist(), strict=True))
+
+
+def _share(flags: Iterable[bool]) -> float | None:
+    return float(np.mean(values)) if (values := list(flags)) else None

@@ -1,0 +1,32 @@
+"""What the network's move keeps of a cube's structure, and what it breaks."""
+
+import numpy as np
+
+from equisolve.cayley.networks import evaluating, predict
+from equisolve.cube import structure
+from equisolve.cube.probing.edits import cube_of
+from equisolve.probing.subject import DEPTH, Subject
+
+BANDS = ((1, 6), (7, 12), (13, 18), (19, DEPTH))
+CHOICES = ("the network's move", "the walk's move", "any move")
+
+
+def kept_by_moves(subject: Subject, *, states: int = 10_400, seed: int = 0) -> list[dict[str, object]]:
+    """By depth: the share of joined pairs, and of solved pieces, that survive each of three moves.
+
+    They are the network's likeliest move, the move that undoes the walk, and all moves on average.
+    """
+    batch, cube = subject.walks(states, seed, 7), cube_of(subject)
+    with evaluating(subject.network):
+        best = predict(subject.network, batch.states.to(subject.device), len(cube.moves))[0].argmax(1).cpu()
+    before, depths, rows = batch.states.numpy(), batch.depths.numpy(), []
+    for name, find in (("joined pairs", structure.joined_pairs), ("solved pieces", structure.at_home)):
+        present = find(before)
+        kept = np.stack([(present & find(move[before])).sum(1) for move in cube.moves], 1)  # [states, moves]
+        chosen = [kept[np.arange(states), moves.numpy()] for moves in (best, batch.moves)] + [kept.mean(1)]
+        for low, high in BANDS:
+            band = (low <= depths) & (depths <= high)
+            if total := int(present[band].sum()):
+                shares = {who: float(n[band].sum() / total) for who, n in zip(CHOICES, chosen, strict=True)}
+                rows.append({"structure": name, "depths": f"{low}–{high}", "count": total, **shares})
+    return rows

@@ -1,0 +1,118 @@
+"""Whether solutions pass through stages: when each quantity is reached, and what each move keeps."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from equisolve.cayley import Beam, NonCancellingWalks, search, seeded_generator
+from equisolve.cube import random_states, structure, to_facelets
+from equisolve.cube.probing.edits import cube_of
+from equisolve.cube.puzzle import shared_cube
+from equisolve.cube.two_phase import Kociemba
+from equisolve.errors import EquisolveError, InputError
+from equisolve.probing.subject import Subject
+from equisolve.runtime.progress import notice, progress_bar
+
+NETWORK, KOCIEMBA, CONTROL = "network", "Kociemba", "random walk, reversed"
+
+
+@dataclass(frozen=True)
+class Stages:
+    """One solver's solutions, in quarter turns.
+
+    ``curves`` hold each quantity's mean with 0, 1, 2, … turns left, as far as half the solutions reach.
+    ``milestones`` hold, for each solution, the turns left from which a condition holds to the end. It
+    need not hold in the middle of a half turn.
+    """
+
+    solver: str
+    attempted: int
+    lengths: list[int]
+    curves: dict[str, list[float]]
+    milestones: dict[str, list[int]]
+
+
+def stages(
+    subject: Subject, *, cubes: int = 50, beam: int = 256, seed: int = 0, progress: bool = False
+) -> list[Stages]:
+    """Follow solutions of random cubes by the network, by Kociemba if it is installed, and by a control.
+
+    The network searches forwards only and with no endgame table, so that every move is its own. The control
+    undoes random walks: any path to the goal gains structure as it ends, and only more than that is a stage.
+    """
+    if cubes < 1:
+        raise InputError(f"need at least one cube, not {cubes}")
+    starts, settings = random_states(cubes, seed=seed), Beam(width=beam, inverse=False, table_depth=0)
+    paths = []
+    with progress_bar("solving", cubes, show=progress, unit="cube") as bar:
+        for part in np.split(starts, range(8, cubes, 8)):
+            results = search(cube_of(subject), subject.network, part, settings)
+            paths += [path_of(start, r.moves) for start, r in zip(part, results, strict=True) if r.moves]
+            bar.update(len(part))
+    found = [follow(NETWORK, paths, cubes)]
+    if kociemba := _kociemba():
+        found.append(
+            follow(KOCIEMBA, [path_of(s, kociemba.solve(to_facelets(s)).split()) for s in starts], cubes)
+        )
+    cube, length = shared_cube("qtm"), int(np.median(found[0].lengths or [26]))
+    walks = NonCancellingWalks(length)(cube, 20 * cubes * length, seeded_generator(seed, 4)).states.numpy()
+    undone = [np.concatenate([walk[::-1], cube.goals]) for walk in walks.reshape(-1, length, walks.shape[1])]
+    return [*found, follow(CONTROL, undone, len(undone))]
+
+
+def path_of(start: np.ndarray, moves: Sequence[str]) -> np.ndarray:
+    """The states along a solution, one quarter turn apart."""
+    cube, states = shared_cube("qtm"), [start]
+    for move in cube.indices(turn for name in moves for turn in ([name[0]] * 2 if "2" in name else [name])):
+        states.append(cube.play(states[-1], [move]))
+    return np.array(states)
+
+
+def follow(solver: str, paths: Sequence[np.ndarray], attempted: int) -> Stages:
+    """The stages of any solver's solutions, each given as its states from the scramble to the goal."""
+    values: dict[str, list[np.ndarray]] = {}
+    milestones: dict[str, list[int]] = {}
+    for path in paths:
+        states = path[::-1]
+        home, pairs = structure.at_home(states), structure.joined_pairs(states)
+        blocks, edges = structure.blocks(states), structure.oriented_edges(states)
+        counts = {
+            "solved pieces": home.sum(1),
+            "oriented edges, best axis": edges.sum(2).max(1),
+            "joined pairs": pairs.sum(1),
+            "2×2×2 blocks": blocks.sum(1),
+        }
+        conditions = {  # [turns left, alternatives]: one and the same alternative must hold to the end
+            "edges oriented on an axis": edges.all(2),
+            "Kociemba's subgroup, on any axis": structure.in_domino_group(states),
+            "a pair joined": pairs,
+            "6 pairs joined": pairs.sum(1, keepdims=True) >= 6,
+            "12 pairs joined": pairs.sum(1, keepdims=True) >= 12,
+            "a piece solved": home,
+            "a 2×2×2 block": blocks,
+        }
+        for name, count in counts.items():
+            values.setdefault(name, []).append(count)
+        moves = (shared_cube("qtm").moves[:, states[:-1]] == states[1:]).all(2).argmax(0)
+        halfway = 1 + np.flatnonzero(moves[1:] == moves[:-1])
+        for name, holds in conditions.items():
+            holds[halfway] |= holds[halfway + 1]
+            milestones.setdefault(name, []).append(int(holds.cumprod(0).sum(0).max()) - 1)
+    lengths = [len(path) - 1 for path in paths]
+    curves = {
+        name: [
+            float(np.mean([row[left] for row in rows if left < len(row)]))
+            for left in range(int(np.median(lengths)) + 1)
+        ]
+        for name, rows in values.items()
+    }
+    return Stages(solver, attempted, lengths, curves, milestones)
+
+
+def _kociemba() -> Kociemba | None:
+    with suppress(EquisolveError):
+        return Kociemba()
+    notice("note: without `pip install kociemba`, the stages leave out its solutions")
+    return None

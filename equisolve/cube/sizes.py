@@ -1,0 +1,66 @@
+"""Cubes of any size. Every move and symmetry is derived from where the stickers are."""
+
+import numpy as np
+
+from equisolve.cayley import Puzzle
+from equisolve.cube.geometry import FACES, NORMALS, face_points
+from equisolve.cube.kind import MAX_SIZE
+from equisolve.errors import InputError
+from equisolve.puzzles.geometry import both_ways, clockwise, pieces_of, point_action, point_permutation
+from equisolve.symmetry import octahedral_group
+
+
+class NCube(Puzzle):
+    """An n×n×n cube, with symmetry groups of order 24 and 48. Centre pieces of one colour are identical.
+
+    A move is a quarter turn of one layer: R is the outer one, and 2R the next. Stickers are numbered as on
+    the 3×3×3. The 2×2×2 is solved in any orientation, and the others only with U up and F in front.
+
+    Args:
+        size: From 2 to 6.
+    """
+
+    def __init__(self, size: int = 4) -> None:
+        if size not in range(2, MAX_SIZE + 1):
+            raise InputError(f"a cube's size is from 2 to {MAX_SIZE}, not {size}")
+        points = np.concatenate([face_points(face, size) for face in FACES])
+        cubies = points.clip(1 - size, size - 1)
+        moves: dict[str, np.ndarray] = {}
+        self.aliases: dict[str, tuple[str, ...]] = {}
+        for number, face in enumerate(FACES):
+            turn, layers = point_permutation(points, clockwise(NORMALS[face], 4)), []
+            for depth in range(1, size + 1):
+                if 2 * depth <= size + (number < 3):
+                    layers.append(_layer(face, depth))
+                    moves |= both_ways(layers[-1], turn, cubies @ NORMALS[face] == size + 1 - 2 * depth)
+                else:
+                    layers.append(_layer(FACES[number - 3], size + 1 - depth) + "'")
+                    self.aliases[_layer(face, depth)] = (layers[-1],)
+                self.aliases[f"{depth}{face}w"] = tuple(layers)
+            self.aliases[f"{face}w"] = tuple(layers[:2])
+        self.aliases |= {
+            axis: self.aliases[f"{size}{face}w"] for axis, face in zip("xyz", "RUF", strict=True)
+        }
+        symmetries = [point_action(points, octahedral_group(mirrors=mirrors)) for mirrors in (False, True)]
+        super().__init__(
+            f"cube{size}",
+            moves,
+            pieces=pieces_of(cubies),
+            colours=[face for face in FACES for _ in range(size**2)],
+            goals=list(symmetries[0].permutations[1:]) if size == 2 else (),
+            symmetries=symmetries,
+        )
+
+    def exact_distances(self, states: np.ndarray) -> np.ndarray | None:
+        """The fewest moves that solve each of the states [n, pieces]. None but for the 2×2×2."""
+        from equisolve.cube.pocket import cube2_distances
+
+        return cube2_distances(states) if len(self.pieces) == 8 else None
+
+
+def named_size(name: str) -> NCube:
+    return NCube(int(name.removeprefix("cube")))
+
+
+def _layer(face: str, depth: int) -> str:
+    return face if depth == 1 else f"{depth}{face}"

@@ -1,0 +1,12 @@
+from .archives import Example as Example, read_archive as read_archive, write_archive as write_archive
+from .examples import (
+    Archive as Archive,
+    CubeExamples as CubeExamples,
+    Examples as Examples,
+    MazeExamples as MazeExamples,
+    SudokuExamples as SudokuExamples,
+)
+from .heads import attention as attention, draw_attention as draw_attention
+from .judging import judge as judge
+from .model import LanguageModel as LanguageModel, Reply as Reply
+from .steps import draw_steps as draw_steps

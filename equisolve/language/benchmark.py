@@ -1,0 +1,83 @@
+"""Language models as benchmark solvers, and archives as test sets."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from equisolve.benchmark.protocols import Answer, Case, CaseSet
+from equisolve.benchmark.results import Results
+from equisolve.cayley.networks import device_of
+from equisolve.cube.benchmark.sets import CubeSet
+from equisolve.language import LanguageModel, read_archive
+from equisolve.language.notations import PuzzleName
+from equisolve.maze.benchmark import MazeSet
+from equisolve.solving.domain import Verdict
+from equisolve.storage.tensors import weights_checksum
+from equisolve.sudoku import count_many
+from equisolve.sudoku.benchmark.sets import SudokuSet
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class LanguageSolver:
+    """A trained language model's likeliest tokens. Each token counts as a node.
+
+    A problem longer than the context is an "error", and an answer that runs out of tokens is "malformed".
+
+    Args:
+        model: A model file or a run folder.
+        max_tokens: The longest answer. By default, three times the prompt.
+        device: Where to run.
+        batch_size: Problems answered together. They share their time equally.
+    """
+
+    def __init__(
+        self, model: str, *, max_tokens: int | None = None, device: str = "cpu", batch_size: int = 32
+    ) -> None:
+        self._model, self.max_tokens, self.batch_size = (
+            LanguageModel.load(model, device=device),
+            max_tokens,
+            batch_size,
+        )
+        self.device = device_of(self._model)
+        self.fingerprint = f"{weights_checksum(self._model)} {max_tokens}"
+
+    def solve(self, problem: str) -> Answer:
+        return self.solve_batch([problem])[0]
+
+    def solve_batch(self, problems: list[str]) -> list[Answer]:
+        replies = self._model.generate(problems, max_tokens=self.max_tokens)
+        return [Answer(reply.answer, len(reply.tokens)) for reply in replies]
+
+
+class ArchiveSet(CaseSet):
+    """The problems of a text archive, judged as that puzzle's other sets are. Its answers are not used.
+
+    Args:
+        path: The archive.
+        puzzle: What it holds.
+    """
+
+    def __init__(self, path: str, puzzle: PuzzleName) -> None:
+        examples, self.name = read_archive(path, puzzle), str(path)
+        cases = [Case(str(i), e.problem, error=e.error) for i, e in enumerate(examples, start=1)]
+        self._inner: CaseSet
+        if puzzle == "sudoku":
+            counts = zip(count_many((e.problem for e in examples), limit=2), examples, strict=True)
+            self._inner = SudokuSet(self.name, (replace(c, error=e.error or c.error) for c, e in counts))
+        else:
+            self._inner = (CubeSet if puzzle == "cube" else MazeSet)(self.name, cases)
+
+    def cases(self) -> list[Case]:
+        return self._inner.cases()
+
+    def check(self, case: Case, solution: str) -> Verdict:
+        return self._inner.check(case, solution)
+
+    def unanswered(self, case: Case) -> dict[str, float | bool]:
+        return dict(self._inner.unanswered(case))
+
+    def plots(self, results: Results) -> dict[str, Figure]:
+        return self._inner.plots(results)

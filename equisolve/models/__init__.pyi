@@ -1,0 +1,11 @@
+import typing
+
+from .catalogue import (
+    catalogue as catalogue,
+    default_model as default_model,
+    shipped_models as shipped_models,
+)
+from .files import Model as Model, Rules as Rules, load_model as load_model, save_model as save_model
+from .policy import PuzzlePolicy as PuzzlePolicy
+
+def __getattr__(name: str) -> typing.Any: ...  # the names in equisolve.released

@@ -1,0 +1,11 @@
+import typing
+
+from .chains import CHAINS as CHAINS, Chain as Chain, Stage as Stage, load_chain as load_chain
+from .custom import CustomPuzzle as CustomPuzzle, PuzzleFile as PuzzleFile
+from .domain import Result as Result
+from .megaminx import Megaminx as Megaminx
+from .named import PUZZLES as PUZZLES, load_puzzle as load_puzzle
+from .solver import Solver as Solver, solve as solve
+from .text import colouring as colouring, parse_state as parse_state
+
+def __getattr__(name: str) -> typing.Any: ...  # the names in equisolve.released

@@ -1,0 +1,87 @@
+"""Test sets of any permutation puzzle. A problem is a colouring, so no solver sees a scramble to reverse."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import product
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from equisolve.benchmark.depths import depth_tables, solve_rate_against_depth
+from equisolve.benchmark.protocols import Case
+from equisolve.benchmark.results import Results
+from equisolve.benchmark.sets import DomainSet, record_case
+from equisolve.cayley import NonCancellingWalks, Puzzle, seeded_generator
+from equisolve.errors import InputError
+from equisolve.puzzles import colouring, load_puzzle
+from equisolve.puzzles.domain import PuzzleDomain
+from equisolve.solving.domain import Verdict
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MAX_STATES = 20_000_000
+
+
+class PuzzleSet(DomainSet):
+    """Answers are the puzzle's moves, and each counts as one."""
+
+    puzzle: Puzzle
+
+    def _problem(self, state: np.ndarray) -> str:
+        return "= " + " ".join(colouring(self.puzzle, state))
+
+    def check(self, case: Case, solution: str) -> Verdict:
+        verdict, best = super().check(case, solution), case.facts.get("distance")
+        if best is None or (moves := verdict.metrics.get("moves")) is None:
+            return verdict
+        return Verdict("solved", {"moves": moves, "gap": moves - best, "optimal": moves <= best})
+
+    def tables(self, results: Results) -> dict[str, list[dict[str, Any]]]:
+        return depth_tables(results)
+
+    def plots(self, results: Results) -> dict[str, Figure]:
+        figure = solve_rate_against_depth(results, "states")
+        return {"solve_rate_vs_depth": figure} if figure else {}
+
+
+class PuzzleScrambles(PuzzleSet):
+    """Non-cancelling scrambles by depth. Where the puzzle knows its exact distances, they are recorded too.
+
+    Args:
+        puzzle: A built-in puzzle's name, or a puzzle file.
+        depths: The scrambles' lengths.
+        count: How many of each length.
+        seed: Picks the scrambles.
+    """
+
+    def __init__(self, puzzle: str, depths: Sequence[int], count: int = 100, seed: int = 0) -> None:
+        if not (depths and count >= 1 and count * sum(depths) <= MAX_STATES):
+            raise InputError(f"need a depth, a count of at least 1, and at most {MAX_STATES:,} moves in all")
+        self.puzzle, cases = load_puzzle(puzzle), []
+        walks = {d: NonCancellingWalks(d)(self.puzzle, d * count, seeded_generator(seed, d)) for d in depths}
+        ends = {d: batch.states[d - 1 :: d].numpy() for d, batch in walks.items()}
+        exact = getattr(self.puzzle, "exact_distances", lambda _: None)
+        optima: dict[int, Any] = {d: exact(states) for d, states in ends.items()}
+        for i, depth in product(range(count), ends):  # depths take turns, so that a limit keeps all of them
+            facts = {"depth": depth} | ({} if optima[depth] is None else {"distance": int(optima[depth][i])})
+            cases.append(Case(f"d{depth}-{i}", self._problem(ends[depth][i]), facts))
+        super().__init__(PuzzleDomain(self.puzzle), f"{self.puzzle.name} scrambles, seed {seed}", cases)
+
+
+class PuzzleStates(PuzzleSet):
+    """Any file that `equisolve puzzle solve --file` reads.
+
+    Args:
+        puzzle: A built-in puzzle's name, or a puzzle file.
+        path: The file. A column named id is used where present.
+    """
+
+    def __init__(self, puzzle: str, path: str) -> None:
+        self.puzzle = load_puzzle(puzzle)
+        domain = PuzzleDomain(self.puzzle)
+        cases = (
+            record_case(r, lambda r: (self._problem(domain.problem(r)), {})) for r in domain.records(path)
+        )
+        super().__init__(domain, str(path), cases)

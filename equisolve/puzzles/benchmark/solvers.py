@@ -1,0 +1,87 @@
+"""The networks of permutation puzzles as benchmark solvers."""
+
+from dataclasses import replace
+from typing import Any
+
+from equisolve.benchmark.solvers import SolverAdapter
+from equisolve.cayley import Beam, Greedy, Search, as_predictor
+from equisolve.cayley.backends import Backend
+from equisolve.cayley.solver import TIMED_WIDTH, prepare
+from equisolve.errors import InputError
+from equisolve.puzzles.solver import Searcher, Solver
+from equisolve.storage.classes import import_class
+
+
+class NetworkSolver(SolverAdapter):
+    """Loads a solver's searches before any timing, and says what runs them."""
+
+    def __init__(self, solver: Searcher, batch_size: int) -> None:
+        super().__init__(solver, batch_size)
+        self.device, self.backend = solver.device, as_predictor(solver.network, solver.backend).backend
+        for stage in (stage for pipeline in solver.routes for stage in pipeline):
+            prepare(stage.puzzle, as_predictor(stage.network, solver.backend), solver.settings)
+
+
+class PuzzleNetwork(NetworkSolver):
+    """A trained network, or one for each stage, and a search of a fixed width.
+
+    Args:
+        puzzle: A built-in puzzle's name, or a puzzle file.
+        model: A model file or a run folder. By default, the shipped one. With a chain, one for each stage.
+        chain: A built-in chain's name, or a chain file.
+        beam: The beam's width; 1,024 by default.
+        max_width: Retry as `Beam` describes, up to this width. By default there is no retry.
+        greedy: Greedy rollout instead of a beam.
+        plain: The published beam search.
+        table_depth: Depth of the endgame table; 0 for none.
+        max_moves: Steps after which the search gives up.
+        device: Where to search.
+        batch_size: States searched together. They share their time equally.
+        network: The class of a network of your own, as module.Class.
+        seconds: A time budget for each case. The beam's width is then only a limit.
+        backend: "auto", "compiled" or "torch".
+        search: A search of your own, in place of the beam's settings.
+    """
+
+    def __init__(
+        self,
+        puzzle: str | None = None,
+        model: str | list[str] | None = None,
+        *,
+        chain: str | None = None,
+        beam: int | None = None,
+        max_width: int | None = None,
+        greedy: bool = False,
+        plain: bool = False,
+        table_depth: int | None = None,
+        max_moves: int | None = None,
+        device: str = "cpu",
+        batch_size: int = 1,
+        network: str | None = None,
+        seconds: float | None = None,
+        backend: Backend = "auto",
+        search: Search | None = None,
+    ) -> None:
+        limits = {"max_width": max_width, "table_depth": table_depth, "max_moves": max_moves}
+        settings = fixed_search(greedy, plain, seconds, search, width=beam, **limits)
+        kind = import_class(network) if network else None
+        options: dict[str, Any] = {"device": device, "network": kind, "seconds": seconds, "backend": backend}
+        super().__init__(Solver(puzzle, model, chain=chain, search=settings, **options), batch_size)
+
+
+def fixed_search(
+    greedy: bool, plain: bool, seconds: float | None, search: Search | None, **given: Any
+) -> Search:
+    """The search with the settings that are not None. Unlike a solver's default, it does not retry."""
+    changes = {name: setting for name, setting in given.items() if setting is not None}
+    if search is not None:
+        if greedy or plain or changes:
+            raise InputError("a search brings its own settings, so it takes no beam settings")
+        return search
+    if greedy:
+        if plain or changes.keys() - {"max_moves"}:
+            raise InputError("greedy rollout has no beam, so it takes no beam settings")
+        return Greedy(**changes)
+    if seconds is not None and "width" not in changes:
+        changes.setdefault("max_width", TIMED_WIDTH)
+    return replace(Beam.plain() if plain else Beam(), **changes)

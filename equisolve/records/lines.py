@@ -1,0 +1,42 @@
+"""Records from lines with no header, where a puzzle's own rules say which cell is the input."""
+
+import csv
+import re
+from collections.abc import Callable, Iterator
+
+from equisolve.errors import InputError
+from equisolve.records.record import Lines, Record, is_skipped
+from equisolve.records.tables import DELIMITERS, split_row
+
+_ANSWER = re.compile("solution|answer", re.IGNORECASE)
+
+Pick = Callable[[list[str]], str | None]
+"""Given the cells of a row without a header: its record, or None. Raises `InputError` if it is ambiguous."""
+
+
+def plain_records(lines: Lines, pick: Pick) -> Iterator[Record]:
+    started, titles = False, ""
+    for number, line in lines:
+        if not is_skipped(line):
+            record = plain_record(line, f"line {number}", pick, titles)
+            if started := started or record is not None:
+                yield record or Record(f"line {number}", line.strip())
+            elif _ANSWER.search(line):
+                titles = line
+
+
+def plain_record(line: str, place: str, pick: Pick, titles: str = "") -> Record | None:
+    """``titles`` may be a header without a known column. What it calls a solution is not the record."""
+    if not line.lstrip().startswith('"'):
+        line = re.split(r"//|\s#", line, maxsplit=1)[0]
+    # A comma within square brackets is part of the record.
+    line = re.sub(r",(?=[^\[\]]*(\[[^\[\]]*\][^\[\]]*)*\])", "\x1f", line) if len(line) < 2000 else line
+    delimiter = next((d for d in DELIMITERS if d in line), "\t")
+    try:
+        cells, names = split_row(line, delimiter), split_row(titles, delimiter)
+        if len(cells) == len(names) > 1:
+            cells = [cell for cell, name in zip(cells, names, strict=True) if not _ANSWER.search(name)]
+        text = pick([cell.replace("\x1f", ",") for cell in cells if cell])
+    except (InputError, csv.Error) as error:
+        return Record(place, error=str(error))
+    return None if text is None else Record(place, text)

@@ -1,0 +1,89 @@
+"""Records from a table with a header: delimited, or aligned by spaces."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from equisolve.errors import InputError
+from equisolve.records.record import Lines, Record, column_name, from_fields, is_skipped
+
+DELIMITERS = ("\t", ";", "|", ",")
+ALIGNED = "  "
+MAX_LINES_IN_A_FIELD = 100
+
+
+class Header(NamedTuple):
+    """A line that names the columns."""
+
+    number: int
+    names: list[str]
+    delimiter: str
+
+
+def headers(
+    number: int, line: str, columns: Sequence[str], delimiters: Sequence[str] = (*DELIMITERS, ALIGNED)
+) -> Iterator[Header]:
+    """The ways to read a line as a header that has a known column among others."""
+    for delimiter in delimiters:
+        with suppress(csv.Error):
+            names = [column_name(cell, columns) for cell in split_row(line, delimiter)]
+            if len(names) > 1 and set(names) & set(columns):
+                yield Header(number, names, delimiter)
+
+
+def table_records(
+    lines: Lines, header: Header, columns: Sequence[str], *, shortest: int = 1, notes: bool = False
+) -> Iterator[Record]:
+    """The rows below a header. With ``notes``, fields past the last column are ignored, and are no error."""
+    number, names, delimiter = header
+    if twice := next((column for column in columns if names.count(column) > 1), None):
+        raise InputError(f"line {number}: two columns are named {twice}; rename one")
+    for place, cells, error in split_rows(lines, delimiter):
+        if any(cells[len(names) :]) and not notes:
+            error = f"{len(cells)} fields under {len(names)} headers; quote a field that holds {delimiter!r}"
+        record = from_fields(place, dict(zip(names, cells, strict=False)), columns, shortest)
+        if error:
+            yield Record(place, error=error)
+        elif len(record.text) > 20 or column_name(record.text, columns) != record.column:
+            yield record  # and not the header again, as in files that were joined
+
+
+def split_row(line: str, delimiter: str) -> list[str]:
+    if delimiter == ALIGNED:
+        return re.split(r" {2,}", line.strip())
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
+
+
+def split_rows(numbered: Lines, delimiter: str) -> Iterator[tuple[str, list[str], str | None]]:
+    """Each row's place, and its cells or else an error. Reads only as far ahead as a quoted field may go."""
+    ahead: deque[tuple[int, str]] = deque()
+    while True:
+        ahead.extend(islice(numbered, MAX_LINES_IN_A_FIELD - len(ahead)))
+        if not ahead:
+            return
+        number, line = ahead.popleft()
+        if is_skipped(line) and not re.match(rf"#\w+{re.escape(delimiter)}", line):  # "#1" is an id
+            continue
+        try:
+            more = [text for _, text in ahead] if line.count('"') % 2 else []
+            cells, used = _quoted_row([line, *more], delimiter)
+        except csv.Error as error:
+            yield f"line {number}", [], f"cannot split the row: {error}"
+            continue
+        for _ in range(used - 1):
+            ahead.popleft()
+        yield f"line {number}", cells, None
+
+
+def _quoted_row(lines: list[str], delimiter: str) -> tuple[list[str], int]:
+    """The first row, and the lines that it takes. A quote that never closes spoils only its own line."""
+    if delimiter == ALIGNED or lines[0].count('"') % 2 == 0:
+        return split_row(lines[0], delimiter), 1
+    reader = csv.reader(
+        (line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
+    return [cell.strip() for cell in next(reader)], reader.line_num

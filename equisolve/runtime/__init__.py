@@ -1,0 +1,1 @@
+"""The machine: devices, compiled functions, random streams, progress and signals. Internal."""

@@ -1,0 +1,95 @@
+"""Numba kernels: cached where that is possible, and spread over threads."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core.caching import FunctionCache
+from numba.extending import intrinsic
+
+from equisolve.errors import InputError
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+MAX_THREADS = 1024
+
+
+class _OptionalCache(FunctionCache):
+    """Numba's own raises when its file cannot be written, or is damaged."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        with suppress(Exception):
+            return super().load_overload(*arguments)
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(*arguments)
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use. Without a cache that works, each process compiles for itself.
+
+    The cache does not notice a change to a called kernel in another file: delete the caller's `__pycache__`.
+    """
+    compiled: Any = numba.njit(function, nogil=True)
+    with suppress(RuntimeError):  # no folder is writable
+        compiled._cache = _OptionalCache(function)  # as cache=True sets it
+    return cast(Function, compiled)
+
+
+def inlined(function: Function) -> Function:
+    """For kernels only: a function that is pasted into its callers, so that their loops can vectorise."""
+    return cast(Function, numba.njit(function, inline="always"))
+
+
+as_word = cast(Callable[[Any], int], np.int64)
+"""For kernels: numba would compile a callee once more for each literal argument."""
+
+
+def _trailing_zeros(_: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], context.get_constant(numba.boolean, False))
+
+    return word(word), emit
+
+
+trailing_zeros = cast(Callable[[int], int], intrinsic(_trailing_zeros))
+"""For kernels only: the place of a word's lowest set bit."""
+
+
+def _count_ones(_: Any, word: Any) -> Any:
+    return word(word), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
+
+
+count_ones = cast(Callable[[int], int], intrinsic(_count_ones))
+"""For kernels only: a word's set bits."""
+
+
+def thread_count(threads: int | None) -> int:
+    """A checked number of threads. By default, as many as there are usable cores."""
+    if threads is None:
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if not 1 <= threads <= MAX_THREADS:
+        raise InputError(f"threads must be from 1 to {MAX_THREADS:,}, not {threads}")
+    return threads
+
+
+def in_slices(work: Callable[[slice], object], size: int, step: int, threads: int | None) -> None:
+    """Call ``work`` on each slice of a range, on several threads.
+
+    Numba's own ``parallel=True`` would reset torch's thread count, and kill forked workers.
+    """
+    threads = thread_count(threads)
+    slices = [slice(start, min(size, start + step)) for start in range(0, size, step)]
+    if threads == 1 or len(slices) < 2:
+        for part in slices:
+            work(part)
+        return
+    pool = ThreadPoolExecutor(threads)
+    try:
+        list(pool.map(work, slices))
+    finally:
+        pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for the rest

@@ -1,0 +1,144 @@
+"""Solving many inputs in order: batches, invalid rows, budgets, progress, and a check of every answer."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from operator import length_hint
+from typing import Any, Generic
+
+from equisolve.errors import InputError
+from equisolve.records import Record
+from equisolve.runtime.budgets import check_seconds
+from equisolve.runtime.paths import PathLike
+from equisolve.runtime.progress import progress_bar
+from equisolve.solving.domain import Attempt, Domain, Problem, Result, Verdict
+
+
+@dataclass(frozen=True)
+class BatchJob(Generic[Problem]):
+    """What a method is given.
+
+    Attributes:
+        problems: One or more valid problems, as `Domain.read` made them.
+        seconds: The time budget, or None. With a budget there is one problem.
+        progress: Whether the user asked to see progress.
+        report: Shows a few words, such as the current step, beside the progress bar.
+    """
+
+    problems: list[Problem]
+    seconds: float | None
+    progress: bool
+    report: Callable[[str], None]
+
+
+class BatchSolver(Generic[Problem]):
+    """Runs a method on a domain's inputs. A bad input stops nothing, and no answer leaves it unchecked.
+
+    >>> class Halves(Domain):
+    ...     def read(self, text):
+    ...         if not text.isdigit():
+    ...             raise InputError(f"{text!r} is not a number")
+    ...         return int(text)
+    ...
+    ...     def check(self, problem, solution):
+    ...         return Verdict("solved" if 2 * int(solution) == problem else "wrong")
+    >>> solver = BatchSolver(Halves(), lambda job: [Attempt(str(n // 2)) for n in job.problems])
+    >>> [(result.status, result.solution) for result in solver.solve_many(["8", "x", "7"])]
+    [('solved', '4'), ('invalid', None), ('unsolved', None)]
+
+    Args:
+        domain: The kind of puzzle.
+        method: Called with a `BatchJob`, it returns an `Attempt` for each of the job's problems.
+        batch_size: The most problems in one job.
+        seconds: The time budget for each input. The method then gets one at a time, and keeps to it.
+    """
+
+    def __init__(
+        self,
+        domain: Domain[Problem],
+        method: Callable[[BatchJob[Problem]], Sequence[Attempt]],
+        *,
+        batch_size: int = 1,
+        seconds: float | None = None,
+    ) -> None:
+        check_seconds(seconds)
+        self.domain, self.method, self.seconds = domain, method, seconds
+        self.batch_size = max(1, batch_size) if seconds is None else 1
+
+    def solve(self, item: Any) -> Any:
+        """The result of one input. A bad one is an "invalid" result, not an exception."""
+        return next(self.solve_many([item]))
+
+    def solve_many(self, items: Iterable[Any], *, progress: bool = False) -> Iterator[Any]:
+        """One result for each input, in order and in flat memory. ``progress`` draws a bar."""
+        if isinstance(items, str):
+            raise InputError(f"solve_many takes several {self.domain.unit}s; use solve for one")
+        return self._results(iter(items), length_hint(items) or None, progress)
+
+    def solve_file(self, path: PathLike, *, progress: bool = False) -> Iterator[Any]:
+        """The same for each record of a file. "-" is standard input."""
+        return self.solve_many(self.domain.records(path), progress=progress)
+
+    def _results(self, items: Iterator[Any], total: int | None, progress: bool) -> Iterator[Any]:
+        with progress_bar(
+            "solving", total, show=progress, unit=f" {self.domain.unit}s", delay=2, leave=total != 1
+        ) as bar:
+
+            def report(words: str) -> None:
+                bar.set_postfix_str(words, refresh=False)
+                bar.update(0)
+
+            while batch := list(islice(items, self.batch_size)):
+                read = list(map(self._read, batch))
+                problems = [problem for problem in read if not isinstance(problem, InputError)]
+                outcomes = self._outcomes(BatchJob(problems, self.seconds, progress, report))
+                bar.clear()
+                for item, problem in zip(batch, read, strict=True):
+                    if isinstance(problem, InputError):
+                        yield self.domain.format(None, Result("invalid", None, 0, 0.0, str(problem), {}))
+                    else:
+                        yield self.domain.format(problem, _result(item, *next(outcomes)))
+                bar.update(len(batch))
+
+    def _read(self, item: Any) -> Problem | InputError:
+        try:
+            return self.domain.problem(item)
+        except InputError as error:
+            return error
+
+    def _outcomes(self, job: BatchJob[Problem]) -> Iterator[tuple[Attempt, Verdict | None, float]]:
+        """Each problem's attempt, the verdict on its solution, and its time."""
+        if not job.problems:
+            return iter(())
+        began, attempts = time.perf_counter(), list(self.method(job))
+        if len(attempts) != len(job.problems) or not all(isinstance(a, Attempt) for a in attempts):
+            raise InputError("a method must return a list with one Attempt for each problem")
+        each = (time.perf_counter() - began) / sum(attempt.nodes + 1 for attempt in attempts)
+        rows = [row for row, attempt in enumerate(attempts) if attempt.solution is not None]
+        checked = self.domain.check_many(
+            [job.problems[i] for i in rows], [attempts[i].solution for i in rows]
+        )
+        verdicts = dict(zip(rows, checked, strict=True))
+        return (
+            (
+                attempt,
+                verdicts.get(row),
+                each * (attempt.nodes + 1) if attempt.seconds is None else attempt.seconds,
+            )
+            for row, attempt in enumerate(attempts)
+        )
+
+
+def _result(item: Any, attempt: Attempt, verdict: Verdict | None, seconds: float) -> Result:
+    if verdict and verdict.status == "solved":
+        return Result(
+            "solved", attempt.solution, attempt.nodes, seconds, None, {**attempt.details, **verdict.metrics}
+        )
+    error = attempt.error or (
+        "the answer that was found fails its check" if verdict else "no solution was found"
+    )
+    if not attempt.invalid:
+        return Result("unsolved", None, attempt.nodes, seconds, error, dict(attempt.details))
+    error = item.located(error) if isinstance(item, Record) else error
+    return Result("invalid", None, attempt.nodes, 0.0, error, dict(attempt.details))

@@ -1,0 +1,1 @@
+"""What the library writes and reads back: files, tensors, configs, folders and wandb runs. Internal."""

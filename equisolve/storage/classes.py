@@ -1,0 +1,43 @@
+"""Classes that a user names in a config or on the command line. Never one that a model file names."""
+
+import importlib
+from argparse import ArgumentError
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from equisolve.errors import EquisolveError, InputError, one_line
+from equisolve.storage.configs import check_keys, config_error
+
+
+def import_class(path: str) -> type:
+    if not isinstance(found := import_callable(path, "class"), type):
+        raise InputError(f"{path} is not a class")
+    return found
+
+
+def import_callable(path: str, kind: str = "function") -> Callable[..., Any]:
+    module, _, name = str(path).replace(":", ".").rpartition(".")
+    try:
+        found = getattr(importlib.import_module(module), name)
+    except (ImportError, AttributeError, ValueError, TypeError) as error:
+        raise InputError(f"cannot import the {kind} {path}: {one_line(error)}") from None
+    if not callable(found):
+        raise InputError(f"{path} is not a {kind}")
+    return found
+
+
+def instantiate(spec: Any, place: str) -> Any:
+    """Build ``{class_path: …, init_args: …}``, checking the arguments against the class's signature."""
+    from jsonargparse import ArgumentParser
+
+    spec = {"class_path": spec} if isinstance(spec, str) else spec
+    check_keys(spec, place, required=["class_path"], optional=["init_args"])
+    try:
+        kind, arguments = import_class(spec["class_path"]), spec.get("init_args") or {}
+        if not isinstance(arguments, Mapping):
+            raise InputError("init_args should map names to values")
+        parser = ArgumentParser(exit_on_error=False)
+        parser.add_class_arguments(kind, fail_untyped=False)
+        return kind(**parser.instantiate(parser.parse_object(dict(arguments))))
+    except (ArgumentError, ValueError, TypeError, EquisolveError) as error:
+        raise InputError(f"{place}: {config_error(error)}") from None

@@ -1,0 +1,67 @@
+"""Output folders that one process at a time may write."""
+
+import json
+import secrets
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from equisolve.errors import EquisolveError, InputError
+from equisolve.runtime.progress import notice
+from equisolve.storage.files import (
+    PARTIAL,
+    check_header,
+    header,
+    is_intact,
+    sealed,
+    write_json,
+    writing,
+)
+
+FORMAT = ("run", 1)
+MARKER = "run.json"
+WRITERS_WAIT = 120  # seconds that one writer of the cache waits for another
+
+
+def lock_folder(folder: Path, wait: float = 0) -> ExitStack:
+    """Make the folder and hold it until the result is closed, or the process dies.
+
+    Whatever a killed writer left there is removed. ``wait`` is the seconds to wait for another holder.
+    """
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / ".lock").touch()
+    held = ExitStack()
+    try:
+        held.enter_context(FileLock(folder / ".lock", timeout=wait, thread_local=False))
+    except Timeout:
+        raise InputError(f"{folder} is in use by a run that is still going") from None
+    except (OSError, NotImplementedError):
+        pass  # some cluster file systems have no locks
+    for leftover in folder.glob(f".*{PARTIAL}"):
+        with suppress(OSError):
+            leftover.unlink()
+    return held
+
+
+def tidy_folder(folder: Path) -> None:
+    """Remove what killed writers left in a folder whose writers all lock it, unless one is at work."""
+    with suppress(EquisolveError, OSError):
+        if any(folder.glob(f".*{PARTIAL}")):
+            lock_folder(folder).close()
+
+
+def run_id(folder: Path) -> str:
+    """The folder's lasting id, which is also its wandb run's. A damaged one is replaced."""
+    path = folder / MARKER
+    if path.exists():
+        marker = {}
+        with suppress(OSError, ValueError, TypeError):
+            marker = dict(json.loads(path.read_bytes()))
+        if is_intact(marker) or (marker.keys() == {"format", "version", "id"}):  # the first had no seal
+            return str(check_header(marker, *FORMAT, path)["id"])
+        notice(f"note: {path} is damaged, so the run goes on under a new id in wandb")
+    marker = header(*FORMAT) | {"id": secrets.token_hex(6)}
+    write_json(path, sealed(marker))
+    return str(marker["id"])

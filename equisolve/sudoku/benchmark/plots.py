@@ -1,0 +1,37 @@
+"""Plots of Sudoku benchmarks."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from equisolve.benchmark.results import Results
+from equisolve.drawing.figures import literal, new_figure
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def solved_against_steps(results: Results) -> Figure:
+    """The share that each solver had finished by each step. One that counts none is a level."""
+    figure, count = new_figure(8.5, 4.5), len(results.rows_of(results.solvers[0]["name"]))
+    axes = figure.add_subplot(
+        xlabel="steps (network evaluations)",
+        ylabel="share solved",
+        title=literal(f"{results.test_set}: {count:,} puzzles"),
+        xscale="log",
+        ylim=(-0.02, 1.02),
+    )
+    axes.grid(alpha=0.25)
+    for number, solver in enumerate(results.solvers):
+        rows, label = results.rows_of(solver["name"]), literal(solver["name"])
+        solved = [row["nodes"] or 1 for row in rows if row["status"] == "solved"]
+        if most := max((row["nodes"] or 0 for row in rows), default=0):
+            steps = np.unique([1, *solved, most])
+            shares = np.searchsorted(sorted(solved), steps, side="right") / count
+            axes.step(steps, shares, "o-", where="post", markevery=[-1], color=f"C{number}", label=label)
+        else:
+            axes.axhline(len(solved) / max(1, count), color=f"C{number}", ls="--", label=label)
+    figure.legend(loc="outside right upper", fontsize=8, frameon=False)
+    return figure

@@ -1,0 +1,181 @@
+"""Test sets of Sudoku puzzles. Every problem is 81 characters, with a dot for each blank."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable
+from itertools import islice
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from equisolve.benchmark.downloads import find_download
+from equisolve.benchmark.protocols import Case
+from equisolve.benchmark.results import Results
+from equisolve.benchmark.sets import DomainSet
+from equisolve.errors import InputError
+from equisolve.solving.domain import Verdict
+from equisolve.sudoku import Count, count_file, count_many, generate
+from equisolve.sudoku.benchmark import plots as sudoku_plots
+from equisolve.sudoku.domain import SudokuDomain
+from equisolve.sudoku.generator import Difficulty
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MAX_CASES = 1_000_000
+
+
+class Source(NamedTuple):
+    """Where a public set is, which of that file's puzzles it takes, and a checksum of those."""
+
+    url: str
+    file: str
+    rows: slice
+    sha256: str
+
+
+_RAW = "https://raw.githubusercontent.com/"
+_TDOKU_DATA = _RAW + "balmerdx/sudoku_pytorch/772077fccc4d4b45f3783f4e11ec176ba83f6bb9/data/"
+PUBLIC = {
+    "kaggle_5000": Source(
+        "https://www.kaggle.com/datasets/bryanpark/sudoku",
+        "sudoku.csv",
+        slice(5000),
+        "4e82e7609032b79176b2cd89c8aef82541c4a605ad4de3816bbe2d411df4b49a",
+    ),
+    "kyubyong_test30": Source(
+        _RAW + "Kyubyong/sudoku/8d41b74f58166dceb1c26a0fe6b1414721083649/data/test.csv",
+        "test.csv",
+        slice(None),
+        "bf8e329c8678748281fdffae7645e8588fce3504e2914019c6a70c08a3ebfafe",
+    ),
+    "17_clue_4916": Source(
+        _TDOKU_DATA + "puzzles2_17_clue",
+        "puzzles2_17_clue",
+        slice(0, None, 10),
+        "11836ac1a51f4d3b6ea05e8a1f0eb6f5298d5043a75d94e92da46da212b1bb54",
+    ),
+    "top95": Source(
+        "https://norvig.com/top95.txt",
+        "top95.txt",
+        slice(None),
+        "78a71965e24431be69a586b0c83b7c89b6b42142e1d12eef30ae14a51f186893",
+    ),
+    "forum_hardest_1106": Source(
+        _TDOKU_DATA + "puzzles6_forum_hardest_1106",
+        "puzzles6_forum_hardest_1106",
+        slice(None),
+        "d029826a29bf663e37dde82256f0b408cfee69f3b9fd1b820884059f2aaec661",
+    ),
+    "tdoku_test_puzzles": Source(
+        _RAW + "t-dillon/tdoku/ddb08fcdfeb3cb5b838bd4635f8f920cfa6b659f/test/test_puzzles",
+        "test_puzzles",
+        slice(None),
+        "80a819f34de03ca4f995385ba96cfeb0eba71ef648a76830714474ffe46a1954",
+    ),
+}
+
+
+class SudokuSet(DomainSet):
+    """An answer is 81 digits, with a dot or 0 for a cell left open. Any valid completion is right.
+
+    Every answer gets the percentage of blanks, and of all cells, that match the solution; with several
+    solutions, an invalid grid is held against the exact solver's first. No answer scores as an empty one.
+    """
+
+    def __init__(self, name: str, counts: Iterable[Count]) -> None:
+        cases, self._solutions = [], {}
+        for number, found in enumerate(counts, start=1):
+            if number > MAX_CASES:
+                raise InputError(f"{name} has more than the limit of {MAX_CASES:,} puzzles")
+            if found.puzzle and found.solution:
+                facts = {"clues": 81 - found.puzzle.count("."), "unique": found.count == 1}
+                cases.append(Case(str(number), found.puzzle, facts))
+                self._solutions[found.puzzle] = found.solution
+            else:
+                cases.append(Case(str(number), "", error=found.error))
+        super().__init__(SudokuDomain(), name, cases)
+
+    def check(self, case: Case, solution: str) -> Verdict:
+        status, answer = super().check(case, solution).status, "".join(solution.split())
+        if status == "malformed":
+            return Verdict(status, self.unanswered(case))
+        nearest = answer if status == "solved" else self._solutions[case.problem]
+        return Verdict(status, _accuracies(case.problem, answer, nearest))
+
+    def unanswered(self, case: Case) -> dict[str, float | bool]:
+        return _accuracies(case.problem, case.problem, self._solutions[case.problem])
+
+    def plots(self, results: Results) -> dict[str, Figure]:
+        return {"solved_vs_steps": sudoku_plots.solved_against_steps(results)}
+
+
+class GeneratedSudokus(SudokuSet):
+    """Puzzles from `equisolve.sudoku.generate`.
+
+    Args:
+        count: How many.
+        difficulty: "easy", "minimal" or "hard".
+        clues: Exactly this many clues.
+        seed: Picks the puzzles.
+    """
+
+    def __init__(
+        self, count: int = 100, difficulty: Difficulty | None = None, clues: int | None = None, seed: int = 0
+    ) -> None:
+        if count > MAX_CASES:
+            raise InputError(f"a test set may have {MAX_CASES:,} puzzles, not {count:,}")
+        puzzles = generate(count, difficulty=difficulty, clues=clues, seed=seed).puzzles
+        kind = " ".join(filter(None, [difficulty, f"{clues}-clue" if clues else None])) or "minimal"
+        super().__init__(f"{kind} Sudokus, seed {seed}", count_many(puzzles, limit=2))
+
+
+class SudokuFile(SudokuSet):
+    """Any file that `equisolve sudoku solve --file` reads.
+
+    Args:
+        path: The file.
+    """
+
+    def __init__(self, path: str) -> None:
+        super().__init__(str(path), count_file(path, limit=2))
+
+
+class PublicSudokus(SudokuSet):
+    """A published test set in the data folder: its source's file, or a .txt or .csv of the set's name.
+
+    Args:
+        name: The set. Of tdoku's test puzzles, those with no solution are left out.
+        folder: The data folder. By default $EQUISOLVE_DATA, or else ./data.
+    """
+
+    def __init__(
+        self,
+        name: Literal[
+            "kaggle_5000",
+            "kyubyong_test30",
+            "17_clue_4916",
+            "top95",
+            "forum_hardest_1106",
+            "tdoku_test_puzzles",
+        ],
+        folder: str | None = None,
+    ) -> None:
+        if name not in PUBLIC:
+            raise InputError(f"unknown public set {name!r}; choose from {', '.join(PUBLIC)}")
+        url, file, rows, checksum = PUBLIC[name]
+        path = find_download(url, [f"{name}.txt", f"{name}.csv", file], folder)
+        rows = slice(None) if path.stem == name else rows
+        counts = list(islice(count_file(path, limit=2), rows.start, rows.stop, rows.step))
+        if puzzles_checksum(counts) != checksum:
+            raise InputError(f"{path} does not hold the puzzles of {name}: download {url} again")
+        super().__init__(name, (found for found in counts if found.count))
+
+
+def puzzles_checksum(counts: Iterable[Count]) -> str:
+    return hashlib.sha256("\n".join(str(found.puzzle) for found in counts).encode()).hexdigest()
+
+
+def _accuracies(puzzle: str, answer: str, solution: str) -> dict[str, float | bool]:
+    right = [ours == theirs for ours, theirs in zip(answer, solution, strict=True)]
+    blanks = [match for match, clue in zip(right, puzzle, strict=True) if clue == "."] or [True]
+    return {"blanks %": round(100 * sum(blanks) / len(blanks), 4), "cells %": round(100 * sum(right) / 81, 4)}

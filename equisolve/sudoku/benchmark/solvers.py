@@ -1,0 +1,45 @@
+"""Our Sudoku networks as benchmark solvers."""
+
+from equisolve.benchmark.protocols import Answer
+from equisolve.benchmark.solvers import SolverAdapter
+from equisolve.cayley.networks import device_of
+from equisolve.models import load_model
+from equisolve.storage.classes import import_class
+from equisolve.sudoku import Solver
+from equisolve.sudoku.domain import SudokuDomain
+from equisolve.sudoku.networks.base import SUDOKU
+from equisolve.sudoku.solver import Result
+
+
+class SudokuNetwork(SolverAdapter):
+    """A trained network. It answers with its last grid, right or wrong, so that its cells can be scored.
+
+    Args:
+        model: A shipped model's name, a model file or a run folder.
+        steps: The most network evaluations for one puzzle. With 1, a CNN or LSTM fills all cells at once.
+        attempts: The most times that a recurrent network may start.
+        seed: Of the guesses in a recurrent network's later attempts.
+        device: Where to run.
+        batch_size: Puzzles solved together. They share their time equally.
+        network: The class of a network of your own, as module.Class.
+    """
+
+    def __init__(
+        self,
+        model: str = SudokuDomain().default_model,
+        *,
+        steps: int | None = None,
+        attempts: int | None = None,
+        seed: int = 0,
+        device: str = "cpu",
+        batch_size: int = 32,
+        network: str | None = None,
+    ) -> None:
+        loaded = load_model(model, network=import_class(network) if network else None, puzzle=SUDOKU)
+        super().__init__(Solver(loaded, steps=steps, attempts=attempts, seed=seed, device=device), batch_size)
+        self.solve("4" * 81)  # loads the compiled code, so that no puzzle's time includes that
+        self.device = device_of(loaded.network)
+
+    def _answer(self, result: Result) -> Answer:
+        invalid = result.error if result.status == "invalid" else None
+        return Answer(result.solution or result.guess, result.steps, {"attempts": result.attempts}, invalid)

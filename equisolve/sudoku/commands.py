@@ -1,0 +1,296 @@
+"""`equisolve sudoku`."""
+
+from __future__ import annotations
+
+import json
+import secrets
+import shutil
+import sys
+from argparse import Namespace
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from equisolve.cli.options import (
+    EXIT_STATUS_HELP,
+    add_drawing_options,
+    add_network_options,
+    command_group,
+    given_input,
+    network_class,
+)
+from equisolve.cli.output import image_path, print_results, show
+from equisolve.errors import InputError
+
+if TYPE_CHECKING:
+    from equisolve.sudoku import Count, Minimized, Result
+
+
+def add_commands(commands: Any) -> None:
+    group = command_group(
+        commands, "sudoku", "solve, count, generate and minimise Sudoku puzzles, and play Unsolve"
+    )
+    _add_solve(group)
+    _add_count(group)
+    _add_generate(group)
+    _add_minimize(group)
+    _add_unavoidable(group)
+    _add_unsolve(group)
+
+
+def _add_solve(commands: Any) -> None:
+    parser = commands.add_parser(
+        "solve",
+        help="solve puzzles with a trained network",
+        description="Solve puzzles with a trained network. Every answer is checked before it is printed.",
+        epilog=EXIT_STATUS_HELP,
+    )
+    add = parser.add_argument
+    add("puzzle", nargs="*", metavar="PUZZLE", help="81 cells in reading order, with . or 0 for a blank")
+    add("--file", metavar="F", help="a text, CSV or JSON file of puzzles; - is standard input")
+    add(
+        "--model",
+        metavar="NAME|PATH",
+        help="sudoku-equivariant (the default), sudoku-cnn, sudoku-lstm, exact, a model file or a run folder",
+    )
+    add(
+        "--steps",
+        type=int,
+        metavar="N",
+        help="the most network evaluations for a puzzle (default: 8192); 1 fills every cell at once",
+    )
+    add("--attempts", type=int, metavar="N", help="the most times that a recurrent network may start")
+    add("--seed", type=int, default=0, metavar="S", help="of the guesses after a restart (default: 0)")
+    add_network_options(parser, "puzzle")
+    add_drawing_options(parser, "puzzle", "the network's confidence as it works")
+    parser.set_defaults(run=_solve)
+
+
+def _solve(options: Namespace) -> int:
+    text = given_input(options, options.puzzle, "a puzzle")
+
+    from equisolve.drawing.figures import check_image_path
+    from equisolve.sudoku import Solver, draw_image, draw_text
+
+    if options.image:
+        check_image_path(options.image)
+    if options.model != "exact":
+        from equisolve.runtime.machine import keep_freed_memory
+
+        keep_freed_memory()
+    solver = Solver(
+        options.model,
+        steps=options.steps,
+        attempts=options.attempts,
+        seed=options.seed,
+        record=bool(options.draw or options.image),
+        device=options.device,
+        network=network_class(options),
+    )
+    results = (
+        solver.solve_file(options.file, progress=True)
+        if text is None
+        else solver.solve_many([text], progress=True)
+    )
+
+    def draw(number: int, result: Result) -> None:
+        if result.puzzle and options.draw:
+            show(options, partial(draw_text, result))
+        if result.puzzle and options.image:
+            draw_image(image_path(options, number), result)
+
+    return print_results(options, results, _line, after=draw, hidden=["frames"], flush=False)
+
+
+def _line(result: Result) -> str:
+    """The digits, then a comment: so the output reads as a file of grids."""
+    notes = ["the puzzle has several solutions"] if result.unique is False else []
+    if result.status != "solved":
+        return f"# {result.status}: " + "; ".join([str(result.error), *notes])
+    if result.steps:
+        attempts = f" in {result.attempts} attempts" if result.attempts > 1 else ""
+        notes.append(f"{result.steps:,} step{'s' * (result.steps > 1)}{attempts}")
+    return f"{result.solution}  # {'; '.join(notes)}" if notes else str(result.solution)
+
+
+def _add_count(commands: Any) -> None:
+    parser = commands.add_parser(
+        "count",
+        help="count each puzzle's solutions",
+        description="Count each puzzle's solutions with the exact solver. --json also gives the first.",
+        epilog="Exit status: 0 if all have a solution, 2 if any has none or cannot be read.",
+    )
+    add = parser.add_argument
+    add("puzzle", nargs="*", metavar="PUZZLE", help="81 cells in reading order, with . or 0 for a blank")
+    add("--file", metavar="F", help="a text, CSV or JSON file of puzzles; - is standard input")
+    add("--limit", type=int, default=10_000, metavar="N", help="stop at this many solutions (default: 10000)")
+    add("--json", action="store_true", help="print one JSON object for each puzzle")
+    parser.set_defaults(run=_count)
+
+
+def _count(options: Namespace) -> int:
+    text = given_input(options, options.puzzle, "a puzzle")
+
+    from equisolve.sudoku import count, count_file
+
+    if text is None:
+        return print_results(
+            options, count_file(options.file, limit=options.limit, progress=True), _count_line, flush=False
+        )
+    found = count(text, limit=options.limit)
+    return print_results(options, [found], _count_line, refused=found.count is None)
+
+
+def _count_line(result: Count) -> str:
+    if result.count is None:
+        return f"# invalid: {result.error}"
+    note = "or more" if result.capped else result.error
+    return f"{result.count}  # {note}" if note else str(result.count)
+
+
+BATCH = 256
+
+
+def _add_generate(commands: Any) -> None:
+    summary = "print puzzles that have one solution"
+    parser = commands.add_parser("generate", help=summary, description=summary)
+    add = parser.add_argument
+    add("--count", type=int, default=1, metavar="N", help="how many (default: 1)")
+    add(
+        "--difficulty",
+        choices=["easy", "minimal", "hard"],
+        help="easy: singles solve it; minimal (the default): no clue can go; hard: also needs guessing",
+    )
+    add("--clues", type=int, metavar="N", help="exactly this many clues, from 21")
+    add("--seed", type=int, metavar="S", help="repeat an earlier output")
+    add("--json", action="store_true", help="print one JSON object for each puzzle, with its solution")
+    parser.set_defaults(run=_generate)
+
+
+def _generate(options: Namespace) -> int:
+    from equisolve.runtime.progress import progress_bar
+    from equisolve.sudoku import generate, to_line
+    from equisolve.sudoku.generator import check_settings
+
+    seed = secrets.randbits(64) if options.seed is None else options.seed
+    check_settings(options.count, options.difficulty, options.clues, seed)
+    with progress_bar("generating", options.count, unit=" puzzles", delay=2) as bar:
+        for start in range(0, options.count, BATCH):
+            size = min(BATCH, options.count - start)
+            made = generate(size, difficulty=options.difficulty, clues=options.clues, seed=seed, start=start)
+            bar.clear()
+            for puzzle, solution in zip(
+                map(to_line, made.puzzles), map(to_line, made.solutions), strict=True
+            ):
+                row = {"puzzle": puzzle, "solution": solution, "clues": 81 - puzzle.count(".")}
+                print(json.dumps(row) if options.json else puzzle)
+            bar.update(size)
+    return 0
+
+
+def _add_minimize(commands: Any) -> None:
+    parser = commands.add_parser(
+        "minimize",
+        help="remove as many clues as possible",
+        description="Find the fewest clues that keep one solution. Ctrl-C prints the best so far.",
+        epilog="Exit status: 0, or 2 if any input is invalid, or 130 if Ctrl-C cut a file short.",
+    )
+    add = parser.add_argument
+    add("grid", nargs="*", metavar="GRID", help="a full grid, or a puzzle whose clues may only be removed")
+    add("--file", metavar="F", help="a text, CSV or JSON file of them; - is standard input")
+    add("--seconds", type=float, default=10.0, metavar="S", help="the time for each grid (default: 10)")
+    add(
+        "--strategy",
+        choices=["walk", "random", "seeded", "greedy"],
+        default="walk",
+        help="walk is the default, and the others are baselines",
+    )
+    add("--seed", type=int, default=0, metavar="S", help="of the search (default: 0)")
+    add("--json", action="store_true", help="print one JSON object for each grid")
+    parser.set_defaults(run=_minimize)
+
+
+def _minimize(options: Namespace) -> int:
+    text = given_input(options, options.grid, "a grid")
+
+    from equisolve.sudoku import minimize, minimize_file
+
+    settings = {name: getattr(options, name) for name in ("seconds", "strategy", "seed")}
+    if text is not None:
+        return print_results(options, [minimize(text, progress=True, **settings)], _minimized_line)
+
+    def stop(_: int, result: Minimized) -> None:
+        if result.interrupted:
+            raise KeyboardInterrupt
+
+    return print_results(
+        options, minimize_file(options.file, progress=True, **settings), _minimized_line, after=stop
+    )
+
+
+def _minimized_line(result: Minimized) -> str:
+    claim = "optimal" if result.optimal else "the fewest found"
+    return (
+        f"# invalid: {result.error}" if result.error else f"{result.puzzle}  # {result.clues} clues, {claim}"
+    )
+
+
+def _add_unavoidable(commands: Any) -> None:
+    parser = commands.add_parser(
+        "unavoidable",
+        help="list and draw a grid's minimal unavoidable sets",
+        description="List the minimal sets of cells in which every puzzle of a grid needs a clue.",
+    )
+    add = parser.add_argument
+    add("grid", nargs="+", metavar="GRID", help="a full grid, or a puzzle with one solution")
+    add("--max-size", type=int, default=12, metavar="N", help="the most cells in a set (default: 12)")
+    add("--json", action="store_true", help="print one JSON object for each set, with its other solution")
+    add("--draw", action="store_true", help="draw the smallest sets in the terminal")
+    add("--image", type=Path, metavar="PATH", help="draw them to a .png, .svg or .pdf")
+    add("--first", type=int, default=12, metavar="N", help="how many sets to draw (default: 12)")
+    parser.set_defaults(run=_unavoidable)
+
+
+def _unavoidable(options: Namespace) -> int:
+    from equisolve.drawing.figures import check_image_path
+    from equisolve.sudoku import draw_sets_image, draw_sets_text, unavoidable_sets
+    from equisolve.sudoku.grids import cell_name
+
+    if options.image:
+        check_image_path(options.image)
+    if options.first < 1:
+        raise InputError(f"--first must be at least 1, not {options.first}")
+    sets = unavoidable_sets(" ".join(options.grid), max_size=options.max_size, progress=True)
+    for found in sets:
+        print(json.dumps(vars(found)) if options.json else " ".join(map(cell_name, found.cells)))
+    if not sets:
+        print(f"the grid has no unavoidable set of up to {options.max_size} cells", file=sys.stderr)
+    elif options.draw:
+        drawn = draw_sets_text(sets[: options.first], width=shutil.get_terminal_size().columns)
+        print(drawn, file=sys.stderr if options.json else sys.stdout)
+    if sets and options.image:
+        draw_sets_image(options.image, sets[: options.first])
+    return 0
+
+
+def _add_unsolve(commands: Any) -> None:
+    parser = commands.add_parser(
+        "unsolve",
+        help="play Unsolve in a browser",
+        description="Serve the game on this machine: remove clues for as long as the solution stays unique.",
+    )
+    add = parser.add_argument
+    add("--puzzles", metavar="F", help="a file of 17-clue puzzles to take the grids from (default: our bank)")
+    add("--port", type=int, default=0, metavar="N", help="the port on 127.0.0.1 (default: any free one)")
+    parser.set_defaults(run=_unsolve)
+
+
+def _unsolve(options: Namespace) -> int:
+    from equisolve.sudoku.unsolve import Game, Server
+
+    with Server(Game(options.puzzles), options.port) as server, suppress(KeyboardInterrupt):
+        print("Open this address in a browser. Ctrl-C ends the game.", file=sys.stderr)
+        print(server.url, flush=True)
+        server.serve_forever()
+    return 0

@@ -1,0 +1,18 @@
+"""What Sudoku adds to the library."""
+
+from equisolve.kinds import Kind, ShippedModel
+
+KIND = Kind(
+    commands="equisolve.sudoku.commands:add_commands",
+    models=[
+        ShippedModel(name="sudoku-equivariant", puzzle="sudoku", minutes=85, default=True),
+        ShippedModel(name="sudoku-cnn", puzzle="sudoku", minutes=25),
+        ShippedModel(name="sudoku-lstm", puzzle="sudoku", minutes=25),
+    ],
+    architectures={
+        "sudoku-equivariant": "equisolve.sudoku.networks.equivariant:EquivariantSudoku",
+        "sudoku-cnn": "equisolve.sudoku.networks.cnn:SudokuCNN",
+        "sudoku-lstm": "equisolve.sudoku.networks.lstm:SudokuLSTM",
+    },
+    trainable=["equisolve.sudoku.training"],
+)

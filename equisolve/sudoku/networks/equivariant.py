@@ -1,0 +1,79 @@
+"""A recurrent network that is exactly equivariant to every symmetry of Sudoku."""
+
+import torch
+from torch import Tensor, nn
+
+from equisolve.sudoku.networks.base import MAX_WIDTH, SudokuModule, check_sizes
+from equisolve.sudoku.networks.candidates import Candidates
+
+RULED_OUT = -1e4  # a logit with no probability, and no infinity to spoil a loss
+LOGIT_SCALE = 3.0
+
+
+class EquivariantSudoku(SudokuModule):
+    """Keeps a vector for each open candidate, and passes messages between candidates and constraints.
+
+    No weight depends on a cell, a digit or a kind of constraint, so a symmetry only reorders the vectors.
+    Candidates that share a cell, or a digit and a unit, with a clue are ruled out before the first step.
+
+    Args:
+        channels: The length of each vector.
+        hidden: Units of the layer that updates it.
+        contests: Channels in which a constraint's candidates compete by a softmax, as in belief propagation.
+    """
+
+    architecture = "sudoku-equivariant"
+
+    def __init__(self, *, channels: int = 48, hidden: int = 96, contests: int = 8) -> None:
+        super().__init__(channels=channels, hidden=hidden, contests=contests)
+        check_sizes(MAX_WIDTH, channels=channels, hidden=hidden, contests=contests)
+        self.channels = channels
+        self.bid = nn.Linear(channels, contests)
+        self.from_candidates = nn.Linear(channels, channels)
+        self.from_totals = nn.Linear(contests, channels, bias=False)
+        self.message = nn.Linear(channels, hidden, bias=False)
+        self.from_self = nn.Linear(channels, hidden)
+        self.from_shares = nn.Linear(contests, hidden, bias=False)
+        self.update = nn.Linear(hidden, channels)
+        self.state = nn.Identity()
+        self.probe_points = ["state"]  # [batch, row, column, digit, channels], after each step
+        self.head = nn.Linear(channels, 1)
+        with torch.no_grad():  # for sums of a few like vectors
+            self.from_candidates.weight *= 0.5
+            self.message.weight *= 0.5
+
+    def forward(self, puzzles: Tensor, steps: int = 32) -> Tensor:
+        return self.advance(puzzles, None, steps)[0][-1]
+
+    def advance(self, puzzles: Tensor, memory: Tensor | None, steps: int) -> tuple[Tensor, Tensor]:
+        """The logits [steps, batch, 81, 9] after each step, and the memory [batch, 9, 9, 9, channels].
+
+        A memory of zeros, or None, is the start.
+        """
+        graph, readings = Candidates(puzzles), []
+        if memory is None:
+            h = self.head.weight.new_zeros(len(graph.places), self.channels)
+        else:
+            h = graph.gather(memory)
+        for _ in range(steps):
+            h = self._step(graph, h)
+            if self.state._forward_hooks or self.state._forward_pre_hooks:
+                h = graph.gather(self.state(graph.scatter(h)))
+            readings.append(self.head(h))
+        logits = graph.scatter(LOGIT_SCALE * torch.cat(readings, 1), RULED_OUT).view(-1, 729, steps)
+        logits = logits.masked_fill(graph.clues[..., None] > 0, 0)
+        return logits.permute(2, 0, 1).unflatten(2, (81, 9)), graph.scatter(h)
+
+    def _step(self, graph: Candidates, h: Tensor) -> Tensor:
+        bids = (2 * self.bid(h)).clamp(-15, 15).exp()  # [candidates, contests]
+        totals = graph.pool(bids)  # [constraints, contests]
+        shares = bids * graph.spread(1 / totals)
+        heard = _add_(self.from_candidates(graph.pool(h)), self.from_totals, 0.5 * totals.log()).relu_()
+        hidden = _add_(self.from_self(h), self.message, graph.spread(heard))
+        hidden = _add_(hidden, self.from_shares, shares).relu_()
+        return nn.functional.layer_norm(h + self.update(hidden), (self.channels,))
+
+
+def _add_(total: Tensor, layer: nn.Linear, x: Tensor) -> Tensor:
+    """``total += layer(x)`` in one pass over memory."""
+    return total.addmm_(x.to(total.dtype), layer.weight.T.to(total.dtype))

@@ -1,0 +1,11 @@
+import typing
+
+from .checkpoints import export_checkpoint as export_checkpoint
+from .launcher import train as train
+from .losses import PolicyLoss as PolicyLoss
+from .muon import Muon as Muon
+from .policy import PolicyTask as PolicyTask
+from .supervisor import Interrupted as Interrupted
+from .task import Task as Task
+
+def __getattr__(name: str) -> typing.Any: ...  # the names in equisolve.released
