@@ -20,17 +20,38 @@ MAX_ORDER = 1024
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Group:
-    """A finite group: ``table[g, h]`` is gh, and ``matrices[g]``, where known, is g as a matrix."""
+    """A finite group, given by its multiplication table.
+
+    Elements are numbered from 0, which is the identity, and ``gh`` means "h, then g".
+
+    Attributes:
+        table: The multiplication table, of shape [order, order], in which ``table[g, h]`` is gh.
+        matrices: Each element as a matrix, of shape [order, d, d], or None if the group was not built from
+            matrices.
+
+    Example:
+        >>> group = Group.from_generators([[[0, -1], [1, 0]]])  # quarter turns of the plane
+        >>> group.table[1].tolist(), group.inverse.tolist()
+        ([1, 2, 3, 0], [0, 3, 2, 1])
+    """
 
     table: np.ndarray
     matrices: np.ndarray | None = None
 
     @classmethod
     def from_generators(cls, generators: Sequence[ArrayLike]) -> Group:
-        """All products of some square matrices, in breadth-first order.
+        """Build the group that some matrices generate, with its elements in breadth-first order.
 
-        >>> Group.from_generators([[[0, -1, 0], [1, 0, 0], [0, 0, 1]]])
-        Group(order=4)
+        Args:
+            generators: Invertible square matrices of one size. Products that agree to six decimal places
+                count as the same element.
+
+        Raises:
+            InputError: If the matrices are not square, or generate more than 1,024 elements.
+
+        Example:
+            >>> Group.from_generators([[[0, -1, 0], [1, 0, 0], [0, 0, 1]]])
+            Group(order=4)
         """
         steps = np.asarray(generators, dtype=float)
         if steps.ndim != 3 or steps.shape[1] != steps.shape[2]:
@@ -40,11 +61,12 @@ class Group:
 
     @property
     def order(self) -> int:
+        """The number of elements."""
         return len(self.table)
 
     @cached_property
     def inverse(self) -> np.ndarray:
-        """``inverse[g]`` is g⁻¹."""
+        """The inverse of each element, as an array of shape [order]."""
         return np.argmin(self.table, axis=1)
 
     def __repr__(self) -> str:
@@ -53,7 +75,22 @@ class Group:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Action:
-    """A group permuting the points 0 … size − 1: ``permutations[g, i]`` is g·i."""
+    """A left action of a finite group on the points 0 to size − 1.
+
+    An element g moves the value at point i to point g·i, so ``(g·x)[g·i] = x[i]``.
+
+    Attributes:
+        group: The group that acts.
+        permutations: An array of shape [order, size], in which ``permutations[g, i]`` is g·i.
+
+    Raises:
+        InputError: If the rows are not permutations, or do not compose as the group's elements do.
+
+    Example:
+        >>> mirror = Action.from_generators([[2, 1, 0]])  # swaps the ends of a row of three
+        >>> mirror.orbits.tolist(), mirror.representatives.tolist()
+        ([0, 1, 0], [0, 1])
+    """
 
     group: Group
     permutations: np.ndarray
@@ -71,10 +108,18 @@ class Action:
 
     @classmethod
     def from_generators(cls, generators: Sequence[ArrayLike]) -> Action:
-        """The group of all products of some permutations, in breadth-first order.
+        """Build the group that some permutations generate, together with its action on their points.
 
-        >>> Action.from_generators([[1, 2, 0], [1, 0, 2]])
-        Action(order=6, size=3)
+        Args:
+            generators: Permutations of the points 0 to size − 1, each listing the image of every point. The
+                group's elements are their products, in breadth-first order.
+
+        Raises:
+            InputError: If they are not permutations of the same points, or generate more than 1,024 elements.
+
+        Example:
+            >>> Action.from_generators([[1, 2, 0], [1, 0, 2]])
+            Action(order=6, size=3)
         """
         rows = [np.asarray(generator).tolist() for generator in generators]
         if not rows or any(np.ndim(row) != 1 or sorted(row) != list(range(len(rows[0]))) for row in rows):
@@ -86,30 +131,37 @@ class Action:
 
     @classmethod
     def trivial(cls, group: Group, size: int = 1) -> Action:
-        """The action that moves nothing."""
+        """Return the action of `group` that fixes each of `size` points."""
         return cls(group, np.tile(np.arange(size), (group.order, 1)))
 
     @classmethod
     def regular(cls, group: Group) -> Action:
-        """The group acting on itself by left multiplication."""
+        """Return the regular action, in which `group` acts on its own elements by left multiplication."""
         return cls(group, group.table)
 
     @property
     def size(self) -> int:
+        """The number of points."""
         return self.permutations.shape[1]
 
     @cached_property
     def representatives(self) -> np.ndarray:
-        """The smallest point of each orbit."""
+        """The smallest point of each orbit, in increasing order."""
         return np.unique(self.permutations.min(axis=0))
 
     @cached_property
     def orbits(self) -> np.ndarray:
-        """For each point, the number of its orbit."""
+        """The index of each point's orbit in `representatives`, as an array of shape [size]."""
         return np.searchsorted(self.representatives, self.permutations.min(axis=0))
 
     def sources(self, g: int) -> np.ndarray:
-        """The index that applies g to a vector: ``g·x == x[action.sources(g)]``."""
+        """Return the indices that apply the element `g` to a vector, so that g·x is ``x[sources(g)]``.
+
+        Example:
+            >>> cycle = Action.from_generators([[1, 2, 0]])
+            >>> np.array([10, 20, 30])[cycle.sources(1)].tolist()
+            [30, 10, 20]
+        """
         return self.permutations[self.group.inverse[g]]
 
     def __repr__(self) -> str:
@@ -118,13 +170,26 @@ class Action:
 
 @cache
 def trivial_group() -> Group:
-    """The group with one element. A network with this symmetry is an ordinary dense one."""
+    """Return the group with one element. A network with this symmetry is an ordinary dense network.
+
+    Example:
+        >>> trivial_group()
+        Group(order=1)
+    """
     return Group.from_generators([np.eye(3)])
 
 
 @cache
 def octahedral_group(*, mirrors: bool = False) -> Group:
-    """The cube's 24 rotations, or its 48 symmetries with mirrors."""
+    """Return the symmetry group of a cube, as 3×3 matrices.
+
+    Args:
+        mirrors: Include the reflections, which gives 48 elements instead of the 24 rotations.
+
+    Example:
+        >>> octahedral_group().order, octahedral_group(mirrors=True).order
+        (24, 48)
+    """
     quarter_turn = np.array([[0, -1, 0], [1, 0, 0], [0, 0, 1]])
     third_turn = np.array([[0, 0, 1], [1, 0, 0], [0, 1, 0]])
     return Group.from_generators([quarter_turn, third_turn, *([-np.eye(3)] if mirrors else [])])
@@ -136,7 +201,10 @@ def _closure(
     multiply: Callable[[np.ndarray, np.ndarray], np.ndarray],
     key: Callable[[np.ndarray], bytes],
 ) -> tuple[np.ndarray, np.ndarray]:
-    """All products of the steps in breadth-first order, and their table. Either factor may be a stack."""
+    """List all products of the generators `steps` in breadth-first order, with their multiplication table.
+
+    `multiply` must accept a stack of elements as either factor.
+    """
     elements, index = [identity], {key(identity): 0}
     for element in elements:
         for product in multiply(steps, element):

@@ -1,4 +1,8 @@
-"""Real irreducible representations of a finite group, restricted from e3nn's where that gives them all."""
+"""Real irreducible representations of a finite group.
+
+For a subgroup of O(3) they are found by restricting the representations of O(3), if that gives them all.
+Otherwise they come from the regular representation.
+"""
 
 from collections.abc import Iterator
 
@@ -11,13 +15,21 @@ MAX_DEGREE = 8
 
 
 def irreps(group: Group) -> list[np.ndarray]:
-    """One array of orthogonal matrices [order, d, d] per irrep, by dimension, the trivial one first.
+    """Compute the real irreducible representations (irreps) of a finite group.
 
-    A complex irrep and its conjugate are one real irrep of twice the dimension.
+    A complex irrep and its conjugate count as one real irrep of twice the dimension.
 
-    >>> from equisolve.symmetry import octahedral_group
-    >>> [rho.shape[1] for rho in irreps(octahedral_group())]
-    [1, 1, 2, 3, 3]
+    Args:
+        group: Any finite group.
+
+    Returns:
+        One array of orthogonal matrices for each irrep, of shape [order, d, d]. They are sorted by their
+        dimension d, and the trivial irrep is first.
+
+    Example:
+        >>> from equisolve.symmetry import octahedral_group
+        >>> [rho.shape[1] for rho in irreps(octahedral_group())]
+        [1, 1, 2, 3, 3]
     """
     if group.order == 1:
         return [np.ones((1, 1, 1))]

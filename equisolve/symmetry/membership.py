@@ -24,7 +24,7 @@ class StabiliserChain:
         self._identity = np.arange(generators.shape[1])
         if (np.sort(generators) != self._identity).any():
             raise InputError("generators must be permutations of the same points, from 0")
-        # For each level: a point, and for each place that it can go, an element that brings it back.
+        # For each level: a base point, and for each point of its orbit, an element that maps it to the base.
         self._levels: list[tuple[int, dict[int, np.ndarray]]] = []
         passed, elements = 0, _random_elements(generators.astype(int))
         while passed < _CONFIRMATIONS:
@@ -49,7 +49,7 @@ class StabiliserChain:
         return bool((self._sift(permutation)[1] == self._identity).all())
 
     def _sift(self, element: np.ndarray) -> tuple[int, np.ndarray]:
-        """Bring back one point after another: how many came back, and what is then left of the element."""
+        """Sift an element through the chain. Return the number of levels passed, and the residue."""
         for level, (point, returns) in enumerate(self._levels):
             if (back := returns.get(int(element[point]))) is None:
                 return level, element
@@ -58,7 +58,7 @@ class StabiliserChain:
 
 
 def _random_elements(generators: np.ndarray) -> Iterator[np.ndarray]:
-    """Product replacement, with an accumulator."""
+    """Yield nearly uniform group elements, by the product replacement algorithm with an accumulator."""
     random, pool = np.random.default_rng(0), list(generators) * (1 + 10 // len(generators))
     element, warming = pool[0], 20 * len(pool)
     while True:

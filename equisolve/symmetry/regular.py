@@ -12,15 +12,16 @@ _UNITS = np.array(
     [[1, 2, 3, 4], [2, -1, 4, -3], [3, -4, -1, 2], [4, 3, -2, -1]]
 )  # the products of 1, i, j, k
 PRODUCTS = np.sign(_UNITS)[..., None] * np.eye(4)[np.abs(_UNITS) - 1]
-"""[a, b, c]: how much of unit c is in unit a times unit b."""
+"""Structure constants of the quaternions. Entry [a, b, c] is the coefficient of unit c in the product ab."""
 
 
 def field_of(rho: np.ndarray) -> int:
+    """Return 1, 2 or 4 for a real irrep [order, d, d] of real, complex or quaternionic type."""
     return round(float(np.mean(np.trace(rho, axis1=1, axis2=2) ** 2)))
 
 
 def regular_irreps(group: Group) -> list[np.ndarray]:
-    """By dimension and field, the trivial one first. Each is in the basis that `_over_its_field` gives."""
+    """Return all real irreps, sorted by dimension and field, each in the basis of `_over_its_field`."""
     random, order = np.random.default_rng(0), group.order
     noise = random.normal(size=order)
     # A generic symmetric matrix that commutes with left multiplication has the irreps as its eigenspaces.
@@ -36,7 +37,10 @@ def regular_irreps(group: Group) -> list[np.ndarray]:
 
 
 def _over_its_field(rho: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """In the basis (a, i) ↦ unit a times vᵢ. The rows (1, i) of a matrix then determine its other rows."""
+    """Rewrite an irrep in a basis adapted to its field, whose vector (a, i) is unit a times a vector vᵢ.
+
+    The rows (1, i) of each matrix then determine its other rows.
+    """
     size, units = rho.shape[1], [np.eye(rho.shape[1])]
     while len(units) < min(3, field_of(rho)):
         unit = np.mean(rho @ random.normal(size=(size, size)) @ rho.swapaxes(1, 2), axis=0)
