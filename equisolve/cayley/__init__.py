@@ -1,4 +1,14 @@
-"""Any permutation puzzle: its definition, random walks, an endgame table, and search."""
+"""Permutation puzzles, and neural search on their Cayley graphs.
+
+Start with `Puzzle`, which defines a puzzle by its moves, and `search`, which solves a batch of its states
+with a network or any other scoring function. A state is an array with one byte for each piece.
+
+- `Beam` and `Greedy` are the built-in searches. Subclass `Search` to add another.
+- `as_predictor` wraps a module or a function as the `Predictor` that guides a search.
+- `endgame_table` gives the exact distance of every state near the goal.
+- `NonCancellingWalks`, `LeavingWalks` and `RestartWalks` generate training data by random walks.
+- `Symmetry` describes how a symmetry group acts on states, moves and network inputs.
+"""
 
 from equisolve.cayley.beam import Beam
 from equisolve.cayley.greedy import Greedy

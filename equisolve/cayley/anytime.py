@@ -30,13 +30,22 @@ Pass = Callable[[SearchJob, Widths, int], Found]
 def best_in_time(
     job: SearchJob, search: Pass, *, max_width: int, max_moves: int, reach: int, detour: Sequence[int]
 ) -> Found:
-    """``search(job, widths, steps)`` runs one pass. The table ends a path with at most ``reach`` moves."""
+    """Run beam searches of one state until the job's deadline, and return the shortest solution found.
+
+    Args:
+        job: The state, the predictor and the deadline.
+        search: Runs one beam search, called as ``search(job, widths, steps)``.
+        max_width: The largest beam width to use.
+        max_moves: The largest number of steps in one search.
+        reach: The most moves that the endgame table can add to a path.
+        detour: Moves to play before one retry, in case the beam is trapped near the start.
+    """
     job = replace(job, deadline=job.deadline - RESERVE * max(0, job.seconds_left(solved=True)))
     best: Sequence[int] | None = None
     nodes, widest, overhead = 0, 0, 0.0
     width, steps, prefix, last = min(FIRST_WIDTH, max_width), max_moves, list[int](), False
     while True:
-        plan = _Plan(job, width, steps, overhead, solved=best is not None, sharing=last)
+        plan = _WidthSchedule(job, width, steps, overhead, solved=best is not None, sharing=last)
         found = search(replace(job, states=job.puzzle.play(job.states, prefix)), plan, steps)
         nodes, widest = nodes + found.nodes, max(widest, found.width or min(width, FIRST_WIDTH))
         if found.moves is not None:
@@ -65,11 +74,12 @@ def best_in_time(
     return Found(best, nodes, widest)
 
 
-class _Plan:
-    """The `Widths` of one pass: at most ``width``, and never more than the time left can evaluate.
+class _WidthSchedule:
+    """Chooses the width of each step of one search: at most ``width``, and no more than time allows.
 
-    With ``sharing``, the steps to come share that time. Otherwise the pass hopes to end before its last step.
-    A step is taken to cost ``overhead`` seconds, and a fixed time more for each state.
+    With ``sharing``, the remaining time is divided among all remaining steps. Otherwise the search is
+    expected to finish early, and time is kept for only two more steps. A step is modelled as costing
+    ``overhead`` seconds, plus a fixed time for each state.
     """
 
     def __init__(
@@ -82,11 +92,11 @@ class _Plan:
         """Whether no child was dropped. Such a pass finds a shortest solution, if its steps allow one."""
 
     def overhead(self) -> float:
-        """Most of the quickest step, which had next to no states."""
+        """Estimate a step's fixed cost in seconds from the quickest step, which had almost no states."""
         return 0.8 * min(np.diff(self._times), default=0)
 
     def pace(self, overhead: float) -> float:
-        """Seconds for each state so far."""
+        """Estimate the seconds that one state costs, from the steps so far."""
         spent = self._times[-1] - self._times[0]
         return max(spent - overhead * (len(self._times) - 1), spent / 5, 1e-9) / max(1, self._count)
 

@@ -22,10 +22,11 @@ Convert = Callable[[Any], Callable[[Tensor], Any]]
 Runner = Callable[[Tensor], tuple[Tensor | None, Tensor | None]]
 
 BACKENDS: dict[str, Convert | None] = {"auto": None, "compiled": None, "torch": None}
-"""Each turns a network into a function of states. None marks the ways that `runner` itself chooses among."""
+"""Back ends by name. Each converts a network to a function of states; None marks the built-in ones."""
 
 
 def backend_named(backend: Backend) -> Convert | None:
+    """Return the converter that a back end's name refers to, or None for a built-in back end."""
     if backend in BACKENDS:
         return BACKENDS[backend]
     if "." not in str(backend):
@@ -36,7 +37,7 @@ def backend_named(backend: Backend) -> Convert | None:
 
 
 def runner(source: Any, device: torch.device, backend: Backend) -> tuple[Runner, str]:
-    """A function from states to checked logits and values, and the name of what runs it."""
+    """Return a function from states to shape-checked logits and values, and the name of its back end."""
     is_module = isinstance(source, nn.Module)
     if convert := backend_named(backend):
         converted = _converted(convert, source, weights_checksum(source)) if is_module else convert(source)
@@ -63,6 +64,6 @@ def _in_torch(source: Any, dtype: torch.dtype | None, states: Tensor) -> Predict
 
 
 def _suits_bfloat16(source: object, device: torch.device) -> bool:
-    """Only our networks are known to keep their heads in float32."""
+    """Whether to run in bfloat16. Only `PolicyNetwork` is known to keep its output heads in float32."""
     ours = isinstance(source, PolicyNetwork) and source.value.bias.dtype == torch.float32
     return ours and device.type == "cuda" and has_fast_bfloat16(device)

@@ -31,7 +31,13 @@ _after_moves = Kernel("keys.after_moves")
 
 
 class Classes:
-    """``images`` [element, look] is a group of permutations of the looks."""
+    """A partition of a puzzle's states into symmetry classes, with one hash key for each class.
+
+    Args:
+        puzzle: The puzzle.
+        images: The group that defines the classes, as permutations of the looks, of shape [element, look].
+        inverts: Whether the group includes the inversion of states.
+    """
 
     def __init__(self, puzzle: Puzzle, images: np.ndarray, *, inverts: bool = False) -> None:
         distinct = {row.tobytes(): row for row in images.astype(np.uint16)}
@@ -48,11 +54,11 @@ class Classes:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Equal for classes whose keys are equal, on one puzzle."""
+        """A digest of the group. On one puzzle, equal fingerprints mean equal keys."""
         return hashlib.sha256(b"".join(sorted(map(np.ndarray.tobytes, self.images)))).hexdigest()[:8]
 
     def keys(self, states: Tensor) -> Tensor:
-        """[..., pieces] → [...], by torch on any device."""
+        """Return the class keys [...] of states [..., pieces], computed in torch on the states' device."""
         size = max(1, _ELEMENTS.get(states.device.type, 2**22) // self.order)
         parts = states.reshape(-1, states.shape[-1]).split(size)
         return torch.cat([self._keys(part)[0] for part in parts]).view(states.shape[:-1])
@@ -60,7 +66,7 @@ class Classes:
     def after_moves(
         self, states: np.ndarray, moves: np.ndarray, *, compiled: bool
     ) -> tuple[np.ndarray, np.ndarray]:
-        """For each [state, permutation in ``moves``]: the key, and how many elements fix that state."""
+        """Return each child's class key and the size of its stabiliser, both of shape [states, moves]."""
         keys, copies = (np.empty((len(states), len(moves)), kind) for kind in (np.int64, np.uint16))
         if compiled:
             states = np.ascontiguousarray(states)
@@ -104,13 +110,16 @@ class Classes:
 
 @lru_cache(maxsize=16)
 def plain_classes(puzzle: Puzzle) -> Classes:
-    """Each state alone."""
+    """Return the classes without symmetry, in which each state is its own class."""
     return Classes(puzzle, np.arange(puzzle.looks.max() + 1)[None])
 
 
 @lru_cache(maxsize=16)
 def table_classes(puzzle: Puzzle) -> Classes:
-    """Conjugates and their inverses. The ways to hold the puzzle would make each look-up too dear."""
+    """Return the endgame table's classes, which join a state with its conjugates and their inverses.
+
+    Whole-puzzle rotations are left out, because they would make each look-up too slow.
+    """
     images, inverse = _conjugations(puzzle), _inversion(puzzle)
     if inverse is None:
         return Classes(puzzle, images)
@@ -119,7 +128,10 @@ def table_classes(puzzle: Puzzle) -> Classes:
 
 @lru_cache(maxsize=16)
 def beam_classes(puzzle: Puzzle, *, symmetric: bool = True) -> Classes:
-    """A state held in any way, and its conjugates. Not its inverse, which a network may judge better."""
+    """Return the classes by which a beam removes duplicates: whole-puzzle rotations and conjugates.
+
+    A state and its inverse stay apart, because the network may score one better than the other.
+    """
     symmetric &= len(puzzle.rotations) <= _MAX_ROTATIONS
     images = _conjugations(puzzle) if symmetric else plain_classes(puzzle).images
     pieces, positions = _examples(puzzle)
@@ -128,7 +140,7 @@ def beam_classes(puzzle: Puzzle, *, symmetric: bool = True) -> Classes:
 
 
 def _examples(puzzle: Puzzle) -> tuple[np.ndarray, ...]:
-    """A piece and a position for each look."""
+    """Return one (piece, position) that shows each look, as two arrays."""
     looks, first = np.unique(puzzle.looks, return_index=True)
     return np.unravel_index(first[looks >= 0], puzzle.looks.shape)
 
@@ -142,7 +154,10 @@ def _conjugations(puzzle: Puzzle) -> np.ndarray:
 
 
 def _inversion(puzzle: Puzzle) -> np.ndarray | None:
-    """If piece p is in q's home, then in the inverse state q is in p's. None if states have no inverse."""
+    """Return the permutation of the looks that inverts a state, or None if states have no inverse.
+
+    If piece p is in the home position of q, then in the inverse state q is in the home position of p.
+    """
     if not puzzle.invertible:
         return None
     pieces, positions = _examples(puzzle)
@@ -157,7 +172,10 @@ def _inversion(puzzle: Puzzle) -> np.ndarray | None:
 
 
 def _ranked_pieces(puzzle: Puzzle, images: np.ndarray) -> np.ndarray:
-    """[piece]: a few that the group keeps among themselves, and that are as unlike each other as can be."""
+    """Choose the pieces whose hash ranks a state's images, as a mask of shape [pieces].
+
+    The group must map the set to itself. Pieces that carry the most information are taken first.
+    """
     pieces, positions = np.nonzero(puzzle.looks >= 0)
     looks = puzzle.looks[pieces, positions]
     family, before = np.arange(len(puzzle.pieces)), np.zeros(0, int)

@@ -12,7 +12,11 @@ from equisolve.cayley.puzzle import Puzzle
 
 
 class Engine:
-    """Moves and 64-bit keys. A key sums a random number for each piece, so look-alike states share it."""
+    """Applies moves to batches of states and hashes them, on one device.
+
+    A state's 64-bit key is the sum of one random number for each piece's look (Zobrist hashing), so states
+    that look alike have the same key.
+    """
 
     def __init__(self, puzzle: Puzzle, device: torch.device) -> None:
         self.puzzle, self.device = puzzle, device
@@ -35,15 +39,15 @@ class Engine:
         return self._moves.index_select(0, index.flatten()).view(index.shape)
 
     def children(self, states: Tensor) -> Tensor:
-        """[..., pieces] → [..., moves, pieces]."""
+        """Return the states [..., moves, pieces] that each move makes from states [..., pieces]."""
         return self.move(states[..., None, :], torch.arange(self.move_count, device=self.device))
 
     def keys(self, states: Tensor) -> Tensor:
-        """[..., pieces] → [...]."""
+        """Return the hash keys [...] of states [..., pieces]."""
         return self._numbers.index_select(0, (states + self._offsets).flatten()).view(states.shape).sum(-1)
 
     def child_keys(self, states: Tensor) -> Tensor:
-        """[..., pieces] → [..., moves]: the key after each move, without making the states."""
+        """Return the keys [..., moves] of the children of states [..., pieces], without building them."""
         rows = (states + self._offsets).flatten(0, -2).T.contiguous()
         total = self._child_numbers.index_select(0, rows[0])
         for piece in rows[1:]:
@@ -51,7 +55,7 @@ class Engine:
         return total.view(*states.shape[:-1], self.move_count)
 
     def is_goal(self, states: Tensor) -> Tensor:
-        """[..., pieces] → [...], judged by key."""
+        """Return whether each of the states [..., pieces] has the key of a goal."""
         return (self.keys(states)[..., None] == self.keys(self.goals)).any(-1)
 
 

@@ -22,38 +22,46 @@ _sort_codes, _keep_distinct = Kernel("beam.sort_codes"), Kernel("beam.keep_disti
 
 
 class Frontier(Protocol):
-    """Starts from ``roots`` [beam, root, pieces], of which each beam has the first ``sizes``."""
+    """The beams of several searches that advance together. A place is an index within one beam.
+
+    Beam i starts from the first ``sizes[i]`` states of ``roots`` [beam, root, pieces].
+    """
 
     def __init__(
         self, engine: Engine, table: EndgameTable, classes: Classes, roots: np.ndarray, sizes: np.ndarray
     ) -> None: ...
 
     def survey(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each beam: its size, and its place nearest to the goal, or −1 if the table knows none.
+        """Return each beam's size, and the place of its state nearest the goal (−1 if none is in the table).
 
-        With a table this looks one move ahead, which costs no evaluation. Without one it tests what was kept.
+        With a table this looks one move ahead, which needs no network evaluation. Without one it tests
+        whether a state in the beam is a goal.
         """
         ...
 
     def trace(self, beams: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each place's root, the moves from there [place, step], and its state."""
+        """Return, for each (beam, place), its root's index, the moves from that root, and its state."""
         ...
 
     def keep(self, beams: np.ndarray) -> None:
-        """Drop the other beams."""
+        """Keep the beams with these indices, and drop the others."""
         ...
 
     def states(self, count: int) -> Tensor:
-        """All ``count`` states, beam by beam."""
+        """Return the states of all beams, beam by beam. `count` is their total number."""
         ...
 
     def advance(self, logits: Tensor, values: Tensor | None, width: int) -> None:
-        """Go on to the best children of those states."""
+        """Replace each beam by its best `width` children, given the predictions for `states`."""
         ...
 
 
 class TorchFrontier:
-    """Tensors are [beam, place, ...], and −∞ marks an empty place. Only `survey` waits for the device."""
+    """A `Frontier` in torch, for any device.
+
+    Tensors have shape [beam, place, ...], and a score of −∞ marks an empty place. Within a step, only
+    `survey` synchronises with the device.
+    """
 
     def __init__(
         self, engine: Engine, table: EndgameTable, classes: Classes, roots: np.ndarray, sizes: np.ndarray
@@ -113,7 +121,11 @@ class TorchFrontier:
 
 
 class CompiledFrontier:
-    """Arrays list all states, beam by beam. Equal ranks go by their place, so threads change nothing."""
+    """A `Frontier` that uses compiled CPU kernels.
+
+    Arrays list all states, beam by beam. Ties are broken by position, so results do not depend on the number
+    of threads.
+    """
 
     def __init__(
         self, engine: Engine, table: EndgameTable, classes: Classes, roots: np.ndarray, sizes: np.ndarray

@@ -17,7 +17,22 @@ _BATCH = 2**13
 
 @dataclass(frozen=True, kw_only=True)
 class Greedy(Search):
-    """Follow the policy for at most ``max_moves`` moves. With values alone, take the child of least value."""
+    """Greedy rollout, which plays the policy's most likely move at each step.
+
+    There is no beam and no endgame table. If the predictor gives only values, each step goes to the child
+    with the lowest value.
+
+    Args:
+        max_moves: Moves after which the search gives up.
+
+    Example:
+        >>> from equisolve.cayley import search
+        >>> ring = Puzzle("ring", {"turn": [1, 2, 3, 0], "back": [3, 0, 1, 2]})
+        >>> def distance(states):
+        ...     return torch.minimum(states[:, 0], 4 - states[:, 0])
+        >>> search(ring, distance, [[1, 2, 3, 0]], Greedy(), backend="torch")[0].moves
+        ('back',)
+    """
 
     max_moves: int = 100
 
@@ -25,9 +40,11 @@ class Greedy(Search):
         check_max_moves(self.max_moves)
 
     def batch_size(self, puzzle: Puzzle, device: torch.device) -> int:
+        """Return the number of states to roll out together, which is the same on every device."""
         return _BATCH
 
     def run(self, job: SearchJob) -> list[Found]:
+        """Roll out all of the job's states together, and return one `Found` for each."""
         engine = engine_for(job.puzzle, job.predictor.device)
         found = rollout(engine, job.predictor, engine.tensor(job.states), self.max_moves, job.seconds_left)
         paths, solved = (tensor.cpu().numpy() for tensor in found)

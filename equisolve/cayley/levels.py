@@ -28,7 +28,10 @@ class Levels(NamedTuple):
 
 
 def build_levels(classes: Classes, depth: int | None) -> Levels:
-    """To a depth; by default while a level's classes have at most `DEFAULT_CHILDREN` children."""
+    """Search breadth first from the goals, to a depth.
+
+    With None, stop at the first level whose classes have more than `DEFAULT_CHILDREN` children.
+    """
     puzzle, last = classes.puzzle, MAX_DEPTH if depth is None else depth
     frontier, moves = puzzle.goals, puzzle.no_move
     levels, counts = list[np.ndarray](), list[int]()
@@ -57,7 +60,7 @@ def build_levels(classes: Classes, depth: int | None) -> Levels:
 def _next_level(
     classes: Classes, frontier: np.ndarray, moves: np.ndarray, levels: list[np.ndarray]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The new keys in order, each one's symmetries, and where it is among the frontier's children."""
+    """Return the next level's sorted keys, their stabiliser sizes, and their indices among the children."""
     keys, copies = (np.empty((len(frontier), len(moves)), kind) for kind in (np.int64, np.uint16))
     parts = [slice(first, first + _CHUNK) for first in range(0, len(frontier), _CHUNK)]
     with progress_bar(f"endgame table, depth {len(levels)}", len(parts) + 1, show=len(parts) > 4) as bar:

@@ -16,14 +16,19 @@ GPU_CHUNK = 32_768
 
 
 class Prediction(NamedTuple):
-    """Move logits [n, moves], estimated distances to the goal [n], or both."""
+    """What a predictor returns for n states. At least one of the two fields is set.
+
+    Args:
+        logits: Unnormalised log-probabilities of the next move, of shape [n, moves], or None.
+        values: Estimated distances to the goal, of shape [n], or None. Lower is better.
+    """
 
     logits: Tensor | None = None
     values: Tensor | None = None
 
 
 def evaluate(network: Callable[[Tensor], Any], states: Tensor, chunk: int | None = None) -> Prediction:
-    """What a module or a function says of the states, in chunks, as checked float32 tensors."""
+    """Run a module or a function on states in chunks, and return shape-checked float32 outputs."""
     # Allocated once: small results kept between the chunks' large activations would fragment the heap.
     whole: list[Tensor | None] = []
     size = chunk or (CPU_CHUNK if states.device.type == "cpu" else GPU_CHUNK)
@@ -43,7 +48,7 @@ def evaluate(network: Callable[[Tensor], Any], states: Tensor, chunk: int | None
 def predict(
     network: nn.Module, states: Tensor, move_count: int, chunk: int | None = None
 ) -> tuple[Tensor, Tensor | None]:
-    """As `evaluate`, where logits are required."""
+    """Return logits and values as `evaluate` does, but refuse a network that gives no logits."""
     logits, values = evaluate(network, states, chunk)
     return checked_logits(logits, len(states), move_count), values
 
@@ -84,7 +89,7 @@ def device_of(network: nn.Module) -> torch.device:
 
 @contextmanager
 def evaluating(network: nn.Module) -> Iterator[None]:
-    """No gradients and no dropout. Each module's mode is put back afterwards."""
+    """Put a network in eval mode without gradients, and restore each submodule's mode afterwards."""
     modes = {module: module.training for module in network.modules()}
     network.eval()
     try:

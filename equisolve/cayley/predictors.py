@@ -1,4 +1,4 @@
-"""The boundary between a search and whatever judges its states."""
+"""Predictors: the networks and functions that score states for a search."""
 
 from __future__ import annotations
 
@@ -22,27 +22,39 @@ from equisolve.storage.tensors import weights_checksum
 
 @runtime_checkable
 class Predictor(Protocol):
-    """Judges byte states [n, pieces] on its ``device``. `as_predictor` makes one of a module or function."""
+    """The interface of anything that scores states for a search.
+
+    Implement it to give a scorer its own device and fingerprint. A plain module or function needs neither,
+    since `as_predictor` supplies them.
+    """
 
     @property
-    def device(self) -> torch.device: ...
+    def device(self) -> torch.device:
+        """The device on which the predictor expects its states."""
+        ...
 
     @property
     def fingerprint(self) -> str:
-        """Text that changes when the predictions would."""
+        """A string that identifies the predictor, and changes whenever its predictions would."""
         ...
 
-    def __call__(self, states: Tensor) -> Prediction: ...
+    def __call__(self, states: Tensor) -> Prediction:
+        """Score uint8 states of shape [n, pieces], and return move logits, values or both."""
+        ...
 
 
 PredictorSource = Predictor | nn.Module | Callable[[Tensor], Any]
 
 
 class CheckedPredictor:
-    """What a search is given: float32 tensors of the right shapes, whatever the source returns.
+    """A `Predictor` that wraps a module or a function, and returns float32 tensors of checked shapes.
 
-    ``backend`` says what runs it: "compiled", "torch", "torch, bfloat16" or "callable". ``compiled_steps``
-    says whether the rest of a search step is compiled.
+    Attributes:
+        source: The module or function that is wrapped.
+        device: The device on which it expects states.
+        backend: What runs it, which is "compiled", "torch", "torch, bfloat16", "callable" or the name of a
+            custom back end.
+        compiled_steps: Whether the rest of each search step uses compiled CPU kernels.
     """
 
     def __init__(self, source: PredictorSource, backend: Backend = "auto") -> None:
@@ -55,7 +67,10 @@ class CheckedPredictor:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A function has none of its own, so no two count as the same."""
+        """A checksum of a module's weights, or else the source's own ``fingerprint``.
+
+        A function without one gets a random string, so that it is never mistaken for another.
+        """
         if own := getattr(self._run, "fingerprint", None):
             return str(own)
         if isinstance(self.source, nn.Module):
@@ -67,15 +82,26 @@ class CheckedPredictor:
 
 
 def as_predictor(source: PredictorSource, backend: Backend = "auto") -> CheckedPredictor:
-    """A module or any function of states, as a `Predictor`.
-
-    The source returns logits [n, moves], values [n], or (logits, values), as tensors or arrays.
+    """Wrap a module or any function of states as a `Predictor`.
 
     Args:
-        source: What judges the states. A module is compiled as it is now.
-        backend: "auto" compiles our networks on a CPU, and runs them in bfloat16 on a GPU that has it.
-            "compiled" refuses what cannot be compiled. "torch" is the reference, and compiles no search step.
-            "module.function" is a back end of your own: it turns the source into a function of states.
+        source: Takes uint8 states [n, pieces], and returns logits [n, moves], values [n] or the pair (logits,
+            values), as tensors or arrays. A compiled network is a snapshot of the current weights.
+        backend: How to run the source. "auto" compiles a `PolicyNetwork` on a CPU, runs it in bfloat16 on a
+            GPU that supports that, and calls anything else as it is. "compiled" refuses what cannot be
+            compiled. "torch" is the reference, which compiles neither the network nor the search steps.
+            "module.function" names a function of your own that converts the source to a function of states.
+
+    Returns:
+        A predictor whose outputs are float32 tensors with checked shapes.
+
+    Raises:
+        InputError: If the source is not callable, or the back end is unknown or cannot run it.
+
+    Example:
+        >>> misplaced = as_predictor(lambda states: (states != torch.arange(3)).sum(1))
+        >>> misplaced(torch.tensor([[0, 1, 2], [1, 0, 2]], dtype=torch.uint8))
+        Prediction(logits=None, values=tensor([0., 2.]))
     """
     if isinstance(source, CheckedPredictor):
         return source if backend == "auto" else CheckedPredictor(source.source, backend)

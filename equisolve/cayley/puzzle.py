@@ -21,20 +21,43 @@ MAX_POSITIONS = 256
 
 
 class Puzzle:
-    """Pieces, moves, goals and symmetries.
+    """A permutation puzzle, defined by its moves, pieces, goals and symmetries.
 
-    >>> ring = Puzzle("ring", {"turn": [1, 2, 0], "back": [2, 0, 1]})
-    >>> ring.play(ring.solved, ring.indices(["turn"])).tolist()
-    [1, 2, 0]
+    A puzzle has numbered positions, at most 256, with a sticker on each. A move is a permutation in which
+    ``move[i]`` is the position that the sticker at position i goes to. Stickers that always travel together
+    form a piece. A state is a uint8 array of shape [pieces] that holds the position of each piece's first
+    sticker, so ``move[state]`` is the state after a move.
 
     Args:
-        name: What messages and files call the puzzle.
-        moves: Permutations by name. The inverse of each must be among them.
-        pieces: The stickers of each piece; by default every sticker is a piece. Leave out fixed stickers.
-        colours: Each sticker's colour; by default all differ. States that look alike count as one, which
-            gives identical pieces, and goals that constrain only a part of the puzzle.
+        name: The puzzle's name in messages and files.
+        moves: The permutation of each move, by name. The inverse of each move must be among them.
+        pieces: The stickers of each piece. By default every sticker is its own piece. Leave out stickers that
+            never move.
+        colours: The colour of each sticker. By default all differ. States that look alike count as one, which
+            allows identical pieces, and goals that constrain only a part of the puzzle.
         goals: Permutations of the solved puzzle that also count as solved.
-        symmetries: Groups acting on the positions, each of a different order.
+        symmetries: Actions of symmetry groups on the positions. Each group must have a different order.
+
+    Attributes:
+        size: The number of positions.
+        move_names: The names of the moves. A move's index is its place in this tuple.
+        moves: The permutations, of shape [moves, size].
+        inverse_moves: The index of each move's inverse, of shape [moves].
+        solved: The solved state, of shape [pieces].
+        goals: All goal states, of shape [goals, pieces], with `solved` first.
+        symmetries: The actions by group order, including the trivial one of order 1.
+
+    Raises:
+        InputError: If a move is not a permutation, lacks an inverse or tears a piece apart, or if the pieces
+            overlap.
+
+    Example:
+        >>> ring = Puzzle("ring", {"turn": [1, 2, 0], "back": [2, 0, 1]})
+        >>> state = ring.play(ring.solved, ring.indices(["turn"]))
+        >>> state.tolist(), ring.inverse(state).tolist()
+        ([1, 2, 0], [2, 0, 1])
+        >>> bool(ring.is_solved(ring.play(state, ring.indices(["back"]))))
+        True
     """
 
     def __init__(
@@ -96,7 +119,15 @@ class Puzzle:
         return placements
 
     def find_moves(self, permutations: np.ndarray, role: str) -> np.ndarray:
-        """The move that equals each permutation, given one permutation for each move."""
+        """Return the index of the move that equals each of some permutations.
+
+        Args:
+            permutations: One permutation derived from each move, of shape [moves, size].
+            role: How they were derived, for the error message, such as "the inverse of".
+
+        Raises:
+            InputError: If one of the permutations is not a move.
+        """
         matches = (permutations[:, None] == self.moves).all(axis=2)
         for name, row in zip(self.move_names, matches, strict=True):
             if not row.any():
@@ -104,7 +135,19 @@ class Puzzle:
         return matches.argmax(axis=1)
 
     def conjugate(self, image: np.ndarray, name: str) -> tuple[np.ndarray, np.ndarray]:
-        """What a symmetry does to the moves and to the colours. An error names what it fails to preserve."""
+        """Check that a permutation of the positions is a symmetry, and return its effect.
+
+        Args:
+            image: The position that each position is mapped to, of shape [size].
+            name: The symmetry's name in error messages.
+
+        Returns:
+            The index of each move's conjugate, of shape [moves], and the colour that each colour becomes, of
+            shape [colours].
+
+        Raises:
+            InputError: If it does not preserve the moves, the pieces or the goals.
+        """
         moves = self.find_moves(
             image[self.moves[:, np.argsort(image)]], f"{name} does not preserve the moves: its image of"
         )
@@ -119,9 +162,10 @@ class Puzzle:
 
     @cached_property
     def rotations(self) -> np.ndarray:
-        """[n, size]: the goals, if they are a group of ways to hold the puzzle; or else the identity alone.
+        """The whole-puzzle rotations, as permutations of shape [n, size].
 
-        Such a goal turns moves into moves and goals into goals, so it changes no state's distance.
+        These are the goals, if they form a group that maps moves to moves, as the 24 ways to hold a 2×2×2
+        cube do. Applying one then changes no state's distance. Otherwise there is only the identity.
         """
         goals, moves = self.permutation(self.goals), {move.tobytes() for move in self.moves}
         known = {goal.tobytes() for goal in goals}
@@ -132,13 +176,17 @@ class Puzzle:
         return goals
 
     def look(self, piece: int, position: int) -> frozenset[tuple[int, int]]:
-        """The (position, colour) pairs that a piece shows at a placement."""
+        """Return how a piece looks when its first sticker is at `position`, as (position, colour) pairs."""
         colours = self.colours[self.stickers[piece]]
         return frozenset(zip(self.placements[piece, position].tolist(), colours.tolist(), strict=True))
 
     @cached_property
     def looks(self) -> np.ndarray:
-        """[piece, position]: a number that is equal for placements that look alike; −1 if unreachable."""
+        """The index of each distinct `look`, in a table of shape [pieces, size].
+
+        Identical pieces in the same place share an index. An entry is −1 where the piece's first sticker can
+        never be at that position.
+        """
         numbers: dict[frozenset[tuple[int, int]], int] = {}
         table = np.full(self.placements.shape[:2], -1)
         for piece, position in np.argwhere(self.placements[..., 0] >= 0):
@@ -153,16 +201,20 @@ class Puzzle:
 
     @cached_property
     def invertible(self) -> bool:
-        """Whether a state is one permutation and the goal is one state, as `inverse` and `relative` need."""
+        """Whether states have inverses, which takes a single goal and no two placements that look alike."""
         return len(self.goals) == 1 and bool(self.looks.max() + 1 == (self.looks >= 0).sum())
 
     @cached_property
     def no_move(self) -> np.ndarray:
-        """[1, size]: the identity, where a list of moves is wanted."""
+        """The identity permutation with shape [1, size], for use in place of an array of moves."""
         return np.arange(self.size, dtype=np.uint8)[None]
 
     def indices(self, names: Iterable[str]) -> list[int]:
-        """The numbers of named moves."""
+        """Convert move names to move indices.
+
+        Raises:
+            InputError: If a name is not one of `move_names`.
+        """
         numbers = {name: number for number, name in enumerate(self.move_names)}
         try:
             return [numbers[name] for name in names]
@@ -170,7 +222,17 @@ class Puzzle:
             raise InputError(f"{error.args[0]} is not a move of {self.name}") from None
 
     def check_states(self, states: ArrayLike) -> np.ndarray:
-        """A batch of states as bytes. Refuses rows in which pieces overlap or are where they cannot be."""
+        """Validate a batch of states, and return it as a uint8 array.
+
+        This does not check that a state can be solved.
+
+        Args:
+            states: Integers of shape [batch, pieces].
+
+        Raises:
+            InputError: If the shape or type is wrong, if pieces overlap, or if a piece is at a position that
+                it can never reach.
+        """
         array = np.asarray(states)
         if array.ndim != 2 or array.shape[1] != len(self.pieces) or array.dtype.kind not in "iu":
             raise InputError(
@@ -188,31 +250,59 @@ class Puzzle:
         return array.astype(np.uint8)
 
     def play(self, states: np.ndarray, moves: Iterable[int]) -> np.ndarray:
-        """The states after some moves, first move first."""
+        """Apply a sequence of moves to every state.
+
+        Args:
+            states: States of shape [..., pieces]. They are not modified.
+            moves: Move indices, in the order in which they are played.
+
+        Returns:
+            The resulting states, in the same shape.
+        """
         for move in moves:
             states = self.moves[move][states]
         return states
 
     def is_solved(self, states: np.ndarray) -> np.ndarray:
-        """Whether each state looks like a goal."""
+        """Return whether each of the states [..., pieces] looks like a goal, as booleans of shape [...]."""
         pieces = np.arange(len(self.pieces))
         seen, wanted = np.sort(self.looks[pieces, states]), np.sort(self.looks[pieces, self.goals])
         return np.asarray((seen[..., None, :] == wanted).all(axis=-1).any(axis=-1))
 
     def permutation(self, states: np.ndarray) -> np.ndarray:
-        """[..., size]: the position of every sticker."""
+        """Expand states [..., pieces] to permutations [..., size], which give each sticker's position."""
         full = np.tile(np.arange(self.size, dtype=np.uint8), (*states.shape[:-1], 1))
         full[..., self.stickers] = self._positions(states)
         return full
 
     def inverse(self, states: np.ndarray) -> np.ndarray:
-        """The states that the same scrambles give when they are played backwards."""
+        """Return the inverses of states [..., pieces].
+
+        If a scramble gives a state, then undoing that scramble on the solved puzzle gives its inverse.
+
+        Raises:
+            InputError: If the puzzle is not `invertible`.
+        """
         if not self.invertible:
             raise InputError(f"{self.name} has identical pieces or several goals, so states have no inverse")
         return np.argsort(self.permutation(states))[..., self.solved].astype(np.uint8)
 
     def relative(self, states: np.ndarray, target: np.ndarray) -> np.ndarray:
-        """States whose solutions take the given ones to the target."""
+        """Express states relative to a target, so that solving the result leads to the target.
+
+        Args:
+            states: The starting states, of shape [..., pieces].
+            target: The state to reach, of shape [pieces].
+
+        Raises:
+            InputError: If the puzzle is not `invertible`.
+
+        Example:
+            >>> ring = Puzzle("ring", {"turn": [1, 2, 0], "back": [2, 0, 1]})
+            >>> target = ring.play(ring.solved, [0])
+            >>> ring.relative(target, target).tolist()
+            [0, 1, 2]
+        """
         return self.permutation(states)[..., self.inverse(target)]
 
     def _positions(self, states: np.ndarray) -> np.ndarray:

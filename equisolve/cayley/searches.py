@@ -1,4 +1,4 @@
-"""The boundary between a search and what runs it."""
+"""The interface of a search, which takes a `SearchJob` and returns a `Found` for each state."""
 
 from __future__ import annotations
 
@@ -20,10 +20,16 @@ MAX_MOVES = 10_000
 
 @dataclass(frozen=True, kw_only=True)
 class SearchJob:
-    """What a search is given: unsolved ``states`` [n, pieces], and a predictor that takes tensors of them.
+    """The input of `Search.run`: a batch of unsolved states, and the means to score them.
 
-    Under a time budget there is one state. ``deadline`` is then the `time.perf_counter` at which to return
-    the best answer, and a search that has none may go on for ``overtime`` seconds more.
+    Attributes:
+        puzzle: The puzzle that the states belong to.
+        predictor: Scores uint8 tensors of states, which must be on ``predictor.device``.
+        states: The states to solve, as a uint8 array of shape [n, pieces]. Under a time budget n is 1.
+        deadline: The value of `time.perf_counter` at which to return the best solution so far. It is infinite
+            without a time budget.
+        overtime: Seconds for which a search that has no solution yet may run past the deadline.
+        progress: Whether to show a progress bar.
     """
 
     puzzle: Puzzle
@@ -35,15 +41,26 @@ class SearchJob:
 
     @property
     def timed(self) -> bool:
+        """Whether the job has a time budget."""
         return self.deadline < math.inf
 
     def seconds_left(self, *, solved: bool = False) -> float:
-        """For a search that has an answer, or has none. Without a budget it is infinite."""
+        """Return the seconds that the search may still use, or infinity without a time budget.
+
+        Args:
+            solved: Whether the search already has a solution. If it has none, `overtime` is included.
+        """
         return self.deadline + (0 if solved else self.overtime) - time.perf_counter()
 
 
 class Found(NamedTuple):
-    """One state's moves by number, or None; the network evaluations; and the beam's width, if any."""
+    """The result of `Search.run` for one state.
+
+    Args:
+        moves: The solution as move indices, or None if none was found.
+        nodes: The number of states that the network evaluated.
+        width: The beam width that was used, or None for a search without a beam.
+    """
 
     moves: Sequence[int] | None
     nodes: int = 0
@@ -51,32 +68,54 @@ class Found(NamedTuple):
 
 
 class Search:
-    """Base of the searches. A subclass writes `run`; the caller batches, retries and replays its answers."""
+    """Base class of search algorithms.
+
+    A subclass needs to implement only `run`. The `search` function splits the states into batches, retries
+    the failures, and verifies each solution by replaying it.
+
+    Example:
+        >>> from equisolve.cayley import search
+        >>> class OneMove(Search):
+        ...     def run(self, job):
+        ...         children = (job.puzzle.moves[:, state] for state in job.states)
+        ...         wins = (np.flatnonzero(job.puzzle.is_solved(c)).tolist() for c in children)
+        ...         return [Found(moves[:1] or None) for moves in wins]
+        >>> ring = Puzzle("ring", {"turn": [1, 2, 0], "back": [2, 0, 1]})
+        >>> search(ring, lambda states: states[:, 0], [[1, 2, 0]], OneMove())[0].moves
+        ('back',)
+    """
 
     def run(self, job: SearchJob) -> Sequence[Found]:
-        """One result for each of the job's states."""
+        """Search for a solution of each of ``job.states``, and return one `Found` for each, in order."""
         raise NotImplementedError(f"{type(self).__name__} has no method run(job)")
 
     def attempts(self, puzzle: Puzzle) -> Sequence[Search]:
-        """What to run in turn on the states that are still unsolved. A time budget uses only `run`."""
+        """Return the searches to try in turn, each on the states that are still unsolved.
+
+        The default is this search alone. Under a time budget this method is not used, and `run` is called
+        once for each state.
+        """
         return [self]
 
     def batch_size(self, puzzle: Puzzle, device: torch.device) -> int:
-        """How many states one job holds. 0 says that the search does not fit in memory."""
+        """Return the most states that one job may hold, or 0 if the search does not fit in memory."""
         return 1
 
     def prepare(self, puzzle: Puzzle, predictor: CheckedPredictor) -> None:
-        """Load whatever should not count as a state's time. It is called before each group of jobs."""
+        """Load tables or compile code before timing starts. The default does nothing.
+
+        It is called before each group of jobs, so it should cache what it loads.
+        """
 
     def __repr__(self) -> str:
-        """A benchmark tells searches apart by this."""
+        """Show the class and its settings. Benchmarks use this text to tell searches apart."""
         settings = ", ".join(f"{name}={value!r}" for name, value in vars(self).items())
         return f"{type(self).__qualname__}({settings})"
 
 
 @dataclass(frozen=True)
 class Detour(Search):
-    """Another search, from a few moves away."""
+    """Plays a fixed sequence of moves, and then runs another search from there."""
 
     search: Search
     moves: tuple[int, ...]

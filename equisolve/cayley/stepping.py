@@ -16,7 +16,10 @@ from equisolve.cayley.table import EndgameTable
 from equisolve.runtime.progress import progress_bar
 
 Widths = Callable[[int, int, float], int]
-"""From a step's number, its states and their evaluation's seconds, to the next width. 0 gives up."""
+"""Chooses the next beam width, or 0 to give up.
+
+It is given the step's index, the number of states evaluated in it, and the seconds that this took.
+"""
 
 
 def beam_search(
@@ -29,7 +32,10 @@ def beam_search(
     value: bool,
     inverse: bool,
 ) -> list[Found]:
-    """Each state's first solution within so many steps, with the widest that its beam was allowed to be."""
+    """Run one beam for each of the job's states, for at most `steps` steps, and return its first solution.
+
+    Each result's width is the largest that `widths` allowed.
+    """
     puzzle, compiled = job.puzzle, job.predictor.compiled_steps
     engine = engine_for(puzzle, job.predictor.device)
     frontier: Frontier = (CompiledFrontier if compiled else TorchFrontier)(
@@ -64,7 +70,10 @@ def beam_search(
 
 
 def _roots(job: SearchJob, inverse: bool) -> tuple[np.ndarray, np.ndarray]:
-    """[state, root, pieces], and how many roots each has: one if it is its own inverse."""
+    """Return each beam's starting states [state, root, pieces], and their number [state].
+
+    The second root is the inverse state, if that is wanted and differs from the state itself.
+    """
     sides = (
         [job.states, job.puzzle.inverse(job.states)] if inverse and job.puzzle.invertible else [job.states]
     )
@@ -73,7 +82,7 @@ def _roots(job: SearchJob, inverse: bool) -> tuple[np.ndarray, np.ndarray]:
 
 @lru_cache(maxsize=8)
 def load_kernels(engine: Engine, table: EndgameTable, classes: Classes) -> None:
-    """Take one step from the goal."""
+    """Load the compiled kernels before timing starts, by taking one beam step from the goal."""
     frontier = CompiledFrontier(engine, table, classes, engine.puzzle.goals[:1, None], np.ones(1, np.int64))
     frontier.survey()
     frontier.advance(torch.zeros(1, engine.move_count), None, 1)

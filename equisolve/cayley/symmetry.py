@@ -13,10 +13,37 @@ from equisolve.errors import InputError
 from equisolve.symmetry import Action
 
 EncodingName = Literal["pieces", "stickers"]
+"""The name of a one-hot encoding of states. See `Symmetry.encoding`."""
 
 
 class Symmetry:
-    """The puzzle's symmetry group of a given order, checked against its moves, pieces and goals."""
+    """One of a puzzle's symmetry groups, with its actions on states, moves and network inputs.
+
+    A symmetry g acts by conjugation: the puzzle is turned by g, and then recoloured so that the goal is as
+    before. If the move m takes the state s to t, then g·m takes g·s to g·t.
+
+    Args:
+        puzzle: The puzzle.
+        order: The order of the group, which must be a key of ``puzzle.symmetries``.
+
+    Attributes:
+        group: The symmetry group.
+        moves: The group's `Action` on move indices.
+        recolourings: The colour that each colour becomes under each element, of shape [order, colours].
+
+    Raises:
+        InputError: If the puzzle has no group of this order, or the group does not preserve its moves, pieces
+            and goals.
+
+    Example:
+        >>> mirror = Action.from_generators([[0, 2, 1]])
+        >>> ring = Puzzle("ring", {"turn": [1, 2, 0], "back": [2, 0, 1]}, symmetries=[mirror])
+        >>> symmetry = Symmetry(ring, 2)
+        >>> symmetry.moves.permutations[1].tolist()  # the mirror swaps the two moves
+        [1, 0]
+        >>> symmetry.transform(1, np.array([1, 2, 0])).tolist()
+        [2, 0, 1]
+    """
 
     def __init__(self, puzzle: Puzzle, order: int) -> None:
         if order not in puzzle.symmetries:
@@ -32,14 +59,21 @@ class Symmetry:
         self.moves = Action(self.group, moves)
 
     def transform(self, g: int, states: np.ndarray) -> np.ndarray:
-        """The states g·s."""
+        """Conjugate states [..., pieces] by the group element with index `g`, and return the states g·s."""
         sources = self._images[self.group.inverse[g], self.puzzle.solved]
         return self._images[g, self.puzzle.permutation(states)[..., sources]].astype(np.uint8)
 
     def encoding(self, name: EncodingName = "pieces") -> tuple[np.ndarray, Action]:
-        """One-hot inputs: those that are on for each [piece, position], and the group's action on them.
+        """Build a one-hot encoding of states, on which the group acts by permuting the inputs.
 
-        "pieces" has an input for each way that a piece can lie, "stickers" for each colour at each position.
+        Args:
+            name: "pieces" has one input for each position and orientation of each kind of piece. "stickers"
+                has one for each colour that can appear at each position.
+
+        Returns:
+            A table of shape [pieces, size, k], and the group's `Action` on the inputs. The table lists the
+            inputs that are on when a piece is at a position. For "pieces" k is 1. For "stickers" it is the
+            most stickers on any piece, and smaller pieces repeat their inputs.
         """
         if name not in ("pieces", "stickers"):
             raise InputError(f"unknown encoding {name!r}; choose pieces or stickers")

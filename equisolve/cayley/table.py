@@ -30,10 +30,20 @@ _index_keys, _look_up = Kernel("keys.index_keys"), Kernel("keys.look_up")
 
 
 class EndgameTable:
-    """Sorted 64-bit keys with their distances. A false hit is possible, so paths are replayed in the end.
+    """The exact distance to the goal of every state within some depth. Get one from `endgame_table`.
 
-    A key stands for one of ``classes``, and by default for one state. ``counts`` is then the number of states
-    at each distance.
+    States are looked up by a 64-bit hash key. A collision is unlikely but possible, which is one reason that
+    `search` replays every solution.
+
+    Args:
+        engine: The puzzle's tensor operations, on the device that will hold the table.
+        keys: The sorted int64 hash keys, of shape [n].
+        distances: The uint8 distance of each key, of shape [n].
+        classes: The symmetry classes that the keys stand for. By default each key is one state.
+        counts: The number of states at each distance. By default it is the number of keys.
+
+    Attributes:
+        depth: The largest distance in the table.
     """
 
     def __init__(
@@ -51,23 +61,34 @@ class EndgameTable:
 
     @property
     def counts(self) -> list[int]:
-        """The number of states at each distance."""
+        """The number of states at each distance, from 0 to `depth`."""
         return list(self._counts)
 
     def distances(self, states: Tensor) -> Tensor:
-        """[..., pieces] → [...]: moves to the goal, or 255 for a state beyond the table."""
+        """Look up the number of moves from each state to the goal.
+
+        Args:
+            states: A tensor of shape [..., pieces], on the table's device.
+
+        Returns:
+            A uint8 tensor of shape [...], with 255 for each state that is not in the table.
+        """
         keys = self._classes.keys(states)
         index = torch.searchsorted(self._keys, keys).clamp_(max=len(self._keys) - 1)
         return self._distances[index].masked_fill_(self._keys[index] != keys, ABSENT)
 
     def child_distances(self, states: Tensor) -> Tensor:
-        """[..., pieces] → [..., moves]: the same after each move."""
+        """Look up the distance after each move from states [..., pieces].
+
+        Returns:
+            A uint8 tensor of shape [..., moves], with 255 for each child that is not in the table.
+        """
         parts = states.reshape(-1, states.shape[-1]).split(_PARENTS)
         found = torch.cat([self.distances(self._engine.children(part)) for part in parts])
         return found.view(*states.shape[:-1], self._engine.move_count)
 
     def _after_moves(self, states: np.ndarray, moves: np.ndarray, *, compiled: bool) -> np.ndarray:
-        """[state, permutation in ``moves``]: distances, from arrays and to arrays."""
+        """Look up the children of states in NumPy, and return their distances [states, moves]."""
         if not compiled:
             return self.distances(self._engine.tensor(moves[:, states])).T.cpu().numpy()
         keys = self._classes.after_moves(states, moves, compiled=True)[0].ravel()
@@ -104,10 +125,26 @@ class EndgameTable:
 def endgame_table(
     puzzle: Puzzle, depth: int | None = None, device: torch.device | str = "cpu"
 ) -> EndgameTable:
-    """The table to a depth; by default the deepest whose last level has at most 12 million candidates.
+    """Return the table of all states near a puzzle's goal, building it by breadth-first search if needed.
 
-    It keeps one key for each symmetry class. A large table is built once and kept in the cache, and a
-    damaged one is built again. A depth that cannot fit in memory is refused.
+    The table stores one key for each symmetry class. One with 100,000 states or more is saved in the cache
+    folder, and is built again if that file is damaged.
+
+    Args:
+        puzzle: The puzzle.
+        depth: The largest distance to include, from 0 to 254. By default, levels are added until the next one
+            would take more than 12 million children to generate.
+        device: The device that holds the table.
+
+    Raises:
+        InputError: If the depth is out of range, or building the table would not fit in memory.
+
+    Example::
+
+        ring = Puzzle("ring", {"turn": [1, 2, 3, 0], "back": [3, 0, 1, 2]})
+        table = endgame_table(ring, depth=2)
+        table.counts                                   # [1, 2, 1]
+        table.distances(torch.tensor([[2, 3, 0, 1]]))  # tensor([2], dtype=torch.uint8)
     """
     check_depth(depth)
     return _table(engine_for(puzzle, device), depth)

@@ -16,10 +16,16 @@ MIN_WEIGHT = 0.05
 
 
 class Batch(NamedTuple):
-    """States [n, pieces], the move that undoes each one's last step [n], and the steps walked [n].
+    """Training samples from random walks that start at a goal.
 
-    ``later`` [n, 4] holds the moves that undo the steps before that, and −1 past the walk's start. Only a
-    network with a lookahead needs it.
+    Args:
+        states: The states reached, as uint8 of shape [n, pieces].
+        moves: The index of the move that undoes each state's last step, of shape [n]. This is the policy's
+            target.
+        depths: The number of steps walked to each state, of shape [n]. This is an upper bound on its
+            distance, and the value's target.
+        later: The next four moves of the way back after `moves`, of shape [n, 4], with −1 past the start of
+            the walk. Only a network with a lookahead needs it.
     """
 
     states: Tensor
@@ -29,20 +35,38 @@ class Batch(NamedTuple):
 
 
 class Walks:
-    """Base of the walk generators. Subclasses draw from the generator alone, and work on its device."""
+    """Base class of the random walks that generate training data.
+
+    A subclass implements `__call__`. It must take all randomness from the given generator, and create its
+    tensors on that generator's device.
+    """
 
     def __call__(self, puzzle: Puzzle, size: int, generator: torch.Generator) -> Batch:
-        """Exactly ``size`` labelled states."""
+        """Generate a batch of labelled states.
+
+        Args:
+            puzzle: The puzzle to walk on.
+            size: The exact number of samples to return.
+            generator: The source of randomness, which also sets the device. See `seeded_generator`.
+        """
         raise NotImplementedError
 
 
 class NonCancellingWalks(Walks):
-    """Walks that never undo their own moves. Every state on the way is a sample.
+    """Random walks of a fixed length that avoid moves which cancel earlier ones.
+
+    On the cube this rules out U U', U U U and U D U', for example. Every state along a walk is a sample.
 
     Args:
         length: Moves in each walk.
-        shallow: Thin out the depths below this, which are soon learned: depth d gets the weight
-            (d / shallow)², and at least 0.05.
+        shallow: Draw fewer samples at depths below this one, since they are learned quickly. Depth d gets the
+            weight (d / shallow)², kept between 0.05 and 1. With 0, all depths are equally common.
+
+    Example:
+        >>> ring = Puzzle("ring", {"turn": [1, 2, 3, 4, 0], "back": [4, 0, 1, 2, 3]})
+        >>> batch = NonCancellingWalks(length=2)(ring, 4, seeded_generator(0))
+        >>> batch.states.shape, batch.depths.tolist()
+        (torch.Size([4, 5]), [1, 2, 1, 2])
     """
 
     def __init__(self, length: int = 22, *, shallow: int = 0) -> None:
@@ -53,7 +77,7 @@ class NonCancellingWalks(Walks):
         self.length, self.shallow = length, shallow
 
     def __call__(self, puzzle: Puzzle, size: int, generator: torch.Generator) -> Batch:
-        """Without thinning, samples come walk by walk, so sample i has depth i % length + 1."""
+        """Generate `size` samples. Without `shallow` they come walk by walk, in order of depth."""
         engine = engine_for(puzzle, generator.device)
         if not self.shallow:
             return self._walk(engine, size, generator)
@@ -83,9 +107,14 @@ class NonCancellingWalks(Walks):
 
 
 class LeavingWalks(NonCancellingWalks):
-    """Non-cancelling walks that also never stand still or return to a goal, while they have a choice.
+    """Non-cancelling walks that also avoid moves which change nothing or return to a goal.
 
-    They suit a stage, where every move of the next subgroup leaves a solved state solved.
+    Such a move is taken only when there is no other. These walks suit one stage of a multi-stage solver,
+    where every move of the next subgroup leaves a solved state solved.
+
+    Args:
+        length: Moves in each walk.
+        shallow: Draw fewer samples at depths below this one, as in `NonCancellingWalks`.
     """
 
     def _narrow(self, engine: Engine, states: Tensor, allowed: Tensor) -> Tensor:
@@ -96,10 +125,16 @@ class LeavingWalks(NonCancellingWalks):
 
 
 class RestartWalks(Walks):
-    """One long walk that returns to the goal with a fixed probability, and otherwise takes any move.
+    """One long walk of uniformly random moves, which restarts from a goal with a fixed probability.
 
     Args:
-        restart: The chance of returning at each step. Depths are geometric, with mean 1 / restart.
+        restart: The probability of restarting before each move. Depths are geometrically distributed, with
+            mean 1 / restart.
+
+    Example:
+        >>> ring = Puzzle("ring", {"turn": [1, 2, 0], "back": [2, 0, 1]})
+        >>> RestartWalks(restart=1.0)(ring, 3, seeded_generator(0)).depths.tolist()
+        [1, 1, 1]
     """
 
     def __init__(self, restart: float = 0.05) -> None:
@@ -108,7 +143,7 @@ class RestartWalks(Walks):
         self.restart = restart
 
     def __call__(self, puzzle: Puzzle, size: int, generator: torch.Generator) -> Batch:
-        """Samples come in the order of the walk, which starts at the goal."""
+        """Generate `size` samples, in the order in which the walk visits them."""
         engine = engine_for(puzzle, generator.device)
         moves = _integers(engine.move_count, (size,), generator)
         fresh = torch.rand(size, generator=generator, device=engine.device) < self.restart
@@ -123,7 +158,18 @@ class RestartWalks(Walks):
 
 
 def seeded_generator(*seeds: int, device: torch.device | str = "cpu") -> torch.Generator:
-    """A generator whose stream depends on every given number, such as (seed, rank, step)."""
+    """Create a torch random generator whose stream depends on all of the given numbers.
+
+    Args:
+        *seeds: Non-negative integers, such as the run's seed, the process's rank and the step.
+        device: The device of the generator.
+
+    Example:
+        >>> seeded_generator(0, 1).initial_seed() == seeded_generator(0, 1).initial_seed()
+        True
+        >>> seeded_generator(0, 1).initial_seed() == seeded_generator(1, 0).initial_seed()
+        False
+    """
     if min(seeds, default=0) < 0:
         raise InputError(f"a seed cannot be negative: {min(seeds)}")
     entropy = np.random.SeedSequence([len(seeds), *seeds])
@@ -131,7 +177,7 @@ def seeded_generator(*seeds: int, device: torch.device | str = "cpu") -> torch.G
 
 
 def _labelled(states: Tensor, moves: Tensor, depths: Tensor) -> Batch:
-    """Samples are in the order of their walks."""
+    """Make a `Batch` with its `later` moves, from samples that are in the order of their walks."""
     later = [moves.roll(back).masked_fill_(depths <= back, -1) for back in range(1, LATER_MOVES + 1)]
     return Batch(states, moves, depths, torch.stack(later, 1))
 
