@@ -10,23 +10,28 @@ import torch
 from equisolve.cayley.anytime import WIDENING, best_in_time
 from equisolve.cayley.classes import Classes, beam_classes
 from equisolve.cayley.engine import engine_for
+from equisolve.cayley.networks import CPU_CHUNK, GPU_CHUNK
 from equisolve.cayley.predictors import CheckedPredictor
 from equisolve.cayley.puzzle import Puzzle
 from equisolve.cayley.searches import Detour, Found, Search, SearchJob, check_max_moves
 from equisolve.cayley.stepping import Widths, beam_search, load_kernels
 from equisolve.cayley.table import endgame_table
-from equisolve.errors import InputError
+from equisolve.errors import MAX_DIGITS, InputError
 from equisolve.runtime.machine import free_memory
 
 CPU_PLACES = 2**13  # beam places searched together; more gains nothing on a CPU
 GPU_PLACES = 2**20
 _MAX_CHILDREN = 2**32 - 1  # of one beam, which a compiled step numbers in 32 bits
-_SURELY_FREE = 2**24  # bytes that are not worth asking the system about
+_SURELY_FREE = 2**27  # bytes that are not worth asking the system about
+_BYTES_PER_EVALUATION = 2**17  # of one state in a network's chunk; cube-48 takes about 110 kB in torch
 
 
 @dataclass(frozen=True, kw_only=True)
 class Beam(Search):
-    """Settings of a beam search.
+    """A beam search: at each step, keep the best children of the states that were kept before.
+
+    >>> Beam(width=64, max_width=1024).widths()
+    [64, 256, 1024]
 
     Args:
         width: States kept at each step.
@@ -52,6 +57,8 @@ class Beam(Search):
         check_max_moves(self.max_moves)
         if not isinstance(self.width, int) or self.width < 1:
             raise InputError(f"a beam's width must be a whole number of at least 1, not {self.width}")
+        if max(self.width, self.max_width or 0) >= 10**MAX_DIGITS:
+            raise InputError(f"a beam's width is longer than the limit of {MAX_DIGITS} digits")
 
     @classmethod
     def plain(cls, width: int = 1024, *, max_width: int | None = None) -> Beam:
@@ -108,8 +115,10 @@ class Beam(Search):
 
     def _places(self, puzzle: Puzzle, device: torch.device, wanted: int) -> int:
         """As many of the wanted places as fit in memory."""
-        each, wanted = bytes_per_place(puzzle, self), min(wanted, _MAX_CHILDREN // len(puzzle.moves))
-        return wanted if wanted * each < _SURELY_FREE else min(wanted, max(0, free_memory(device)) // each)
+        wanted = min(wanted, _MAX_CHILDREN // len(puzzle.moves))
+        if bytes_needed(puzzle, self, wanted, device) < _SURELY_FREE:
+            return wanted
+        return min(wanted, places_that_fit(puzzle, self, free_memory(device), device))
 
     def _detour(self, puzzle: Puzzle) -> tuple[int, ...]:
         """A few fixed random moves.
@@ -128,3 +137,20 @@ class Beam(Search):
 def bytes_per_place(puzzle: Puzzle, settings: Beam) -> int:
     """An upper estimate of the memory that one place in a beam takes."""
     return 48 * len(puzzle.moves) + 32 * len(puzzle.pieces) + 8 * settings.max_moves + 200
+
+
+def bytes_needed(puzzle: Puzzle, settings: Beam, places: int, device: torch.device) -> int:
+    """The same for so many places, with the activations of the states that a network evaluates at once."""
+    return places * bytes_per_place(puzzle, settings) + min(places, _chunk(device)) * _BYTES_PER_EVALUATION
+
+
+def places_that_fit(puzzle: Puzzle, settings: Beam, free: int, device: torch.device) -> int:
+    """The most places for which `bytes_needed` is at most ``free``."""
+    each = bytes_per_place(puzzle, settings)
+    return max(
+        0, free // (each + _BYTES_PER_EVALUATION), (free - _chunk(device) * _BYTES_PER_EVALUATION) // each
+    )
+
+
+def _chunk(device: torch.device) -> int:
+    return CPU_CHUNK if device.type == "cpu" else GPU_CHUNK

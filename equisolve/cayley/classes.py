@@ -60,8 +60,13 @@ class Classes:
     def keys(self, states: Tensor) -> Tensor:
         """Return the class keys [...] of states [..., pieces], computed in torch on the states' device."""
         size = max(1, _ELEMENTS.get(states.device.type, 2**22) // self.order)
-        parts = states.reshape(-1, states.shape[-1]).split(size)
-        return torch.cat([self._keys(part)[0] for part in parts]).view(states.shape[:-1])
+        # Allocated once: small results kept between the parts' large sums would fragment the heap.
+        keys = states.new_empty(states.shape[:-1].numel(), dtype=torch.long)
+        for part, target in zip(
+            states.reshape(-1, states.shape[-1]).split(size), keys.split(size), strict=True
+        ):
+            target.copy_(self._keys(part)[0])
+        return keys.view(states.shape[:-1])
 
     def after_moves(
         self, states: np.ndarray, moves: np.ndarray, *, compiled: bool

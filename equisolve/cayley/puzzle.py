@@ -28,6 +28,10 @@ class Puzzle:
     form a piece. A state is a uint8 array of shape [pieces] that holds the position of each piece's first
     sticker, so ``move[state]`` is the state after a move.
 
+    The attribute `moves` holds the permutations as an array [moves, size], and `goals` holds all goal states
+    as an array [goals, pieces], with `solved` first. `symmetries` maps each group's order to its action, and
+    always includes the trivial group.
+
     Args:
         name: The puzzle's name in messages and files.
         moves: The permutation of each move, by name. The inverse of each move must be among them.
@@ -41,11 +45,8 @@ class Puzzle:
     Attributes:
         size: The number of positions.
         move_names: The names of the moves. A move's index is its place in this tuple.
-        moves: The permutations, of shape [moves, size].
         inverse_moves: The index of each move's inverse, of shape [moves].
         solved: The solved state, of shape [pieces].
-        goals: All goal states, of shape [goals, pieces], with `solved` first.
-        symmetries: The actions by group order, including the trivial one of order 1.
 
     Raises:
         InputError: If a move is not a permutation, lacks an inverse or tears a piece apart, or if the pieces

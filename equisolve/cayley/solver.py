@@ -10,7 +10,7 @@ import torch
 from numpy.typing import ArrayLike
 
 from equisolve.cayley.backends import Backend
-from equisolve.cayley.beam import Beam, bytes_per_place
+from equisolve.cayley.beam import Beam, bytes_needed, places_that_fit
 from equisolve.cayley.engine import engine_for
 from equisolve.cayley.greedy import Greedy
 from equisolve.cayley.predictors import CheckedPredictor, PredictorSource, as_predictor
@@ -27,10 +27,13 @@ TIMED_WIDTH = 2**24  # the default's limit under a time budget; memory may set a
 
 @dataclass(frozen=True)
 class SearchResult:
-    """``moves`` is None after a failure. ``nodes`` counts network evaluations over all attempts.
+    """What came of searching one state.
 
-    States searched together share their ``seconds`` in proportion to their nodes. ``width`` is that of the
-    last beam tried, or the widest under a time budget, and None where there was none.
+    Attributes:
+        moves: The names of a solution's moves, or None after a failure.
+        nodes: The network evaluations over all attempts.
+        seconds: The time that it took. States searched together share theirs in proportion to their nodes.
+        width: The width of the last beam tried, or of the widest under a time budget. None without a beam.
     """
 
     moves: tuple[str, ...] | None
@@ -40,6 +43,7 @@ class SearchResult:
 
     @property
     def solved(self) -> bool:
+        """Whether a solution was found."""
         return self.moves is not None
 
     def failure(self, settings: Search, seconds: float | None = None) -> str:
@@ -61,11 +65,23 @@ def search(
     seconds: float | None = None,
     backend: Backend = "auto",
 ) -> list[SearchResult]:
-    """Solve states [n, pieces] on the network's device, by default with `Beam()`.
+    """Solve states on the network's device, and return one result for each.
 
-    The network is anything that `as_predictor` takes, and ``backend`` is as there. With ``seconds``, states
-    take turns, and each gets the best answer found in that time; loading does not count. Each answer is
-    replayed with the puzzle's own rules, and one that does not reach the goal counts as a failure.
+    Every answer is replayed with the puzzle's own rules, and one that does not reach the goal is a failure.
+
+    >>> ring = Puzzle("ring", {"turn": [1, 2, 0], "back": [2, 0, 1]})
+    >>> search(ring, lambda states: torch.zeros(len(states), 2), [[1, 2, 0]], Greedy())[0].moves
+    ('turn', 'turn')
+
+    Args:
+        puzzle: The puzzle.
+        network: A module or a function of states, as `as_predictor` takes it.
+        states: Integers [n, pieces].
+        settings: The search. By default it is ``Beam()``.
+        progress: Whether a long search draws a bar on standard error.
+        seconds: The time for each state, without loading. States then take turns, and each gets the best
+            answer found in its time.
+        backend: What runs the network, as `as_predictor` describes.
     """
     check_seconds(seconds)
     if settings is None:
@@ -164,8 +180,8 @@ def check_memory(puzzle: Puzzle, settings: Search, device: torch.device) -> None
         return
     if not isinstance(settings, Beam):
         raise InputError(f"{type(settings).__name__} does not fit in the memory of {device}")
-    each, free = bytes_per_place(puzzle, settings), free_memory(device)
+    needed, free = bytes_needed(puzzle, settings, settings.width, device), free_memory(device)
     raise InputError(
-        f"a beam of {settings.width:,} needs about {settings.width * each // 10**8 / 10:,} GB of memory, "
-        f"and {free / 1e9:.1f} GB is free on {device}; the widest that fits is about {free // each:,}"
+        f"a beam of {settings.width:,} needs about {needed // 10**8 / 10:,} GB of memory, and {free / 1e9:.1f} GB "
+        f"is free on {device}; the widest that fits is about {places_that_fit(puzzle, settings, free, device):,}"
     )

@@ -83,7 +83,7 @@ def _solve(options: Namespace) -> int:
 
 
 def _line(result: Result) -> str:
-    """The moves, then a comment: so the line is valid notation."""
+    """Format a result as its moves and then a comment, so that the line is still valid notation."""
     if result.status != "solved":
         return f"// {result.status}: {result.error}"
     if not result.solution:

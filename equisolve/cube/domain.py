@@ -1,4 +1,4 @@
-"""The 3×3×3 as the batch solver sees it: facelets and full notation in, and merged face turns out."""
+"""The 3×3×3's adapter to the batch solver, which reads cubes from text and checks their solutions."""
 
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -20,11 +20,19 @@ from equisolve.solving import Verdict
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """What came of one cube.
+    """The outcome of solving one cube.
 
-    ``solution`` is face turns for the cube as it is held, and ``qtm`` and ``htm`` are its lengths. ``nodes``
-    counts network evaluations, ``beam`` is the last width tried, and ``facelets`` is the cube as it was
-    read, with each colour named by its centre.
+    Attributes:
+        status: "solved", "unsolved" if the search gave up, or "invalid" if the input is not a solvable cube.
+        solution: Face turns separated by spaces, for the cube as it is held. It is empty if the cube was
+            already solved, and None if there is no solution.
+        qtm: The solution's length in the quarter-turn metric, where a half turn counts as two moves.
+        htm: The solution's length in the half-turn metric, where a half turn counts as one move.
+        nodes: The number of states that the network evaluated.
+        seconds: The time spent searching.
+        error: Why the cube is unsolved or invalid, or None.
+        beam: The last beam width tried, or the widest under a time budget. It is None without a beam.
+        facelets: The cube as it was read, with each colour named after the face whose centre has it.
     """
 
     status: Literal["solved", "unsolved", "invalid"]
@@ -77,7 +85,7 @@ class CubeDomain(PermutationDomain[CubeProblem]):
         return " ".join(merge_turns(self.puzzle.move_names[move] for move in moves))
 
     def check(self, problem: CubeProblem, solution: str) -> Verdict:
-        """Replayed as the user will play it: the text, on the stickers."""
+        """Replay the solution's text on the stickers, independently of the states that the search used."""
         try:
             moves = merge_turns(solution.split())
             reached = permute(tuple(problem.facelets), scramble_permutation(" ".join(moves)))

@@ -30,18 +30,28 @@ FACE_COLOURS = {face: colour for face, (colour, _) in zip(FACES, _COLOURS.values
 
 
 def draw_text(cube: str, solution: str = "", *, colour: bool = False, width: int = 80) -> str:
-    """The cube's net, and beside it the net after each move, wrapped to a width.
+    """Draw a cube as an unfolded net in text, followed by the net after each move of a solution.
 
-    >>> print(draw_text("R"))
-          U U F
-          U U F
-          U U F
-    L L L F F D R R R U B B
-    L L L F F D R R R U B B
-    L L L F F D R R R U B B
-          D D B
-          D D B
-          D D B
+    Args:
+        cube: The cube, as facelets or a scramble.
+        solution: Up to 200 moves, separated by spaces.
+        colour: Colour the stickers with ANSI escape codes.
+        width: The number of columns at which to wrap the row of nets.
+
+    Raises:
+        InputError: If the cube or a move is invalid, or there are too many moves.
+
+    Example:
+        >>> print(draw_text("R"))
+              U U F
+              U U F
+              U U F
+        L L L F F D R R R U B B
+        L L L F F D R R R U B B
+        L L L F F D R R R U B B
+              D D B
+              D D B
+              D D B
     """
     panels = []
     for title, stickers in _steps(cube, solution):
@@ -56,7 +66,17 @@ def draw_text(cube: str, solution: str = "", *, colour: bool = False, width: int
 
 
 def draw_image(path: PathLike, cube: str, solution: str = "") -> None:
-    """The same picture as a file. The suffix picks the format: .png, .svg, .pdf or .jpg."""
+    """Save an image of a cube's unfolded net, followed by the net after each move of a solution.
+
+    Args:
+        path: The file to write. Its suffix selects the format, which is .png, .svg, .pdf or .jpg.
+        cube: The cube, as facelets or a scramble.
+        solution: Up to 200 moves, separated by spaces.
+
+    Example::
+
+        draw_image("solution.png", "R U", "U' R'")
+    """
     steps = list(_steps(cube, solution))
     across = min(6, len(steps))
     down = -(-len(steps) // across)
@@ -69,7 +89,7 @@ def draw_image(path: PathLike, cube: str, solution: str = "") -> None:
 
 
 def draw_net(axes: Axes, stickers: Stickers, lit: Collection[int] = range(54)) -> None:
-    """The facelets that are not ``lit`` are faint."""
+    """Draw a cube's net on the axes, fading the facelets whose indices are not in ``lit``."""
     from matplotlib.collections import PolyCollection
 
     palette, cells = _palette(stickers), list(_cells(stickers))

@@ -1,4 +1,4 @@
-"""Between 54 facelets and a state of 20 pieces, with the reason when a cube is impossible."""
+"""Conversion between 54 facelets and a state of 20 pieces, with a diagnosis of impossible cubes."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -23,7 +23,15 @@ class _NoSuchPieces(InputError):
 
 
 def to_facelets(state: np.ndarray) -> str:
-    """One state as 54 letters in the order URFDLB."""
+    """Convert one state of shape [20] to 54 facelets, face by face in the order U, R, F, D, L, B.
+
+    Each letter names the face on which that sticker belongs.
+
+    Example:
+        >>> from equisolve.cube import parse_cube
+        >>> to_facelets(parse_cube("R"))[:9]  # the U face
+        'UUFUUFUUF'
+    """
     cube = shared_cube("qtm")
     return "".join(permute(tuple(SOLVED), cube.permutation(cube.check_states([state])[0])))
 
@@ -90,7 +98,10 @@ def _is_possible(stickers: Stickers) -> bool:
 
 
 def _refuse_other_orders(stickers: Stickers) -> None:
-    """Blame the order, if another one makes a real cube. Colours do not say for certain which was meant."""
+    """Raise an error if the faces would make a real cube in another order.
+
+    The cube is not repaired, because its colours do not say for certain which order was meant.
+    """
     if _is_possible(from_net(stickers)):
         raise InputError(
             f"the stickers seem to be in the row order of an unfolded net; list whole faces, as {FACES}"

@@ -1,4 +1,4 @@
-"""What the cubes add to the library."""
+"""The cube's entry in the library's registry: its commands, shipped models, puzzles and chains."""
 
 from equisolve.kinds import Kind, ShippedModel
 

@@ -1,7 +1,9 @@
 """Standard cube notation, read into one permutation of the 54 facelets.
 
-sequence = { turn amount | "(" sequence ")" amount | "[" formula "]" amount }
-formula  = sequence [ ("," | ":") formula ]        [A, B] = A B A' B'    [A: B] = A B A'
+The grammar is::
+
+    sequence = { turn amount | "(" sequence ")" amount | "[" formula "]" amount }
+    formula  = sequence [ ("," | ":") formula ]        [A, B] = A B A' B'    [A: B] = A B A'
 """
 
 import re
@@ -62,7 +64,7 @@ def _within_limit(length: int) -> int:
 
 
 def normalise(text: str) -> str:
-    """Without comments and invisible characters, and with one spelling of primes and digits."""
+    """Remove comments and invisible characters, and convert primes and digits to ASCII."""
     text = re.sub("[’‘′´`ʼʹ‛]|⁻¹", "'", _COMMENT.sub(" ", text))
     text = unicodedata.normalize("NFKC", text)
     return re.sub("[\u200b-\u200f\u2060\ufe0f\ufeff]", "", text).strip()

@@ -11,10 +11,17 @@ from equisolve.puzzles.named import load_puzzle
 
 
 def cube2_distances(states: ArrayLike) -> np.ndarray:
-    """Quarter turns to any orientation, for states [n, 8]; 255 for one with a twisted corner.
+    """Return the optimal number of quarter turns that solve each 2×2×2 state, in any orientation.
 
-    Turning D does what turning U does, but for the cube's orientation. So each state is rotated until the
-    corner at D, L and B is home, and looked up among the 3,674,160 that U, R and F reach.
+    Turning D has the same effect as turning U, apart from the cube's orientation. So each state is rotated
+    until the corner at D, L and B is home, and then looked up among the 3,674,160 states that U, R and F
+    reach. The first call builds that table, which takes some seconds.
+
+    Args:
+        states: States of shape [n, 8].
+
+    Returns:
+        The distances, of shape [n], with 255 for a state that has a twisted corner.
     """
     cube, corner = load_puzzle("cube2"), _one_corner_fixed()[1]
     states, rotations = cube.check_states(states), cube.symmetries[24].permutations
@@ -27,7 +34,7 @@ def cube2_distances(states: ArrayLike) -> np.ndarray:
 
 
 def cube2_table() -> EndgameTable:
-    """All states with one corner fixed. It is built once, in some seconds, and cached."""
+    """Return the table of all 2×2×2 states with one corner fixed. It is built once, and then cached."""
     return endgame_table(_one_corner_fixed()[0], 20)
 
 

@@ -16,10 +16,18 @@ SUFFIXES = {1: "", 3: "'", 2: "2"}  # by clockwise quarter turns
 
 
 class Cube(Puzzle):
-    """8 corners and 12 edges, each at one of 24 placements, with symmetry groups of order 1, 24 and 48.
+    """The 3×3×3 cube as a `Puzzle`, with symmetry groups of order 1, 24 and 48.
+
+    Its pieces are 8 corners followed by 12 edges, and each has 24 possible placements. Centres never move.
 
     Args:
-        metric: "qtm" has the 12 quarter turns; "htm" adds the 6 half turns. States are the same in both.
+        metric: "qtm" has the 12 quarter turns as moves, and "htm" adds the 6 half turns. States are the same
+            in both.
+
+    Example:
+        >>> cube = Cube("htm")
+        >>> cube, cube.move_names[:3]
+        (Puzzle('cube-htm', pieces=20, moves=18), ('U', "U'", 'U2'))
     """
 
     def __init__(self, metric: Metric = "qtm") -> None:
@@ -37,7 +45,11 @@ class Cube(Puzzle):
 
     @property
     def quantities(self) -> Mapping[str, Callable[[np.ndarray, np.ndarray], np.ndarray]]:
-        """What `equisolve.probing.linear_probes` looks for in a network, beside the distance."""
+        """The quantities that `equisolve.probing.linear_probes` tries to decode, besides the distance.
+
+        They count solved pieces, oriented edges, joined pairs and 2×2×2 blocks. Each is a function from
+        states [n, 20] and their depths [n] to numbers [n].
+        """
         from equisolve.cube.structure import QUANTITIES
 
         return QUANTITIES

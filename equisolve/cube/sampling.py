@@ -13,7 +13,20 @@ MAX_COUNT = 1_000_000
 
 
 def random_states(count: int, *, seed: int | None = None) -> np.ndarray:
-    """[count, 20]: cubes drawn uniformly from all that can be solved. A larger count extends a smaller."""
+    """Draw states uniformly from all solvable cubes.
+
+    Args:
+        count: The number of states, up to a million.
+        seed: The random seed, or None for a fresh one. With one seed, a larger count begins with the states
+            of a smaller count.
+
+    Returns:
+        A uint8 array of shape [count, 20].
+
+    Example:
+        >>> random_states(3, seed=0).shape
+        (3, 20)
+    """
     noise = _generator(count, seed).random((count, 2, 20))
     corners, edges = noise[:, 0, :8].argsort(), noise[:, 0, 8:].argsort()
     odd = parity(corners) != parity(edges)
@@ -30,7 +43,18 @@ def random_states(count: int, *, seed: int | None = None) -> np.ndarray:
 def random_scrambles(
     count: int, length: int = 25, *, metric: Metric = "htm", seed: int | None = None
 ) -> list[str]:
-    """Scrambles of ``length`` moves in a metric, none of which cancels another."""
+    """Generate random scrambles in which no move cancels another.
+
+    Args:
+        count: The number of scrambles, up to a million.
+        length: The number of moves in each, from 1 to 10,000.
+        metric: "qtm" uses only quarter turns, and "htm" uses half turns too.
+        seed: The random seed, or None for a fresh one.
+
+    Example:
+        >>> [len(scramble.split()) for scramble in random_scrambles(2, 5, seed=0)]
+        [5, 5]
+    """
     if not 1 <= length <= MAX_LENGTH:
         raise InputError(f"a scramble's length must be from 1 to {MAX_LENGTH:,}, not {length}")
     cube, generator = shared_cube(metric), _generator(count, seed)

@@ -11,13 +11,18 @@ from equisolve.symmetry import octahedral_group
 
 
 class NCube(Puzzle):
-    """An n×n×n cube, with symmetry groups of order 24 and 48. Centre pieces of one colour are identical.
+    """An n×n×n cube as a `Puzzle`, with symmetry groups of order 1, 24 and 48.
 
-    A move is a quarter turn of one layer: R is the outer one, and 2R the next. Stickers are numbered as on
-    the 3×3×3. The 2×2×2 is solved in any orientation, and the others only with U up and F in front.
+    A move is a quarter turn of one layer: R is the outer layer, and 2R is the next. Stickers are numbered as
+    on the 3×3×3, and centre pieces of one colour are identical. The 2×2×2 counts as solved in any
+    orientation, and the other sizes only with U up and F in front.
 
     Args:
-        size: From 2 to 6.
+        size: The number of layers along each edge, from 2 to 6.
+
+    Example:
+        >>> NCube(2)
+        Puzzle('cube2', pieces=8, moves=12)
     """
 
     def __init__(self, size: int = 4) -> None:
@@ -52,7 +57,7 @@ class NCube(Puzzle):
         )
 
     def exact_distances(self, states: np.ndarray) -> np.ndarray | None:
-        """The fewest moves that solve each of the states [n, pieces]. None but for the 2×2×2."""
+        """Return the optimal solution length of each state [n, pieces], or None unless the size is 2."""
         from equisolve.cube.pocket import cube2_distances
 
         return cube2_distances(states) if len(self.pieces) == 8 else None

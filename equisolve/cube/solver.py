@@ -20,23 +20,32 @@ from equisolve.runtime.paths import PathLike
 
 
 class Solver(Searcher):
-    """A network and a search, set up once for many cubes.
+    """A network and a search, set up once to solve many cubes.
 
     Args:
-        model: A shipped model's name, a model file, a run folder, a loaded `Model`, or any predictor:
-            a module or a function of states. By default, the shipped model for the metric.
-        metric: "qtm" or "htm": the moves that the network knows. By default, the model's.
-        beam: The beam's width, or a `Beam` for every setting. By default the search starts at 1,024,
-            and retries as `Beam` describes, up to 65,536.
-        greedy: Take the policy's best move at each step, with no other help.
-        plain: The published beam search: no value, no inverse and no endgame table.
-        device: Where to search: "cpu", "cuda", "cuda:N" or "auto". By default, where the network is.
+        model: A shipped model's name, a model file, a run folder, a loaded `Model`, or any module or function
+            that scores states. By default, the shipped model for the metric.
+        metric: The moves that the network knows, "qtm" for quarter turns or "htm" for half turns too. By
+            default it is the model's metric, or else "qtm".
+        beam: The beam width, or a `Beam` with all of its settings. By default the search starts at 1,024, and
+            widens after each failure up to 65,536.
+        greedy: Play the policy's best move at each step, without a beam or an endgame table.
+        plain: Use the published beam search, without the value, the inverse cube or the endgame table.
+        device: The device to search on: "cpu", "cuda", "cuda:N" or "auto". By default, the network's own.
         network: The class of a network of your own, to load ``model`` into.
-        search: A `Search` of your own, in place of ``beam``, ``greedy`` and ``plain``.
-        seconds: The time for each input, without loading. The best answer found in it is returned. The search
-            then chooses its own widths, and ``beam`` is only their limit.
-        table_depth: The endgame table's depth, in place of the default one.
-        backend: "auto", "compiled" or "torch", as `cayley.as_predictor` describes.
+        search: A `Search` of your own, which replaces ``beam``, ``greedy`` and ``plain``.
+        seconds: A time budget for each cube, not counting loading. The shortest solution found in that time
+            is returned. The search then chooses its own widths, and ``beam`` is only their upper limit.
+        table_depth: The depth of the endgame table, or 0 for no table. By default it is chosen by size.
+        backend: How to run the network: "auto", "compiled" or "torch". See `equisolve.cayley.as_predictor`.
+
+    Raises:
+        InputError: If the model cannot be loaded or does not fit, or if the options conflict.
+
+    Example:
+        >>> solver = Solver(greedy=True)
+        >>> [(result.status, result.solution) for result in solver.solve_many(["R U", "Q"])]
+        [('solved', "U' R'"), ('invalid', None)]
     """
 
     def __init__(
@@ -62,26 +71,60 @@ class Solver(Searcher):
         super().__init__(self.cube, model, device=device, network=network, **options)
 
     def solve(self, cube: str, *, goal: str | None = None) -> Result:
-        """Solve one cube, given as facelets or a scramble, or bring it to a goal pattern."""
+        """Solve one cube.
+
+        Args:
+            cube: The cube, as facelets or a scramble.
+            goal: A pattern to reach instead of the solved cube, as facelets or a scramble.
+
+        Returns:
+            The `Result`. An invalid cube gives the status "invalid", and raises nothing.
+
+        Raises:
+            InputError: If the goal is invalid.
+        """
         return next(self.solve_many([cube], goal=goal))
 
     def solve_many(
         self, cubes: Iterable[str], *, goal: str | None = None, progress: bool = False
     ) -> Iterator[Result]:
-        """One result for each cube, in order. Cubes are searched in batches, and a bad one stops nothing."""
+        """Solve cubes in batches, and yield one `Result` for each, in order.
+
+        An invalid cube gives an "invalid" result, and does not stop the others.
+
+        Args:
+            cubes: The cubes, each as facelets or a scramble.
+            goal: A pattern to reach instead of the solved cube.
+            progress: Show a progress bar.
+        """
         return self._batches(CubeDomain(self.cube.metric, goal)).solve_many(cubes, progress=progress)
 
     def solve_file(
         self, path: PathLike, *, goal: str | None = None, progress: bool = False
     ) -> Iterator[Result]:
-        """The same for each record of a text, CSV, TSV or JSON file. "-" is standard input."""
+        """Solve every cube in a file, and yield one `Result` for each, in order.
+
+        Args:
+            path: A text, CSV, TSV or JSON file, or "-" for standard input.
+            goal: A pattern to reach instead of the solved cube.
+            progress: Show a progress bar.
+        """
         return self._batches(CubeDomain(self.cube.metric, goal)).solve_file(path, progress=progress)
 
 
 def solve(cube: str, *, goal: str | None = None, **options: Any) -> Result:
-    """Solve one cube. The options are those of `Solver`. A bad cube is an "invalid" result, not an exception.
+    """Solve one cube. Each call loads the model, so use a `Solver` for many cubes.
 
-    >>> solve("R U R' U'", plain=True).solution
-    "U R U' R'"
+    Args:
+        cube: The cube, as facelets or a scramble.
+        goal: A pattern to reach instead of the solved cube, as facelets or a scramble.
+        **options: Any arguments of `Solver`.
+
+    Returns:
+        The `Result`. An invalid cube gives the status "invalid", and raises nothing.
+
+    Example:
+        >>> solve("R U R' U'", plain=True).solution
+        "U R U' R'"
     """
     return Solver(**options).solve(cube, goal=goal)

@@ -25,29 +25,82 @@ _FACE = np.arange(54) // 9
 
 
 def slots(states: np.ndarray) -> np.ndarray:
-    """[..., 20]: where each piece is."""
+    """Return the index of the slot that each piece is in, with shape [..., 20]."""
     return _SLOT[states]
 
 
 def at_home(states: np.ndarray) -> np.ndarray:
-    """[..., 20]: in its own slot, and the right way round."""
+    """Return whether each piece is solved, meaning in its own slot and correctly oriented.
+
+    Args:
+        states: States of shape [..., 20].
+
+    Returns:
+        Booleans of shape [..., 20], for the 8 corners and then the 12 edges.
+
+    Example:
+        >>> from equisolve.cube import parse_cube
+        >>> int(at_home(parse_cube("R")).sum())
+        12
+    """
     return np.asarray(states == shared_cube("qtm").solved)
 
 
 def joined_pairs(states: np.ndarray) -> np.ndarray:
-    """[..., 24]: whether each of `PAIRS` touches with both colours matching, wherever on the cube."""
+    """Return which corner–edge pairs are joined, anywhere on the cube.
+
+    There are 24 pairs of a corner and an edge that touch on the solved cube. A pair is joined when its pieces
+    touch with both colours matching.
+
+    Args:
+        states: States of shape [..., 20].
+
+    Returns:
+        Booleans of shape [..., 24], with three pairs for each corner in turn.
+
+    Example:
+        >>> from equisolve.cube import parse_cube
+        >>> int(joined_pairs(parse_cube("R")).sum())
+        20
+    """
     faces = _FACE[shared_cube("qtm").permutation(states)][..., _MATCHING]
     return np.asarray((faces[..., 0] == faces[..., 1]).all(-1))
 
 
 def blocks(states: np.ndarray) -> np.ndarray:
-    """[..., 8]: the 2×2×2 blocks, each a corner and its three edges at home."""
+    """Return which 2×2×2 blocks are solved. A block is a corner with its three adjacent edges.
+
+    Args:
+        states: States of shape [..., 20].
+
+    Returns:
+        Booleans of shape [..., 8], one for each corner.
+
+    Example:
+        >>> from equisolve.cube import parse_cube
+        >>> int(blocks(parse_cube("R")).sum())
+        4
+    """
     home = at_home(states)
     return home[..., :8] & home[..., PAIRS[:, 1].reshape(8, 3)].all(-1)
 
 
 def oriented_edges(states: np.ndarray) -> np.ndarray:
-    """[..., 3, 12]: for the axes R–L, U–D and F–B, the edges that need no quarter turn about it."""
+    """Return which edges are oriented with respect to each axis.
+
+    An edge is oriented for an axis if it can be solved without quarter turns of that axis's two faces.
+
+    Args:
+        states: States of shape [..., 20].
+
+    Returns:
+        Booleans of shape [..., 3, 12], for the axes R–L, U–D and F–B.
+
+    Example:
+        >>> from equisolve.cube import parse_cube
+        >>> oriented_edges(parse_cube("F")).sum(-1).tolist()
+        [12, 12, 8]
+    """
     views = []
     for axis in range(3):
         # An edge's reference side is the one facing along the next axis, or else along this one.
@@ -58,7 +111,10 @@ def oriented_edges(states: np.ndarray) -> np.ndarray:
 
 
 def in_domino_group(states: np.ndarray) -> np.ndarray:
-    """[..., 3]: whether half turns, and quarter turns about an axis, solve the state. Kociemba's is U–D."""
+    """Return, for each axis, whether half turns and quarter turns about that axis can solve the state.
+
+    The result has shape [..., 3]. Kociemba's subgroup is the one for the U–D axis.
+    """
     facing = _AXIS[shared_cube("qtm").permutation(states)]
     kept = np.stack([(facing[..., np.equal(_AXIS, axis)] == axis).all(-1) for axis in range(3)], -1)
     return kept & oriented_edges(states)[..., [1, 2, 0], :].all(-1)

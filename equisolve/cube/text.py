@@ -19,15 +19,38 @@ _LABEL = re.compile(r"(?<!\w)([URFDLB])[a-z]{0,5} ?[:=]", re.IGNORECASE)  # as i
 
 
 def parse_cube(cube: str) -> np.ndarray:
-    """The state of a cube given as facelets or as a scramble. Raises `InputError`, with the reason."""
+    """Convert a cube from text to a state.
+
+    Args:
+        cube: A scramble in standard notation, or 54 facelets in any six symbols, face by face in the order U,
+            R, F, D, L, B.
+
+    Returns:
+        A uint8 array of shape [20], with the facelet position of each piece's first sticker.
+
+    Raises:
+        InputError: If the text cannot be read or the cube cannot be solved. The message gives the reason.
+
+    Example:
+        >>> bool((parse_cube("R2") == parse_cube("R' R'")).all())
+        True
+    """
     return to_state(read_stickers(cube))
 
 
 def apply_moves(cube: str, moves: str) -> str:
-    """The facelets of a cube after some moves, in the cube's own symbols.
+    """Apply moves to a cube, and return its facelets.
 
-    >>> apply_moves("R", "R' U")
-    'UUUUUUUUUBBBRRRRRRRRRFFFFFFDDDDDDDDDFFFLLLLLLLLLBBBBBB'
+    Args:
+        cube: The cube, as facelets or a scramble. Facelets keep their own symbols in the result.
+        moves: Moves in standard notation, which may include slices, wide turns and rotations.
+
+    Raises:
+        InputError: If the cube or the moves are invalid.
+
+    Example:
+        >>> apply_moves("R", "R' U")
+        'UUUUUUUUUBBBRRRRRRRRRFFFFFFDDDDDDDDDFFFLLLLLLLLLBBBBBB'
     """
     stickers = permute(read_stickers(cube), scramble_permutation(moves))
     return ("" if max(map(len, stickers)) == 1 else " ").join(stickers)

@@ -6,7 +6,17 @@ from equisolve.errors import EquisolveError
 
 
 class Kociemba:
-    """The `kociemba` package at its defaults: it minimises half turns, and stops at its first solution."""
+    """Kociemba's two-phase algorithm, through the optional `kociemba` package at its default settings.
+
+    It counts length in half turns, and stops at the first solution that it finds.
+
+    Raises:
+        EquisolveError: If the package is not installed.
+
+    Example::
+
+        Kociemba().solve("R U R' U'")
+    """
 
     def __init__(self) -> None:
         try:
@@ -17,7 +27,11 @@ class Kociemba:
         self._solve(apply_moves(SOLVED, "R"))  # loads its tables, so that no cube's time includes that
 
     def solve(self, cube: str) -> str:
-        """Face turns that solve a cube given as facelets or a scramble."""
+        """Solve a cube given as facelets or a scramble, and return face turns separated by spaces.
+
+        Raises:
+            InputError: If the cube is invalid.
+        """
         # The package trusts its input: it answers wrongly for displaced centres and mirrored corners,
         # and takes 13 moves over the solved cube.
         facelets = to_facelets(parse_cube(cube))

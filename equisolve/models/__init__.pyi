@@ -5,7 +5,13 @@ from .catalogue import (
     default_model as default_model,
     shipped_models as shipped_models,
 )
-from .files import Model as Model, Rules as Rules, load_model as load_model, save_model as save_model
+from .files import (
+    Model as Model,
+    Rules as Rules,
+    describe_network as describe_network,
+    load_model as load_model,
+    save_model as save_model,
+)
 from .policy import PuzzlePolicy as PuzzlePolicy
 
 def __getattr__(name: str) -> typing.Any: ...  # the names in equisolve.released

@@ -19,38 +19,41 @@ class Identified(Protocol):
 
 
 def catalogue() -> list[ShippedModel]:
-    """Every shipped model, with its puzzle, its metric, its training time and whether it is the default.
+    """List every shipped model, with its puzzle, metric, training time and whether it is the default.
 
-    >>> [(model.name, model.minutes) for model in catalogue() if model.puzzle == "cube-qtm"]
-    [('cube-48', 40), ('cube-24', 45)]
+    Example:
+        >>> [(model.name, model.minutes) for model in catalogue() if model.puzzle == "cube-qtm"]
+        [('cube-48', 40), ('cube-24', 45)]
     """
     return [model for kind in kinds() for model in kind.models]
 
 
 def shipped_models(puzzle: str | None = "cube") -> list[str]:
-    """The names that `load_model` takes, in alphabetical order.
-
-    >>> shipped_models("two-phase")
-    ['two-phase-1', 'two-phase-2']
+    """List the names of shipped models in alphabetical order. `load_model` accepts each of them.
 
     Args:
-        puzzle: "cube", or the name of another puzzle, a chain or a game. None lists all models.
+        puzzle: The name of a puzzle, a chain of stages or a game, or None to list all models.
+
+    Example:
+        >>> shipped_models("two-phase")
+        ['two-phase-1', 'two-phase-2']
     """
     return sorted(m.name for m in catalogue() if puzzle is None or puzzle in (m.family, m.puzzle, m.name))
 
 
 def default_model(puzzle: Identified) -> ShippedModel:
-    """The model that a puzzle uses when none is named.
-
-    >>> from equisolve.cube import Cube
-    >>> default_model(Cube("htm")).name
-    'cube-48-htm'
+    """Return the catalogue entry of the model that a puzzle uses when none is named.
 
     Args:
-        puzzle: It is recognised by the fingerprint of its rules, and never by its name.
+        puzzle: A `Puzzle` or `Rules`. It is matched by the fingerprint of its rules, and not by its name.
 
     Raises:
-        InputError: If no shipped model was trained on it.
+        InputError: If no shipped model was trained on the puzzle.
+
+    Example:
+        >>> from equisolve.cube import Cube
+        >>> default_model(Cube("htm")).name
+        'cube-48-htm'
     """
     for model in catalogue():
         if model.default and _trained_on(model) == puzzle.fingerprint:

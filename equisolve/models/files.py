@@ -32,7 +32,12 @@ __getattr__ = forwarder(__name__)
 
 
 class Rules(NamedTuple):
-    """How a model file names a game that is not a permutation `Puzzle`."""
+    """Identifies, in a model file, a game that is not a permutation `Puzzle`.
+
+    Args:
+        name: The game's name in messages.
+        fingerprint: A string that changes whenever the rules do. A model fits only the same fingerprint.
+    """
 
     name: str
     fingerprint: str
@@ -40,19 +45,30 @@ class Rules(NamedTuple):
 
 @dataclass(frozen=True)
 class Model:
-    """A loaded network, and its file's record: ``puzzle``, ``config``, ``seed``, ``samples`` and more."""
+    """A loaded network with the record of how it was made, as `load_model` returns it.
+
+    Attributes:
+        name: The name or path that it was loaded from.
+        network: The network, in evaluation mode.
+        record: The file's metadata. It always has "architecture", "network", "parameters" and "puzzle".
+            Training adds "config", "seed", "samples", "steps" and "hardware", among others.
+    """
 
     name: str
     network: nn.Module = field(repr=False)
     record: Mapping[str, Any] = field(repr=False)
 
     def check_puzzle(self, puzzle: Puzzle | Rules) -> None:
-        """Refuse a puzzle other than the one that the model was trained on."""
+        """Check that the model was trained on this puzzle.
+
+        Raises:
+            InputError: If the puzzle's fingerprint differs from the one in the record.
+        """
         _check_puzzle(self.name, self.record, puzzle)
 
 
 def describe_network(network: nn.Module, puzzle: Puzzle | Rules) -> dict[str, Any]:
-    """The part of a record that loading depends on."""
+    """Return the part of a model's record that loading needs: the architecture, class and puzzle."""
     kind, arguments = type(network), {}
     architectures = {path: name for name, path in registered("architectures").items()}
     if architecture := architectures.get(f"{kind.__module__}:{kind.__qualname__}"):
@@ -72,7 +88,19 @@ def describe_network(network: nn.Module, puzzle: Puzzle | Rules) -> dict[str, An
 def save_model(
     path: PathLike, network: nn.Module, puzzle: Puzzle | Rules, record: Mapping[str, Any] | None = None
 ) -> None:
-    """Write a model file atomically. ``record`` is any JSON data to keep with it."""
+    """Write a network to a model file, atomically and in the safetensors format.
+
+    Args:
+        path: The file to write.
+        network: The network whose state dict is saved.
+        puzzle: The puzzle that it was trained on. Its name and fingerprint are recorded.
+        record: Any further JSON-serialisable metadata.
+
+    Example::
+
+        save_model("mine.safetensors", PuzzlePolicy(Cube()), Cube(), {"note": "untrained"})
+        load_model("mine.safetensors").record["note"]  # 'untrained'
+    """
     write_tensors(
         path, network.state_dict(), *FORMAT, {**(record or {}), **describe_network(network, puzzle)}
     )
@@ -107,14 +135,22 @@ def load_model(
     puzzle: Puzzle | Rules | None = None,
     device: torch.device | str = "cpu",
 ) -> Model:
-    """Load a model in evaluation mode. Nothing that the file names is imported or run.
+    """Load a model in evaluation mode. No code that the file names is imported or run.
 
     Args:
         source: A shipped model's name, a model file, or a run folder.
-        network: For a network of your own: a module to fill, or its class, which is called with the
-            puzzle (if that is a permutation `Puzzle`) and the ``init_args`` in the record.
-        puzzle: When given, the model must have been trained on it.
-        device: Where to put the network.
+        network: Needed only for a network of your own. It is a module to load the weights into, or a class,
+            which is called with the puzzle (if that is a permutation `Puzzle`) and the ``init_args`` in the
+            record.
+        puzzle: If given, the model must have been trained on this puzzle.
+        device: The device to put the network on.
+
+    Raises:
+        InputError: If the file is missing or damaged, or does not fit the puzzle or the network.
+
+    Example:
+        >>> load_model("cube2").record["puzzle"]["name"]
+        'cube2'
     """
     state, record = read_model(source)
     if record["architecture"] == LANGUAGE_MODEL:
@@ -153,7 +189,10 @@ def load_model(
 
 
 def check_types(state: Mapping[str, Tensor], module: nn.Module) -> None:
-    """Loading converts silently, and an older file's checksum does not cover the types."""
+    """Refuse integer tensors in place of floats, and the reverse.
+
+    torch would convert them silently, and an older file's checksum does not cover the types.
+    """
     for name, tensor in module.state_dict().items():
         if torch.is_tensor(tensor) and tensor.is_floating_point() != state[name].is_floating_point():
             raise TypeError(f"{name} holds {state[name].dtype}, and should hold {tensor.dtype}")
@@ -162,7 +201,7 @@ def check_types(state: Mapping[str, Tensor], module: nn.Module) -> None:
 def _build(
     kind: Callable[..., nn.Module], arguments: Mapping[str, Any], state: Mapping[str, Tensor]
 ) -> nn.Module:
-    """A record's sizes take no memory until they are known to match the file's tensors."""
+    """Build a network, checking its shapes on the meta device first so that a bad record costs no memory."""
     with torch.device("meta"):
         outline = kind(**arguments)
     outline.load_state_dict(state, assign=True)

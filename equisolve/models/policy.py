@@ -15,14 +15,23 @@ class PuzzlePolicy(PolicyNetwork):
 
     Args:
         puzzle: The puzzle to solve.
-        group: The order of the symmetry group: 1 for a dense network; on the cube, 24 or 48 with mirrors.
-            None takes the puzzle's largest.
-        encoding: One-hot "pieces" (480 inputs on the cube), "stickers" (288), or "pairs" (4,824): the pieces,
-            and how each two lie relative to each other.
-        widths: Channels of each layer. A layer has group × width units.
-        blocks: Residual blocks of two layers, at the last width.
-        activation: "relu" or "silu".
-        lookahead: A further head predicts this many moves after the first. It only serves training.
+        group: The order of the symmetry group. 1 gives a dense network, and None takes the puzzle's largest
+            group. The cube has 24 rotations, or 48 symmetries with mirrors.
+        encoding: The one-hot inputs. "pieces" has one for each placement of each piece (480 on the cube), and
+            "stickers" one for each colour at each position (288). "pairs" adds to "pieces" the relative
+            placement of every two pieces (4,824 in all).
+        widths: The number of channels in each layer. A layer has group × width units.
+        blocks: The number of two-layer residual blocks, which have the last width.
+        activation: The activation function, "relu" or "silu".
+        lookahead: The number of extra heads, which predict the moves after the first. They are used only as
+            an auxiliary training target.
+
+    Example:
+        >>> import torch
+        >>> ring = Puzzle("ring", {"turn": [1, 2, 0], "back": [2, 0, 1]})
+        >>> logits, values = PuzzlePolicy(ring, group=None)(torch.from_numpy(ring.goals))
+        >>> logits.shape, values.shape
+        (torch.Size([1, 2]), torch.Size([1]))
     """
 
     def __init__(

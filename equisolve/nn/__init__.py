@@ -1,4 +1,10 @@
-"""Equivariant layers and networks. They know a group's actions, and no puzzle."""
+"""Layers and networks that are equivariant to a finite group. They depend on no particular puzzle.
+
+A network has three kinds of layer. `Lift` maps inputs that the group permutes to hidden activations of shape
+[batch, group, channels], `GroupLinear` maps between such activations, and `Readout` maps them to outputs.
+`PolicyNetwork` and `ValueNetwork` are complete networks, and `assert_equivariant` tests one of your own. To
+build a network for a puzzle, start with `equisolve.models.PuzzlePolicy`.
+"""
 
 from equisolve.nn.checks import assert_equivariant, equivariance_error
 from equisolve.nn.layers import GroupLinear, Lift, Readout

@@ -20,15 +20,25 @@ def equivariance_error(
     *,
     group: Group | None = None,
 ) -> float:
-    """The largest entry of |f(g·x) − g·f(x)| over every element g; NaN if any entry is NaN.
+    """Measure how far a function is from satisfying f(g·x) = g·f(x), over every group element g.
 
-    Give a sequence of ``outputs`` for a function with several results, and ``group`` when no transform
-    is an `Action`.
+    Args:
+        function: Maps a tensor to a tensor, or to a sequence of tensors.
+        x: The input on which to test it.
+        inputs: How the group acts on the input. This is an `Action`, which permutes axis 1, or a function of
+            (element index, tensor), or None if the tensor does not change.
+        outputs: How the group acts on the output, in the same form. Give a sequence for a function with
+            several outputs.
+        group: The group. It is needed only if neither `inputs` nor `outputs` includes an `Action`.
 
-    >>> from equisolve.symmetry import Action, octahedral_group
-    >>> regular = Action.regular(octahedral_group())
-    >>> equivariance_error(torch.relu, torch.randn(2, 24), regular, regular)
-    0.0
+    Returns:
+        The largest absolute difference between f(g·x) and g·f(x), or NaN if any difference is NaN.
+
+    Example:
+        >>> from equisolve.symmetry import Action, octahedral_group
+        >>> regular = Action.regular(octahedral_group())
+        >>> equivariance_error(torch.relu, torch.randn(2, 24), regular, regular)
+        0.0
     """
     transforms = list(outputs) if isinstance(outputs, Sequence) else [outputs]
     group = group or next((t.group for t in (inputs, *transforms) if isinstance(t, Action)), None)
@@ -61,7 +71,27 @@ def assert_equivariant(
     group: Group | None = None,
     tolerance: float = 1e-4,
 ) -> None:
-    """Raise AssertionError unless `equivariance_error` is within the tolerance. Float64 reaches 1e-10."""
+    """Assert that a function satisfies f(g·x) = g·f(x) for every group element g.
+
+    Args:
+        function: Maps a tensor to a tensor, or to a sequence of tensors.
+        x: The input on which to test it.
+        inputs: How the group acts on the input, as in `equivariance_error`.
+        outputs: How the group acts on the output or outputs, as in `equivariance_error`.
+        group: The group, if no `Action` supplies it.
+        tolerance: The largest absolute error allowed. The default suits float32; in float64, use 1e-10.
+
+    Raises:
+        AssertionError: If the error exceeds the tolerance, or is NaN.
+
+    Example:
+        >>> swap = Action.from_generators([[1, 0]])
+        >>> x = torch.tensor([[1.0, 3.0]])
+        >>> assert_equivariant(lambda x: x.sum(1), x, swap, None)
+        >>> assert_equivariant(lambda x: x[:, 0], x, swap, None)
+        Traceback (most recent call last):
+        AssertionError: not equivariant: the error 2 exceeds 0.0001
+    """
     error = equivariance_error(function, x, inputs, outputs, group=group)
     if not error <= tolerance:
         raise AssertionError(f"not equivariant: the error {error:.3g} exceeds {tolerance:.3g}")

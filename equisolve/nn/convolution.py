@@ -22,9 +22,10 @@ def compute_dtype(like: Tensor) -> torch.dtype:
 def convolve(
     h: Tensor, fourier: Tensor, bias: Tensor, weights: Sequence[Tensor], copies: Sequence[int], *, relu: bool
 ) -> Tensor:
-    """[G, C_in, B] → [G, C_out, B]. Each weight stacks the irreps of one kind: [n, d·C_out, d·C_in].
+    """Apply a group convolution to activations [G, C_in, B], and return [G, C_out, B].
 
-    ``copies`` has, for each weight, how often its irreps occur in the basis: d times if they are real.
+    Each of ``weights`` stacks the irreps of one kind, with shape [n, d·C_out, d·C_in]. ``copies`` says, for
+    each stack, how often its irreps occur in the basis, which is d times for irreps of real type.
     """
     dtype = compute_dtype(bias)
     tensors = [tensor.to(dtype) for tensor in (h, fourier, bias, *weights)]

@@ -6,12 +6,12 @@ from torch import Tensor, nn
 
 
 def stored(array: np.ndarray) -> Tensor:
-    """A table of indices, which travels in every model file. DDP cannot broadcast 16-bit integers."""
+    """Convert an index table to int32 for a buffer. DDP cannot broadcast 16-bit integers."""
     return torch.tensor(array, dtype=torch.int32).contiguous()
 
 
 def single_inputs(encoding: Tensor, states: Tensor) -> Tensor:
-    """[batch, slots] → [inputs that are on, batch]."""
+    """Return the indices [k, batch] of the one-hot inputs that states [batch, slots] turn on."""
     return encoding.flatten(0, 1).T.long()[:, _rows(states, encoding.shape[1])].flatten(0, 1)
 
 

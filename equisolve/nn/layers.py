@@ -22,7 +22,21 @@ Activation = Literal["relu", "silu"]
 
 
 class Lift(nn.Module):
-    """[batch, points] → [batch, group, orbits], by h[g, o] = x[g·r] for one point r of each orbit o."""
+    """Lifts inputs that a group permutes to hidden activations, with one channel for each orbit.
+
+    It computes ``h[g, o] = x[g·r]``, where r is the representative of orbit o. It has no parameters.
+
+    Args:
+        action: How the group permutes the input's points.
+
+    Attributes:
+        channels: The number of output channels, which is the number of orbits.
+
+    Example:
+        >>> lift = Lift(Action.from_generators([[2, 1, 0]]))
+        >>> lift(torch.tensor([[10, 20, 30]])).tolist()
+        [[[10, 20], [30, 20]]]
+    """
 
     index: Tensor
 
@@ -32,6 +46,7 @@ class Lift(nn.Module):
         self.register_buffer("index", torch.tensor(action.permutations[:, action.representatives]))
 
     def forward(self, x: Tensor) -> Tensor:
+        """Map inputs [batch, points] to activations [batch, group, orbits]."""
         return x.T.index_select(0, self.index.flatten()).unflatten(0, self.index.shape).permute(2, 0, 1)
 
 
@@ -43,16 +58,26 @@ class IrrepBlocks(nn.Parameter):
 
 
 class GroupLinear(nn.Module):
-    """The group convolution y[g] = Σₖ K[k] h[gk] + b, from [batch, group, in] to [batch, group, out].
+    """An equivariant linear layer: the group convolution ``y[g] = Σₖ K[k] h[gk] + b``.
 
-    The parameters are K's Fourier coefficients, one (d·out)×(d·in) matrix for each irrep of dimension d.
-    A sample costs Σd³ multiplications per channel pair, where the expanded matrix costs |G|².
-    An ``activation``, "relu" or "silu", follows in place where it can. Second derivatives need `reference`.
+    The parameters are the Fourier coefficients of the kernel K, one (d·out)×(d·in) matrix for each
+    irreducible representation (irrep) of dimension d. For a group of order n, a sample costs Σd³
+    multiplications for each pair of channels, where the expanded matrix would cost n². The backward pass
+    cannot itself be differentiated, so use `reference` for second derivatives.
 
-    >>> from equisolve.symmetry import fourier_basis, octahedral_group
-    >>> layer = GroupLinear(fourier_basis(octahedral_group()), 5, 7)
-    >>> sum(p.numel() for p in layer.weights) == 24 * 5 * 7
-    True
+    Args:
+        basis: The group's Fourier basis.
+        in_channels: The number of input channels. A channel has one unit for each group element.
+        out_channels: The number of output channels.
+        activation: "relu" or "silu" to apply to the output, or None for a linear layer.
+
+    Example:
+        >>> from equisolve.symmetry import fourier_basis, octahedral_group
+        >>> layer = GroupLinear(fourier_basis(octahedral_group()), 5, 7)
+        >>> layer(torch.zeros(2, 24, 5)).shape
+        torch.Size([2, 24, 7])
+        >>> sum(p.numel() for p in layer.weights) == 24 * 5 * 7
+        True
     """
 
     fourier: Tensor
@@ -87,11 +112,13 @@ class GroupLinear(nn.Module):
 
     @torch.no_grad()
     def reset_parameters(self) -> None:
+        """Draw the weights from a normal distribution with variance 1 / fan-in, and zero the bias."""
         for stack in self.weights:
             stack.normal_().div_(stack.shape[2] ** 0.5)
         self.bias.zero_()
 
     def forward(self, h: Tensor) -> Tensor:
+        """Map activations [batch, group, in_channels] to [batch, group, out_channels]."""
         expected = (len(self.fourier), self.in_channels)
         if h.shape[1:] != expected:
             raise InputError(f"expected [batch, {expected[0]}, {expected[1]}], got {list(h.shape)}")
@@ -103,7 +130,11 @@ class GroupLinear(nn.Module):
         return out.permute(2, 0, 1)
 
     def blocks(self) -> list[Tensor]:
-        """The weights. Of a complex or quaternionic matrix they are the first rows, which give the rest."""
+        """Return the weight matrices, as one stack [irreps, d·out, d·in] for each kind of irrep.
+
+        For an irrep of complex or quaternionic type only the first rows are parameters, and the other rows
+        are derived from them here.
+        """
         blocks = []
         for stack, copies in zip(self.weights, self.copies, strict=True):
             if (field := stack.shape[2] // (copies * self.in_channels)) > 1:
@@ -116,7 +147,7 @@ class GroupLinear(nn.Module):
         return blocks
 
     def expanded(self) -> Tensor:
-        """The ordinary weight matrix, [group·out, group·in], that this layer applies."""
+        """Return the ordinary weight matrix that this layer applies, of shape [group·out, group·in]."""
         fourier = self.fourier + self.fourier_residual
         order, row, terms = len(fourier), 0, []
         for stack, copies in zip(self.blocks(), self.copies, strict=True):
@@ -129,18 +160,29 @@ class GroupLinear(nn.Module):
         return torch.stack(terms).sum(0).reshape(order * self.out_channels, order * self.in_channels)
 
     def reference(self, h: Tensor) -> Tensor:
-        """The same function through `expanded`: slow, and built from ordinary operations alone."""
+        """Compute the same function as `forward` through `expanded`, slowly but with plain autograd."""
         out = (h.flatten(1) @ self.expanded().T).unflatten(1, (-1, self.out_channels)) + self.bias
         return getattr(nn.functional, self.activation)(out) if self.activation else out
 
     def extra_repr(self) -> str:
+        """Describe the channels, the group's order and the activation when the module is printed."""
         return f"{self.in_channels} → {self.out_channels}, order={len(self.fourier)}, {self.activation}"
 
 
 class Readout(nn.Module):
-    """[batch, group, channels] → [batch, points], by y[m] = Σ_g K[g⁻¹·m] · h[g] / √|G| + b[orbit of m].
+    """An equivariant linear map from hidden activations to outputs that the group permutes.
 
-    With the trivial action this pools over the group, and the output is invariant.
+    For a group of order n it computes ``y[m] = Σ_g K[g⁻¹·m] · h[g] / √n + b[orbit of m]``. With the trivial
+    action this pools over the group, and the output is invariant.
+
+    Args:
+        action: How the group permutes the output's points.
+        channels: The number of input channels.
+
+    Example:
+        >>> readout = Readout(Action.from_generators([[2, 1, 0]]), channels=4)
+        >>> readout(torch.zeros(5, 2, 4)).shape
+        torch.Size([5, 3])
     """
 
     index: Tensor
@@ -154,6 +196,7 @@ class Readout(nn.Module):
         self.register_buffer("orbits", torch.tensor(action.orbits))
 
     def forward(self, h: Tensor) -> Tensor:
+        """Map activations [batch, group, channels] to outputs [batch, points]."""
         # Unlike indexing, an embedding sums its gradient in a fixed order, so that runs repeat exactly.
         matrix = nn.functional.embedding(self.index, self.weight).flatten(1) / h.shape[1] ** 0.5
         h, device = h.permute(1, 2, 0).flatten(0, 1), h.device.type

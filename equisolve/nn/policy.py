@@ -1,4 +1,4 @@
-"""The policy network. With the trivial group it is its own dense twin."""
+"""The equivariant policy network. With the trivial group it is an ordinary dense network."""
 
 from __future__ import annotations
 
@@ -33,20 +33,33 @@ class Residual(nn.Module):
 
 
 class PolicyNetwork(nn.Module):
-    """Maps integer states [batch, slots] to move logits [batch, moves] and a distance estimate [batch].
+    """An equivariant network that maps states to move logits and an estimate of the distance to the goal.
 
-    one-hot → lift → one layer for each width → residual blocks → a policy head and a value head
+    A state is a row of integers, one for each slot. For a puzzle, a slot is a piece and its value is that
+    piece's position. The state is one-hot encoded and lifted to the group, and then passes through one
+    `GroupLinear` layer for each width, the residual blocks, and a policy head and a value head.
+    `equisolve.models.PuzzlePolicy` derives the encoding and the actions from a puzzle.
 
     Args:
-        encoding: ``encoding[s, v]`` lists the inputs that are on when slot s holds the value v.
-        inputs: How the group permutes the inputs.
-        outputs: How it permutes the moves.
-        pairs: A table of further inputs, one for each pair of slots, as `nn.inputs.PairInputs` takes it.
-        widths: Channels of each layer. A channel has one unit for each group element.
-        blocks: Residual blocks of two layers, at the last width.
-        activation: "relu" or "silu".
-        lookahead: A further head predicts this many moves after the first. It only serves training.
-        basis: The group's Fourier basis, derived when absent.
+        encoding: An integer table of shape [slots, values, k]. Entry [s, v] lists the one-hot inputs that are
+            on when slot s holds the value v.
+        inputs: How the group permutes the one-hot inputs.
+        outputs: How the group permutes the moves.
+        pairs: A table that turns on one more input for each pair of slots. See
+            `equisolve.nn.inputs.PairInputs`.
+        widths: The number of channels in each layer. A channel has one unit for each group element.
+        blocks: The number of two-layer residual blocks, which have the last width.
+        activation: The activation function, "relu" or "silu".
+        lookahead: The number of extra heads, which predict the moves after the first. They are used only as
+            an auxiliary training target.
+        basis: The group's Fourier basis. By default it is computed from the group.
+
+    Example:
+        >>> swap = Action.from_generators([[1, 0]])
+        >>> network = PolicyNetwork(np.array([[[0], [1]]]), swap, swap, widths=[4])
+        >>> logits, values = network(torch.tensor([[0], [1]]))
+        >>> torch.allclose(logits[0], logits[1].flip(0), atol=1e-6), values.shape
+        (True, torch.Size([2]))
     """
 
     HEADS = ("policy.", "value.", "later.", "output_action")  # the state dict's keys that depend on the moves
@@ -101,7 +114,7 @@ class PolicyNetwork(nn.Module):
 
     @staticmethod
     def from_state_dict(state: Mapping[str, Tensor]) -> PolicyNetwork:
-        """Rebuild a network around the basis and actions that it was saved with. Nothing is derived anew."""
+        """Rebuild a network from its state dict alone, with the sizes, basis and actions stored there."""
         basis, widths = stored_basis(state)
         with torch.random.fork_rng(devices=[]):
             network = PolicyNetwork(
@@ -119,18 +132,23 @@ class PolicyNetwork(nn.Module):
         return network
 
     def encode(self, states: Tensor) -> Tensor:
-        """The scaled one-hot inputs, [batch, inputs]."""
+        """Return the scaled one-hot encoding [batch, inputs] of integer states [batch, slots]."""
         x = states.new_zeros(self.input_size, len(states), dtype=compute_dtype(self.policy.bias))
         if self.pairs is not None:
             x.scatter_(0, self.pairs(states), self.input_scale)
         return x.scatter_(0, single_inputs(self.encoding, states), self.input_scale).T
 
     def forward(self, states: Tensor) -> tuple[Tensor, Tensor]:
+        """Map integer states [batch, slots] to move logits [batch, moves] and distances [batch]."""
         h = self._features(states)
         return self.policy(h), VALUE_SCALE * self.value(h)[:, 0]
 
     def look_ahead(self, states: Tensor) -> tuple[Tensor, Tensor]:
-        """As `forward`, with logits [batch, 1 + lookahead, moves] for the first move and those after it."""
+        """Predict the next move and the `lookahead` moves after it, for states [batch, slots].
+
+        Returns:
+            Logits of shape [batch, 1 + lookahead, moves], and estimated distances of shape [batch].
+        """
         h = self._features(states)
         logits = torch.stack([head(h) for head in (self.policy, *self.later)], 1)
         return logits, VALUE_SCALE * self.value(h)[:, 0]

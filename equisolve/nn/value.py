@@ -15,14 +15,21 @@ from equisolve.symmetry import Action, FourierBasis, fourier_basis
 
 
 class ValueNetwork(nn.Module):
-    """Maps features [batch, inputs] to values [batch] that no symmetry changes.
+    """An invariant network, which gives the same value to a feature vector and its symmetric images.
 
-    lift → a layer with ReLU for each width → a sum over the group
+    The features are lifted to the group, pass through one `GroupLinear` layer with ReLU for each width, and
+    are pooled over the group.
 
     Args:
         inputs: How the group permutes the features.
-        widths: Channels of each layer. A channel has one unit for each group element.
-        basis: The group's Fourier basis, derived when absent.
+        widths: The number of channels in each layer. A channel has one unit for each group element.
+        basis: The group's Fourier basis. By default it is computed from the group.
+
+    Example:
+        >>> network = ValueNetwork(Action.from_generators([[2, 1, 0]]))
+        >>> values = network(torch.tensor([[1.0, 2.0, 3.0], [3.0, 2.0, 1.0]]))
+        >>> torch.allclose(values[0], values[1], atol=1e-5)
+        True
     """
 
     architecture = "value"
@@ -44,7 +51,7 @@ class ValueNetwork(nn.Module):
 
     @staticmethod
     def from_state_dict(state: Mapping[str, Tensor]) -> ValueNetwork:
-        """Rebuild a network around the basis and action that it was saved with."""
+        """Rebuild a network from its state dict alone, with the sizes, basis and action stored there."""
         basis, widths = stored_basis(state)
         with torch.random.fork_rng(devices=[]):
             inputs = Action(basis.group, state["input_action"].long().numpy())
@@ -53,11 +60,16 @@ class ValueNetwork(nn.Module):
         return network
 
     def forward(self, features: Tensor) -> Tensor:
+        """Map features [batch, inputs] to values [batch]."""
         return self.value(self.layers(self.lift(features)))[:, 0]
 
     @torch.no_grad()
     def expanded(self) -> list[tuple[Tensor, Tensor]]:
-        """The same function as ordinary matrices and biases, with ReLU between them."""
+        """Export the network as an ordinary multilayer perceptron.
+
+        Returns:
+            The weight [out, in] and bias [out] of each linear layer. Apply ReLU after all but the last.
+        """
         order = len(self.lift.index)
         layers = [layer for layer in self.layers if isinstance(layer, GroupLinear)]
         dense = [(layer.expanded(), layer.bias.repeat(order)) for layer in layers]

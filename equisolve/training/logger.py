@@ -63,6 +63,7 @@ class RunLogger(Logger):
         self._tell_wandb(lambda run: run.log(row))
 
     def finalize(self, status: str) -> None:
+        self._tell_wandb(lambda run: run.status())  # unlike logging, this waits for the helper's answer
         self._tell_wandb(lambda run: run.finish(exit_code=int(status == "failed")))
         self.experiment = None
 

@@ -36,22 +36,26 @@ def model(request, source, pretrained):
 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
-    """It has learned the two 2×2 paths by heart. A 3×3 maze does not fit its context."""
-    folder = tmp_path_factory.mktemp("language")
+    return learn_two_paths(tmp_path_factory.mktemp("language"), seed=0)
+
+
+def learn_two_paths(folder, seed):
+    """A model that has learned the two 2×2 paths by heart. A 3×3 maze does not fit its context."""
     examples = {
         "class_path": "equisolve.language.MazeExamples",
         "init_args": {"sizes": [2, 3], "drawn": False},
     }
-    settings = {"examples": examples, "layers": 1, "heads": 2, "width": 32, "context": 40, "batch_size": 16}
+    settings = {"examples": examples, "layers": 1, "heads": 4, "width": 32, "context": 40, "batch_size": 16}
     config = {
         "model": {"class_path": "equisolve.training.LanguageTask", "init_args": settings},
         "evaluations": 1,
     }
     (folder / "c.yaml").write_text(yaml.safe_dump(config))
     more = [
-        "--trainer.max_steps=120",
+        f"--seed_everything={seed}",
+        "--trainer.max_steps=240",
         "--model.optimizer=torch.optim.Adam",
-        "--model.optimizer.lr=0.005",
+        "--model.optimizer.lr=0.003",
         "--wandb.mode=disabled",
         "--trainer.accelerator=cpu",
     ]
@@ -98,11 +102,18 @@ def test_a_batch_generates_each_prompts_likeliest_tokens(pretrained):
 
 def test_a_model_learns_and_what_is_too_long_is_reported(trained, tmp_path):
     metrics = list(read_lines(trained.parent / "metrics.jsonl"))[-1]
-    assert (metrics["val/solve_rate"], metrics["train/too_long"]) == (1, 120 * 8)
+    assert (metrics["val/solve_rate"], metrics["train/too_long"]) == (1, 240 * 8)
     results = run_benchmark(GeneratedMazes([2, 3], count=2), {"lm": LanguageSolver(trained)}, tmp_path)
     assert [row["status"] for row in results.rows] == ["solved", "error"] * 2
     assert results.rows[1]["error"].endswith("takes 57 tokens, and the context is 40")
     assert (results.summary()[0]["2×2"], results.summary()[0]["3×3"]) == (1, 0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(1, 6))
+def test_a_model_learns_with_any_seed(tmp_path, seed):
+    metrics = list(read_lines(learn_two_paths(tmp_path, seed).parent / "metrics.jsonl"))[-1]
+    assert metrics["val/solve_rate"] == 1
 
 
 def test_the_command_plays_the_answer_out_and_draws_it(trained, run, tmp_path):

@@ -1,9 +1,12 @@
 import copy
+import pickle
 
 import pytest
 import torch
 from torch import nn
 
+from equisolve.nn import GroupLinear
+from equisolve.symmetry import fourier_basis, octahedral_group
 from equisolve.training import Muon
 from equisolve.training.muon import orthogonalise
 
@@ -33,3 +36,12 @@ def test_steps_match_torchs_muon_and_adam():
             optimiser.step()
             optimiser.zero_grad()
     torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), atol=3e-3, rtol=0)
+
+
+@pytest.mark.parametrize("copied", [lambda n: n, copy.deepcopy, lambda n: pickle.loads(pickle.dumps(n))])
+def test_blocks_are_known_by_their_type_and_not_by_their_name(copied):
+    network = nn.ModuleDict({"layer": GroupLinear(fourier_basis(octahedral_group()), 2, 2)})
+    network.weights = nn.ParameterList([torch.zeros(2, 3, 3)])
+    network = copied(network)
+    hidden = Muon(network.named_parameters()).param_groups[0]["params"]
+    assert list(map(id, hidden)) == list(map(id, network["layer"].weights))

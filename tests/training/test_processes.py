@@ -119,7 +119,7 @@ def test_a_signal_that_also_ends_wandbs_helper_still_saves(tmp_path):
         tiny(tmp_path, "--wandb.mode=offline", *script(end_wandb=2, terminate=[4])), [{}]
     )
     assert status == 75, errors
-    assert errors.count("wandb stopped") <= 1  # wandb may not notice before the run ends
+    assert errors.count("wandb stopped") == 1
     assert read_checkpoint(tmp_path / "last.ckpt")["global_step"] == 5
 
 
@@ -133,33 +133,39 @@ def test_a_failure_that_wandb_reports_is_told_once_and_loses_no_metric(tmp_path,
     assert len((tmp_path / "metrics.jsonl").read_text().splitlines()) == 2
 
 
-def test_the_sbatch_script_requeues_and_resumes_on_two_stand_in_nodes(tmp_path, monkeypatch):
-    """A stand-in srun notes its command. Two ranks run that, and the script then gets their status."""
-    tools = {"srun": 'printf "%s\\n" "$@" > srun.log; exit $STATUS', "scontrol": 'echo "$@" >> scontrol.log'}
+SRUN = """#!/bin/bash
+while [[ $1 == --* ]]; do shift; done
+for node in 0 1; do
+    SLURM_PROCID=$node SLURM_NODEID=$node SLURM_LOCALID=0 "$@" &
+    ranks+=($!)
+done
+worst=0
+for rank in "${ranks[@]}"; do wait $rank; status=$?; (( status > worst )) && worst=$status; done
+exit $worst
+"""
+
+
+@pytest.mark.slow
+def test_the_sbatch_script_requeues_and_resumes_on_two_stand_in_nodes(tmp_path):
+    tools = {
+        "srun": SRUN,
+        "scontrol": '#!/bin/bash\necho "$@" >> scontrol.log\n',
+        "equisolve": f'#!/bin/bash\nexec "{sys.executable}" -m equisolve "$@"\n',
+    }
     for name, text in tools.items():
-        (tmp_path / name).write_text(f"#!/bin/bash\n{text}\n")
+        (tmp_path / name).write_text(text)
         (tmp_path / name).chmod(0o755)
     job = {
         "PATH": f"{tmp_path}:{os.environ['PATH']}",
+        "EQUISOLVE": "equisolve",
         "SLURM_JOB_ID": "7",
         "SLURM_NNODES": "2",
         "SLURM_NTASKS": "2",
         "SLURM_NTASKS_PER_NODE": "1",
-        "SLURM_LOCALID": "0",
     }
-    command = [
-        "bash",
-        ROOT / "configs/slurm.sbatch",
-        ROOT / "tests/data/tiny.yaml",
-        *script(terminate=[-1, 2]),
-    ]
-    assert run(command, cwd=tmp_path, STATUS="2", **job)[0] == 2
-    words = (tmp_path / "srun.log").read_text().partition(".venv/bin/equisolve\ntrain\n")[2].splitlines()
-    monkeypatch.chdir(tmp_path)
-    for expected in (75, 0):
-        statuses, _ = forked_ranks(
-            words, [job | {"SLURM_PROCID": node, "SLURM_NODEID": node} for node in "01"]
-        )
-        assert run(command, cwd=tmp_path, STATUS=str(max(statuses)), **job)[0] == expected
+    sbatch = ["bash", ROOT / "configs/slurm.sbatch"]
+    command = [*sbatch, ROOT / "tests/data/tiny.yaml", *script(terminate=[-1, 2])]
+    assert [run(command, cwd=tmp_path, **job)[0] for _ in range(2)] == [75, 0]
+    assert run([*sbatch, "absent.yaml"], cwd=tmp_path, **job)[0] == 2
     assert (tmp_path / "scontrol.log").read_text() == "requeue 7\n"
     assert load_model(tmp_path / "runs/slurm-7").record["samples"] == 2 * 8 * 44

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 
 class Published(NamedTuple):
+    """Another solver's published results, as mean node counts and mean solution lengths."""
+
     name: str
     nodes: Sequence[float]
     lengths: Sequence[float]
@@ -39,7 +41,10 @@ Series = dict[str, list[dict[str, Estimate]]]
 
 
 def length_against_nodes(results: Results, metric: str, published: Sequence[Published] = ()) -> Figure | None:
-    """A line for each series. A solver that counts no nodes is a level. None if nothing was solved."""
+    """Plot mean solution length against network evaluations, or return None if nothing was solved.
+
+    Each series is one line. A solver that counts no nodes is drawn as a horizontal line.
+    """
     if not (series := _series(results, metric)):
         return None
     figure, axes = titled_axes(
@@ -58,7 +63,7 @@ def length_against_nodes(results: Results, metric: str, published: Sequence[Publ
 
 
 def length_against_seconds(results: Mapping[str, Results]) -> Figure | None:
-    """A panel for each metric, from its own results. None if nothing was solved."""
+    """Plot mean length against time, in one panel for each metric, or return None if nothing was solved."""
     if not all(panels := [_series(part, metric) for metric, part in results.items()]):
         return None
     figure = new_figure(5 * len(panels), 4.2)

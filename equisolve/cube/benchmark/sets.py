@@ -35,7 +35,10 @@ _FACTS = ("depth", "optimal_qtm", "optimal_htm")
 
 
 class CubeSet(DomainSet):
-    """Answers are face turns, separated by spaces. Neighbouring turns are merged before they are counted."""
+    """Base class of the cube's test sets.
+
+    An answer is face turns separated by spaces. Adjacent turns of a face are merged before they are counted.
+    """
 
     published: Sequence[cube_plots.Published] = ()
 
@@ -43,6 +46,7 @@ class CubeSet(DomainSet):
         super().__init__(CubeDomain(), name, cases)
 
     def check(self, case: Case, solution: str) -> Verdict:
+        """Replay a solution, and report its lengths and their gaps to the optimum, where that is known."""
         verdict = super().check(case, solution)
         metrics = dict(verdict.metrics)
         for metric, length in verdict.metrics.items():
@@ -51,9 +55,11 @@ class CubeSet(DomainSet):
         return Verdict(verdict.status, metrics)
 
     def tables(self, results: Results) -> dict[str, list[dict[str, Any]]]:
+        """Return the table of solve rates by scramble depth, if the cases have depths."""
         return depth_tables(results)
 
     def plots(self, results: Results) -> dict[str, Figure]:
+        """Plot length against nodes and seconds, and solve rate against depth, where there is data."""
         figures = {
             "length_vs_nodes": cube_plots.length_against_nodes(results, "qtm", self.published),
             "length_vs_nodes_htm": cube_plots.length_against_nodes(results, "htm"),
@@ -64,11 +70,15 @@ class CubeSet(DomainSet):
 
 
 class RandomCubes(CubeSet):
-    """Uniformly random cubes.
+    """A test set of cubes drawn uniformly from all solvable ones.
 
     Args:
-        count: How many.
-        seed: Picks the cubes.
+        count: The number of cubes.
+        seed: The random seed that selects them.
+
+    Example:
+        >>> [len(case.problem) for case in RandomCubes(2).cases()]
+        [54, 54]
     """
 
     def __init__(self, count: int = 100, seed: int = 0) -> None:
@@ -77,13 +87,19 @@ class RandomCubes(CubeSet):
 
 
 class Scrambles(CubeSet):
-    """Non-cancelling scrambles by depth. A depth is an upper bound on the distance.
+    """A test set of random scrambles of several lengths, in which no move cancels another.
+
+    A scramble's length, or depth, is an upper bound on the cube's distance from solved.
 
     Args:
-        depths: The scrambles' lengths.
-        count: How many of each length.
-        metric: What counts as one move.
-        seed: Picks the scrambles.
+        depths: The scramble lengths.
+        count: The number of scrambles of each length.
+        metric: "qtm" scrambles with quarter turns only, and "htm" with half turns too.
+        seed: The random seed that selects the scrambles.
+
+    Example:
+        >>> [case.facts["depth"] for case in Scrambles([1, 5], count=2).cases()]
+        [1, 5, 1, 5]
     """
 
     def __init__(
@@ -106,10 +122,13 @@ class Scrambles(CubeSet):
 
 
 class CubeFile(CubeSet):
-    """Any file that `equisolve cube solve --file` reads.
+    """A test set read from any file that `equisolve cube solve --file` accepts.
+
+    A row that cannot be read is reported as an invalid case.
 
     Args:
-        path: The file. Columns named id, depth, optimal_qtm and optimal_htm are used where present.
+        path: A text, CSV, TSV or JSON file. Columns named id, depth, optimal_qtm and optimal_htm are used
+            where present.
     """
 
     def __init__(self, path: str) -> None:
@@ -117,11 +136,15 @@ class CubeFile(CubeSet):
 
 
 class PublicCubes(CubeSet):
-    """A published test set, read from the data folder.
+    """A published test set, read from a file that you have downloaded to the data folder.
 
     Args:
-        name: "deepcubea" is the 1,000 cubes of Agostinelli et al., as Takano's optimal-length scrambles.
+        name: The set's name. The only one is "deepcubea", the 1,000 cubes of Agostinelli et al., in the form
+            of Takano's optimal-length scrambles.
         folder: The data folder. By default $EQUISOLVE_DATA, or else ./data.
+
+    Raises:
+        InputError: If the file is missing or fails its checksum. The message says where to download it.
     """
 
     published = cube_plots.DEEPCUBEA_RESULTS

@@ -8,22 +8,30 @@ from equisolve.storage.classes import import_class
 
 
 class CubeNetwork(NetworkSolver):
-    """A trained network and one search of a fixed width, with no retry; or a time budget.
+    """A trained cube network as a benchmark solver.
+
+    It runs one search of a fixed width with no retries, or else searches within a time budget.
 
     Args:
-        model: A shipped model's name, a model file or a run folder. By default, the default model.
-        beam: The beam's width; 1,024 by default.
-        greedy: Greedy rollout instead of a beam.
-        plain: The published beam search. The next three settings then default to off.
-        value: Rank by the parent's value.
-        inverse: Put the inverse cube in the beam.
-        table_depth: Depth of the endgame table; 0 for none.
-        device: Where to search.
-        batch_size: Cubes searched together. They share their time equally.
+        model: A shipped model's name, a model file or a run folder. By default, the shipped quarter-turn
+            model.
+        beam: The beam width, which is 1,024 by default.
+        greedy: Use greedy rollout instead of a beam search.
+        plain: Use the published beam search, in which value, inverse and table_depth default to off.
+        value: Rank moves with the network's distance estimate as well as its policy.
+        inverse: Also search from the inverse cube, in the same beam.
+        table_depth: The depth of the endgame table, or 0 for no table.
+        device: The device to search on: "cpu", "cuda", "cuda:N" or "auto".
+        batch_size: The number of cubes searched together. Each is charged an equal share of the time.
         network: The class of a network of your own, as module.Class.
-        seconds: A time budget for each case. The beam's width is then only a limit.
-        backend: "auto", "compiled" or "torch".
-        search: A search of your own, in place of the beam's settings.
+        seconds: A time budget for each cube. The beam width is then only an upper limit.
+        backend: How to run the network: "auto", "compiled" or "torch".
+        search: A search of your own, which replaces all of the beam's settings.
+
+    Example::
+
+        solvers = {"beam 256": CubeNetwork(beam=256), "greedy": CubeNetwork(greedy=True)}
+        run_benchmark(RandomCubes(100), solvers, "runs/cubes")
     """
 
     def __init__(

@@ -50,9 +50,25 @@ def maximise(
     width: int = 48,
     seed: int = 0,
 ) -> tuple[np.ndarray, float]:
-    """Climb from some states [n, 20] to a legal cube that excites a feature more, and give its activation.
+    """Search for a solvable cube that activates a feature as strongly as possible, by hill climbing.
 
-    Each round tries ``width`` edits of the best few states so far. The result need not be the maximum.
+    Each round applies small random edits to the best few states so far. The result may be a local maximum.
+
+    Args:
+        subject: The network under study.
+        feature: The pair (probe point, channel).
+        starts: The states to start from, of shape [n, 20].
+        rounds: The number of rounds of edits.
+        width: The number of edits tried in each round.
+        seed: The random seed of the edits.
+
+    Returns:
+        The best state, of shape [20], and its activation. The state is transformed by a symmetry so that unit
+        0 is the feature's most active unit.
+
+    Example::
+
+        state, activation = maximise(Subject(), ("layers.1", 0), random_states(8, seed=0))
     """
     [checked], random = subject.check([feature]), np.random.default_rng(seed)
     if rounds < 0 or width < 1 or not len(starts):
@@ -77,10 +93,20 @@ def piece_importance(
     edits: int = 128,
     seed: int = 0,
 ) -> np.ndarray:
-    """[states, 20]: how much of unit 0's activation on each state goes when each piece is disturbed.
+    """Estimate how much a feature's activation on each state depends on each piece.
 
-    No legal change moves one piece alone, so the falls under random edits are fitted by non-negative
-    least squares, as a sum over the pieces that each edit moved.
+    No legal change moves one piece alone. So the drop in unit 0's activation under random edits is fitted, by
+    non-negative least squares, as a sum over the pieces that each edit moved.
+
+    Args:
+        subject: The network under study.
+        feature: The pair (probe point, channel).
+        states: The states to explain, each of shape [20].
+        edits: The number of random edits of each state.
+        seed: The random seed of the edits.
+
+    Returns:
+        The drop in activation attributed to each piece, of shape [states, 20].
     """
     [checked], random = subject.check([feature]), np.random.default_rng(seed)
     if edits < 1:

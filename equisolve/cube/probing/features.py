@@ -19,7 +19,10 @@ RELEVANT = 0.35  # of the state's most important piece
 
 @dataclass(frozen=True)
 class Piece:
-    """A piece that a feature depends on in one state. ``joined`` is to another such piece."""
+    """A piece that a feature depends on in one state.
+
+    ``home`` says whether it is solved, and ``joined`` whether it forms a pair with another such piece.
+    """
 
     name: str
     slot: str
@@ -30,7 +33,7 @@ class Piece:
 
 @dataclass(frozen=True)
 class Example:
-    """A state as unit 0 sees it. ``depth`` is None for one that was found by search."""
+    """A state, transformed so that unit 0 responds most. ``depth`` is None if `maximise` found it."""
 
     facelets: str
     activation: float
@@ -40,20 +43,26 @@ class Example:
 
 @dataclass(frozen=True)
 class Description:
-    """One feature.
+    """What activates one feature, at which depths it fires, and what the network uses it for.
+
+    A feature depends on a piece if that piece's `piece_importance` exceeds 35% of the largest in the state.
 
     Attributes:
-        examples: Its strongest states.
-        maximised: The best state that a search from those found.
-        pieces: The mean number of pieces that it depends on in the examples.
-        home: The share of those that are at home. This and the next two are None if there are none.
-        joined: The share that are joined to another of them.
-        turned: The share that the example's most promoted move turns. Any move turns 40% of all pieces.
-        moves: What it adds to each move's logit, as a mean over all its top states.
-        firing: For depths 1 to 26, the share of states in which a unit is at least half-way from the
-            feature's mean to its strongest example.
-        loss: The rise in loss without it.
-        solve_rate: The change in the greedy solve rate without it.
+        point: The name of the feature's probe point.
+        channel: The feature's channel at that point.
+        examples: Up to four of its most activating states, each with the pieces that it depends on.
+        maximised: The best state that `maximise` found, starting from the examples.
+        pieces: The mean number of pieces that it depends on in an example.
+        home: The fraction of those pieces that are solved. This, `joined` and `turned` are None if it depends
+            on no pieces.
+        joined: The fraction of those pieces that form a joined pair with another of them.
+        turned: The fraction of those pieces that are turned by the move which the feature promotes most in
+            their example. The chance level is 40%.
+        moves: What unit 0 adds to each move's logit, averaged over all of the feature's top states.
+        firing: For each depth from 1 to 26, the fraction of states in which some unit is more than half-way
+            from the feature's mean to its strongest activation.
+        loss: The rise in cross-entropy when the feature is replaced by its mean.
+        solve_rate: The change in the greedy solve rate when the feature is replaced by its mean.
     """
 
     point: str
@@ -78,7 +87,24 @@ def describe_features(
     seed: int = 0,
     progress: bool = False,
 ) -> list[Description]:
-    """Describe each feature that `top_states` gave states for. ``effort`` scales the samples and searches."""
+    """Describe each feature for which `equisolve.probing.top_states` found states.
+
+    Args:
+        ablations: The network under study, with the cases on which to measure each feature's effect.
+        top: The most activating states of each feature.
+        effort: A factor on the sizes of all samples and searches.
+        seed: The random seed of the samples and searches.
+        progress: Show a progress bar.
+
+    Returns:
+        One `Description` for each feature, in the order of `top`.
+
+    Example::
+
+        subject = Subject()
+        top = top_states(subject, 10_000, features=[("layers.1", 0)])
+        [description] = describe_features(Ablations(subject), top)
+    """
     subject, whole = ablations.subject, ablations.performance()
     firing = _firing(ablations, top, max(1, round(200 * effort)), seed)
     descriptions = []
@@ -122,7 +148,7 @@ def describe_features(
 
 
 def most_used(subject: Subject, count: int, *, seed: int = 0) -> list[Feature]:
-    """At each point, the channels whose activations vary most, up to a count, in their own order."""
+    """Return the `count` channels of highest variance at each probe point, in channel order."""
     chosen = []
     for point, h in subject.activations(subject.walks(20 * DEPTH, seed, 5).states).items():
         channels = h.flatten(0, 1).var(0).argsort(descending=True, stable=True)[:count]

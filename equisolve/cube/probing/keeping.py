@@ -12,9 +12,19 @@ CHOICES = ("the network's move", "the walk's move", "any move")
 
 
 def kept_by_moves(subject: Subject, *, states: int = 10_400, seed: int = 0) -> list[dict[str, object]]:
-    """By depth: the share of joined pairs, and of solved pieces, that survive each of three moves.
+    """Measure how many joined pairs and solved pieces survive the network's preferred move.
 
-    They are the network's likeliest move, the move that undoes the walk, and all moves on average.
+    The network's move is compared with the move that undoes the random walk, and with the average move.
+
+    Args:
+        subject: The network under study.
+        states: The number of random-walk states to use.
+        seed: The random seed of the walks.
+
+    Returns:
+        One row for each kind of structure and band of depths. Its keys are "structure", "depths", "count"
+        (the structures present before the move), and the surviving fractions under "the network's move", "the
+        walk's move" and "any move".
     """
     batch, cube = subject.walks(states, seed, 7), cube_of(subject)
     with evaluating(subject.network):

@@ -24,7 +24,7 @@ def plots(report: Report) -> dict[str, Figure]:
 
 
 def _gallery(report: Report) -> Figure:
-    """The features whose loss matters most, each by its strongest state."""
+    """Draw the features whose ablation raises the loss most, each as its most activating state."""
     points, across = list(report.about["channels"])[: _GALLERY[0]], _GALLERY[1]
     figure = new_figure(2.0 * across, 1.75 * len(points))
     for down, point in enumerate(points):

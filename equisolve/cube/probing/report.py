@@ -1,4 +1,4 @@
-"""Every tool on one network, and the file that holds the findings."""
+"""Running every probing tool on one network, and saving the findings."""
 
 from __future__ import annotations
 
@@ -28,16 +28,16 @@ Row = dict[str, Any]
 
 @dataclass(frozen=True, kw_only=True)
 class ProbeSettings:
-    """How much a report looks at.
+    """The sample sizes of a `probe` report.
 
     Args:
-        states: States of random walks that are searched for each feature's strongest.
-        min_depth: The shallowest of them. Nearer the goal, nearly everything is joined and at home.
-        features: The most features that are described at each probe point: those that vary most.
-        cubes: Random cubes whose solutions are followed.
-        beam: The width of the search that solves them.
-        effort: Scales every other sample and search.
-        seed: Picks all states.
+        states: The number of random-walk states searched for each feature's most activating ones.
+        min_depth: The smallest depth of those states. Nearer the goal, nearly all pieces are solved.
+        features: The most features to describe at each probe point. Those that vary most are chosen.
+        cubes: The number of random cubes whose solutions are analysed for stages.
+        beam: The width of the beam search that solves those cubes.
+        effort: A factor on the sizes of all other samples and searches.
+        seed: The random seed of all samples.
     """
 
     states: int = 200_000
@@ -61,7 +61,16 @@ class ProbeSettings:
 
 @dataclass(frozen=True)
 class Report:
-    """The findings as plain data. The rows have the fields of `Description`, `ProbeScore` and `Stages`."""
+    """The findings of `probe`, as plain data that can be saved as JSON.
+
+    Attributes:
+        about: The model's name, size and baseline performance, with the settings and the hardware.
+        features: One row for each feature, with the fields of `Description`.
+        energy: The result of `equisolve.probing.irrep_energy`.
+        probes: One row for each linear probe, with the fields of `equisolve.probing.ProbeScore`.
+        kept: The result of `kept_by_moves`.
+        stages: One row for each solver, with the fields of `Stages`.
+    """
 
     about: Row
     features: list[Row] = field(repr=False)
@@ -71,7 +80,7 @@ class Report:
     stages: list[Row] = field(repr=False)
 
     def save(self, path: PathLike) -> None:
-        """Versioned JSON, with each row on a line of its own."""
+        """Write the report atomically to `path` as versioned JSON, with one row on each line."""
         parts = []
         for key, value in (header(*FORMAT) | vars(self)).items():
             rows = ",\n".join(map(_compact, value)) if isinstance(value, list) else None
@@ -80,6 +89,11 @@ class Report:
 
     @classmethod
     def load(cls, path: PathLike) -> Report:
+        """Read a report that `save` wrote.
+
+        Raises:
+            InputError: If the file is missing, damaged or not a report.
+        """
         document = read_json(path, *FORMAT)
         try:
             return cls(**{f.name: document[f.name] for f in fields(cls)})
@@ -88,7 +102,19 @@ class Report:
 
 
 def probe(subject: Subject, settings: ProbeSettings | None = None, *, progress: bool = False) -> Report:
-    """Run every tool. `write_report` turns the result into files and a page."""
+    """Run every probing tool on a cube network. Pass the result to `write_report` to make a page of it.
+
+    Args:
+        subject: The network under study.
+        settings: The sample sizes. By default, ``ProbeSettings()``.
+        progress: Show progress bars.
+
+    Returns:
+        The findings, rounded to four significant digits.
+
+    Raises:
+        InputError: If the network's puzzle is not the 3×3×3.
+    """
     settings, began = settings or ProbeSettings(), time.perf_counter()
     seed, effort, _ = (
         settings.seed,

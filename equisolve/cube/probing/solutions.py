@@ -20,11 +20,16 @@ NETWORK, KOCIEMBA, CONTROL = "network", "Kociemba", "random walk, reversed"
 
 @dataclass(frozen=True)
 class Stages:
-    """One solver's solutions, in quarter turns.
+    """How structure builds up along one solver's solutions, measured in quarter turns.
 
-    ``curves`` hold each quantity's mean with 0, 1, 2, … turns left, as far as half the solutions reach.
-    ``milestones`` hold, for each solution, the turns left from which a condition holds to the end. It
-    need not hold in the middle of a half turn.
+    Attributes:
+        solver: The solver's name.
+        attempted: The number of cubes that it was given.
+        lengths: The length of each solution that it found.
+        curves: For each quantity, such as "solved pieces", its mean with 0, 1, 2, … turns left, up to the
+            median solution length.
+        milestones: For each condition, such as "a 2×2×2 block", and each solution, the number of turns left
+            from which the condition holds to the end. It may lapse in the middle of a half turn.
     """
 
     solver: str
@@ -37,10 +42,22 @@ class Stages:
 def stages(
     subject: Subject, *, cubes: int = 50, beam: int = 256, seed: int = 0, progress: bool = False
 ) -> list[Stages]:
-    """Follow solutions of random cubes by the network, by Kociemba if it is installed, and by a control.
+    """Measure whether the network's solutions pass through stages, as human methods do.
 
-    The network searches forwards only and with no endgame table, so that every move is its own. The control
-    undoes random walks: any path to the goal gains structure as it ends, and only more than that is a stage.
+    The network searches without the inverse cube or an endgame table, so that every move is its own. Reversed
+    random walks serve as a control: any path gains structure as it nears the goal, and only a gain beyond
+    that is evidence of a stage.
+
+    Args:
+        subject: The network under study.
+        cubes: The number of uniformly random cubes to solve.
+        beam: The width of the beam search.
+        seed: The random seed of the cubes and the control.
+        progress: Show a progress bar.
+
+    Returns:
+        The `Stages` of the network, of Kociemba's solver if it is installed, and of the control, in that
+        order.
     """
     if cubes < 1:
         raise InputError(f"need at least one cube, not {cubes}")

@@ -22,9 +22,17 @@ DATA, PAGE = "report.json", "index.html"
 
 
 def write_report(report: Report, out: PathLike, *, wandb: WandbSettings | None = None) -> Path:
-    """Write report.json, the pictures and index.html, which needs no other file, and return the page.
+    """Write a report to a folder, as report.json, PNG figures and a self-contained index.html.
 
-    With ``wandb``, also log the tables and pictures. The data comes first, so that no later failure loses it.
+    The JSON is written first, so that a later failure does not lose the data.
+
+    Args:
+        report: The result of `probe`.
+        out: The output folder.
+        wandb: If given, the tables and figures are also logged to Weights & Biases with these settings.
+
+    Returns:
+        The path of index.html.
     """
     out, images = Path(out), {}
     report.save(out / DATA)

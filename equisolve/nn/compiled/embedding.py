@@ -20,7 +20,7 @@ INPUTS_PER_BLOCK = 8  # with fewer, moving the sums in and out costs more than t
 
 
 class Embedding(NamedTuple):
-    """The first seven fields are the kernel's arguments."""
+    """The first layer's quantised weights and index tables. The kernel takes the first seven fields."""
 
     singles: np.ndarray  # [slot, value, k]: inputs, or −1 for none
     ranks: np.ndarray  # [slot, value] and
@@ -90,7 +90,7 @@ def embed(network: PolicyNetwork) -> Embedding:
 
 
 def _weights(network: PolicyNetwork, layer: GroupLinear) -> np.ndarray:
-    """W [input, channel]: the weights of the units of the identity."""
+    """Return the first layer's weights [input, channel] for the units of the identity element."""
     fourier = fourier_matrix(layer)
     kernel = np.zeros((len(fourier), layer.out_channels, layer.in_channels))
     for rows, matrix in irreps_of(layer):

@@ -19,7 +19,7 @@ SCRATCH_BYTES = 16_000
 
 
 class Layout:
-    """``outputs`` are the cells of the logits and then the value."""
+    """Translates the layers into a `Program`. ``outputs`` lists the cells of the logits and the value."""
 
     def __init__(self, network: PolicyNetwork, embedding: Embedding) -> None:
         first, *layers = cast(list[GroupLinear], list(network.layers))
@@ -81,7 +81,7 @@ class Layout:
         return out
 
     def _activate(self, spectrum: np.ndarray) -> np.ndarray:
-        """In place."""
+        """Apply the activation function to a spectrum in place, by transforming it back and forth."""
         _, rows, matrices = self._transform
         if self._order == 1:
             self.program.activate(spectrum, spectrum, mixed=False, silu=self._silu)
@@ -114,7 +114,7 @@ def _readout(head: Readout, scale: float) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _through(heads: np.ndarray, layer: GroupLinear) -> np.ndarray:
-    """The heads' weights on the layer's inputs."""
+    """Compose the heads with a linear layer, and return their weights on that layer's inputs."""
     weights = np.zeros_like(heads)
     for rows, matrix in irreps_of(layer):
         weights[:, rows] = np.tensordot(heads[:, rows], matrix, 2)

@@ -28,10 +28,16 @@ _forward = Kernel("network.forward")
 
 
 class CompiledPolicy:
-    """Maps states [batch, slots] to logits and values, as the network did when it was compiled.
+    """A snapshot of a `PolicyNetwork` that runs as compiled code on the CPU.
 
-    The first layer is in 16-bit integers and the rest in float32, so outputs differ slightly from torch's.
-    A state's outputs depend neither on the other states in its batch nor on the number of threads.
+    The first layer uses 16-bit integers and the rest float32, so outputs differ slightly from torch's. A
+    state's outputs depend neither on the other states in its batch nor on the number of threads.
+
+    Args:
+        network: A network for which `obstacle` returns None. Later changes to it have no effect here.
+
+    Attributes:
+        fingerprint: The checksum of the weights that were compiled.
     """
 
     def __init__(self, network: PolicyNetwork) -> None:
@@ -42,14 +48,19 @@ class CompiledPolicy:
         self._program = (*layout.program.arrays(), layout.outputs * TARGET.lanes)
         self._cells, self._local = layout.program.size, threading.local()
         self.multiply_adds = layout.program.multiply_adds
-        """For each state, after the first layer."""
+        """The number of multiply-adds that one state costs after the first layer."""
         self.additions = (
             self._embedding.most_on * len(network.lift.index) * len(network.get_parameter("layers.0.bias"))
         )
-        """For each state, in the first layer."""
+        """The number of integer additions that one state costs in the first layer."""
         self(torch.zeros(0, len(network.encoding), dtype=torch.uint8))  # loads the kernel
 
     def __call__(self, states: Tensor) -> tuple[Tensor, Tensor]:
+        """Map integer states [batch, slots] to move logits [batch, moves] and values [batch].
+
+        Raises:
+            InputError: If the states have the wrong shape or type, or hold a position that is out of range.
+        """
         array, (slots, values, _) = np.asarray(states), self._embedding.singles.shape
         if array.shape[1:] != (slots,) or array.dtype.kind not in "iu":
             raise InputError(
@@ -86,7 +97,14 @@ class CompiledPolicy:
 
 
 def obstacle(network: object) -> str | None:
-    """Why the compiled form would not do what the network does; None if it would."""
+    """Return the reason why a network cannot be compiled faithfully, or None if it can.
+
+    Only an unmodified `PolicyNetwork` can be, with finite float32 weights on the CPU and no forward hooks.
+
+    Example:
+        >>> obstacle(nn.Linear(2, 2))
+        'Linear is not a PolicyNetwork'
+    """
     if not isinstance(network, PolicyNetwork):
         return f"{type(network).__name__} is not a PolicyNetwork"
     modules = list(network.modules())
@@ -118,7 +136,16 @@ _compiled: WeakKeyDictionary[nn.Module, tuple[list[np.ndarray], CompiledPolicy]]
 
 
 def compiled_form(network: PolicyNetwork) -> CompiledPolicy:
-    """A network with no `obstacle`, as it is now. It is compiled again only when a weight has changed."""
+    """Return the `CompiledPolicy` of a network's current weights, recompiling only if they have changed.
+
+    Args:
+        network: A network for which `obstacle` returns None.
+
+    Example::
+
+        network = load_model("cube-48").network
+        logits, values = compiled_form(network)(torch.from_numpy(random_states(100)))
+    """
     now = [tensor.detach().numpy() for tensor in (*network.parameters(), *network.buffers())]
     then, form = _compiled.get(network, ([], None))
     if form is None or len(now) != len(then) or not all(map(np.array_equal, now, then)):

@@ -11,7 +11,10 @@ ONE = 0  # the cell that always holds 1, and so carries biases
 
 
 class Program:
-    """Cells are named by their numbers. An operation on several columns moves on by a step for each."""
+    """A list of operations for the kernel to run, on cells that are identified by index.
+
+    An operation on several columns advances its cell indices by a fixed step for each column.
+    """
 
     def __init__(self) -> None:
         self.size, self.multiply_adds = ONE + 1, 0
@@ -19,7 +22,7 @@ class Program:
         self._cells, self._weights = _Pool(np.uint32), _Pool(np.float32)
 
     def allocate(self, *shape: int) -> np.ndarray:
-        """The numbers of new cells."""
+        """Reserve new cells, and return their indices in an array of the given shape."""
         cells = self.size + np.arange(np.prod(shape)).reshape(shape)
         self.size += cells.size
         return cells
@@ -87,7 +90,7 @@ class _Pool:
 
 @cache
 def _tile(rows: int, columns: int) -> int:
-    """The quickest: a tile waits for its multiply-adds, its loads, or the latency of one sum."""
+    """Choose the fastest tile shape. Its cost is bound by multiply-adds, loads or one sum's latency."""
     costs = {
         number: -(-rows // height)
         * max(height * width, 1.2 * (height + width), 8)

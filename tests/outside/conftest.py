@@ -1,0 +1,1 @@
+collect_ignore = ["lights"]  # it is imported only where it is installed
