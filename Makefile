@@ -3,7 +3,7 @@ TESTS ?= not slow
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: install demo test lint package
+.PHONY: install demo test lint docs package
 
 install: $(READY)
 
@@ -24,6 +24,9 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(READY)
+	$(BIN)/sphinx-build --quiet --fail-on-warning docs build/docs
 
 package: $(READY)
 	bash .ci/package

@@ -1,13 +1,18 @@
 """Small puzzles, independent references, and classes that test configs name."""
 
+import io
 import os
+import runpy
 import signal
-from contextlib import contextmanager
+import subprocess
+import sys
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 import psutil
+import pytest
 import torch
 from lightning.pytorch import Callback
 from torch import nn
@@ -220,3 +225,17 @@ def script(**events):
 
 def same_weights(first, second):
     return first.keys() == second.keys() and all(torch.equal(first[name], second[name]) for name in first)
+
+
+def run_script(script, *words, cwd):
+    """In this process, which spares each script the imports."""
+    out, err, status = io.StringIO(), io.StringIO(), 0
+    with pytest.MonkeyPatch.context() as patch, redirect_stdout(out), redirect_stderr(err):
+        patch.chdir(cwd)
+        patch.syspath_prepend(ROOT / "experiments")
+        patch.setattr(sys, "argv", [script, *words])
+        try:
+            runpy.run_path(str(ROOT / "experiments" / script), run_name="__main__")
+        except SystemExit as stop:
+            status = stop.code
+    return subprocess.CompletedProcess(script, status, out.getvalue(), err.getvalue())

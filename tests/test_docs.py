@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from equisolve.benchmark import Results
 from equisolve.cli import main
 from tests.helpers import ROOT
 
@@ -61,19 +60,3 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/benchmarks.md"])
-def test_quoted_lengths_come_from_the_result_files(page):
-    measured = {
-        f"{line[metric]:.2f} ± {line[f'{metric}_high'] - line[metric]:.2f}"
-        for config in (
-            *(ROOT / "configs/benchmark").glob("cube-*.yaml"),
-            *(ROOT / "configs/benchmark/time").iterdir(),
-        )
-        for line in Results.load(ROOT / f"experiments/results/{config.stem}.json").summary()
-        for metric in ("qtm", "htm")
-    }
-    quoted = set(re.findall(r"\d+\.\d\d ± \d\.\d\d", (ROOT / page).read_text("utf-8")))
-    assert quoted
-    assert quoted <= measured

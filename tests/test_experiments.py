@@ -1,34 +1,17 @@
 """Each script runs end to end, at a tiny size."""
 
-import io
 import json
 import runpy
-import subprocess
 import sys
-from contextlib import redirect_stderr, redirect_stdout
 
 import pytest
 
 from equisolve.blocks.costs import TUNED
 from equisolve.sudoku import count_file
 from equisolve.training import train
-from tests.helpers import ROOT, tiny
+from tests.helpers import ROOT, run_script as run, tiny
 
 TINY = ROOT / "tests/data/formats/v1/model.safetensors"
-
-
-def run(script, *words, cwd):
-    """In this process, which spares each script the imports."""
-    out, err, status = io.StringIO(), io.StringIO(), 0
-    with pytest.MonkeyPatch.context() as patch, redirect_stdout(out), redirect_stderr(err):
-        patch.chdir(cwd)
-        patch.syspath_prepend(ROOT / "experiments")
-        patch.setattr(sys, "argv", [script, *words])
-        try:
-            runpy.run_path(str(ROOT / "experiments" / script), run_name="__main__")
-        except SystemExit as stop:
-            status = stop.code
-    return subprocess.CompletedProcess(script, status, out.getvalue(), err.getvalue())
 
 
 def test_the_demo_reports_an_untrained_networks_failure(tmp_path):
@@ -89,13 +72,6 @@ def test_against_checkout(tmp_path):
     assert len(now) == 2
 
 
-@pytest.mark.parametrize("script", ["compiled_speed", "against_checkout"])
-def test_the_engines_page_shows_the_committed_results(script):
-    results = json.loads((ROOT / f"experiments/results/{script.replace('_', '-')}.json").read_text())
-    table = runpy.run_path(ROOT / f"experiments/{script}.py")["table"](results.get("rows", results))
-    assert table in (ROOT / "docs/engine.md").read_text("utf-8")
-
-
 def test_headline(tmp_path):
     run("headline.py", "--out=h.png", cwd=tmp_path)
     assert all((tmp_path / name).read_bytes().startswith(b"\x89PNG") for name in ("h.png", "seconds.png"))
@@ -120,12 +96,6 @@ def test_ablation(tmp_path, monkeypatch):
         in run("ablation.py", "--smoke", "--out=a", cwd=tmp_path).stdout
     )
     assert len(list(tmp_path.glob("a/*.png"))) == 3
-
-
-def test_the_ablation_page_shows_the_committed_results(tmp_path):
-    tables = run("ablation.py", "--replot", "--images=.", cwd=tmp_path).stdout.strip().split("\n\n")
-    assert len(tables) == 3
-    assert all(table in (ROOT / "docs/ablation.md").read_text("utf-8") for table in tables)
 
 
 def test_the_factor_is_interpolated_and_never_extrapolated(monkeypatch):
@@ -153,13 +123,6 @@ def test_probing_scripts(script, words, printed, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", [script, *map(str, words)])
     runpy.run_path(ROOT / "experiments/probing" / script)
     assert printed in capsys.readouterr().out
-
-
-def test_the_findings_page_shows_the_committed_report(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(sys, "argv", ["", f"--images={tmp_path}"])
-    runpy.run_path(ROOT / "experiments/probing/findings.py")
-    tables = capsys.readouterr().out.strip().split("\n\n")
-    assert [table in (ROOT / "docs/findings.md").read_text("utf-8") for table in tables] == [True] * 3
 
 
 def test_the_games_bank_and_clicks(tmp_path):

@@ -1,4 +1,4 @@
-# The gap to optimal in half turns. docs/benchmarks.md says how to make the file.
+# The gap to optimal in half turns. docs/results.md says how to make the file.
 test_set:
   class_path: equisolve.benchmark.CubeFile
   init_args: {path: data/nissy_htm_125.tsv}

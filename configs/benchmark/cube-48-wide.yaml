@@ -1,4 +1,4 @@
-# A wide beam, on fewer cubes. The test set is a download: see docs/benchmarks.md.
+# A wide beam, on fewer cubes. The test set is a download: see docs/evaluating.md.
 test_set:
   class_path: equisolve.benchmark.PublicCubes
   init_args: {name: deepcubea}

@@ -181,7 +181,8 @@ def check_memory(puzzle: Puzzle, settings: Search, device: torch.device) -> None
     if not isinstance(settings, Beam):
         raise InputError(f"{type(settings).__name__} does not fit in the memory of {device}")
     needed, free = bytes_needed(puzzle, settings, settings.width, device), free_memory(device)
+    widest = places_that_fit(puzzle, settings, free, device)
     raise InputError(
-        f"a beam of {settings.width:,} needs about {needed // 10**8 / 10:,} GB of memory, and {free / 1e9:.1f} GB "
-        f"is free on {device}; the widest that fits is about {places_that_fit(puzzle, settings, free, device):,}"
+        f"a beam of {settings.width:,} needs about {needed // 10**8 / 10:,} GB of memory, and "
+        f"{free / 1e9:.1f} GB is free on {device}; the widest that fits is about {widest:,}"
     )

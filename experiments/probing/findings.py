@@ -1,4 +1,4 @@
-"""Draw the pictures and print the tables of docs/findings.md, from a report of `equisolve probe`."""
+"""Draw the pictures and print the tables of a report of `equisolve probe`, for the results page."""
 
 import argparse
 from pathlib import Path

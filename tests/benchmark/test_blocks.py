@@ -43,9 +43,8 @@ def test_the_experiment_runs_every_player(tmp_path, monkeypatch):
     assert summary["tree-5"]["score_median"] == logged.summary["tree-5/score_median"] == median
 
 
-def test_the_docs_show_the_committed_results_of_the_shipped_player():
+def test_the_committed_results_are_of_the_shipped_player():
     results = Results.load(ROOT / "experiments/results/blocks.json")
-    assert runpy.run_path(EXPERIMENT)["table"](results) in (ROOT / "docs/blocks.md").read_text("utf-8")
     assert results.solvers[-1]["fingerprint"] == parameters_only(BlockPlayer().fingerprint)
     first = results.rows_of("tree-5")[0]["metrics"]
     assert blocks.play("tree-5").score == first["score"]

@@ -1,7 +1,7 @@
 import pytest
 
 from equisolve import sudoku
-from equisolve.benchmark import FullGrids, GeneratedSudokus, Results, run_config
+from equisolve.benchmark import FullGrids, GeneratedSudokus, run_config
 from tests.helpers import ROOT
 
 
@@ -15,12 +15,8 @@ def test_an_answer_must_be_minimal_and_of_the_grid():
 
 
 @pytest.mark.parametrize("config", sorted((ROOT / "configs/benchmark/clues").iterdir()), ids=lambda p: p.stem)
-def test_each_config_runs_and_the_docs_show_its_results(config, public_sudokus, tmp_path):
+def test_each_config_runs(config, public_sudokus, tmp_path):
     quick = tmp_path / "quick.yaml"
     quick.write_text(config.read_text().replace("[1, 10]", "[0]").replace("seconds: 1}", "seconds: 0}"))
     results = run_config(quick, out=tmp_path / "out", data=public_sudokus, limit=1, wandb_mode="disabled")
     assert [row["status"] for row in results.rows] == ["solved"] * 4
-    for line in Results.load(ROOT / f"experiments/results/{config.stem}.json").summary():
-        assert f"{line['clues']:.2f} ± {line['clues_high'] - line['clues']:.2f}" in (
-            ROOT / "docs/unsolve.md"
-        ).read_text("utf-8")

@@ -88,9 +88,8 @@ def test_the_experiment_runs_every_config(public_sudokus, monkeypatch):
     assert all(found["summary"][-1]["solved"] == 1 for found in sets.values())
 
 
-def test_the_docs_show_the_committed_results_of_the_shipped_models():
+def test_the_committed_results_are_of_the_shipped_models():
     sets = json.loads((ROOT / "experiments/results/sudoku.json").read_text())["sets"]
-    assert runpy.run_path(EXPERIMENT)["table"](sets) in (ROOT / "docs/sudoku-networks.md").read_text("utf-8")
     measured = {s["fingerprint"][:8] for found in sets.values() for s in found["solvers"] if s["fingerprint"]}
     names = ("sudoku-cnn", "sudoku-lstm", "sudoku-equivariant")
     assert measured == {parameters_only(weights_checksum(load_model(name).network)) for name in names}

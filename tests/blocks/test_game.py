@@ -200,5 +200,5 @@ def test_a_player_cannot_cheat(choose, message):
 def test_a_game_applies_each_placement_once(monkeypatch):
     applied, rounds, after = [], [], blocks.game.after
     monkeypatch.setattr(blocks.game, "after", lambda *words: applied.append(words) or after(*words))
-    blocks.play("greedy", max_rounds=5, watch=rounds.append)
+    blocks.play("simple", max_rounds=5, watch=rounds.append)
     assert len(applied) - 3 == sum(len(round.placements) for round in rounds) == 15  # one hand compiles

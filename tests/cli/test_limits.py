@@ -12,7 +12,7 @@ from equisolve.cayley import Beam
 from equisolve.cayley.beam import bytes_needed, places_that_fit
 from equisolve.models import load_model
 from tests.helpers import ROOT, tiny
-from tests.sudoku.grids import PUZZLE, SOLUTION
+from tests.sudoku.grids import PUZZLE
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs ulimit and /dev/full")
 
@@ -90,7 +90,7 @@ def test_output_that_cannot_be_written_is_an_error_and_not_an_unsolved_puzzle():
 def test_a_kernel_cache_that_cannot_be_written_stops_nothing(tmp_path):
     words = "sudoku", "count", PUZZLE
     done = in_shell('trap "" XFSZ; ulimit -f 1; "$@"', *words, NUMBA_CACHE_DIR=str(tmp_path))
-    assert (done.returncode, SOLUTION in done.stdout) == (0, True), done.stderr
+    assert (done.returncode, done.stdout) == (0, "1\n"), done.stderr
 
 
 @linux

@@ -97,11 +97,13 @@ def test_a_kind_that_cannot_load_is_reported_and_stops_nothing(installed, tmp_pa
 
 
 def puzzle_names(source):
-    """The puzzles that some code names, leaving out its docstrings and comments."""
+    """The puzzles that some code names, leaving out docstrings, comments and released names that moved."""
     tree = ast.parse(source)
     for node in ast.walk(tree):
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
             node.value.value = ""
+        elif isinstance(node, ast.FunctionDef) and ast.unparse(node.body[-1]).startswith("return forwarder("):
+            node.name, node.body = "moved", [ast.Pass()]
     ordinary = {"puzzles", "blocks"}  # import-linter keeps these two packages out
     return set(re.findall("|".join({*BUILT_IN, "megaminx"} - ordinary), ast.unparse(tree).lower()))
 

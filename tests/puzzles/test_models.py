@@ -8,7 +8,6 @@ import yaml
 
 from equisolve import InputError, cube, probing, puzzles
 from equisolve.benchmark import PuzzleStates, Results, run_config
-from equisolve.benchmark.depths import rates_by_depth
 from equisolve.benchmark.journal import parameters_only
 from equisolve.cayley import Beam
 from equisolve.models import load_model
@@ -71,20 +70,6 @@ def test_each_benchmark_runs_and_its_results_are_of_the_shipped_models(config, t
         parameters_only(results.solvers[0]["fingerprint"]).partition("(")[0] for results in (fresh, stored)
     ]
     assert checksums[0] == checksums[1]
-
-
-@pytest.mark.parametrize(("name", "metric"), [("staged", "htm"), ("staged-cube4", "moves")])
-def test_the_page_of_stages_quotes_the_committed_results(name, metric):
-    for line in Results.load(ROOT / f"experiments/results/{name}.json").summary():
-        row = f"| {line['solved'] * line['cases']:.0f} | {line['nodes']:,.0f} | {line[metric]:.2f} ±"
-        assert row in (ROOT / "docs/stages.md").read_text("utf-8")
-
-
-@pytest.mark.parametrize("name", ["cube4", "megaminx"])
-def test_the_page_of_puzzles_quotes_the_committed_results(name):
-    for solver, rates in rates_by_depth(Results.load(ROOT / f"experiments/results/{name}.json")).items():
-        row = " | ".join([solver.capitalize(), *(f"{rate.mean:.0%}" for rate in rates.values())])
-        assert row in (ROOT / "docs/puzzles.md").read_text("utf-8")
 
 
 def test_the_shipped_stages_solve_random_cubes():

@@ -23,7 +23,7 @@ VERSIONS = sorted((ROOT / "tests/data/formats").iterdir())
 
 @pytest.fixture
 def stored(tmp_path):
-    """Version 1. Only the table has a later one."""
+    """Version 1 of every format."""
     return shutil.copytree(VERSIONS[0], tmp_path / "stored")
 
 
@@ -61,7 +61,9 @@ def test_an_interrupted_run_resumes(stored):
     assert load_model(train(["--resume", stored / "run"])).record["samples"] == 8 * 44
 
 
-def test_a_benchmark_opens_and_resumes(stored):
+@pytest.mark.parametrize("version", VERSIONS, ids=lambda path: path.name)
+def test_a_benchmark_opens_and_resumes(version, tmp_path):
+    stored = shutil.copytree(version, tmp_path / "stored")
     before = Results.load(stored / "benchmark/results.json")
     assert before.summary()[0]["qtm"] == 3
     assert run_config(stored / "benchmark.yaml", out=stored / "benchmark").rows == before.rows

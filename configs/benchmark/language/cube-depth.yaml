@@ -1,4 +1,4 @@
-# Every kind of solver on the same cubes. docs/language-models.md has the commands that come first.
+# Every kind of solver on the same cubes. docs/results.md has the commands that come first.
 test_set:
   class_path: equisolve.benchmark.Scrambles
   init_args: {depths: [1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 100], count: 30}

@@ -1,4 +1,4 @@
-# The paper's protocol: its held-out cubes. docs/language-models.md has the commands that come first.
+# The paper's protocol: its held-out cubes. docs/results.md has the commands that come first.
 test_set:
   class_path: equisolve.benchmark.ArchiveSet
   init_args: {path: runs/archives/cube/test.txt, puzzle: cube}

@@ -1,4 +1,4 @@
-# Held-out mazes. docs/language-models.md has the commands that come first.
+# Held-out mazes. docs/results.md has the commands that come first.
 test_set:
   class_path: equisolve.benchmark.ArchiveSet
   init_args: {path: runs/archives/maze/test.txt, puzzle: maze}

@@ -1,4 +1,4 @@
-# The 43 4×4×4 cubes of Kaggle's Santa 2023. docs/stages.md says how to make the file.
+# The 43 4×4×4 cubes of Kaggle's Santa 2023. docs/results.md says how to make the file.
 test_set:
   class_path: equisolve.benchmark.PuzzleStates
   init_args: {puzzle: cube4, path: data/santa2023_cube4.tsv}

@@ -1,4 +1,4 @@
-# The test set is a download: see docs/sudoku-networks.md.
+# The test set is a download: see docs/evaluating.md.
 test_set:
   class_path: equisolve.benchmark.PublicSudokus
   init_args: {name: 17_clue_4916}

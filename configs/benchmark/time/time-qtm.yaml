@@ -1,4 +1,4 @@
-# Length against seconds, in quarter turns, beside rob-twophase. docs/benchmarks.md says how to build it.
+# Length against seconds, in quarter turns, beside rob-twophase. docs/results.md says how to build it.
 test_set:
   class_path: equisolve.benchmark.RandomCubes
   init_args: {count: 200, seed: 2026}

@@ -1,0 +1,30 @@
+"""Sphinx's settings. The manual is Markdown, and the API reference comes from the docstrings."""
+
+import equisolve
+from equisolve.released import moved_names
+
+project = "equisolve"
+release = equisolve.__version__
+author = "The equisolve developers"
+extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.autosummary", "sphinx.ext.napoleon"]
+templates_path = ["templates"]
+exclude_patterns = ["templates"]
+default_role = "py:obj"
+myst_heading_anchors = 3
+autodoc_default_options = {"members": True}
+autodoc_member_order = "bysource"
+autodoc_inherit_docstrings = False
+autodoc_typehints = "description"
+autodoc_typehints_description_target = "documented_params"
+napoleon_use_ivar = True
+html_theme = "furo"
+html_show_copyright = False
+
+
+def documented_elsewhere(app, what, name, member, skip, options):
+    """An old import path of a name is left out, so that each name appears once, in its own package."""
+    return name in moved_names(app.env.ref_context.get("py:module", "")) or None
+
+
+def setup(app):
+    app.connect("autodoc-skip-member", documented_elsewhere)

@@ -1,0 +1,174 @@
+"""Every row of the published tables must be a row of the committed results, under the same label."""
+
+import json
+import runpy
+from itertools import groupby
+
+import pytest
+
+from equisolve.benchmark import Results
+from equisolve.benchmark.depths import rates_by_depth
+from tests.helpers import ROOT, run_script
+
+RESULTS = ROOT / "experiments/results"
+PAGE = (ROOT / "docs/results.md").read_text("utf-8")
+HEADLINES = (ROOT / "README.md").read_text("utf-8").partition("## Headline")[2].partition("\n## ")[0]
+
+
+def table_rows(text):
+    """The rows of every Markdown table, by lower-case column, without empty cells and others' figures."""
+    for is_table, lines in groupby(text.splitlines(), lambda line: line.startswith("|")):
+        if is_table:
+            header, _, *body = ([cell.strip() for cell in line[1:-1].split("|")] for line in lines)
+            for cells in body:
+                if "(published)" not in cells[0]:
+                    row = zip(header, cells, strict=True)
+                    yield {key.lower(): cell for key, cell in row if cell and "(published)" not in key}
+
+
+def stored(name):
+    return json.loads((RESULTS / f"{name}.json").read_text("utf-8"))
+
+
+def summary(name):
+    return {line["solver"]: line for line in Results.load(RESULTS / f"{name}.json").summary()}
+
+
+def interval(line, key):
+    return f"{line[key]:.2f} ± {line[f'{key}_high'] - line[key]:.2f}"
+
+
+def count(line, key="solved"):
+    return round(line[key] * line["cases"])
+
+
+def equal_time():
+    qtm, htm = summary("time-qtm"), summary("time-htm")
+    for seconds in ("0.03", "0.1", "0.3", "1"):
+        row = {"budget": f"{seconds} s"}
+        for lines, metric, turns in ((qtm, "qtm", "quarter turns"), (htm, "htm", "half turns")):
+            for label, line in lines.items():
+                name, _, budget = label.partition(", seconds ")
+                if budget == seconds:
+                    column = f"`{name}`" if name.startswith("cube") else name
+                    row[f"{column}, {turns}"] = f"{interval(line, metric)} ({line['seconds']:.2f} s)"
+        yield row
+    for name, first, second in (("equisolve", "cube-48", "cube-48-htm"), ("rob-twophase",) * 3):
+        yield {
+            "one second on two cores, 200 random cubes": name,
+            "quarter turns": interval(qtm[f"{first}, seconds 1"], "qtm"),
+            "half turns": interval(htm[f"{second}, seconds 1"], "htm"),
+        }
+
+
+def equal_nodes():
+    for name in ("cube-48", "cube-48-wide", "cube-24"):
+        for solver, line in summary(name).items():
+            yield {
+                "solver": solver,
+                "cubes": f"{line['cases']:,}",
+                "nodes": f"{line.get('nodes', 0):,.0f}",
+                "quarter turns": interval(line, "qtm"),
+                "optimal": f"{line['qtm optimal']:.1%}",
+                "seconds": f"{line['seconds']:.2f}",
+            }
+
+
+def twisty_puzzles():
+    for name, title in (("cube4", "4×4×4"), ("megaminx", "megaminx")):
+        lines = summary(name)
+        for solver, rates in rates_by_depth(Results.load(RESULTS / f"{name}.json")).items():
+            shares = {str(depth): f"{rate.mean:.0%}" for depth, rate in rates.items()}
+            yield {f"{title}, by depth": solver, "seconds": f"{lines[solver]['seconds']:.2f}", **shares}
+    for name, title, metric, column in (
+        ("staged-cube4", "4×4×4", "moves", "moves"),
+        ("staged", "3×3×3", "htm", "half turns"),
+    ):
+        for solver, line in summary(name).items():
+            yield {
+                f"{title} by stages": solver,
+                "solved": str(count(line)),
+                "nodes": f"{line['nodes']:,.0f}",
+                column: interval(line, metric),
+                "seconds": f"{line['seconds']:.2f}",
+            }
+
+
+def sudokus():
+    rows = {}
+    for name, found in stored("sudoku")["sets"].items():
+        for line in found["summary"]:
+            row = rows.setdefault(line["solver"], {"sudoku solver": line["solver"]})
+            row[f"`{name}`"] = f"{line['solved']:.2%}"
+    yield from rows.values()
+    kaggle, fewest = summary("clues-kaggle_5000"), summary("clues-17_clue_4916")
+    for solver, line in fewest.items():
+        last = solver.split()[-1]
+        yield {
+            "strategy": f"`walk`, {last} s" if solver.startswith("walk") else f"`{last}`, 1 s",
+            "clues, on 30 kaggle grids": interval(kaggle[solver], "clues"),
+            "clues, on 20 grids that allow 17": interval(line, "clues"),
+            "found the 17": str(count(line, "17 clues")),
+        }
+
+
+def language_models():
+    sets = {
+        "cubes of 1–5 moves": "language-cube-paper",
+        "kaggle's sudokus": "language-sudoku",
+        "4×4 and 5×5 mazes": "language-maze",
+    }
+    for label in ("GPT-2 or distilgpt2, fine-tuned", "Small GPT-2, from scratch"):
+        yield {"solved by": label} | {
+            column: f"{count(line)}/{line['cases']}"
+            for column, name in sets.items()
+            for solver, line in summary(name).items()
+            if solver.split(", ")[1] == label.split(", ")[1]
+        }
+
+
+def printed_by_scripts(folder):
+    def table(script, results):
+        return runpy.run_path(ROOT / "experiments" / script)["table"](results)
+
+    texts = [
+        table("compiled_speed.py", stored("compiled-speed")["rows"]),
+        table("blocks_benchmark.py", Results.load(RESULTS / "blocks.json")),
+        run_script("ablation.py", "--replot", "--images=.", cwd=folder).stdout,
+        run_script("probing/findings.py", "--images=.", cwd=folder).stdout,
+    ]
+    return table_rows("\n\n".join(texts))
+
+
+@pytest.fixture(scope="module")
+def measured(tmp_path_factory):
+    sources = equal_time(), equal_nodes(), twisty_puzzles(), sudokus(), language_models()
+    return [row for rows in (*sources, printed_by_scripts(tmp_path_factory.mktemp("plots"))) for row in rows]
+
+
+def unsupported(rows, measured):
+    return [row for row in rows if not any(row.items() <= other.items() for other in measured)]
+
+
+@pytest.mark.parametrize("text", [PAGE, HEADLINES.replace("**", "")], ids=["results", "README"])
+def test_each_row_is_in_the_result_files(text, measured):
+    rows = list(table_rows(text))
+    assert rows
+    assert unsupported(rows, measured) == []
+
+
+def test_no_row_passes_under_another_rows_label(measured):
+    rows = list(table_rows(PAGE))
+    for row in rows:
+        label = next(iter(row))
+        others = {other[label] for other in rows if other.keys() == row.keys()} - {row[label]}
+        swapped = [row | {label: other} for other in others]
+        assert unsupported(swapped, measured) == swapped
+
+
+def test_the_speed_against_the_released_search():
+    before, now = (
+        sum(row["nodes"] for row in rows) / sum(row["seconds"] for row in rows)
+        for rows in stored("against-checkout")["searches"].values()
+    )
+    assert f"{now:,.0f} nodes a second, against {before:,.0f} for" in PAGE
