@@ -186,13 +186,16 @@ def _choose(s: Words, top: int, failures: int) -> int:
 
 @kernel
 def search(s: Words, limit: int | np.int64, solution: Grids) -> tuple[int, int]:
-    """Count the loaded puzzle's solutions to a limit, and the guesses. Write those that fit, end to end."""
+    """Count the loaded puzzle's solutions up to ``limit``, and return that count and the number of guesses.
+
+    As many solutions as fit are written to ``solution``, one after another.
+    """
     return search_near(s, limit, solution, solution[:0])
 
 
 @kernel
 def search_near(s: Words, limit: int | np.int64, solution: Grids, near: Grids) -> tuple[int, int]:
-    """The same, but each guess first tries the digit of the grid ``near``, unless that is empty."""
+    """Like `search`, but each guess first tries the digit of the grid ``near``, unless that is empty."""
     top = found = guesses = failures = 0
     cell = -1
     while top >= 0:

@@ -1,4 +1,4 @@
-"""`equisolve sudoku`."""
+"""The ``equisolve sudoku`` commands."""
 
 from __future__ import annotations
 

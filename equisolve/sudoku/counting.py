@@ -16,9 +16,15 @@ LIMIT = 10_000
 
 @dataclass(frozen=True, kw_only=True)
 class Count:
-    """A puzzle's solutions. One with none is "invalid" with a count of 0; an unreadable one has no count.
+    """The number of solutions that one puzzle has.
 
-    If ``capped``, counting stopped at the limit. ``solution`` is the first found, as 81 digits.
+    Attributes:
+        status: "solved" if the puzzle has a solution, or "invalid" if it has none or cannot be read.
+        count: The number of solutions found, or None if the puzzle cannot be read.
+        capped: Whether counting stopped at the limit, so that there may be more solutions.
+        solution: The first solution found, as 81 digits.
+        error: Why the puzzle is invalid.
+        puzzle: The puzzle as 81 characters with a dot for each blank, or None if it cannot be read.
     """
 
     status: Literal["solved", "invalid"]
@@ -30,23 +36,43 @@ class Count:
 
 
 def count(puzzle: Puzzle, *, limit: int = LIMIT) -> Count:
-    """Count one puzzle's solutions. A bad puzzle is an "invalid" result, not an exception.
+    """Count one puzzle's solutions with the exact solver.
 
-    >>> count("." * 72 + "4.......4").error
-    'row 9 repeats a digit: r9c1 and r9c9 are both 4'
+    Args:
+        puzzle: The puzzle, as text or as an array [81] or [9, 9] with 0 for a blank.
+        limit: Stop counting at this many solutions.
+
+    Returns:
+        The `Count`. A bad puzzle gives the status "invalid", and raises nothing.
+
+    Example:
+        >>> count("." * 72 + "4.......4").error
+        'row 9 repeats a digit: r9c1 and r9c9 are both 4'
     """
     return next(count_many([puzzle], limit=limit))
 
 
 def count_many(puzzles: Iterable[Puzzle], *, limit: int = LIMIT, progress: bool = False) -> Iterator[Count]:
-    """One result for each puzzle, in order."""
+    """Count the solutions of many puzzles, and yield one `Count` for each, in order.
+
+    Args:
+        puzzles: The puzzles, each as text or as an array [81] or [9, 9].
+        limit: Stop counting a puzzle's solutions at this many.
+        progress: Show a progress bar.
+    """
     if isinstance(puzzles, str):
         raise InputError("count_many takes several puzzles; use count for one")
     return _counter(limit).solve_many(puzzles, progress=progress)
 
 
 def count_file(path: PathLike, *, limit: int = LIMIT, progress: bool = False) -> Iterator[Count]:
-    """The same for each record of a file, in flat memory. "-" is standard input."""
+    """Count the solutions of every puzzle in a file, and yield one `Count` for each, in order.
+
+    Args:
+        path: A text, CSV or JSON file, or "-" for standard input. It is streamed, so it may be large.
+        limit: Stop counting a puzzle's solutions at this many.
+        progress: Show a progress bar.
+    """
     return _counter(limit).solve_file(path, progress=progress)
 
 

@@ -81,5 +81,5 @@ def fill_in_turn(
 
 
 def _margin(log_probabilities: Tensor) -> Tensor:
-    """Minus the log of the chance that the best digit is wrong. Confidences would round to 1, and tie."""
+    """Minus the log-probability that the best digit is wrong. Confidences would round to 1, and tie."""
     return -log_probabilities.sort(2).values[..., :-1].logsumexp(2)

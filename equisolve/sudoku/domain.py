@@ -1,4 +1,4 @@
-"""Sudoku as the batch solver sees it, and the exact solver as its method."""
+"""Reading Sudoku puzzles and checking their answers, for the batch solver and for benchmarks."""
 
 import re
 from collections.abc import Sequence
@@ -48,7 +48,7 @@ class SudokuDomain(Domain[Grids]):
         return Verdict("unsolved" if "0" in digits else "wrong")
 
     def check_many(self, problems: Sequence[Grids], solutions: Sequence[str]) -> Sequence[Verdict]:
-        """At once if all are right, as they nearly always are."""
+        """Check all answers in one array operation, and one by one only if that finds a fault."""
         if set(map(len, solutions)) == {81} and (digits := "".join(solutions).encode()).isdigit():
             grids = np.frombuffer(digits, np.uint8).reshape(-1, 81) - np.uint8(ord("0"))
             if is_solution(np.array(problems), grids).all():

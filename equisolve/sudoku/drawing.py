@@ -29,11 +29,18 @@ Panel = tuple[str, str, Sequence[float] | None]
 
 
 def draw_text(subject: Puzzle | Result, *, colour: bool = False, width: int = 100) -> str:
-    """A grid; or a result's puzzle, its recorded frames and its answer, as many across as fit the width.
+    """Draw a grid, or the course of a solve, as text for a terminal.
 
-    >>> print(*draw_text("12" + "." * 79).splitlines()[:2], sep="\\n")
-    +---------+---------+---------+
-    | 1  2  . | .  .  . | .  .  . |
+    Args:
+        subject: A grid as text or an array, or a `Result`. A result is drawn as its puzzle, any recorded
+            frames and its answer, with a mark on each digit that the network is unsure of.
+        colour: Colour the digits by confidence, with ANSI escape codes.
+        width: The width in characters that grids may fill side by side.
+
+    Example:
+        >>> print(*draw_text("12" + "." * 79).splitlines()[:2], sep="\\n")
+        +---------+---------+---------+
+        | 1  2  . | .  .  . | .  .  . |
     """
     panels = _panels(subject)
     lines = side_by_side([_text_block(panel, panels[0][1], colour) for panel in panels], width)
@@ -41,7 +48,14 @@ def draw_text(subject: Puzzle | Result, *, colour: bool = False, width: int = 10
 
 
 def draw_image(path: PathLike, subject: Puzzle | Result) -> None:
-    """The same as a .png, .svg, .pdf or .jpg. Clues are bold, and a cell's shade is the network's doubt."""
+    """Draw a grid, or the course of a solve, to an image file.
+
+    Clues are bold. In recorded frames, a cell is darker where the network is less confident.
+
+    Args:
+        path: The file to write, ending in .png, .svg, .pdf or .jpg.
+        subject: A grid as text or an array, or a `Result`, as for `draw_text`.
+    """
     check_image_path(Path(path))
     panels = _panels(subject)
     columns, rows = min(_ACROSS, len(panels)), -(-len(panels) // _ACROSS)

@@ -1,4 +1,4 @@
-"""Arrays of puzzles, solved and counted exactly, or filled by singles alone."""
+"""Solving arrays of puzzles without a network, by backtracking or by the singles rules alone."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,13 @@ MAX_LIMIT = 10_000_000
 
 @dataclass(frozen=True)
 class Solutions:
-    """For each puzzle: its solutions, counted up to the limit; the first, or zeros; and the guesses made."""
+    """What `solve_exactly` found for n puzzles.
+
+    Attributes:
+        counts: The number of solutions of each puzzle, up to the limit, as an array [n].
+        grids: The first solution of each, as an array [n, 81]. A puzzle with none has a row of zeros.
+        guesses: The number of guesses that the search made for each, as an array [n].
+    """
 
     counts: NDArray[np.int64]
     grids: Grids
@@ -23,10 +29,16 @@ class Solutions:
 
 
 def solve_exactly(puzzles: ArrayLike, *, limit: int = 2, threads: int | None = None) -> Solutions:
-    """Search each puzzle until ``limit`` solutions are found. The default shows whether one is unique.
+    """Solve puzzles by constraint propagation and backtracking, and count their solutions.
 
-    >>> solve_exactly(np.zeros((9, 9), int), limit=50).counts.tolist()
-    [50]
+    Args:
+        puzzles: One puzzle or many, as an array [..., 81] or [..., 9, 9] with 0 for a blank.
+        limit: Stop at this many solutions of a puzzle. The default is enough to show whether it is unique.
+        threads: The number of threads. By default, one for each core.
+
+    Example:
+        >>> solve_exactly(np.zeros((9, 9), int), limit=50).counts.tolist()
+        [50]
     """
     check_limit(limit)
     grids = as_grids(puzzles)
@@ -46,7 +58,17 @@ def check_limit(limit: int) -> None:
 
 
 def fill_singles(puzzles: ArrayLike) -> Grids:
-    """Each puzzle as far as singles take it: a cell's last digit, or a digit's last cell in a unit."""
+    """Fill in the cells that the singles rules decide, and leave the others blank.
+
+    A naked single is a cell with one possible digit. A hidden single is a digit with one possible cell in a
+    row, column or box. Both rules are applied until neither fills a cell.
+
+    Args:
+        puzzles: One puzzle or many, as an array [..., 81] or [..., 9, 9] with 0 for a blank.
+
+    Returns:
+        A new array [n, 81].
+    """
     grids = as_grids(puzzles).copy()
     for grid in grids:
         fill_singles_in_place(grid)
@@ -65,7 +87,7 @@ def _search_all(
 
 @kernel
 def fill_singles_in_place(grid: Grids) -> int:
-    """Returns the blanks that are left."""
+    """Apply the singles rules to one grid [81], and return the number of blanks left."""
     used, blanks = np.zeros(27, np.int64), 0
     for cell in range(81):
         blanks += grid[cell] == 0

@@ -34,15 +34,26 @@ class SudokuLayout(Layout):
 
 
 def read_sudoku_file(path: PathLike) -> Iterator[Record]:
-    """The file's records, in order and in flat memory. "-" is standard input."""
+    """Stream a file's puzzles as records, in order. The path "-" is standard input."""
     return read_records(path, SudokuLayout())
 
 
 def parse_grid(text: str) -> Grids:
-    """One puzzle, in any of the layouts that files may have, as 81 bytes. Its clues are not checked.
+    """Read one puzzle from text. Its clues are not checked against the rules.
 
-    >>> parse_grid("53..7...." + "." * 72)[:5].tolist()
-    [5, 3, 0, 0, 7]
+    Args:
+        text: 81 cells on a line, or 9 lines of 9, with a dot or 0 for a blank. Separators and ruled lines are
+            allowed, as in a text file of puzzles.
+
+    Returns:
+        An array [81] of bytes in reading order, with 0 for a blank.
+
+    Raises:
+        InputError: If the text does not hold exactly one puzzle.
+
+    Example:
+        >>> parse_grid("53..7...." + "." * 72)[:5].tolist()
+        [5, 3, 0, 0, 7]
     """
     return to_grid(_only_record(text))
 
@@ -119,6 +130,6 @@ def _scan(numbered: Lines) -> Iterator[Record]:
 
 
 def _header(number: int, text: str) -> Header | None:
-    """A row with a name for each cell is none."""
+    """Read a line as a table's header. A line that names all 81 cells does not count as one."""
     found = headers(number, text, COLUMNS, DELIMITERS)
     return next((header for header in found if 1 < len(list(filter(None, header.names))) < 81), None)

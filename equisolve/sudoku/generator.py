@@ -22,7 +22,12 @@ MAX_COUNT = 10_000_000
 
 @dataclass(frozen=True)
 class Puzzles:
-    """Two arrays [n, 81]."""
+    """Puzzles from `generate`, with their solutions.
+
+    Attributes:
+        puzzles: An array [n, 81] of bytes, with 0 for a blank.
+        solutions: The only solution of each puzzle, as an array [n, 81].
+    """
 
     puzzles: Grids
     solutions: Grids
@@ -37,16 +42,24 @@ def generate(
     start: int = 0,
     threads: int | None = None,
 ) -> Puzzles:
-    """Puzzles number ``start`` onwards of a seed's sequence. With no difficulty or clues, they are minimal.
+    """Generate random puzzles that have exactly one solution.
+
+    A seed defines an endless sequence of puzzles, which does not depend on ``count`` or ``threads``.
 
     Args:
-        difficulty: "easy": singles solve it, and by default it has 29 to 37 clues. "minimal": no clue can
-            go. "hard": minimal, and singles and locked candidates do not solve it.
-        clues: Exactly this many clues.
+        count: The number of puzzles.
+        difficulty: An "easy" puzzle is solved by singles (see `fill_singles`), and by default has 29 to 37
+            clues. A "minimal" one has no clue that can be removed. A "hard" one is minimal, and is not solved
+            by singles and locked candidates. Without this or ``clues``, puzzles are minimal.
+        clues: The exact number of clues, from 21 to 81, or to 28 for "minimal" and "hard" puzzles.
+        seed: The seed of the sequence. By default, a random one.
+        start: The position in the sequence of the first puzzle to return.
+        threads: The number of threads. By default, one for each core.
 
-    >>> made = generate(2, clues=30, seed=0)
-    >>> (made.puzzles != 0).sum(1).tolist()
-    [30, 30]
+    Example:
+        >>> made = generate(2, clues=30, seed=0)
+        >>> (made.puzzles != 0).sum(1).tolist()
+        [30, 30]
     """
     kind = check_settings(count, difficulty, clues, seed)
     if not 0 <= start < 1 << 62:

@@ -21,7 +21,14 @@ _SYMBOLS = bytes.maketrans(bytes(range(10)), b".123456789")
 
 
 class Frame(NamedTuple):
-    """A network's grid after some steps, as 81 digits, with the probability that it gives each."""
+    """A snapshot of a network's grid while it solves a puzzle.
+
+    Attributes:
+        step: The number of network evaluations so far.
+        attempt: The attempt that the network is on, counted from 1.
+        grid: The network's digit for each cell, as 81 characters.
+        confidence: The probability that it gives each of those 81 digits.
+    """
 
     step: int
     attempt: int
@@ -44,12 +51,24 @@ def as_grids(grids: ArrayLike) -> Grids:
 
 
 def to_line(grid: Grids) -> str:
-    """81 characters, with a dot for each blank."""
+    """Write a grid as 81 characters, with a dot for each blank.
+
+    Args:
+        grid: An array [81] or [9, 9], with 0 for a blank.
+    """
     return np.asarray(grid, np.uint8).tobytes().translate(_SYMBOLS).decode()
 
 
 def is_solution(puzzles: ArrayLike, grids: ArrayLike) -> NDArray[np.bool_]:
-    """For each pair: whether the grid is full, breaks no rule, and keeps the puzzle's clues."""
+    """Check whether each grid is full, breaks no rule, and keeps its puzzle's clues.
+
+    Args:
+        puzzles: One puzzle or many, as an array [..., 81] or [..., 9, 9] with 0 for a blank.
+        grids: The proposed solution of each puzzle, in either shape.
+
+    Returns:
+        A boolean array [n].
+    """
     puzzles, grids = as_grids(puzzles), as_grids(grids)
     digits = np.bitwise_or.reduce((np.uint16(1) << grids.astype(np.uint16))[:, UNITS], axis=2)
     return np.asarray((digits == 0b1111111110).all(1) & ((puzzles == 0) | (puzzles == grids)).all(1))

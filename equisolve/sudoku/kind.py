@@ -1,4 +1,4 @@
-"""What Sudoku adds to the library."""
+"""Registers Sudoku's commands, shipped models, architectures and training tasks."""
 
 from equisolve.kinds import Kind, ShippedModel
 

@@ -3,7 +3,7 @@
 The first attempt is the network alone, with no noise, so it is exactly equivariant. It cannot break a tie,
 and on the hardest puzzles it stays in doubt. So each later attempt starts afresh and, after every
 round of steps, commits to the cells that the network is sure of and to one more, drawn by the network's
-own odds. Nothing is ever taken back: an attempt that runs into a contradiction is dropped whole.
+own probabilities. There is no backtracking: an attempt that runs into a contradiction is dropped whole.
 """
 
 import torch
@@ -16,7 +16,7 @@ from equisolve.sudoku.decoding import Guesses, Watcher, best_digits
 from equisolve.sudoku.grids import UNITS
 
 DEFAULT_STEPS = 8192
-ROUND = 8  # steps
+ROUND = 8  # steps between commitments
 ALONE = 128  # steps of the first attempt, when there may be others
 SURE = 0.98
 JITTER = 0.5  # added at random to each confidence, so that attempts guess in different cells
@@ -48,7 +48,10 @@ def think(
     seed: int = 0,
     watch: Watcher | None = None,
 ) -> Guesses:
-    """Each puzzle's first valid grid. Failing that, the last of its first attempt, which guesses nothing."""
+    """Run a recurrent network, and return each puzzle's first valid grid.
+
+    A puzzle that stays unsolved gets the last grid of its first attempt, which involves no guessing.
+    """
     count, device, generator = len(puzzles), puzzles.device, seeded_generator(seed)
     zeros = torch.zeros(count, dtype=torch.int64, device=device)
     now = first = Guesses(puzzles.clone(), torch.zeros(count, 81, 9, device=device), zeros, zeros + 1)

@@ -27,11 +27,21 @@ MAX_STEPS = 10_000_000
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """What came of one puzzle.
+    """The outcome of solving one puzzle.
 
-    ``solution`` is 81 digits that passed the check. If the network's last grid did not, that is ``guess``.
-    ``unique`` is the exact solver's word, and ``steps`` counts network evaluations over all ``attempts``.
-    ``frames`` are the network's grids on the way, if the solver was asked to record them.
+    Attributes:
+        status: "solved" if the answer passed the check, "unsolved" if the network found no valid grid, or
+            "invalid" if the puzzle cannot be read or has no solution.
+        solution: The checked solution as 81 digits, or None.
+        unique: Whether the puzzle has exactly one solution, according to the exact solver. None if it is
+            invalid.
+        steps: The number of network evaluations, over all attempts.
+        attempts: How many times the network started on the puzzle.
+        seconds: The time spent on the puzzle.
+        error: Why the puzzle is unsolved or invalid.
+        guess: The network's final grid, if that breaks the rules.
+        puzzle: The puzzle as 81 characters with a dot for each blank, or None if it cannot be read.
+        frames: The network's intermediate grids, if the solver was made with ``record=True``.
     """
 
     status: Literal["solved", "unsolved", "invalid"]
@@ -47,21 +57,28 @@ class Result:
 
 
 class Solver:
-    """A model and a budget, set up once for many puzzles.
+    """A Sudoku network and its step budget, set up once to solve many puzzles.
 
-    The exact solver says whether a puzzle has no solution, one or several. No network sees its answer.
+    The exact solver first finds out whether a puzzle has no solution, one or several. The network never sees
+    its answer.
 
     Args:
-        model: A shipped model's name, a model file, a run folder, a loaded `Model`, any module that maps
-            puzzles to logits, or "exact". By default the equivariant model.
-        steps: The most network evaluations for one puzzle. A recurrent network stops once it has a
-            solution, and by default has 8,192. Any other fills one cell at each step, surest first, and
-            the rest at the last; so 1 fills all at once.
-        attempts: The most times that a recurrent network may start. With 1 it never guesses.
-        seed: Of the guesses in a recurrent network's later attempts.
+        model: A shipped model's name, a model file, a run folder, a loaded `equisolve.models.Model`, any
+            module that maps puzzles [batch, 81] to logits [batch, 81, 9], or "exact" for the backtracking
+            solver. By default, the shipped equivariant model.
+        steps: The most network evaluations for one puzzle. A recurrent network stops once it has a solution,
+            and gets 8,192 by default. Any other network fills its most confident cell at each step, and all
+            remaining cells at the last step, so 1 fills every cell at once.
+        attempts: The most times that a recurrent network may start on a puzzle. Attempts after the first make
+            random guesses, so with 1 it never guesses. By default only ``steps`` limits them.
+        seed: The seed of those guesses.
         record: Keep the network's grid and confidence at steps 1, 2, 4, 8 and so on, and at the end.
-        device: "cpu", "cuda", "cuda:N" or "auto". By default, where the network is.
+        device: The device to run on: "cpu", "cuda", "cuda:N" or "auto". By default, the network's own.
         network: The class of a network of your own, to load ``model`` into.
+
+    Example:
+        >>> [result.status for result in Solver("exact").solve_many(["." * 81, "123"])]
+        ['solved', 'invalid']
     """
 
     def __init__(
@@ -98,15 +115,33 @@ class Solver:
         return self._decoder.fingerprint if self._decoder else EXACT
 
     def solve(self, puzzle: Puzzle, *, progress: bool = False) -> Result:
-        """Solve one puzzle, as text or an array. A bad puzzle is an "invalid" result, not an exception."""
+        """Solve one puzzle.
+
+        Args:
+            puzzle: The puzzle, as text or as an array [81] or [9, 9] with 0 for a blank.
+            progress: Show a progress bar.
+
+        Returns:
+            The `Result`. A bad puzzle gives the status "invalid", and raises nothing.
+        """
         return next(self.solve_many([puzzle], progress=progress))
 
     def solve_many(self, puzzles: Iterable[Puzzle], *, progress: bool = False) -> Iterator[Result]:
-        """One result for each puzzle, in order."""
+        """Solve puzzles in batches, and yield one `Result` for each, in order.
+
+        Args:
+            puzzles: The puzzles, each as text or as an array [81] or [9, 9].
+            progress: Show a progress bar.
+        """
         return self._batches.solve_many(puzzles, progress=progress)
 
     def solve_file(self, path: PathLike, *, progress: bool = False) -> Iterator[Result]:
-        """The same for each record of a file, in flat memory. "-" is standard input."""
+        """Solve every puzzle in a file, and yield one `Result` for each, in order.
+
+        Args:
+            path: A text, CSV or JSON file, or "-" for standard input. It is streamed, so it may be large.
+            progress: Show a progress bar.
+        """
         return self._batches.solve_file(path, progress=progress)
 
     def _attempts(self, job: BatchJob[Grids]) -> list[Attempt]:
@@ -148,11 +183,24 @@ def solve(
     record: bool = False,
     device: str | torch.device | None = None,
 ) -> Result:
-    """Solve one puzzle. `Solver` explains the options, and is faster for many.
+    """Solve one puzzle. Each call loads the model, so use a `Solver` for many puzzles.
 
-    >>> result = solve("." * 81, model="exact")
-    >>> result.status, result.unique
-    ('solved', False)
+    Args:
+        puzzle: The puzzle, as text or as an array [81] or [9, 9] with 0 for a blank.
+        model: Any model that `Solver` takes, or "exact". By default, the shipped equivariant model.
+        steps: The most network evaluations. See `Solver` for the default.
+        attempts: The most times that a recurrent network may start. With 1 it never guesses.
+        seed: The seed of the guesses in later attempts.
+        record: Keep the network's intermediate grids in the result's ``frames``.
+        device: The device to run on: "cpu", "cuda", "cuda:N" or "auto".
+
+    Returns:
+        The `Result`. A bad puzzle gives the status "invalid", and raises nothing.
+
+    Example:
+        >>> result = solve("." * 81, model="exact")
+        >>> result.status, result.unique
+        ('solved', False)
     """
     solver = Solver(model, steps=steps, attempts=attempts, seed=seed, record=record, device=device)
     return solver.solve(puzzle)

@@ -1,4 +1,4 @@
-"""Sudoku's test sets, and its solvers as a benchmark takes them."""
+"""Sudoku test sets and solvers for `equisolve.benchmark.run_benchmark`."""
 
 from equisolve.sudoku.benchmark.baselines import ExactSudoku, Singles
 from equisolve.sudoku.benchmark.clues import FullGrids, Minimizer

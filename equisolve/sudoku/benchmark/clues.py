@@ -11,10 +11,12 @@ from equisolve.sudoku.grids import FEWEST_CLUES
 
 
 class FullGrids(CaseSet):
-    """The solutions of a Sudoku set. An answer is right if it is minimal, and its one solution is the grid.
+    """A test set for clue minimisers, made of the solutions of a Sudoku test set.
+
+    An answer is a puzzle. It is right if its only solution is the grid, and no clue can be removed.
 
     Args:
-        puzzles: The set. Solvers never see its clues.
+        puzzles: The test set whose solutions are used. Solvers never see its clues.
     """
 
     def __init__(self, puzzles: SudokuSet) -> None:
@@ -26,9 +28,16 @@ class FullGrids(CaseSet):
         ]
 
     def cases(self) -> list[Case]:
+        """Return one case for each full grid."""
         return list(self._cases)
 
     def check(self, case: Case, solution: str) -> Verdict:
+        """Check that an answer is a minimal puzzle of the grid, and count its clues.
+
+        Args:
+            case: The case, whose problem is a full grid.
+            solution: The proposed puzzle, as 81 characters.
+        """
         if not re.fullmatch(r"[0-9.]{81}", answer := "".join(solution.split())):
             return Verdict("malformed", self.unanswered(case))
         if not is_minimal(parse_grid(case.problem), puzzle := parse_grid(answer)):
@@ -37,16 +46,21 @@ class FullGrids(CaseSet):
         return Verdict("solved", {"clues": clues, "17 clues": clues == FEWEST_CLUES})
 
     def unanswered(self, case: Case) -> dict[str, float | bool]:
+        """Return the metrics of a missing answer, which counts as not reaching 17 clues.
+
+        Args:
+            case: The case that got no answer.
+        """
         return {"17 clues": False}
 
 
 class Minimizer:
-    """`equisolve.sudoku.minimize`, on one core.
+    """`equisolve.sudoku.minimize` as a benchmark solver, on one core.
 
     Args:
-        seconds: The time for each grid.
-        strategy: The search, or one of the baselines.
-        seed: Of the search.
+        seconds: The time budget for each grid.
+        strategy: "walk", or one of the baselines "random", "seeded" and "greedy".
+        seed: The seed of the search.
     """
 
     def __init__(self, seconds: float = 10.0, strategy: Strategy = "walk", seed: int = 0) -> None:
@@ -56,6 +70,11 @@ class Minimizer:
         minimize(str(any_grid.solution), seconds=min(seconds, 0), strategy=strategy, seed=seed)  # compiles
 
     def solve(self, grid: str) -> str | None:
+        """Return the puzzle with the fewest clues found, or None if the grid is invalid.
+
+        Args:
+            grid: A full grid, as 81 digits.
+        """
         found = minimize(grid, seconds=self.seconds, strategy=self.strategy, seed=self.seed)
         if found.interrupted:  # a shortened search must not enter the journal
             raise KeyboardInterrupt

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def solved_against_steps(results: Results) -> Figure:
-    """The share that each solver had finished by each step. One that counts none is a level."""
+    """Plot the share solved by each step. A solver that counts no steps is drawn as a horizontal line."""
     figure, count = new_figure(8.5, 4.5), len(results.rows_of(results.solvers[0]["name"]))
     axes = figure.add_subplot(
         xlabel="steps (network evaluations)",

@@ -76,10 +76,15 @@ PUBLIC = {
 
 
 class SudokuSet(DomainSet):
-    """An answer is 81 digits, with a dot or 0 for a cell left open. Any valid completion is right.
+    """The base class of Sudoku test sets.
 
-    Every answer gets the percentage of blanks, and of all cells, that match the solution; with several
-    solutions, an invalid grid is held against the exact solver's first. No answer scores as an empty one.
+    An answer is 81 digits, with a dot or 0 for a cell left open, and any valid completion is right. Each
+    answer also gets the percentage of blanks, and of all cells, that match the solution. If a puzzle has
+    several solutions, a wrong grid is compared with the first that the exact solver finds.
+
+    Args:
+        name: The set's name in tables and plots.
+        counts: The puzzles, as `equisolve.sudoku.count_many` yields them with a limit of at least 2.
     """
 
     def __init__(self, name: str, counts: Iterable[Count]) -> None:
@@ -96,6 +101,12 @@ class SudokuSet(DomainSet):
         super().__init__(SudokuDomain(), name, cases)
 
     def check(self, case: Case, solution: str) -> Verdict:
+        """Check an answer against the rules, and measure how many of its cells are right.
+
+        Args:
+            case: The case that was answered.
+            solution: The answer, as 81 characters.
+        """
         status, answer = super().check(case, solution).status, "".join(solution.split())
         if status == "malformed":
             return Verdict(status, self.unanswered(case))
@@ -103,20 +114,30 @@ class SudokuSet(DomainSet):
         return Verdict(status, _accuracies(case.problem, answer, nearest))
 
     def unanswered(self, case: Case) -> dict[str, float | bool]:
+        """Return the accuracies of a missing answer, which is scored as if it filled no blank.
+
+        Args:
+            case: The case that got no answer.
+        """
         return _accuracies(case.problem, case.problem, self._solutions[case.problem])
 
     def plots(self, results: Results) -> dict[str, Figure]:
+        """Plot the share of puzzles solved against network evaluations, as "solved_vs_steps".
+
+        Args:
+            results: The benchmark's results.
+        """
         return {"solved_vs_steps": sudoku_plots.solved_against_steps(results)}
 
 
 class GeneratedSudokus(SudokuSet):
-    """Puzzles from `equisolve.sudoku.generate`.
+    """A test set of puzzles from `equisolve.sudoku.generate`.
 
     Args:
-        count: How many.
-        difficulty: "easy", "minimal" or "hard".
-        clues: Exactly this many clues.
-        seed: Picks the puzzles.
+        count: The number of puzzles.
+        difficulty: "easy", "minimal" or "hard". Without this or ``clues``, puzzles are minimal.
+        clues: The exact number of clues in each puzzle.
+        seed: The seed of the generator.
     """
 
     def __init__(
@@ -130,10 +151,10 @@ class GeneratedSudokus(SudokuSet):
 
 
 class SudokuFile(SudokuSet):
-    """Any file that `equisolve sudoku solve --file` reads.
+    """A test set of the puzzles in a file.
 
     Args:
-        path: The file.
+        path: A text, CSV or JSON file, in any layout that ``equisolve sudoku solve --file`` reads.
     """
 
     def __init__(self, path: str) -> None:
@@ -141,11 +162,14 @@ class SudokuFile(SudokuSet):
 
 
 class PublicSudokus(SudokuSet):
-    """A published test set in the data folder: its source's file, or a .txt or .csv of the set's name.
+    """A published test set, read from the data folder and verified by its checksum.
+
+    Nothing is downloaded. The folder must hold the source's own file, or a .txt or .csv file with the set's
+    name. If it does not, the error gives the address to download.
 
     Args:
-        name: The set. Of tdoku's test puzzles, those with no solution are left out.
-        folder: The data folder. By default $EQUISOLVE_DATA, or else ./data.
+        name: The name of the set. Puzzles with no solution, which "tdoku_test_puzzles" has, are left out.
+        folder: The data folder. By default ``$EQUISOLVE_DATA``, or else ``./data``.
     """
 
     def __init__(

@@ -12,16 +12,18 @@ from equisolve.sudoku.solver import Result
 
 
 class SudokuNetwork(SolverAdapter):
-    """A trained network. It answers with its last grid, right or wrong, so that its cells can be scored.
+    """A trained Sudoku network as a benchmark solver.
+
+    It answers with its final grid, right or wrong, so that the accuracy of its cells can be scored.
 
     Args:
         model: A shipped model's name, a model file or a run folder.
         steps: The most network evaluations for one puzzle. With 1, a CNN or LSTM fills all cells at once.
-        attempts: The most times that a recurrent network may start.
-        seed: Of the guesses in a recurrent network's later attempts.
-        device: Where to run.
-        batch_size: Puzzles solved together. They share their time equally.
-        network: The class of a network of your own, as module.Class.
+        attempts: The most times that a recurrent network may start on a puzzle.
+        seed: The seed of the guesses in a recurrent network's later attempts.
+        device: The device to run on: "cpu", "cuda", "cuda:N" or "auto".
+        batch_size: The number of puzzles solved together. Each is charged an equal share of the time.
+        network: The class of a network of your own, as "module.Class".
     """
 
     def __init__(

@@ -16,7 +16,12 @@ MAX_PANELS, _ACROSS = 100, 4
 
 
 def draw_sets_text(sets: Sequence[UnavoidableSet], *, width: int = 100) -> str:
-    """Each set's digits alone, beside those of its other solution, with as many pairs across as fit."""
+    """Draw unavoidable sets as text, each as its own digits beside those of the other solution.
+
+    Args:
+        sets: The sets, as `unavoidable_sets` returns them.
+        width: The width in characters that grids may fill side by side.
+    """
     blocks = [
         [title.ljust(len(RULE)), *ruled([f" {grid[i] if i in found.cells else '.'} " for i in range(81)])]
         for found in sets
@@ -27,7 +32,14 @@ def draw_sets_text(sets: Sequence[UnavoidableSet], *, width: int = 100) -> str:
 
 
 def draw_sets_image(path: PathLike, sets: Sequence[UnavoidableSet]) -> None:
-    """A panel for each set, as a .png, .svg, .pdf or .jpg. The other solution's digits are in the corners."""
+    """Draw unavoidable sets to an image file, with one panel for each.
+
+    A set's cells are shaded, and show the other solution's digit in a corner.
+
+    Args:
+        path: The file to write, ending in .png, .svg, .pdf or .jpg.
+        sets: From 1 to 100 sets, as `unavoidable_sets` returns them.
+    """
     check_image_path(Path(path))
     if not 1 <= len(sets) <= MAX_PANELS:
         raise InputError(f"an image holds 1 to {MAX_PANELS} sets, not {len(sets):,}")

@@ -1,4 +1,4 @@
-"""The fewest clues that a search finds in its time, checked by the exact solver."""
+"""Searching for the fewest clues that keep a grid's solution unique. The exact solver checks each answer."""
 
 import time
 from collections.abc import Iterator
@@ -29,10 +29,17 @@ _BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
 
 @dataclass(frozen=True, kw_only=True)
 class Minimized:
-    """A minimal puzzle, as 81 characters, and the grid that it alone has as its solution.
+    """The puzzle with the fewest clues that `minimize` found.
 
-    ``optimal`` says that no smaller choice of the given clues exists, and is True only when that is proven.
-    ``interrupted`` says that Ctrl-C ended the search. ``seconds`` leaves out compiling.
+    Attributes:
+        status: "solved", or "invalid" if the input cannot be read or does not have exactly one solution.
+        puzzle: The puzzle, as 81 characters. It is minimal, which means that no clue can be removed.
+        clues: Its number of clues.
+        optimal: True only if it is proven that no smaller subset of the given clues has a unique solution.
+        solution: Its only solution, as 81 digits.
+        seconds: The time that the search took, not counting compilation.
+        interrupted: Whether Ctrl-C ended the search.
+        error: Why the input is invalid.
     """
 
     status: Literal["solved", "invalid"]
@@ -48,15 +55,21 @@ class Minimized:
 def minimize(
     grid: Puzzle, *, seconds: float = 10.0, strategy: Strategy = "walk", seed: int = 0, progress: bool = False
 ) -> Minimized:
-    """Remove as many clues as possible from a full grid, or from a puzzle with one solution.
+    """Remove as many clues as possible while the solution stays unique.
 
-    It ends early on a proof, and on Ctrl-C it returns the best so far. A bad grid is an "invalid" result.
+    The search ends early if it proves its puzzle optimal. On Ctrl-C it returns the best puzzle so far.
 
     Args:
-        strategy: "walk" moves between puzzles, guided by unavoidable sets. The rest are baselines: "random"
-            adds clues to 17 random ones, "seeded" takes those 17 from unavoidable sets, and "greedy" only
-            removes clues.
-        seed: Fixes the search's path. How far it gets depends on the machine.
+        grid: A full grid, or a puzzle with one solution, as text or as an array [81] or [9, 9].
+        seconds: The time budget of the search.
+        strategy: "walk" is a local search that swaps clues, guided by unavoidable sets. The others are
+            baselines that restart many times. "random" adds clues to 17 random ones, "seeded" takes those 17
+            from unavoidable sets, and "greedy" only removes clues.
+        seed: The seed of the search. How far it gets in its time still depends on the machine.
+        progress: Show a progress bar.
+
+    Returns:
+        A `Minimized`. A bad grid gives the status "invalid", and raises nothing.
     """
     check_settings(seconds, strategy, seed)
     given = count(grid, limit=2)
@@ -95,7 +108,17 @@ def minimize_file(
     seed: int = 0,
     progress: bool = False,
 ) -> Iterator[Minimized]:
-    """The same for each record of a file, with ``seconds`` for each. An interrupted result is the last."""
+    """Minimise every grid in a file, and yield one `Minimized` for each, in order.
+
+    After Ctrl-C, the interrupted result is the last one.
+
+    Args:
+        path: A text, CSV or JSON file, or "-" for standard input.
+        seconds: The time budget for each grid.
+        strategy: The search to use. See `minimize`.
+        seed: The seed of each search.
+        progress: Show a progress bar for each grid.
+    """
     check_settings(seconds, strategy, seed)
 
     def results(records: Iterator[Record]) -> Iterator[Minimized]:

@@ -89,7 +89,7 @@ def narrow(pool: Pool, clues: Words, count: int, low: int, high: int) -> tuple[i
 
 @kernel
 def fragile(pool: Pool, clues: Words, count: int) -> int:
-    """The sets of the first block that hang on one clue. The fewer they are, the sooner a clue can go."""
+    """Count the first block's sets that hold exactly one clue. With fewer, a clue is likelier to go."""
     once, twice, members, total = pool.hit[:BLOCK], pool.hit[BLOCK:], pool.members, 0
     pool.hit[:] = 0
     for i in range(count):

@@ -19,7 +19,15 @@ MAX_SIZE = 16  # each further cell takes three times as long
 
 @dataclass(frozen=True)
 class UnavoidableSet:
-    """``other`` is a valid grid that differs from ``grid`` in exactly ``cells``, numbered from 0 to 80."""
+    """Cells of a full grid whose digits can be rearranged into another valid grid.
+
+    A puzzle needs a clue in one of these cells, or both grids would solve it.
+
+    Attributes:
+        cells: The cells, numbered from 0 to 80 in reading order.
+        grid: The full grid, as 81 digits.
+        other: A valid grid that differs from ``grid`` in exactly these cells.
+    """
 
     cells: tuple[int, ...]
     grid: str = field(repr=False)
@@ -27,9 +35,20 @@ class UnavoidableSet:
 
 
 def unavoidable_sets(grid: Puzzle, *, max_size: int = 12, progress: bool = False) -> list[UnavoidableSet]:
-    """Every minimal unavoidable set of up to ``max_size`` cells, the smallest first.
+    """Find a grid's minimal unavoidable sets, which are those that contain no smaller one.
 
-    ``grid`` is a full grid, or a puzzle with one solution. Each of its puzzles has a clue in every set.
+    Every puzzle whose only solution is this grid has a clue in each `UnavoidableSet`.
+
+    Args:
+        grid: A full grid, or a puzzle with one solution, as text or as an array [81] or [9, 9].
+        max_size: The most cells in a set, up to 16. Each further cell takes about three times as long.
+        progress: Show a progress bar.
+
+    Returns:
+        Every such set, the smallest first.
+
+    Raises:
+        InputError: If the grid cannot be read, or does not have exactly one solution.
     """
     if max_size not in range(1, MAX_SIZE + 1):
         raise InputError(f"the size of a set may be from 1 to {MAX_SIZE}, not {max_size}")
@@ -52,7 +71,7 @@ def unavoidable_sets(grid: Puzzle, *, max_size: int = 12, progress: bool = False
 
 
 def missed_set(grid: Grids, puzzle: Grids) -> UnavoidableSet | None:
-    """A small unavoidable set in which some clues of a grid have none. None if they have one solution."""
+    """Find a small unavoidable set that holds none of the clues, or None if their solution is unique."""
     nearest, size = None, 82
     while True:
         rivals = _solutions(puzzle, 64)

@@ -1,4 +1,4 @@
-"""A walk between a grid's unique puzzles, which swaps one clue at a time and drops any that is spare."""
+"""A local search over a grid's puzzles, which swaps one clue at a time and drops any that is redundant."""
 
 import numpy as np
 
@@ -10,16 +10,16 @@ from equisolve.sudoku.clues.proof import exhaust
 from equisolve.sudoku.generator import thin
 from equisolve.sudoku.grids import Grids
 
-STEPS = 1000  # between looks at the clock: a few milliseconds
-CLIMB = 500  # one step in so many adds a clue, to leave a basin
+STEPS = 1000  # steps between checks of the time budget, which take a few milliseconds
+CLIMB = 500  # one step in so many adds a clue, to escape a local minimum
 TEMPERATURE = 20.0  # a swap that makes this many more sets fragile is tried e times less often
 PROVABLE = 45  # given more clues, a proof is hopeless
-WORK_A_SECOND = 5e8  # of the proof's budget, on a slow core
+WORK_A_SECOND = 5e8  # units of the proof's budget that a slow core spends in a second
 _COUNT, _FEWEST = range(2)
 
 
 class Walk:
-    """``best`` is minimal from the start. ``proven`` says that no smaller choice of the clues exists."""
+    """The state of the search. ``best`` is always minimal, and ``proven`` says that it is also optimal."""
 
     def __init__(self, grid: Grids, puzzle: Grids, state: State) -> None:
         self.best, self.proven, self._state, self._rounds = puzzle.copy(), False, state, 0
@@ -33,7 +33,7 @@ class Walk:
         forget(self._pool)
         _walk(self._pool, self._state, self._clues, self._fewest, self._counts, self._seen)
         self._rounds += 1
-        if self._provable and self._rounds.bit_count() == 1:  # ever rarer and longer
+        if self._provable and self._rounds.bit_count() == 1:  # try a proof at rounds 1, 2, 4, 8, ...
             budget = int(WORK_A_SECOND * max(0.004, min(0.004 * self._rounds, seconds_left, 1)))
             self._counts[_FEWEST], self.proven = exhaust(
                 self._pool, self._fewest, self._counts[_FEWEST], budget

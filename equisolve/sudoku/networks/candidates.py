@@ -52,7 +52,7 @@ class Candidates:
         return dense.flatten(0, 3).index_select(0, self.places)
 
     def scatter(self, x: Tensor, fill: float = 0.0) -> Tensor:
-        """The reverse, with ``fill`` for the other candidates."""
+        """Undo `gather`, with ``fill`` for the candidates that are not open."""
         dense = x.new_full((729 * self.batch, x.shape[1]), fill).index_copy_(0, self.places, x)
         return dense.view(self.batch, 9, 9, 9, x.shape[1])
 

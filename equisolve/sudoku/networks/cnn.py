@@ -7,11 +7,13 @@ from equisolve.sudoku.networks.base import MAX_LAYERS, MAX_WIDTH, SudokuModule, 
 
 
 class SudokuCNN(SudokuModule):
-    """3×3 convolutions with batch norm, and a 1×1 output.
+    """A stack of 3×3 convolutions with batch normalisation, and a 1×1 output layer.
+
+    It follows the network of Akin-David and Mantey's poster.
 
     Args:
-        layers: The 3×3 convolutions. The poster has 10 or 15.
-        filters: Channels of each. The poster has 512.
+        layers: The number of 3×3 convolutions. The poster has 10 or 15.
+        filters: The number of channels in each. The poster has 512.
         residual: Add a skip connection around each two layers after the first.
         position_bias: Learn a bias for each cell in the first layer, which tells it where the boxes are.
     """
@@ -35,6 +37,14 @@ class SudokuCNN(SudokuModule):
         self.head = nn.Linear(filters, 9)  # the 1×1 convolution
 
     def forward(self, puzzles: Tensor) -> Tensor:
+        """Predict the digit in every cell.
+
+        Args:
+            puzzles: Integers [batch, 81], with 0 for a blank.
+
+        Returns:
+            Logits [batch, 81, 9] of the digits 1 to 9.
+        """
         x = nn.functional.one_hot(puzzles.long(), 10).to(self.head.weight.dtype)
         x = skip = x.view(-1, 9, 9, 10).permute(0, 3, 1, 2)  # channels last in memory, which is faster
         for layer, (convolve, norm, point) in enumerate(

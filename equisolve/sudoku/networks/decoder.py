@@ -1,4 +1,4 @@
-"""A loaded network with the decoding that suits it: arrays in, and plain data out."""
+"""Running a loaded network on arrays of puzzles, with the decoding that suits its architecture."""
 
 from collections.abc import Callable
 
@@ -21,7 +21,7 @@ CPU_BATCH, GPU_BATCH = 32, 2048
 
 
 class NetworkDecoder:
-    """`equisolve.sudoku.Solver` explains the arguments."""
+    """A network with its decoding settings. `equisolve.sudoku.Solver` explains the arguments."""
 
     def __init__(
         self,

@@ -11,15 +11,23 @@ LOGIT_SCALE = 3.0
 
 
 class EquivariantSudoku(SudokuModule):
-    """Keeps a vector for each open candidate, and passes messages between candidates and constraints.
+    """A recurrent message-passing network that is exactly equivariant to every symmetry of Sudoku.
+
+    A candidate is one digit in one cell. A constraint is a set of candidates of which a solution takes
+    exactly one: those of a cell, or those of a digit in a row, column or box. The network keeps a vector for
+    each candidate that the clues leave open, and passes messages between candidates and constraints.
 
     No weight depends on a cell, a digit or a kind of constraint, so a symmetry only reorders the vectors.
-    Candidates that share a cell, or a digit and a unit, with a clue are ruled out before the first step.
 
     Args:
-        channels: The length of each vector.
-        hidden: Units of the layer that updates it.
-        contests: Channels in which a constraint's candidates compete by a softmax, as in belief propagation.
+        channels: The length of each candidate's vector.
+        hidden: The number of units in the layer that updates it.
+        contests: The number of channels in which a constraint's candidates compete through a softmax, as in
+            belief propagation.
+
+    Example:
+        >>> EquivariantSudoku()(torch.zeros(1, 81, dtype=torch.long), steps=2).shape
+        torch.Size([1, 81, 9])
     """
 
     architecture = "sudoku-equivariant"
@@ -43,12 +51,28 @@ class EquivariantSudoku(SudokuModule):
             self.message.weight *= 0.5
 
     def forward(self, puzzles: Tensor, steps: int = 32) -> Tensor:
+        """Predict the digit in every cell, starting from an empty memory.
+
+        Args:
+            puzzles: Integers [batch, 81], with 0 for a blank.
+            steps: The number of message-passing steps.
+
+        Returns:
+            Logits [batch, 81, 9] of the digits 1 to 9, after the last step.
+        """
         return self.advance(puzzles, None, steps)[0][-1]
 
     def advance(self, puzzles: Tensor, memory: Tensor | None, steps: int) -> tuple[Tensor, Tensor]:
-        """The logits [steps, batch, 81, 9] after each step, and the memory [batch, 9, 9, 9, channels].
+        """Run further message-passing steps from a given memory.
 
-        A memory of zeros, or None, is the start.
+        Args:
+            puzzles: Integers [batch, 81], with 0 for a blank.
+            memory: The candidates' vectors [batch, 9, 9, 9, channels], indexed by row, column and digit. Pass
+                None or zeros to start afresh.
+            steps: The number of steps.
+
+        Returns:
+            The logits [steps, batch, 81, 9] after each step, and the new memory.
         """
         graph, readings = Candidates(puzzles), []
         if memory is None:

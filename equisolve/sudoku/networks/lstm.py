@@ -7,17 +7,18 @@ from equisolve.sudoku.networks.base import MAX_LAYERS, MAX_WIDTH, ORDERS, Sudoku
 
 
 class SudokuLSTM(SudokuModule):
-    """Three Bi-LSTMs read the cells in row, column and box order. Their outputs are summed cell by cell.
+    """Three bidirectional LSTMs that read the cells in row, column and box order.
 
-    Each also sees a cell's place in its row, column or box. One hidden layer then gives the digit.
+    Each also sees a cell's position in its row, column or box. Their outputs are pooled by summing them cell
+    by cell, and one hidden layer then gives the digit. It follows Akin-David and Mantey's poster.
 
     Args:
-        layers: Layers of each LSTM. The poster has 1 to 3.
-        units: Hidden units in each direction. The poster has 200.
-        head: Units of the hidden layer after the pooling.
-        exchange: Pool after every layer, so that the three LSTMs build on each other's findings. The poster
-            pools once, at the end.
-        restart: Start each row, column and box from a blank memory. The poster reads on through all 81 cells.
+        layers: The number of layers in each LSTM. The poster has 1 to 3.
+        units: The number of hidden units in each direction. The poster has 200.
+        head: The number of units in the hidden layer after the pooling.
+        exchange: Pool after every layer, so that each LSTM sees the others' outputs. The poster pools once,
+            at the end.
+        restart: Reset the LSTM's state at each row, column and box. The poster reads on through all 81 cells.
     """
 
     architecture = "sudoku-lstm"
@@ -57,6 +58,14 @@ class SudokuLSTM(SudokuModule):
         self.head = nn.Sequential(nn.Linear(2 * units, head), nn.ReLU(), nn.Linear(head, 9))
 
     def forward(self, puzzles: Tensor) -> Tensor:
+        """Predict the digit in every cell.
+
+        Args:
+            puzzles: Integers [batch, 81], with 0 for a blank.
+
+        Returns:
+            Logits [batch, 81, 9] of the digits 1 to 9.
+        """
         dtype = next(self.parameters()).dtype
         digits = nn.functional.one_hot(puzzles.long(), 10).to(dtype)
         place = torch.eye(9, dtype=dtype, device=puzzles.device).repeat(9, 1).expand(len(puzzles), -1, -1)

@@ -13,16 +13,20 @@ from equisolve.sudoku.generator import Difficulty, check_settings
 
 @dataclass
 class SudokuPuzzles:
-    """Called as ``(count, generator)``, gives puzzles and their solutions as two byte tensors [count, 81].
+    """A source of freshly generated puzzles to train on.
+
+    Call it with a count and a `torch.Generator`. It returns the puzzles and their solutions, as two byte
+    tensors [count, 81] on the generator's device.
 
     Args:
-        difficulty: As in `equisolve.sudoku.generate`.
-        clues: The same.
-        hardest_of: Keep one puzzle in this many: those that cost the exact solver most guesses.
+        difficulty: "easy", "minimal" or "hard", as in `equisolve.sudoku.generate`.
+        clues: The exact number of clues in each generated puzzle.
+        hardest_of: Generate this many times more puzzles than are needed, and keep those that cost the exact
+            solver the most guesses.
         copies: Use each puzzle this many times, under random symmetries, which is cheaper than generating
             more. An equivariant network gains nothing from it.
-        revealed: The share of puzzles that have a random part of their blanks filled in, as a network
-            meets them when it fills cells in turn.
+        revealed: The share of puzzles that have a random part of their blanks filled in, like those that a
+            network meets when it fills one cell at a time.
     """
 
     difficulty: Difficulty | None = None

@@ -13,19 +13,22 @@ from equisolve.sudoku.training.task import SudokuTask, blank_loss
 
 
 class RecurrentSudokuTask(SudokuTask):
-    """Each update takes a batch of puzzles a few steps further, with a loss at every step.
+    """Trains a recurrent Sudoku network by truncated backpropagation through time.
 
-    A puzzle keeps its place and its memory until it is solved or dropped, so hard puzzles get most of the
-    time. A sample is one puzzle in one update. Checkpoints hold the first process's batch; on a resume,
-    the others begin with new puzzles.
+    Each update runs a batch of puzzles a few steps further, with a loss at every step. A puzzle stays in the
+    batch, with its memory, until it is solved or dropped, so hard puzzles get most of the time. One puzzle in
+    one update counts as a sample. Checkpoints hold only the first process's batch, so the other processes
+    resume with new puzzles.
 
     Args:
-        network: A module with the method ``advance`` of `EquivariantSudoku`, which is the default.
-        steps: Steps in each update. Gradients flow through these alone.
+        network: A module with an ``advance`` method like that of the default,
+            `equisolve.sudoku.networks.EquivariantSudoku`.
+        steps: The number of recurrent steps in each update. Gradients flow through these alone.
         lifetime: The mean number of steps after which an unsolved puzzle is dropped.
-        noise: Between updates, each memory gets Gaussian noise with a deviation of up to this.
-        validation_steps: Validation gives each puzzle one attempt, of this many steps.
-        batch_size: Puzzles in a batch, on each device.
+        noise: The largest standard deviation of the Gaussian noise added to a memory between updates.
+        validation_steps: The number of steps in the one attempt that validation gives each puzzle.
+        batch_size: The number of puzzles in a batch, on each device.
+        **kwargs: Any other arguments of `SudokuTask`.
     """
 
     def __init__(
@@ -49,6 +52,11 @@ class RecurrentSudokuTask(SudokuTask):
         self._carried: dict[str, Tensor] = {}  # not buffers: DDP would copy those from rank 0
 
     def loss_on(self, generator: torch.Generator) -> Tensor:
+        """Advance the batch, and return the mean cross-entropy over its blank cells and its steps.
+
+        Args:
+            generator: The source of randomness for new puzzles, noise and dropping.
+        """
         puzzles, solutions, memory = self._next_batch(generator)
         logits, memory = advance(self.network, puzzles, memory, self.steps)
         solved = ((logits[-1].argmax(2) + 1 == solutions) | (puzzles > 0)).all(1)
@@ -72,7 +80,7 @@ class RecurrentSudokuTask(SudokuTask):
             self._carried[name][: self.batch_size].to(self.device)
             for name in ("puzzles", "solutions", "memory")
         )
-        # One draw serves the whole batch: a draw for each puzzle would take a tenth of the time.
+        # The batch shares one noise tensor, since a draw for each puzzle would cost a tenth of an update.
         noise = torch.randn(memory.shape[1:], generator=generator, device=self.device)
         sizes = torch.rand(len(memory), *[1] * noise.ndim, generator=generator, device=self.device)
         new_puzzles, new_solutions = self.puzzles(self.batch_size - len(puzzles), generator)
@@ -85,13 +93,20 @@ class RecurrentSudokuTask(SudokuTask):
         )
 
     def guess(self, puzzles: Tensor) -> Guesses:
+        """Run one attempt of up to ``validation_steps`` steps, to give the grids that validation scores.
+
+        Args:
+            puzzles: Integers [batch, 81], with 0 for a blank.
+        """
         return think(self.network, puzzles, self.validation_steps, attempts=1)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """Add the unfinished puzzles and their memories to Lightning's ``checkpoint``."""
         super().on_save_checkpoint(checkpoint)
         checkpoint["equisolve"]["carried"] = self._carried
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """Restore the unfinished puzzles and their memories from ``checkpoint``, in the first process."""
         super().on_load_checkpoint(checkpoint)
         if self.global_rank == 0:
             self._carried = checkpoint["equisolve"]["carried"]

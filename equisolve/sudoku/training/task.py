@@ -17,15 +17,17 @@ from equisolve.training.task import Task
 
 
 class SudokuTask(Task):
-    """Trains any network that maps puzzles [batch, 81] to logits [batch, 81, 9], on their blank cells.
+    """Trains a network to predict a puzzle's blank cells in one pass, with a cross-entropy loss.
 
     Args:
-        network: By default `SudokuCNN`.
-        puzzles: The training data. By default minimal puzzles.
-        validation: The validation data. By default the same kind.
-        validation_puzzles: How many puzzles it has.
+        network: Any module that maps puzzles [batch, 81] to logits [batch, 81, 9]. By default, an
+            `equisolve.sudoku.networks.SudokuCNN`.
+        puzzles: The source of training puzzles. By default, minimal puzzles.
+        validation: The source of validation puzzles. By default, the same as ``puzzles``.
+        validation_puzzles: The number of validation puzzles.
         init_from: A model file or shipped model whose weights start the run. It must fit ``network``.
-        batch_size: Puzzles in a batch, on each device.
+        batch_size: The number of puzzles in a batch, on each device.
+        **kwargs: Any other arguments of `equisolve.training.Task`.
     """
 
     def __init__(
@@ -49,18 +51,33 @@ class SudokuTask(Task):
         self._cases: tuple[Tensor, Tensor] | None = None
 
     def setup(self, stage: str) -> None:
+        """Load the weights of ``init_from``, unless the run is being resumed.
+
+        Args:
+            stage: Lightning's name for the stage, which is not used.
+        """
         if self.init_from and not self.trainer.ckpt_path:  # a resumed run no longer needs the file
             self.start_from(load_model(self.init_from, network=self.network, puzzle=SUDOKU).record)
 
     def loss_on(self, generator: torch.Generator) -> Tensor:
+        """Draw a batch of puzzles, and return the mean cross-entropy over their blank cells.
+
+        Args:
+            generator: The source of randomness for this batch.
+        """
         puzzles, solutions = self.puzzles(self.batch_size, generator)
         return blank_loss(digit_logits(self.network, puzzles), puzzles, solutions)
 
     def guess(self, puzzles: Tensor) -> Guesses:
-        """The answers that validation scores."""
+        """Fill every blank in one pass, to give the grids that validation scores.
+
+        Args:
+            puzzles: Integers [batch, 81], with 0 for a blank.
+        """
         return fill_at_once(self.network, puzzles)
 
     def evaluate(self) -> dict[str, float]:
+        """Return the loss, the accuracy on blanks and on all cells, and the solve rate, on fixed puzzles."""
         if self._cases is None:  # from a stream that training never uses, so every run meets the same cases
             self._cases = self.validation(self.validation_puzzles, seeded_generator(0))
         puzzles, solutions = (tensor.to(self.device) for tensor in self._cases)
@@ -74,6 +91,7 @@ class SudokuTask(Task):
         }
 
     def describe(self) -> dict[str, Any]:
+        """Return the description of the network that a model file stores."""
         return self.with_configured_arguments(describe_network(self.network, SUDOKU))
 
 

@@ -22,13 +22,14 @@ MAX_PUZZLES, MAX_SEED = 1_000_000, 100
 
 
 class Game:
-    """A seed picks one of the puzzles and a symmetry to disguise it, and the player gets its solution.
+    """The rules of Unsolve, in which a player removes clues from a full grid while its solution stays unique.
 
-    Each method returns what its route serves.
+    A seed picks a puzzle with few clues, and a symmetry to disguise it. The player starts from that puzzle's
+    solution. The game keeps no state, and each method returns the JSON object that `Server` sends for it.
 
     Args:
-        puzzles: A file of puzzles with as few clues as are known, in place of our bank. Those that cannot be
-            read, or do not have one solution, are reported and left out.
+        puzzles: A file of puzzles with as few clues as are known, to replace the shipped ones. Those that
+            cannot be read, or do not have exactly one solution, are reported and left out.
     """
 
     def __init__(self, puzzles: PathLike | None = None) -> None:
@@ -48,11 +49,24 @@ class Game:
         self.check("0", "." * 81)  # compiles, so that no click waits for that
 
     def grid(self, seed: str | int) -> dict[str, Any]:
-        """The full ``grid``, as 81 digits."""
+        """Return the full grid that a game starts from, as 81 digits under the key "grid".
+
+        Args:
+            seed: Any number or word, which identifies the game.
+        """
         return {"grid": to_line(self._deal(seed)[1])}
 
     def check(self, seed: str | int, puzzle: str) -> dict[str, Any]:
-        """Whether the clues that are left are ``unique``. If not, an ``other`` solution and the ``cells``."""
+        """Check whether the remaining clues still have a unique solution.
+
+        Args:
+            seed: The number or word that identifies the game.
+            puzzle: The remaining clues, as 81 characters with a dot or 0 for a blank.
+
+        Returns:
+            A dict in which "unique" is the answer. If that is False, "other" is a second solution, and
+            "cells" lists the cells where it differs from the grid.
+        """
         if not re.fullmatch(r"[0-9.]{81}", puzzle):
             raise InputError("a puzzle is 81 characters, each a digit or a dot")
         grid, clues = self._deal(seed)[1], parse_grid(puzzle)
@@ -63,7 +77,15 @@ class Game:
         return {"unique": True, "other": None, "cells": []}
 
     def reveal(self, seed: str | int) -> dict[str, Any]:
-        """The best ``puzzle`` that we have, its number of ``clues``, and the ``claim`` that we can make."""
+        """Return the puzzle that a game's grid was made from.
+
+        Args:
+            seed: The number or word that identifies the game.
+
+        Returns:
+            A dict with the "puzzle", its number of "clues", and a "claim" that is "optimal" for 17 clues and
+            "best known" for more.
+        """
         puzzle = self._deal(seed)[0]
         clues = int(np.count_nonzero(puzzle))
         claim = "optimal" if clues == FEWEST_CLUES else "best known"

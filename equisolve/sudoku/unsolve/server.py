@@ -1,4 +1,4 @@
-"""The page and the game's three routes, on loopback."""
+"""A local web server for the Unsolve page and the game's three routes."""
 
 import json
 import sys
@@ -23,7 +23,15 @@ _ROUTES = {"/grid": ["seed"], "/check": ["puzzle", "seed"], "/reveal": ["seed"]}
 
 
 class Server(ThreadingHTTPServer):
-    """Listens on 127.0.0.1 from construction. Call ``serve_forever``. Port 0 takes any free one."""
+    """An HTTP server for playing Unsolve in a browser.
+
+    It listens on 127.0.0.1 as soon as it is made. Call ``serve_forever`` to answer requests, and open the
+    address in its ``url`` attribute.
+
+    Args:
+        game: The game to serve.
+        port: The port to listen on, or 0 for any free one.
+    """
 
     request_queue_size = 128
 
@@ -37,9 +45,11 @@ class Server(ThreadingHTTPServer):
         self.game, self.url = game, f"http://127.0.0.1:{self.server_address[1]}/"
 
     def server_bind(self) -> None:
+        """Bind the socket without looking up the host's name."""
         TCPServer.server_bind(self)  # HTTPServer's own also looks up a host name, which can take seconds
 
     def handle_error(self, request: Any, client_address: Any) -> None:
+        """Report an error in handling ``request`` from ``client_address``, unless the browser just left."""
         if not isinstance(sys.exception(), ConnectionError):  # a browser may leave at any time
             super().handle_error(request, client_address)
 
@@ -96,4 +106,4 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(body)
 
     def log_message(self, *_: Any) -> None:
-        """A line for each click would bury the address."""
+        """Log nothing, since a line for each click would scroll the game's address off the screen."""
