@@ -24,13 +24,16 @@ if TYPE_CHECKING:
 
 
 class BlockGames(CaseSet):
-    """A problem is "seed game cap". A move is three digits: the piece's place in the hand as it was dealt,
-    its row and its column. A game counts as solved when it is played legally to its end or to the cap.
+    """A test set of seeded Block Sudoku games.
+
+    A problem is the text "seed game max_rounds". An answer lists its moves as three digits each: the piece's
+    index in the hand as it was dealt, its row and its column. A game counts as solved when it is played
+    legally to its end, or for ``max_rounds`` rounds.
 
     Args:
-        count: How many games.
-        seed: Picks the deals.
-        max_rounds: The cap.
+        count: The number of games.
+        seed: The seed of the pieces that are dealt.
+        max_rounds: The number of rounds after which a game is stopped.
     """
 
     medians = ("score",)
@@ -44,9 +47,11 @@ class BlockGames(CaseSet):
         self._cases = [Case(str(game), f"{seed} {game} {max_rounds}") for game in range(count)]
 
     def cases(self) -> list[Case]:
+        """Return one case for each game."""
         return list(self._cases)
 
     def check(self, case: Case, solution: str) -> Verdict:
+        """Replay the moves in ``solution`` on the game of ``case``, and measure the score and rounds."""
         seed, number, cap = map(int, case.problem.split())
         game = blocks.Game(seed, number)
         dealt = game.hand
@@ -65,6 +70,7 @@ class BlockGames(CaseSet):
         return Verdict("solved" if game.rounds == cap or game.over else "unsolved", metrics)
 
     def plots(self, results: Results) -> dict[str, Figure]:
+        """Plot each solver's distribution of scores in ``results``, as "scores"."""
         figure = new_figure(8.5, 4.5)
         axes = figure.add_subplot(xlabel="score", ylabel="share of games that score more", title=self.name)
         for solver in results.solvers:
@@ -81,12 +87,12 @@ class BlockGames(CaseSet):
 
 
 class BlockPlayer:
-    """A player on one core, with its milliseconds a round.
+    """A Block Sudoku player as a benchmark solver. It runs on one core, and reports its time per round.
 
     Args:
-        player: One of `equisolve.blocks.PLAYERS`, or the class of your own as module.Class.
+        player: One of `equisolve.blocks.PLAYERS`, or a class of your own as "module.Class".
         model: A model file or run folder, for the players that have a network.
-        network: The class of a network of your own, as module.Class.
+        network: The class of a network of your own, as "module.Class".
     """
 
     def __init__(
@@ -101,6 +107,7 @@ class BlockPlayer:
         self.fingerprint = f"{player} {weights_checksum(learned) if learned else ''}".strip()
 
     def solve(self, problem: str) -> Answer:
+        """Play the game that ``problem`` names, and return its moves in the format of `BlockGames`."""
         (seed, game, cap), rounds = map(int, problem.split()), []
 
         def note(played: blocks.Round) -> None:

@@ -1,4 +1,4 @@
-"""`equisolve blocks`."""
+"""The ``equisolve blocks`` commands."""
 
 from __future__ import annotations
 

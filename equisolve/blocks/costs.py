@@ -1,4 +1,4 @@
-"""Hand-made measures of boards, written as plain loops over many boards so that they vectorise."""
+"""Heuristic costs of boards, written as plain loops over many boards so that they vectorise."""
 
 from typing import NamedTuple
 
@@ -16,7 +16,21 @@ BOX_CENTRE_COLUMNS, BOX_CENTRE_ROWS = BOX_RIGHTS >> 1, BOX_BOTTOMS >> 9
 
 
 class Weights(NamedTuple):
-    """A board's cost for each of these. A side is blocked by a filled cell or a wall."""
+    """The integer weights of a heuristic board cost, which `TreePlayer` minimises.
+
+    The cost is a weighted sum of the counts below. A side of a cell is blocked if a filled cell or the edge
+    of the board lies beyond it.
+
+    Attributes:
+        filled: The cost of each filled cell.
+        edges: The cost of each blocked side of an empty cell.
+        box_edges: The extra cost of each such side that lies on the border of a 3×3 box.
+        squeezed: The cost of each empty cell that is blocked on two opposite sides.
+        corners: The cost of each empty cell that is blocked on two adjacent sides.
+        boxes: The cost of each box that has a filled cell.
+        open_squares: The cost of each empty 3×3 square, anywhere on the board.
+        triads: The cost of each full row or column of three cells within a box.
+    """
 
     filled: int = 0
     edges: int = 0  # blocked sides of empty cells

@@ -1,4 +1,4 @@
-"""A round for the terminal."""
+"""Drawing a round of Block Sudoku in the terminal."""
 
 from equisolve.blocks.game import after
 from equisolve.blocks.pieces import PIECES
@@ -8,7 +8,15 @@ from equisolve.drawing.boards import RULE, ruled, side_by_side
 
 
 def draw_round(played: Round, *, colour: bool = False, width: int = 100) -> str:
-    """A board for each placement, with the new piece as @ and cleared cells in brackets."""
+    """Draw a round as text, with one board for each placement.
+
+    The new piece is drawn as ``@``, other filled cells as ``#``, and cells that are cleared in brackets.
+
+    Args:
+        played: The round, as `play` passes it to ``watch``.
+        colour: Colour the cells with ANSI escape codes.
+        width: The width in characters that boards may fill side by side.
+    """
     board, hand, blocks = played.board, played.hand, []
     for placement in played.placements:
         new, before = piece_cells(*placement), board

@@ -65,14 +65,28 @@ def features(lows: Words, highs: Words) -> Floats:
 
 
 def board_features(boards: Iterable[Board]) -> Floats:
-    """[boards, 460]: a network's inputs."""
+    """Compute the features that a network takes as its input.
+
+    They describe the 81 cells, the 180 cell sides, how full each row, column and box is, and how many legal
+    placements each of the 59 pieces has.
+
+    Args:
+        boards: The boards, each in any form that `parse_board` reads.
+
+    Returns:
+        A float32 array [boards, 460], with values from 0 to 1.
+
+    Example:
+        >>> board_features(["." * 81]).shape
+        (1, 460)
+    """
     lows, highs = np.array([words(parse_board(board)) for board in boards], np.int64).reshape(-1, 2).T.copy()
     return features(lows, highs).T
 
 
 @cache
 def feature_action() -> Action:
-    """The square's four rotations and four reflections, acting on the features."""
+    """Return the group action by which the board's 8 rotations and reflections permute the 460 features."""
     group = Group.from_generators([[[0, -1, 0], [1, 0, 0], [0, 0, 1]], np.diag([1, -1, 1])])
     numbers = {name: number for number, name in enumerate(_names(np.eye(3)))}
     return Action(group, np.array([[numbers[name] for name in _names(m)] for m in group.matrices]))  # type: ignore[union-attr]

@@ -11,7 +11,13 @@ from equisolve.runtime.splitmix import new_state
 
 
 class Placement(NamedTuple):
-    """A piece's number in `PIECES`, and the top left corner of its bounding box, counted from 0."""
+    """A move, which puts one piece on the board.
+
+    Attributes:
+        piece: The piece's index in `PIECES`.
+        row: The top row of the piece's bounding box, counted from 0.
+        column: The left column of its bounding box, counted from 0.
+    """
 
     piece: int
     row: int
@@ -19,13 +25,26 @@ class Placement(NamedTuple):
 
 
 class Game:
-    """Game ``number`` of a seed. Its deals depend on nothing else, so every player meets the same ones.
+    """The state of one game of Block Sudoku, which checks every placement.
 
-    ``board`` is a bitboard, ``hand`` has the pieces left, and ``rounds`` counts the hands played out.
+    Each round deals a hand of three pieces. Full rows, columns and 3×3 boxes are cleared, and clearing k of
+    them with one piece scores k² points. The game ends when no piece in hand fits.
 
-    >>> game = Game(seed=0)
-    >>> game.place(Placement(game.hand[1], 0, 0)), len(game.hand), game.over
-    (0, 2, False)
+    Args:
+        seed: The seed of the deals. By default, a random one.
+        number: Which of the seed's games to play. The deals depend only on this and the seed, so every player
+            gets the same pieces.
+
+    Attributes:
+        board: The board as a bitboard, an integer in which bit ``9 * row + column`` marks a filled cell.
+        hand: The pieces left in this round, as indices into `PIECES`.
+        score: The points so far.
+        rounds: The number of hands that have been placed completely.
+
+    Example:
+        >>> game = Game(seed=0)
+        >>> game.place(Placement(game.hand[1], 0, 0)), len(game.hand), game.over
+        (0, 2, False)
     """
 
     def __init__(self, seed: int | None = None, number: int = 0) -> None:
@@ -41,7 +60,17 @@ class Game:
         return not any_fits(self.board, self.hand)
 
     def place(self, placement: Placement) -> int:
-        """Place a piece, clear what is full, and deal again if the hand is empty. Returns the points."""
+        """Place a piece, clear any full rows, columns and boxes, and deal again if the hand is empty.
+
+        Args:
+            placement: The piece and its position.
+
+        Returns:
+            The points that this placement scores.
+
+        Raises:
+            InputError: If the piece is not in the hand, or does not fit there.
+        """
         self.board, self.hand, points = after(self.board, self.hand, placement)
         self.score += points
         if not self.hand:

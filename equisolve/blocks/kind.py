@@ -1,4 +1,4 @@
-"""What Block Sudoku adds to the library."""
+"""Registers Block Sudoku's commands, shipped model and training task."""
 
 from equisolve.kinds import Kind, ShippedModel
 

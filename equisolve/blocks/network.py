@@ -1,4 +1,4 @@
-"""The learned evaluator, and any network as a function of boards."""
+"""The network that evaluates boards, and helpers that run any such network on bitboards."""
 
 from collections.abc import Callable, Sequence
 
@@ -18,10 +18,13 @@ BLOCKS = Rules("blocks", "9x9, 59 pieces, 460 features")
 
 
 class BoardEvaluator(ValueNetwork):
-    """Maps a board's features [batch, 460] to the log-odds [batch] that the game soon ends from it.
+    """A value network that estimates a board's risk, which is the chance that the game ends soon.
+
+    It maps `board_features` [batch, 460] to log-odds [batch], and is invariant to the board's 8 rotations and
+    reflections.
 
     Args:
-        widths: Channels of each layer, with 8 units in each.
+        widths: The number of channels in each hidden layer. A channel has 8 units, one for each symmetry.
     """
 
     architecture = ValueNetwork.architecture
@@ -41,7 +44,7 @@ def risks(network: nn.Module, lows: Words, highs: Words) -> Tensor:
 
 
 def as_function(network: nn.Module) -> Callable[[Words, Words], Floats]:
-    """For play. One of ours is copied into plain matrices, which spares torch's overhead."""
+    """Wrap a network as a function of bitboards. Ours are copied to NumPy, to avoid torch's overhead."""
     if type(network) not in (ValueNetwork, BoardEvaluator):
         return torch.no_grad()(lambda lows, highs: risks(network, lows, highs).cpu().numpy())
     assert isinstance(network, ValueNetwork)

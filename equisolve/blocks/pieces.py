@@ -28,7 +28,7 @@ def images(cells: np.ndarray) -> list[np.ndarray]:
 
 
 PIECES = tuple(dict.fromkeys(to_text(image) for shape in SHAPES for image in images(to_array(shape))))
-"""Each as rows of # and ., with / between them. A piece's number is its place here."""
+"""The 59 pieces, drawn as rows of ``#`` and ``.`` joined by ``/``. A piece's number is its index here."""
 
 
 def words(board: int) -> tuple[int, int]:

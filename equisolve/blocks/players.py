@@ -28,17 +28,40 @@ WIDTH, LEAVES, MAX_LEAVES = 256, 32, 10_000
 
 
 class Player(Protocol):
-    """Anything with this one method. Threads share a player, so it should keep no state."""
+    """The interface of a Block Sudoku player, which any object with a ``choose`` method meets.
+
+    `play_many` shares one player among threads, so a player should keep no state between calls.
+    """
 
     def choose(self, board: int, hand: tuple[int, ...]) -> list[Placement]:
-        """One or more placements, in order. It is asked only while a piece fits."""
+        """Choose where to place pieces. It is called only while at least one piece fits.
+
+        Args:
+            board: The board as a bitboard. See `parse_board`.
+            hand: The pieces left in this round, as indices into `PIECES`.
+
+        Returns:
+            One or more placements, in the order to play them. The player is asked again for any pieces left.
+        """
         ...
 
 
 class RandomPlayer:
-    """Any legal placement of any piece in hand, each as likely. The board and the hand seed the draw."""
+    """A baseline that picks uniformly among the legal placements of all pieces in hand.
+
+    The board and the hand seed the choice, so its games are repeatable.
+    """
 
     def choose(self, board: int, hand: tuple[int, ...]) -> list[Placement]:
+        """Choose one random legal placement.
+
+        Args:
+            board: The board as a bitboard.
+            hand: The pieces left, as indices into `PIECES`.
+
+        Returns:
+            A list of one placement, or an empty list if no piece fits.
+        """
         board, hand = parse_board(board), parse_hand(hand)
         legal = [(piece, corner) for piece in hand for corner in children(*words(board), piece)[2].tolist()]
         if not legal:
@@ -48,16 +71,27 @@ class RandomPlayer:
 
 
 class NetworkPlayer:
-    """The network alone: the first piece in hand that fits goes where it leaves the least risk.
+    """A greedy player that uses a network without any search.
+
+    It takes the first piece in hand that fits, and places it where the network sees the least risk.
 
     Args:
-        network: Maps features to risks, as `BoardEvaluator` does.
+        network: A module that maps features [batch, 460] to risks [batch], as `BoardEvaluator` does.
     """
 
     def __init__(self, network: nn.Module) -> None:
         self.network, self._risks = network, _as_function(network)
 
     def choose(self, board: int, hand: tuple[int, ...]) -> list[Placement]:
+        """Choose the least risky placement of the first piece that fits.
+
+        Args:
+            board: The board as a bitboard.
+            hand: The pieces left, as indices into `PIECES`.
+
+        Returns:
+            A list of one placement, or an empty list if no piece fits.
+        """
         for piece in parse_hand(hand):
             lows, highs, corners = children(*words(parse_board(board)), piece)
             if len(corners):
@@ -66,15 +100,19 @@ class NetworkPlayer:
 
 
 class TreePlayer:
-    """Tries the hand in every order, and takes the best final board. It places all it can.
+    """A player that searches over the orders and positions of the pieces in hand.
+
+    It places as many pieces as it can, and among those lines of play takes the best final board.
 
     Args:
-        weights: The cost of a board. By default, the post's: the more legal placements, the better.
-        positions: Try only this many of a piece's legal positions, the first in row order.
-        width: Go on from only this many states after each piece, the cheapest. If none of them can place
-            the whole hand, the search is done again in full.
-        network: Ranks the cheapest ``leaves`` final boards.
-        leaves: How many.
+        weights: The heuristic cost of a board. By default, the best board is the one that leaves the most
+            legal placements, summed over all 59 pieces.
+        positions: Try only this many of a piece's legal positions, the first in reading order. By default,
+            all.
+        width: The beam width, which is how many of the cheapest states are kept after each piece. If none of
+            them can place the whole hand, the search is repeated without a limit. By default there is none.
+        network: A module such as `BoardEvaluator`, which picks the least risky of the cheapest final boards.
+        leaves: The number of final boards that ``network`` compares.
     """
 
     def __init__(
@@ -101,6 +139,15 @@ class TreePlayer:
         self.leaves = 1 if network is None else leaves
 
     def choose(self, board: int, hand: tuple[int, ...]) -> list[Placement]:
+        """Search for the best way to place the hand.
+
+        Args:
+            board: The board as a bitboard.
+            hand: The pieces left, as indices into `PIECES`.
+
+        Returns:
+            The placements in order, which are fewer than the pieces if the search cannot fit them all.
+        """
         board, hand = parse_board(board), parse_hand(hand)  # the kernels check no index
         root = (*words(board), np.array(hand), self.weights, self.positions)
         leaves, depth = best_leaves(*root, self.width, self.leaves)
@@ -129,7 +176,18 @@ PLAYERS = (*_HAND_MADE, *_LEARNED)
 def make_player(
     name: str = DEFAULT_PLAYER, *, model: PathLike | None = None, network: NetworkSource | None = None
 ) -> Player:
-    """One of `PLAYERS`. ``model`` is a model file or run folder, and ``network`` its class, if yours."""
+    """Build one of the built-in players by name.
+
+    Args:
+        name: One of `PLAYERS`. "random" is a `RandomPlayer`, and "network" a `NetworkPlayer`. The rest are a
+            `TreePlayer`. "tree-3", "tree-5", "tree-10" and "tree-all" try that many positions for each piece,
+            "simple" and "tuned" minimise a heuristic cost, and "learned" adds a network to "tuned".
+        model: A model file or run folder, for "network" and "learned". By default, the shipped model.
+        network: The class of a network of your own, to load ``model`` into.
+
+    Raises:
+        InputError: If the name is unknown, or a model is given to a player that has no network.
+    """
     if name in _LEARNED:
         from equisolve.blocks.network import BLOCKS
         from equisolve.models import default_model, load_model

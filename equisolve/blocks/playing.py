@@ -23,7 +23,14 @@ ROUNDS, MAX_ROUNDS, MAX_GAMES = 10_000, 1_000_000_000, 10_000_000
 
 @dataclass(frozen=True)
 class Plan:
-    """Placements in order, their points, and the board that they leave. ``complete`` if they use the hand."""
+    """A player's placements for one hand, as `best_placements` returns them.
+
+    Attributes:
+        placements: The placements, in the order to play them.
+        points: The points that they score.
+        board: The board that they leave, as nine rows of ``#`` and ``.`` joined by ``/``.
+        complete: Whether every piece of the hand was placed.
+    """
 
     placements: tuple[Placement, ...]
     points: int
@@ -33,7 +40,16 @@ class Plan:
 
 @dataclass(frozen=True)
 class Outcome:
-    """``rounds`` counts the hands played out. A ``capped`` game was stopped, and would have scored more."""
+    """The result of one game.
+
+    Attributes:
+        score: The total points.
+        rounds: The number of hands that were placed completely.
+        capped: Whether the game was stopped at ``max_rounds``, rather than lost.
+        seconds: The time spent playing, not counting compilation or ``watch``.
+        seed: The seed of the deals.
+        game: Which of the seed's games it was, counted from 0.
+    """
 
     score: int
     rounds: int
@@ -44,7 +60,15 @@ class Outcome:
 
 
 class Round(NamedTuple):
-    """What a watcher sees: the board and hand as dealt, what was done with them, and the score after it."""
+    """One round of a game, as `play` passes it to ``watch``.
+
+    Attributes:
+        number: The round's number, counted from 1.
+        board: The board before the round, as a bitboard. See `parse_board`.
+        hand: The pieces that were dealt, as indices into `PIECES`.
+        placements: The placements that the player made, in order.
+        score: The game's score after the round.
+    """
 
     number: int
     board: int
@@ -54,10 +78,16 @@ class Round(NamedTuple):
 
 
 def best_placements(board: Board, pieces: Sequence[Piece], *, player: str | Player = DEFAULT_PLAYER) -> Plan:
-    """A player's placements for up to three pieces, each checked by the rules.
+    """Ask a player where to place a hand on a given board. Each placement is checked against the rules.
 
-    >>> best_placements("######.../" + "........./" * 8, ["###"], player="tree-all").placements
-    (Placement(piece=3, row=0, column=6),)
+    Args:
+        board: The board, in any form that `parse_board` reads.
+        pieces: One to three pieces, each in any form that `parse_piece` reads.
+        player: A name from `PLAYERS`, or any `Player`.
+
+    Example:
+        >>> best_placements("######.../" + "........./" * 8, ["###"], player="tree-all").placements
+        (Placement(piece=3, row=0, column=6),)
     """
     bits, hand = parse_board(board), parse_hand(pieces)
     state = Game(0)
@@ -74,7 +104,20 @@ def play(
     max_rounds: int = ROUNDS,
     watch: Callable[[Round], object] | None = None,
 ) -> Outcome:
-    """Play game number ``game`` of a seed, and call ``watch`` after each round. Its time is left out."""
+    """Play one game, until no piece fits or the limit of rounds is reached.
+
+    Args:
+        player: A name from `PLAYERS`, or any `Player`.
+        seed: The seed of the deals.
+        game: Which of the seed's games to play, counted from 0.
+        max_rounds: Stop the game after this many rounds.
+        watch: A function to call with each `Round` once it is played.
+
+    Example:
+        >>> outcome = play("random", max_rounds=1)
+        >>> outcome.rounds, outcome.capped
+        (1, True)
+    """
     check_rounds(max_rounds)
     state, player, seconds = Game(seed, game), resolve_player(player), 0.0
     _play_hand(player, Game(seed, game))  # compiles
@@ -98,7 +141,16 @@ def play_many(
     threads: int | None = None,
     progress: bool = False,
 ) -> Iterator[Outcome]:
-    """A seed's first games, in order, on all cores by default. Only their times depend on the threads."""
+    """Play a seed's first games in parallel, and yield one `Outcome` for each, in order.
+
+    Args:
+        player: A name from `PLAYERS`, or any `Player`.
+        games: The number of games.
+        seed: The seed of the deals.
+        max_rounds: Stop each game after this many rounds.
+        threads: The number of threads, which does not change the scores. By default, one for each core.
+        progress: Show a progress bar.
+    """
     if not 1 <= games <= MAX_GAMES:
         raise InputError(f"games must be from 1 to {MAX_GAMES:,}, not {games}")
     check_seed(seed)

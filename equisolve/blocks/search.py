@@ -14,7 +14,7 @@ from equisolve.runtime.jit import as_word, count_ones, kernel
 
 ALL = 1 << 20
 MOBILITY = Weights()
-"""No weights stand for the post's measure: the legal placements of all pieces, negated to be a cost."""
+"""All-zero weights select the mobility cost, which is minus the number of legal placements of all pieces."""
 _BATCH = 512
 
 
@@ -98,7 +98,7 @@ def _first(nodes: Words, count: int) -> Words:
 
 @kernel
 def _cheapest(nodes: Words, count: int) -> Words:
-    """By bisection on the cost. Ties go to the earlier node."""
+    """Select the ``count`` cheapest nodes, by bisection on the cost. Ties go to the earlier node."""
     costs = nodes[3]
     least, most = costs.min(), costs.max()
     while least < most:

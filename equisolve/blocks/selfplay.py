@@ -1,4 +1,4 @@
-"""One step of many games that are dealt one piece at a time."""
+"""Self-play for training, in a simplified game that deals one piece at a time."""
 
 from collections.abc import Callable
 

@@ -18,10 +18,21 @@ _NUMBERS = {piece: number for number, piece in enumerate(PIECES)}
 
 
 def parse_board(board: Board) -> int:
-    """81 cells as text or as an array of 0 and 1, or a bitboard, as a bitboard: bit 9·row + column is filled.
+    """Read a 9×9 board, and return it as a bitboard.
 
-    >>> parse_board("#.#" + "." * 78)
-    5
+    A bitboard is an integer in which bit ``9 * row + column`` is set if that cell is filled.
+
+    Args:
+        board: Text with ``#`` for a filled cell and ``.`` for an empty one, as 81 cells or as 9 rows
+            separated by ``/`` or line breaks. It may also be an array [81] or [9, 9] of 0 and 1, or a
+            bitboard.
+
+    Raises:
+        InputError: If the board cannot be read, or has a full row, column or box.
+
+    Example:
+        >>> parse_board("#.#" + "." * 78)
+        5
     """
     if isinstance(board, int | np.integer):
         if not 0 <= (bits := int(board)) < 1 << 81:
@@ -44,10 +55,17 @@ def parse_board(board: Board) -> int:
 
 
 def parse_piece(piece: Piece) -> int:
-    """A drawing, an array of 0 and 1, or a number, as the piece's number in `PIECES`.
+    """Read a piece, and return its index in `PIECES`.
 
-    >>> PIECES[parse_piece("x.\\nxx")]
-    '#./##'
+    Args:
+        piece: A drawing such as ``"##/#."``, an array [rows, columns] of 0 and 1, or an index.
+
+    Raises:
+        InputError: If it is not one of the game's pieces.
+
+    Example:
+        >>> PIECES[parse_piece("x.\\nxx")]
+        '#./##'
     """
     if isinstance(piece, int | np.integer):
         if not 0 <= piece < len(PIECES):

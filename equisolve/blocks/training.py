@@ -19,19 +19,23 @@ VALIDATION_SEED = 1 << 64
 
 
 class BlocksTask(Task):
-    """Temporal differences on a game in which each piece is placed before the next is seen.
+    """Trains a board evaluator by temporal-difference learning from self-play.
 
-    That game ends often, so it teaches much more than the real one. A board's risk is the share of pieces
-    that do not fit, plus the discounted risk of the best board after one that does. Each update moves every
-    game on by a piece, and trains on recent boards. Checkpoints hold the first process's games and boards.
+    It plays a simplified game, in which each piece is placed before the next is seen. That game ends often,
+    so it gives much more training signal than the real one. A board's target risk is the share of pieces that
+    do not fit, plus the discounted risk of the best board after a piece that does. Each update advances every
+    game by one piece, and trains on a replay buffer of recent boards. Checkpoints hold only the first
+    process's games and buffer.
 
     Args:
-        network: Maps features [batch, 460] to log-odds [batch]. By default `BoardEvaluator`.
-        games: Games played side by side, on each device.
-        memory: How many recent boards a batch is drawn from.
-        discount: For each piece.
-        validation_games: Validation plays this many games with the network alone.
-        batch_size: Boards in a batch, on each device.
+        network: Any module that maps features [batch, 460] to log-odds [batch]. By default, an
+            `equisolve.blocks.BoardEvaluator`.
+        games: The number of games played side by side, on each device.
+        memory: The number of boards in the replay buffer.
+        discount: The discount factor for each piece placed.
+        validation_games: The number of games that validation plays, with the network and no search.
+        batch_size: The number of boards in a batch, on each device.
+        **kwargs: Any other arguments of `equisolve.training.Task`.
     """
 
     def __init__(
@@ -59,6 +63,7 @@ class BlocksTask(Task):
         self._seen, self._targets = np.zeros((2, 0), np.int64), np.zeros(0, np.float32)
 
     def loss_on(self, generator: torch.Generator) -> Tensor:
+        """Advance every game, and return the binary cross-entropy on boards that ``generator`` picks."""
         random = np.random.default_rng(generator.initial_seed())
         with evaluating(self.network):
             targets, following = look_ahead(self._boards, self._chances, self.discount, random)
@@ -74,6 +79,7 @@ class BlocksTask(Task):
         return torch.cat([risks(self.network, lows[i], highs[i]) for i in parts]).sigmoid().cpu().numpy()
 
     def evaluate(self) -> dict[str, float]:
+        """Play the fixed validation games, and return their mean score and number of rounds."""
         with evaluating(self.network):
             player, games = NetworkPlayer(self.network), range(self.validation_games)
             outcomes = [play(player, seed=VALIDATION_SEED, game=game, max_rounds=1000) for game in games]
@@ -82,15 +88,18 @@ class BlocksTask(Task):
         }
 
     def describe(self) -> dict[str, Any]:
+        """Return the description of the network that a model file stores."""
         return self.with_configured_arguments(describe_network(self.network, BLOCKS))
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """Add the games in progress and the replay buffer to Lightning's ``checkpoint``."""
         super().on_save_checkpoint(checkpoint)
         checkpoint["equisolve"]["carried"] = [
             torch.tensor(a) for a in (self._boards, self._seen, self._targets)
         ]
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """Restore the games and the replay buffer from ``checkpoint``, in the first process."""
         super().on_load_checkpoint(checkpoint)
         if self.global_rank == 0:
             self._boards, self._seen, self._targets = (
