@@ -1,4 +1,4 @@
-"""`equisolve maze`."""
+"""The ``equisolve maze`` commands."""
 
 from __future__ import annotations
 

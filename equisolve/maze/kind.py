@@ -1,4 +1,4 @@
-"""What mazes add to the library."""
+"""Registers the maze commands."""
 
 from equisolve.kinds import Kind
 

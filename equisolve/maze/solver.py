@@ -18,7 +18,15 @@ MAX_CELLS = 10_000_000  # over all the mazes of one call
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """``solution`` is arrows with spaces between them, and ``drawing`` is the maze that shows them."""
+    """The outcome of solving one maze.
+
+    Attributes:
+        status: "solved", or "invalid" if the maze cannot be read or has no path.
+        solution: The path, as the arrows ``>>``, ``vv``, ``<<`` and ``^^`` with spaces between them.
+        length: The number of steps in the path.
+        error: Why the maze is invalid.
+        drawing: The maze as text, with the path's arrows in its cells.
+    """
 
     status: Literal["solved", "invalid"]
     solution: str | None = None
@@ -30,14 +38,24 @@ class Result:
 def generate(
     count: int = 1, *, size: int | tuple[int, int] = 4, loops: int = 0, seed: int | None = None
 ) -> list[str]:
-    """Mazes of ``size`` cells a side, or of (rows, columns). A larger count extends a smaller.
+    """Generate random mazes by depth-first carving.
 
-    There is one path between any two cells, until ``loops`` further walls are taken out.
+    The start, marked ``**``, is the top left cell, and the goal is the bottom right one.
 
-    >>> print(*generate(size=(1, 3)))
-    +--+--+--+
-    |**      |
-    +--+--+--+
+    Args:
+        count: The number of mazes. With the same seed, a larger count begins with the same mazes.
+        size: The side length in cells, or a pair (rows, columns).
+        loops: The number of extra walls to remove. With 0 there is exactly one path between any two cells.
+        seed: The seed of the generator. By default, a random one.
+
+    Returns:
+        Each maze as a drawing in ASCII.
+
+    Example:
+        >>> print(*generate(size=(1, 3)))
+        +--+--+--+
+        |**      |
+        +--+--+--+
     """
     rows, columns = (size, size) if isinstance(size, int) else size
     if not (1 <= rows <= MAX_SIDE and 1 <= columns <= MAX_SIDE):
@@ -55,16 +73,29 @@ def generate(
 
 
 def solve(maze: str, *, method: Method = "bfs") -> Result:
-    """A path by breadth-first ("bfs") or depth-first ("dfs") search. A maze with none is "invalid".
+    """Find a path from a maze's top left cell to its bottom right one.
 
-    >>> solve("+--+--+/|**   |/+--+  +/|     |/+--+--+").solution
-    '>> vv'
+    Args:
+        maze: A drawing like those of `generate`, with line breaks or ``/`` between its rows.
+        method: "bfs" for breadth-first search, which finds a shortest path, or "dfs" for depth-first search.
+
+    Returns:
+        The `Result`. A maze that cannot be read or has no path gives the status "invalid".
+
+    Example:
+        >>> solve("+--+--+/|**   |/+--+  +/|     |/+--+--+").solution
+        '>> vv'
     """
     return _solver(method).solve(maze)
 
 
 def solve_file(path: PathLike, *, method: Method = "bfs") -> Iterator[Result]:
-    """One result for each maze in a file, in order. "-" is standard input."""
+    """Solve every maze in a file, and yield one `Result` for each, in order.
+
+    Args:
+        path: A text file of drawings, or "-" for standard input.
+        method: "bfs" for breadth-first search, or "dfs" for depth-first search.
+    """
     return _solver(method).solve_file(path)
 
 
@@ -103,7 +134,7 @@ def _solver(method: Method) -> BatchSolver[Walls]:
 
 
 def read_answer(walls: Walls, answer: str) -> list[str] | None:
-    """An answer's arrows, or None if it is malformed. Drawn arrows that do not form one path give none."""
+    """Return an answer's arrows, or None if it is malformed. A drawing with no single path gives []."""
     if "+" not in answer:
         return parse_arrows(answer)
     try:
@@ -117,7 +148,22 @@ def read_answer(walls: Walls, answer: str) -> list[str] | None:
 
 
 def judge(maze: str, answer: str) -> Literal["solved", "wrong", "malformed"]:
-    """Play out an answer, given as arrows or as a drawing. Any path that reaches the goal is right."""
+    """Check an answer by following it through the maze. Any path that ends at the goal is right.
+
+    Args:
+        maze: The maze's drawing.
+        answer: Arrows with spaces between them, or a drawing of the maze with the arrows in its cells.
+
+    Returns:
+        "solved", "wrong" if the path crosses a wall or ends elsewhere, or "malformed" if it cannot be read.
+
+    Raises:
+        InputError: If the maze cannot be read.
+
+    Example:
+        >>> [judge("+--+--+/|**   |/+--+--+", answer) for answer in (">>", "vv", "east")]
+        ['solved', 'wrong', 'malformed']
+    """
     return cast(
         Literal["solved", "wrong", "malformed"], MazeDomain().check(parse_maze(maze)[0], answer).status
     )

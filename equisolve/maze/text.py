@@ -27,7 +27,7 @@ _BY_SYMBOL = {arrow[0]: arrow for arrow in ARROWS}
 
 
 def to_text(walls: Walls, arrows: Sequence[str] = ()) -> str:
-    """The maze, with as much of a path as it allows."""
+    """Draw a maze, with the path's arrows up to the first wall in their way."""
     marks = dict(zip(walk(walls, arrows)[1:], arrows, strict=False)) | {START: "**"}
     return "\n".join(
         "".join(
