@@ -1,6 +1,6 @@
-"""Text archives in the format of Noever and Burdick (2021), one example on each line::
+"""Text archives in the format of Noever and Burdick (2021), one example on each line:
 
-<|startoftext|>[WP] problem [RESPONSE] answer<|endoftext|>
+``<|startoftext|>[WP] problem [RESPONSE] answer<|endoftext|>``
 """
 
 import re
@@ -22,7 +22,15 @@ _BODY = re.compile(rf"\s*{re.escape(PROMPT)}(.*?){re.escape(RESPONSE)}(.*)", re.
 
 
 class Example(NamedTuple):
-    """One that could not be read has an ``error``, which names its line."""
+    """A puzzle and its answer, as text for a language model.
+
+    Attributes:
+        problem: The puzzle in standard form, which is 54 facelets for a cube, 81 digits with 0 for a blank
+            for a Sudoku, or a maze's drawing with ``/`` between its rows.
+        answer: The moves, the full grid or the path that solves it.
+        error: Why an archive's example could not be read, with its line number. The other fields are then
+            empty.
+    """
 
     problem: str
     answer: str
@@ -30,13 +38,29 @@ class Example(NamedTuple):
 
 
 def write_archive(path: PathLike, examples: Iterable[tuple[str, str] | Example]) -> None:
-    """Write (problem, answer) pairs atomically. The rows of a maze are joined by "/"."""
+    """Write examples to a text archive, atomically.
+
+    Each example is a line of the form ``<|startoftext|>[WP] problem [RESPONSE] answer<|endoftext|>``. Line
+    breaks within one, as in a maze, become ``/``.
+
+    Args:
+        path: The file to write.
+        examples: The examples, each an `Example` or a pair (problem, answer).
+    """
     lines = (f"{START}{PROMPT} {example[0]} {RESPONSE} {example[1]}{END}" for example in examples)
     write_atomically(path, "".join("/".join(line.splitlines()) + "\n" for line in lines))
 
 
 def read_archive(path: PathLike, puzzle: PuzzleName) -> list[Example]:
-    """Every example in order, with its problem in standard form. One may span several lines."""
+    """Read a text archive in the format of `write_archive`. An example may span several lines.
+
+    Args:
+        path: The file to read.
+        puzzle: The kind of puzzle that it holds: "cube", "sudoku" or "maze".
+
+    Returns:
+        Every `Example` in order, with its problem in standard form. One that cannot be read has an ``error``.
+    """
     notation, examples = notation_of(puzzle), []
     for record in read_records(path, ArchiveLayout()):
         try:

@@ -22,15 +22,15 @@ if TYPE_CHECKING:
 
 
 class LanguageSolver:
-    """A trained language model's likeliest tokens. Each token counts as a node.
+    """A trained language model as a benchmark solver, with greedy decoding. Each token counts as a node.
 
     A problem longer than the context is an "error", and an answer that runs out of tokens is "malformed".
 
     Args:
         model: A model file or a run folder.
-        max_tokens: The longest answer. By default, three times the prompt.
-        device: Where to run.
-        batch_size: Problems answered together. They share their time equally.
+        max_tokens: The most tokens in an answer. By default, three times as many as in the prompt.
+        device: The device to run on: "cpu", "cuda", "cuda:N" or "auto".
+        batch_size: The number of problems answered together. Each is charged an equal share of the time.
     """
 
     def __init__(
@@ -45,19 +45,23 @@ class LanguageSolver:
         self.fingerprint = f"{weights_checksum(self._model)} {max_tokens}"
 
     def solve(self, problem: str) -> Answer:
+        """Generate an answer to one ``problem``."""
         return self.solve_batch([problem])[0]
 
     def solve_batch(self, problems: list[str]) -> list[Answer]:
+        """Generate an answer to each of ``problems``, in order."""
         replies = self._model.generate(problems, max_tokens=self.max_tokens)
         return [Answer(reply.answer, len(reply.tokens)) for reply in replies]
 
 
 class ArchiveSet(CaseSet):
-    """The problems of a text archive, judged as that puzzle's other sets are. Its answers are not used.
+    """A test set of the problems in a text archive. The archive's own answers are not used.
+
+    Answers are checked, measured and plotted as in the puzzle's other test sets.
 
     Args:
-        path: The archive.
-        puzzle: What it holds.
+        path: The archive file.
+        puzzle: The kind of puzzle that it holds: "cube", "sudoku" or "maze".
     """
 
     def __init__(self, path: str, puzzle: PuzzleName) -> None:

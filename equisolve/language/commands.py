@@ -1,4 +1,4 @@
-"""`equisolve language`."""
+"""The ``equisolve language`` commands."""
 
 from __future__ import annotations
 

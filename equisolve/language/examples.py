@@ -18,16 +18,30 @@ from equisolve.sudoku.generator import Difficulty
 
 
 class Examples:
-    """Base of the sources. An example's problem is in standard form."""
+    """The base class of sources of training examples. A subclass sets ``puzzle`` and implements `draw`.
+
+    Attributes:
+        puzzle: The kind of puzzle, which is "cube", "sudoku" or "maze".
+    """
 
     puzzle: PuzzleName
 
     def draw(self, count: int, seed: int, start: int = 0) -> list[Example]:
-        """The examples that follow the first ``start`` of a seed's stream."""
+        """Draw examples from an endless, repeatable stream.
+
+        Args:
+            count: The number of examples.
+            seed: The seed of the stream.
+            start: The position in the stream of the first example.
+        """
         raise NotImplementedError
 
     def validation(self, count: int) -> list[Example]:
-        """Fixed examples from a stream that no run's seed reaches."""
+        """Return fixed validation examples, drawn with a seed that no training run uses.
+
+        Args:
+            count: The number of examples.
+        """
         return self.draw(count, 1 << 64)
 
 
@@ -36,12 +50,14 @@ def _seed(seed: int, start: int) -> int:
 
 
 class Archive(Examples):
-    """An archive's examples, in a new order on each pass. Unreadable ones are reported and left out.
+    """The examples of a text archive, shuffled anew for each epoch.
+
+    Examples that cannot be read are reported and left out.
 
     Args:
-        path: The archive.
-        puzzle: What it holds.
-        held_out: Its last examples, which only validation sees.
+        path: The archive file, in the format of `write_archive`.
+        puzzle: The kind of puzzle that it holds: "cube", "sudoku" or "maze".
+        held_out: The number of examples at the end of the file that are kept for validation.
     """
 
     def __init__(self, path: str, puzzle: PuzzleName, held_out: int = 32) -> None:
@@ -66,16 +82,23 @@ class Archive(Examples):
         return [self._examples[index] for index in order[start % size :][:count]]
 
     def validation(self, count: int) -> list[Example]:
+        """Return held-out examples.
+
+        Args:
+            count: The most examples to return.
+        """
         return self._examples[-self.held_out :][:count]
 
 
 @dataclass
 class CubeExamples(Examples):
-    """States of non-cancelling walks, each with the walk undone as its answer.
+    """Scrambled cubes, each with the inverse of its scramble as the answer.
+
+    Scrambles are random walks whose moves do not cancel.
 
     Args:
-        length: Moves in each walk. Every depth up to it is as likely.
-        metric: Whether a half turn is one move.
+        length: The most moves in a scramble. Every length from 1 up to it is equally frequent.
+        metric: "htm" to count a half turn as one move, or "qtm" for quarter turns only.
     """
 
     puzzle = "cube"
@@ -99,11 +122,11 @@ class CubeExamples(Examples):
 
 @dataclass
 class SudokuExamples(Examples):
-    """Puzzles from `equisolve.sudoku.generate`, with their solutions.
+    """Puzzles from `equisolve.sudoku.generate`, each with its solution as the answer.
 
     Args:
-        difficulty: The paper's are "easy".
-        clues: Exactly this many clues.
+        difficulty: "easy", "minimal" or "hard". Those of Noever and Burdick's paper are easy.
+        clues: The exact number of clues in each puzzle.
     """
 
     puzzle = "sudoku"
@@ -120,13 +143,18 @@ class SudokuExamples(Examples):
 
 @dataclass
 class MazeExamples(Examples):
-    """Mazes from `equisolve.maze.generate`, solved by search. Small mazes are few, so they repeat.
+    """Mazes from `equisolve.maze.generate`, solved by search. There are few small mazes, so those repeat.
 
     Args:
-        sizes: Cells a side, taken in turn.
-        loops: Further walls taken out of each.
-        method: The search that gives the answers.
-        drawn: The answer is the whole maze again with its path, as in the paper, and not the arrows alone.
+        sizes: The side lengths in cells, which are used in turn.
+        loops: The number of extra walls removed from each maze, each of which makes a loop.
+        method: The search that finds the answers, "bfs" for breadth-first or "dfs" for depth-first.
+        drawn: Answer with the whole maze and its path, as Noever and Burdick do, rather than the arrows
+            alone.
+
+    Example:
+        >>> MazeExamples(sizes=[2], drawn=False).draw(1, seed=0)[0].answer in (">> vv", "vv >>")
+        True
     """
 
     puzzle = "maze"

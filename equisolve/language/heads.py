@@ -1,4 +1,4 @@
-"""Where each head looks while it writes an answer, drawn over the puzzle."""
+"""The attention that each head pays to the puzzle while the model writes its answer."""
 
 from pathlib import Path
 
@@ -16,10 +16,19 @@ _MAX_LABELLED = 24  # panels; with more, the symbols would be too small to read
 
 
 def attention(model: LanguageModel, problem: str, reply: Reply) -> np.ndarray:
-    """[layers, heads, the reply's tokens, the problem's symbols]: the attention paid as each token is chosen.
+    """Compute the attention that each head pays to the puzzle's symbols as each token is generated.
 
-    A token that spans several symbols shares its attention among them. What goes to the markers and to the
-    answer so far is left out, so a row sums to less than 1.
+    A symbol is one facelet, cell or piece of wall. A token that spans several symbols shares its attention
+    equally among them. Attention to the prompt's markers and to the answer so far is left out, so a row sums
+    to less than 1.
+
+    Args:
+        model: The language model.
+        problem: The puzzle, as text.
+        reply: The model's reply to it, from `LanguageModel.generate`.
+
+    Returns:
+        An array [layers, heads, reply tokens, problem symbols].
     """
     problem = model.notation.standard(problem)
     prompt = model.backend.tokenizer.encode(model.prompt_text(problem), add_special_tokens=False)
@@ -45,7 +54,15 @@ def attention(model: LanguageModel, problem: str, reply: Reply) -> np.ndarray:
 def draw_attention(
     path: PathLike, model: LanguageModel, problem: str, reply: Reply, *, token: int | None = None
 ) -> None:
-    """A panel for each layer and head: for one token of the reply, counted from 0, or the mean over all."""
+    """Draw the `attention` over the puzzle to an image file, with a panel for each layer and head.
+
+    Args:
+        path: The file to write, ending in .png, .svg, .pdf or .jpg.
+        model: The language model.
+        problem: The puzzle, as text.
+        reply: The model's reply to it, from `LanguageModel.generate`.
+        token: The index of the reply's token to draw. By default, the mean over all tokens is drawn.
+    """
     check_image_path(Path(path))
     if token is not None and not 0 <= token < len(reply.tokens):
         raise InputError(f"the reply has tokens 0 to {len(reply.tokens) - 1}, and no token {token}")

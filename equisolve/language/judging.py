@@ -1,4 +1,4 @@
-"""Classing an answer by playing it out. The label is never looked at."""
+"""Checking an answer against the puzzle's rules, rather than against a reference answer."""
 
 from typing import Literal
 
@@ -6,10 +6,22 @@ from equisolve.language.notations import PuzzleName, notation_of
 
 
 def judge(puzzle: PuzzleName, problem: str, answer: str) -> Literal["solved", "wrong", "malformed"]:
-    """Any moves that solve the cube, any valid completion and any path to the goal are right.
+    """Check an answer against the puzzle's rules.
 
-    >>> [judge("cube", "R2", answer) for answer in ("R R", "R", "R x")]
-    ['solved', 'wrong', 'malformed']
+    Any moves that solve the cube, any valid completion of the Sudoku and any path to the maze's goal are
+    right.
+
+    Args:
+        puzzle: The kind of puzzle: "cube", "sudoku" or "maze".
+        problem: The puzzle, as text.
+        answer: The answer to check.
+
+    Returns:
+        "solved", "wrong", or "malformed" if the answer cannot be read.
+
+    Example:
+        >>> [judge("cube", "R2", answer) for answer in ("R R", "R", "R x")]
+        ['solved', 'wrong', 'malformed']
     """
     notation = notation_of(puzzle)
     status = notation.domain.check(notation.domain.read(notation.standard(problem)), answer).status

@@ -1,4 +1,4 @@
-"""What language models add to the library."""
+"""Registers the commands and the training task of language models."""
 
 from equisolve.kinds import Kind
 

@@ -29,14 +29,27 @@ class Encoded(NamedTuple):
 
 
 class Reply(NamedTuple):
-    """An answer, not yet checked, and the tokens that were generated for it."""
+    """What a language model wrote for one problem.
+
+    Attributes:
+        answer: The answer as text, not yet checked by `judge`. It ends in "…" if the model ran out of tokens.
+        tokens: The ids of the generated tokens, including any end-of-text token.
+    """
 
     answer: str
     tokens: list[int]
 
 
 class LanguageModel(nn.Module):
-    """Build one with `from_pretrained`, `from_scratch` or `load`."""
+    """A causal language model with its tokenizer, which reads a puzzle as text and writes an answer.
+
+    Build one with `from_pretrained`, `from_scratch` or `load`. It needs the ``transformers`` package.
+
+    Args:
+        backend: The Hugging Face model, its tokenizer and its end-of-text token.
+        puzzle: The kind of puzzle: "cube", "sudoku" or "maze".
+        spaced: Put a space before each symbol, such as a cell or a move, so that no token spans two.
+    """
 
     def __init__(self, backend: backends.Backend, puzzle: PuzzleName, *, spaced: bool = True) -> None:
         super().__init__()
@@ -47,9 +60,12 @@ class LanguageModel(nn.Module):
 
     @classmethod
     def from_pretrained(cls, name: str, puzzle: PuzzleName, *, spaced: bool = True) -> LanguageModel:
-        """Any causal model, by its name on the hub or its folder.
+        """Load a pretrained causal model from Hugging Face. No code that comes with it is run.
 
-        ``spaced`` puts a space before each symbol. Without it, a token may span several cells.
+        Args:
+            name: The model's name on the hub, or its folder.
+            puzzle: The kind of puzzle: "cube", "sudoku" or "maze".
+            spaced: Put a space before each symbol. Without it, a token may span several cells.
         """
         return cls(backends.pretrained(name), puzzle, spaced=spaced)
 
@@ -57,12 +73,25 @@ class LanguageModel(nn.Module):
     def from_scratch(
         cls, puzzle: PuzzleName, *, layers: int = 4, heads: int = 4, width: int = 128, context: int = 512
     ) -> LanguageModel:
-        """A small GPT-2 with random weights, and one token for each symbol."""
+        """Build a small GPT-2 with random weights, and one token for each of the puzzle's symbols.
+
+        Args:
+            puzzle: The kind of puzzle: "cube", "sudoku" or "maze".
+            layers: The number of transformer layers.
+            heads: The number of attention heads in each layer. It must divide ``width``.
+            width: The size of the embeddings.
+            context: The most tokens in a prompt and its answer together.
+        """
         return cls(backends.untrained(notation_of(puzzle).vocabulary, layers, heads, width, context), puzzle)
 
     @classmethod
     def load(cls, source: PathLike, *, device: str | torch.device = "cpu") -> LanguageModel:
-        """A model file or run folder. It holds the tokenizer too, so nothing is downloaded."""
+        """Load a trained model. Its file holds the tokenizer too, so nothing is downloaded.
+
+        Args:
+            source: A model file or a run folder.
+            device: The device to load it on: "cpu", "cuda", "cuda:N" or "auto".
+        """
         state, record = read_model(source)
         if record["architecture"] != LANGUAGE_MODEL:
             raise InputError(f"{source} is not a language model")
@@ -79,22 +108,39 @@ class LanguageModel(nn.Module):
         return model.to(resolve_device(device)).eval()
 
     def describe(self) -> dict[str, Any]:
-        """The part of a model file's record that `load` depends on."""
+        """Return the description of the model and tokenizer that a model file stores for `load`."""
         stored = self.backend.describe() | {"puzzle": self.puzzle, "spaced": self.spaced}
         description = describe_network(self, Rules(f"{self.puzzle} text", "text"))
         return description | {"architecture": LANGUAGE_MODEL, "language": stored}
 
     def prompt_text(self, problem: str) -> str:
+        """Return the prompt that the model reads, which is the problem between the archive format's markers.
+
+        Args:
+            problem: The puzzle in standard form. See `Example`.
+        """
         return f"{START}{PROMPT} {self._written(problem)} {RESPONSE}"
 
     def encode(self, example: Example) -> Encoded:
+        """Tokenize an example for `forward`.
+
+        Args:
+            example: The problem, in standard form, and its answer.
+
+        Returns:
+            The token ids of the ``prompt``, and those of the ``response`` with its end-of-text token.
+        """
         return Encoded(
             self._tokens(self.prompt_text(example.problem)),
             [*self._tokens(f" {self._written(example.answer)}".rstrip()), self.backend.end],
         )
 
     def forward(self, examples: Sequence[Encoded]) -> Tensor:
-        """The mean cross-entropy of the responses' tokens. The prompts are read, and not predicted."""
+        """Return the mean cross-entropy of the responses' tokens. The prompts add nothing to the loss.
+
+        Args:
+            examples: A batch of examples from `encode`.
+        """
         length = max(len(prompt) + len(response) for prompt, response in examples)
         tokens = torch.full((len(examples), length), self.backend.end)  # padding at the end needs no mask
         targets = torch.full_like(tokens, -1)
@@ -110,9 +156,18 @@ class LanguageModel(nn.Module):
         return nn.functional.cross_entropy(logits, targets[:, -kept:].flatten().to(device), ignore_index=-1)
 
     def generate(self, problems: Sequence[str], *, max_tokens: int | None = None) -> list[Reply]:
-        """The likeliest token at each step, for all problems with prompts of one length at once.
+        """Answer problems by greedy decoding. Prompts of equal length are run as one batch.
 
-        An answer stops at ``max_tokens`` (by default three times its prompt), or at the end of the context.
+        Args:
+            problems: The puzzles, as text in any form that the library reads.
+            max_tokens: The most tokens in an answer. By default, three times as many as in its prompt. An
+                answer also stops at the end of the context.
+
+        Returns:
+            One `Reply` for each problem, in order.
+
+        Raises:
+            InputError: If a problem cannot be read, or its prompt fills the context.
         """
         if max_tokens is not None and max_tokens < 1:
             raise InputError(f"max_tokens must be at least 1, not {max_tokens}")

@@ -18,7 +18,17 @@ _ACROSS, _MAX_PANELS = 5, 30
 
 
 def draw_steps(path: PathLike, puzzle: PuzzleName, problem: str, answer: str) -> None:
-    """A cube after each move, a Sudoku after each row or a maze after each arrow, up to any nonsense."""
+    """Draw an answer step by step to an image file.
+
+    A cube is shown after each move, a Sudoku after each row, and a maze after each arrow. The drawing stops
+    at the first symbol that cannot be played, and long answers are shortened.
+
+    Args:
+        path: The file to write, ending in .png, .svg, .pdf or .jpg.
+        puzzle: The kind of puzzle: "cube", "sudoku" or "maze".
+        problem: The puzzle, as text.
+        answer: The answer, right or wrong.
+    """
     check_image_path(Path(path))
     notation = notation_of(puzzle)
     problem = notation.standard(problem)

@@ -14,22 +14,24 @@ from equisolve.training.task import Task
 
 
 class LanguageTask(Task):
-    """Fine-tunes a pretrained model, or trains a small GPT-2 from scratch, with the loss on the responses.
+    """Fine-tunes a pretrained language model, or trains a small GPT-2 from scratch, to answer puzzles.
 
-    An example longer than the model's context is never cut. It is left out, and counted in ``too_long``.
+    The loss covers the answers' tokens only. An example longer than the model's context is left out rather
+    than truncated, and is counted in ``too_long``.
 
     Args:
-        examples: An `Archive`, or a generator of examples.
-        pretrained: A causal model's name on the Hugging Face hub, or its folder. Unset, training starts from
-            scratch, with one token for each symbol and the next four sizes.
-        layers: Of a model from scratch.
-        heads: The same.
-        width: The same.
-        context: The same, in tokens.
+        examples: The source of examples, such as an `equisolve.language.Archive`.
+        pretrained: A causal model's name on the Hugging Face hub, or its folder. By default a GPT-2 is
+            trained from scratch, with one token for each symbol.
+        layers: The number of transformer layers in a model from scratch.
+        heads: The number of attention heads in each layer of a model from scratch.
+        width: The size of the embeddings in a model from scratch.
+        context: The context length of a model from scratch, in tokens.
         spaced: Give a pretrained model a space before each symbol, so that no token spans two cells.
-        dropout: Replaces the model's own. Short runs do not need any.
-        validation_examples: How many examples validation answers.
-        batch_size: Examples in a batch, on each device.
+        dropout: The dropout probability, which replaces the model's own. Short runs do not need any.
+        validation_examples: The number of examples that validation answers.
+        batch_size: The number of examples in a batch, on each device.
+        **kwargs: Any other arguments of `equisolve.training.Task`.
     """
 
     network: LanguageModel
@@ -75,6 +77,7 @@ class LanguageTask(Task):
         return encoded if len(encoded.prompt) + len(encoded.response) <= self.network.context else None
 
     def loss_on(self, generator: torch.Generator) -> Tensor:
+        """Return the loss on the next batch. The run's seed picks it, so ``generator`` is not used."""
         start = self.samples - self.batch_size * (self.trainer.world_size - self.global_rank)
         examples = self.examples.draw(self.batch_size, self.seed, start)
         batch = list(filter(None, map(self._fits, examples)))
@@ -86,6 +89,7 @@ class LanguageTask(Task):
         return self.network(batch)
 
     def evaluate(self) -> dict[str, float]:
+        """Return the validation loss, the shares of solved and malformed answers, and ``too_long``."""
         encoded = list(map(self.network.encode, self._validation))
         longest, verdicts, total = max(len(response) for _, response in encoded), [], 0.0
         for first in range(0, len(encoded), self.batch_size):
@@ -105,8 +109,10 @@ class LanguageTask(Task):
         }
 
     def describe(self) -> dict[str, Any]:
+        """Return the description of the model and tokenizer that a model file stores."""
         return self.network.describe() | {"too_long": self.too_long}
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """Restore the run's counters, including ``too_long``, from Lightning's ``checkpoint``."""
         super().on_load_checkpoint(checkpoint)
         self.too_long = checkpoint["equisolve"]["record"]["too_long"]
