@@ -1,4 +1,4 @@
-"""Uniqueness and minimal clues for any puzzle that Z3 can state. It needs the `z3` extra."""
+"""Uniqueness checks and minimal clues for any puzzle written as Z3 constraints. Needs the ``z3`` extra."""
 
 from equisolve.constraints.examples import futoshiki_puzzle, sudoku_puzzle
 from equisolve.constraints.puzzle import ConstraintPuzzle, MinimalClues, Uniqueness

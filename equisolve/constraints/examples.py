@@ -14,7 +14,13 @@ MAX_SIDE = 15
 
 
 def sudoku_puzzle(puzzle: Puzzle) -> ConstraintPuzzle:
-    """Each digit of a puzzle or of a full grid is a clue."""
+    """Express a Sudoku as a `ConstraintPuzzle`, with one clue for each given digit.
+
+    A cell's variable and its clue are both named by row and column, as in "r2c3".
+
+    Args:
+        puzzle: A puzzle or a full grid, as text or as an array [81] or [9, 9] with 0 for a blank.
+    """
     if (line := (read := count(puzzle, limit=1)).puzzle) is None:
         raise InputError(str(read.error))
     cells = [import_z3().BitVec(cell_name(cell), 4) for cell in range(81)]
@@ -23,7 +29,19 @@ def sudoku_puzzle(puzzle: Puzzle) -> ConstraintPuzzle:
 
 
 def futoshiki_puzzle(square: Sequence[Sequence[int]]) -> ConstraintPuzzle:
-    """A Latin square of 1 to n. Its clues are every digit, and every sign between neighbours: "r1c1<r1c2"."""
+    """Express a Futoshiki as a `ConstraintPuzzle`, with every possible clue of a given solution.
+
+    Futoshiki asks for a Latin square, given some digits and some inequalities between adjacent cells. A
+    digit's clue is named like "r1c1", and an inequality's like "r1c1<r1c2".
+
+    Args:
+        square: The solution, an array [n, n] with each of 1 to n once in every row and column. n is at most
+            15.
+
+    Example:
+        >>> futoshiki_puzzle([[1, 2], [2, 1]]).check(["r1c1<r1c2"]).status  # doctest: +SKIP
+        'unique'
+    """
     side = len(square)
     if not 1 <= side <= MAX_SIDE:
         raise InputError(f"a Futoshiki has 1 to {MAX_SIDE} rows, not {side}")
@@ -44,6 +62,6 @@ def futoshiki_puzzle(square: Sequence[Sequence[int]]) -> ConstraintPuzzle:
 
 
 def _each_once(cells: Sequence[Any]) -> list[Any]:
-    """`Distinct` adds nothing to the rest, but with both Z3 sees singles of either kind without searching."""
+    """Require each digit once. ``Distinct`` is redundant, but lets Z3 find singles without search."""
     z3 = import_z3()
     return [z3.Distinct(*cells), *(z3.Or([cell == d + 1 for cell in cells]) for d in range(len(cells)))]

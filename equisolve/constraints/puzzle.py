@@ -16,9 +16,13 @@ Solution = dict[str, Any]
 
 @dataclass(frozen=True)
 class Uniqueness:
-    """``solution``, and ``other`` for "multiple", map the variables' names to values.
+    """Whether a puzzle has exactly one solution, as `ConstraintPuzzle.check` reports it.
 
-    "unknown" means that Z3 ran out of time or gave up, as ``reason`` says.
+    Attributes:
+        status: "unique", "multiple", "none", or "unknown" if Z3 ran out of time or gave up.
+        solution: A solution, if one was found, as a dict from the variables' names to their values.
+        other: A second solution, if the status is "multiple".
+        reason: Why the status is "unknown".
     """
 
     status: Literal["unique", "multiple", "none", "unknown"]
@@ -29,10 +33,15 @@ class Uniqueness:
 
 @dataclass(frozen=True)
 class MinimalClues:
-    """The names of clues that are proven to have one solution, or None if even all of them are not.
+    """The clues that `ConstraintPuzzle.minimize` kept.
 
-    "minimal" means that no one of them can go, not that no smaller set exists. With "unknown", Z3 left that
-    open, as ``reason`` says. "multiple" and "none" describe the puzzle with all its clues.
+    Attributes:
+        status: "minimal" if no kept clue can be removed, though a smaller set may exist. "unknown" if Z3 left
+            that open. "multiple" or "none" if the puzzle has that many solutions with all of its clues.
+        clues: The names of the kept clues, which are proven to have exactly one solution. None if that could
+            not be proven even with all clues.
+        solution: A solution, if one was found, as a dict from the variables' names to their values.
+        reason: Why the status is "unknown".
     """
 
     status: Literal["minimal", "multiple", "none", "unknown"]
@@ -42,12 +51,21 @@ class MinimalClues:
 
 
 class ConstraintPuzzle:
-    """Two solutions differ if any of ``variables`` does. Other variables in the rules are only helpers.
+    """A puzzle written for the Z3 solver, as rules that always hold and clues that may be removed.
 
     Args:
-        variables: Z3 variables, or any terms.
-        rules: Z3 constraints.
-        clues: Z3 constraints by name. Those of a sequence are named by their place, from 0.
+        variables: The Z3 variables or terms that make up a solution. Two solutions differ if any of these
+            does. Other variables in the rules are auxiliary.
+        rules: The Z3 constraints that always hold.
+        clues: The removable Z3 constraints, by name. Those in a sequence are named by their index.
+
+    Example:
+        >>> import z3  # doctest: +SKIP
+        >>> x = z3.Int("x")  # doctest: +SKIP
+        >>> clues = {"positive": x > 0, "small": x < 9}  # doctest: +SKIP
+        >>> puzzle = ConstraintPuzzle([x], [x * x == 4], clues)  # doctest: +SKIP
+        >>> puzzle.check().solution, puzzle.minimize().clues  # doctest: +SKIP
+        ({'x': 2}, ('positive',))
     """
 
     def __init__(
@@ -62,14 +80,26 @@ class ConstraintPuzzle:
         self.clues = {name: self._constraint(clue, f"clue {name!r}") for name, clue in named.items()}
 
     def check(self, keep: Iterable[Hashable] | None = None, *, seconds: float = 60.0) -> Uniqueness:
-        """Whether the named clues, by default all, have exactly one solution."""
+        """Find out whether the puzzle has exactly one solution.
+
+        Args:
+            keep: The names of the clues to use. By default, all of them.
+            seconds: The time limit, after which the status is "unknown".
+        """
         names = list(self.clues if keep is None else keep)
         if unknown := [name for name in names if name not in self.clues]:
             raise InputError(f"the puzzle has no clue named {unknown[0]!r}")
         return _Questions(self, seconds).uniqueness(names)
 
     def minimize(self, *, seconds: float = 60.0, seed: int = 0, progress: bool = False) -> MinimalClues:
-        """Drop clues in a random order. At the end of its time, or on Ctrl-C, it returns those left."""
+        """Remove clues in a random order, keeping each one without which the solution is not unique.
+
+        Args:
+            seconds: The time limit. When it is reached, or on Ctrl-C, the clues left so far are returned with
+                the status "unknown".
+            seed: The seed of the order.
+            progress: Show a progress bar.
+        """
         questions, kept = _Questions(self, seconds), list(self.clues)
         whole, reason = questions.uniqueness(kept), None
         if whole.status != "unique":
@@ -98,7 +128,7 @@ class ConstraintPuzzle:
 
 
 class _Questions:
-    """One solver and one deadline. Each clue has a switch, so what Z3 learns serves the next question."""
+    """An incremental Z3 solver with a deadline. Clues are assumptions, so Z3 reuses what it learns."""
 
     def __init__(self, puzzle: ConstraintPuzzle, seconds: float) -> None:
         if not 0 <= seconds <= MAX_SECONDS:
@@ -120,7 +150,7 @@ class _Questions:
         return answer
 
     def uniqueness(self, names: Sequence[Hashable]) -> Uniqueness:
-        """It also bars the first solution, so that from here on "unsat" means unique."""
+        """Check uniqueness, and exclude the first solution, so that from here on "unsat" means unique."""
         if (answer := self.ask(names)) != "sat":
             return Uniqueness("none") if answer == "unsat" else Uniqueness("unknown", reason=self.reason)
         values = self._values()
