@@ -76,6 +76,13 @@ class Archive(Examples):
         return [example for example in examples if not example.error]
 
     def draw(self, count: int, seed: int, start: int = 0) -> list[Example]:
+        """Draw examples from the shuffled epochs, without the held-out ones.
+
+        Args:
+            count: The number of examples.
+            seed: The seed of the stream.
+            start: The position in the stream of the first example.
+        """
         size = len(self._examples) - self.held_out
         passes = range(start // size, (start + count) // size + 1)
         order = np.concatenate([np.random.default_rng([seed, number]).permutation(size) for number in passes])
@@ -106,6 +113,13 @@ class CubeExamples(Examples):
     metric: Metric = "htm"
 
     def draw(self, count: int, seed: int, start: int = 0) -> list[Example]:
+        """Generate scrambled cubes with their answers.
+
+        Args:
+            count: The number of examples.
+            seed: The seed of the scrambles, together with ``start``.
+            start: The number of examples drawn before these.
+        """
         rules, generator = shared_cube(self.metric), seeded_generator(_seed(seed, start))
         batch = NonCancellingWalks(self.length)(rules, count * self.length, generator)
         states, moves = batch.states.numpy(), batch.moves.tolist()
@@ -134,6 +148,13 @@ class SudokuExamples(Examples):
     clues: int | None = None
 
     def draw(self, count: int, seed: int, start: int = 0) -> list[Example]:
+        """Generate puzzles with their solutions.
+
+        Args:
+            count: The number of examples.
+            seed: The seed of the stream.
+            start: The position in the stream of the first example.
+        """
         made = sudoku.generate(count, difficulty=self.difficulty, clues=self.clues, seed=seed, start=start)
         return [
             Example(sudoku.to_line(puzzle).replace(".", "0"), sudoku.to_line(solution))
@@ -164,6 +185,13 @@ class MazeExamples(Examples):
     drawn: bool = True
 
     def draw(self, count: int, seed: int, start: int = 0) -> list[Example]:
+        """Generate mazes with their paths.
+
+        Args:
+            count: The number of examples.
+            seed: The seed of the stream.
+            start: The position in the stream of the first example.
+        """
         if not self.sizes:
             raise InputError("mazes need at least one size")
         examples = []
