@@ -1,4 +1,4 @@
-"""Looking inside a network: hooks for any, and for a policy, tools that say what each neuron does."""
+"""Interpretability tools, with hooks for any network, and probes and ablations for policy networks."""
 
 from equisolve.exports import lazy_exports
 

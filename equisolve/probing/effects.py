@@ -18,20 +18,28 @@ SCRAMBLES = range(7, 15)  # from what any trained network solves to what the bes
 
 
 class Performance(NamedTuple):
-    """Cross-entropy on random walks, and the share of scrambles of 7–14 moves that greedy rollout solves."""
+    """How well a network does on the fixed cases of an `Ablations`.
+
+    Attributes:
+        loss: The policy's cross-entropy on states of random walks.
+        solve_rate: The share of scrambles of 7 to 14 moves that greedy play solves within 16 moves.
+    """
 
     loss: float
     solve_rate: float
 
 
 class Ablations:
-    """Fixed cases, on which a feature is replaced by its mean. Zero would be far from normal for some.
+    """Measures what a network loses when a feature is replaced by its mean activation.
+
+    The mean is used because zero is far outside the normal range of some features. Every measurement uses the
+    same states and scrambles.
 
     Args:
-        subject: The network.
-        states: States of random walks, for the loss and the means.
-        scrambles: Scrambles to solve.
-        seed: Picks both.
+        subject: The network under study.
+        states: The number of random-walk states on which the loss and the means are computed.
+        scrambles: The number of scrambles on which the solve rate is measured.
+        seed: The seed of both.
     """
 
     def __init__(self, subject: Subject, *, states: int = 1040, scrambles: int = 100, seed: int = 0) -> None:
@@ -47,7 +55,12 @@ class Ablations:
         self.means = {name: torch.stack([part[name] for part in parts]).sum(0) / states for name in parts[0]}
 
     def performance(self, without: tuple[str, int] | None = None) -> Performance:
-        """With all the units of one feature at their mean, or with the network whole."""
+        """Measure the loss and the greedy solve rate, with one feature ablated or with none.
+
+        Args:
+            without: A `Feature`, or a pair (point, channel), whose units are all set to their mean. By
+                default the network is left intact.
+        """
         subject = self.subject
         with self._silenced(subject.check([without])[0], slice(None)) if without else nullcontext():
             loss = torch.nn.functional.nll_loss(self._policy(self._batch.states), self._batch.moves)
@@ -60,7 +73,15 @@ class Ablations:
         return Performance(loss.item(), solved.sum().item() / len(solved))
 
     def move_effects(self, feature: tuple[str, int], states: np.ndarray) -> np.ndarray:
-        """[states, moves]: how much unit 0 adds to each move's logit, against the mean over the moves."""
+        """Measure which moves a feature promotes, by ablating only its unit 0.
+
+        Args:
+            feature: A `Feature`, or a pair (point, channel).
+            states: The states to measure on, as an array [n, pieces].
+
+        Returns:
+            An array [n, moves] of how much the unit adds to each move's logit, centred over the moves.
+        """
         inputs = torch.from_numpy(self.subject.puzzle.check_states(states))
         with self._silenced(self.subject.check([feature])[0], slice(1)):
             without = self._policy(inputs)

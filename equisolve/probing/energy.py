@@ -10,11 +10,19 @@ from equisolve.symmetry import fourier_basis
 
 
 def irrep_energy(subject: Subject, states: np.ndarray) -> dict[str, dict[str, float]]:
-    """For each probe point, each irrep's share of the activations' variance about their channel's mean.
+    """Split each layer's variance among the irreducible representations (irreps) of the network's group.
 
-    A share does not depend on the basis. Independent units would give an irrep of dimension d the share
-    d²/|G|, which is under the key "white noise". An octahedral group's irreps have Mulliken's names,
-    and A1g is the invariant one. Others are numbered from the invariant one, 0.
+    The variance is that of the activations about their channel's mean, and its split does not depend on the
+    basis. The irreps of an octahedral group have their Mulliken symbols, in which A1g is the invariant one.
+    Those of other groups are numbered from 0, the invariant one.
+
+    Args:
+        subject: The network under study.
+        states: The states to measure on, as an array [n, pieces].
+
+    Returns:
+        For each probe point, a dict from each irrep's name to its share of the variance. The extra key "white
+        noise" has the shares that independent units would give, ``d² / |G|`` for dimension d.
     """
     basis = fourier_basis(subject.symmetry.group)
     matrix, ends = (

@@ -16,13 +16,17 @@ _ACTIVATIONS = (nn.ReLU, nn.LeakyReLU, nn.GELU, nn.SiLU, nn.ELU, nn.Mish, nn.Tan
 
 
 def probe_points(network: nn.Module) -> list[str]:
-    """The names of a network's hidden layers, from input to output.
+    """List a network's probe points, which are the names of the submodules that give its hidden layers.
 
-    They are its attribute ``probe_points``. Without one they are its activation modules, or else its linear
-    layers but the last. Hooks also take the name of any other submodule.
+    They are the network's attribute ``probe_points``, if it has one. Otherwise they are its activation
+    modules, or failing that all of its linear layers but the last. Hooks also accept any other submodule.
 
-    >>> probe_points(nn.Sequential(nn.Linear(2, 3), nn.ReLU(), nn.Linear(3, 1)))
-    ['1']
+    Args:
+        network: Any torch module.
+
+    Example:
+        >>> probe_points(nn.Sequential(nn.Linear(2, 3), nn.ReLU(), nn.Linear(3, 1)))
+        ['1']
     """
     if (named := getattr(network, "probe_points", None)) is not None:
         return list(named)
@@ -33,7 +37,20 @@ def probe_points(network: nn.Module) -> list[str]:
 
 @contextmanager
 def hook(network: nn.Module, point: str, edit: Edit) -> Iterator[None]:
-    """Call ``edit`` with each activation at a point. A tensor that it returns replaces the activation."""
+    """Read or change the activations at a probe point, within a ``with`` block.
+
+    Args:
+        network: Any torch module.
+        point: The name of one of its submodules. See `probe_points`.
+        edit: A function that is called with each output of that submodule. It returns a tensor of the same
+            shape to replace the output, or None to keep it.
+
+    Example:
+        >>> network = nn.Sequential(nn.Identity())
+        >>> with hook(network, "0", lambda activation: 2 * activation):
+        ...     network(torch.ones(1, 2))
+        tensor([[2., 2.]])
+    """
     try:
         module = network.get_submodule(point)
     except AttributeError:
@@ -55,10 +72,24 @@ def hook(network: nn.Module, point: str, edit: Edit) -> Iterator[None]:
 def run_with_cache(
     network: nn.Module, *inputs: Any, points: str | Iterable[str] | None = None, **options: Any
 ) -> tuple[Any, dict[str, Tensor]]:
-    """The network's output, and copies of its activations by name, after any hooks that are in force.
+    """Run a network, and record its activations at the probe points.
 
-    Activations are batch-first, with channels last. A point that is passed several times, as in a recurrent
-    network, gains an axis after the batch.
+    Args:
+        network: Any torch module.
+        *inputs: The network's positional arguments.
+        points: The probe point or points to record. By default, all of `probe_points`.
+        **options: The network's keyword arguments.
+
+    Returns:
+        The network's output, and a dict from each point to a copy of its activations after any active hooks.
+        In the library's networks these are [batch, ..., channels]. A point that is reached several times, as
+        in a recurrent network, gives [batch, calls, ..., channels].
+
+    Example:
+        >>> network = nn.Sequential(nn.Linear(2, 3), nn.ReLU(), nn.Linear(3, 1))
+        >>> output, cache = run_with_cache(network, torch.ones(5, 2))
+        >>> cache["1"].shape
+        torch.Size([5, 3])
     """
     names = probe_points(network) if points is None else [points] if isinstance(points, str) else points
     seen: dict[str, list[Tensor]] = {name: [] for name in names}
@@ -76,9 +107,14 @@ def run_with_cache(
 def patch(
     network: nn.Module, point: str, values: Tensor | float, channels: Channels = slice(None)
 ) -> AbstractContextManager[None]:
-    """Within the block, some channels at a point are replaced.
+    """Replace some channels of the activations at a probe point, within a ``with`` block.
 
-    ``values`` broadcasts to the whole activation: another input's, say, or a mean for each channel.
+    Args:
+        network: Any torch module.
+        point: The name of one of its submodules. See `probe_points`.
+        values: The replacement, which must broadcast to the whole activation [batch, ..., channels]. It may
+            be another input's activations, a mean for each channel, or one number.
+        channels: The channels to replace, as an index, a list or a slice of the last axis. By default, all.
     """
 
     def edit(activation: Tensor) -> Tensor:
@@ -99,12 +135,18 @@ def patch(
 
 
 def ablate(network: nn.Module, point: str, channels: Channels = slice(None)) -> AbstractContextManager[None]:
-    """Within the block, some channels at a point are zero. For their mean instead, use `patch`.
+    """Set some channels at a probe point to zero, within a ``with`` block. For their mean, use `patch`.
 
-    >>> network = nn.Sequential(nn.Identity())
-    >>> with ablate(network, "0", [1]):
-    ...     network(torch.ones(1, 3))
-    tensor([[1., 0., 1.]])
+    Args:
+        network: Any torch module.
+        point: The name of one of its submodules. See `probe_points`.
+        channels: The channels to zero, as an index, a list or a slice of the last axis. By default, all.
+
+    Example:
+        >>> network = nn.Sequential(nn.Identity())
+        >>> with ablate(network, "0", [1]):
+        ...     network(torch.ones(1, 3))
+        tensor([[1., 0., 1.]])
     """
     return patch(network, point, 0.0, channels)
 

@@ -25,10 +25,17 @@ Quantity = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 @dataclass(frozen=True)
 class ProbeScore:
-    """R² on states that the fit never saw, from the "trained" or "untrained" network or the raw "input".
+    """How well a linear probe predicts one quantity from one layer, on held-out states.
 
-    Every quantity goes with the depth, so ``within_depth`` is the squared correlation of prediction and
-    truth among states of one depth. A score is None where the quantity does not vary.
+    Attributes:
+        source: What the probe reads, which is the "trained" network, an "untrained" copy, or the raw "input".
+        point: The probe point, or "input".
+        quantity: The name of the predicted quantity.
+        r2: The coefficient of determination R², or None if the quantity does not vary.
+        within_depth: The squared correlation of prediction and truth, after subtracting their means at each
+            scramble depth. It discounts a probe that only reads the depth. None if the quantity does not vary
+            within a depth.
+        held_out: The number of states that were scored.
     """
 
     source: str
@@ -47,10 +54,24 @@ def linear_probes(
     seed: int = 0,
     progress: bool = False,
 ) -> list[ProbeScore]:
-    """Fit ridge regressions on random walks from depth 4. "distance" is the depth, an upper bound.
+    """Measure how well quantities of a state can be read linearly from each layer.
 
-    A further quarter as many states, less any that were seen before, pick each penalty, and another quarter
-    give the scores. Of a layer with more than 5,000 units, a random 5,000 are read.
+    Ridge regressions are fitted to the trained network's activations and to two controls, an untrained copy
+    and the raw input. The states come from random walks, at depths of 4 and more. Of a layer with more than
+    5,000 units, a random 5,000 are read.
+
+    Args:
+        subject: The network under study.
+        states: The number of states drawn for fitting. A further quarter as many choose the ridge penalty,
+            and another quarter give the scores. No state is in two of these sets.
+        quantities: The targets by name, each a function from states [n, pieces] and depths [n] to numbers
+            [n]. By default they are "distance", which is the walk's depth and so an upper bound, and the
+            puzzle's own quantities or else its number of solved pieces.
+        seed: The seed of the states and of the untrained copy.
+        progress: Show a progress bar.
+
+    Returns:
+        One `ProbeScore` for each source, probe point and quantity.
     """
     if states < MIN_STATES:
         raise InputError(f"linear probes need at least {MIN_STATES} states, not {states}")
@@ -84,7 +105,14 @@ def linear_probes(
 
 
 def untrained_copy(network: nn.Module, seed: int = 0) -> nn.Module:
-    """A copy with fresh weights. Those of a module with no ``reset_parameters`` are shuffled."""
+    """Copy a network and reinitialise its weights, as a control for probes.
+
+    The weights of a submodule that has no ``reset_parameters`` method are shuffled instead.
+
+    Args:
+        network: Any torch module. It is not changed.
+        seed: The seed of the new weights.
+    """
     fresh = copy.deepcopy(network)
     with torch.random.fork_rng(), torch.no_grad():
         torch.manual_seed(seed)

@@ -26,26 +26,41 @@ _STREAM = 1 << 40  # with three numbers, a seed that training never uses
 
 
 class Feature(NamedTuple):
-    """One channel at one probe point. Its units are one feature, seen from each side of the puzzle."""
+    """One channel at one probe point.
+
+    In an equivariant network a channel has one unit for each symmetry. Those units detect the same pattern in
+    different orientations of the puzzle, so they count as one feature.
+
+    Attributes:
+        point: The name of the probe point.
+        channel: The index of the channel.
+    """
 
     point: str
     channel: int
 
 
 class Subject:
-    """A network, its puzzle, and the symmetry that relates its units.
+    """A policy network under study, with its puzzle and the symmetry group that relates its units.
 
-    A `PolicyNetwork` has one unit of each channel for each element of its group, and unit ug responds to
-    u·s as unit g does to s. So every tool turns a state until it is unit 0 that responds most, and
-    describes that unit alone. In any other network, each unit is a feature.
+    In an `equisolve.nn.PolicyNetwork`, each channel has one unit for each group element g. For any symmetry
+    u, unit ug responds to the state u·s as unit g responds to s. One unit therefore describes its whole
+    channel, and the probing tools transform states so that this is unit 0. In any other network, each unit is
+    a `Feature` of its own.
 
     Args:
-        model: As `equisolve.cube.Solver` takes it. By default, the default model.
-        puzzle: Its name, its file, or a `Puzzle`. By default the model's, or else that of the default model.
-        points: The probe points to study. By default all.
-        metric: For a bare module: the moves that it knows.
-        device: Where to run the network.
+        model: A shipped model's name, a model file, a run folder, a loaded `equisolve.models.Model`, or a
+            module. By default, the puzzle's shipped model.
+        puzzle: The puzzle's name, its file, or an `equisolve.cayley.Puzzle`. By default it is the model's own
+            puzzle if that is built in, or else the cube.
+        points: The probe points to study. By default, all of `probe_points`.
+        metric: The cube moves that a bare module knows, "qtm" or "htm". Give either this or ``puzzle``.
+        device: The device to run on: "cpu", "cuda", "cuda:N" or "auto". By default, the network's own.
         network: The class of a network of your own, to load ``model`` into.
+
+    Attributes:
+        order: The number of elements in the network's group, which is 1 without weight sharing.
+        channels: The number of channels at each probe point.
     """
 
     def __init__(
@@ -79,17 +94,26 @@ class Subject:
 
     @property
     def cube(self) -> Any:
-        """The puzzle, which must be the 3×3×3."""
+        """The puzzle as a 3×3×3 cube. It is an error to ask for it with any other puzzle."""
         return forwarder(__name__)("cube_of")(self)
 
     @property
     def features(self) -> list[Feature]:
+        """Every `Feature` at the probe points under study."""
         return [Feature(point, c) for point, count in self.channels.items() for c in range(count)]
 
     def activations(
         self, states: ArrayLike | Tensor, points: Iterable[str] | None = None
     ) -> dict[str, Tensor]:
-        """[states, group, channels] at each point, on the CPU. A dense network's group has one element."""
+        """Run the network on states, and return its activations.
+
+        Args:
+            states: The states, as an array [n, pieces].
+            points: The probe points to read. By default, all those under study.
+
+        Returns:
+            A dict from each point to a CPU tensor [n, order, channels].
+        """
         parts = list(self.stream(states, points))
         return {
             name: torch.cat([part[name] for part in parts]) if parts[1:] else h
@@ -99,7 +123,12 @@ class Subject:
     def stream(
         self, states: ArrayLike | Tensor, points: Iterable[str] | None = None
     ) -> Iterator[dict[str, Tensor]]:
-        """The same, a part of the states at a time."""
+        """Yield the `activations` of one chunk of states at a time, to bound the memory used.
+
+        Args:
+            states: The states, as an array [n, pieces].
+            points: The probe points to read. By default, all those under study.
+        """
         names = self.points if points is None else list(points)
         for part in torch.as_tensor(states).split(CPU_CHUNK if self.device.type == "cpu" else GPU_CHUNK):
             with evaluating(self.network):
@@ -113,7 +142,14 @@ class Subject:
             yield {name: h.reshape(len(part), self.order, -1).float().cpu() for name, h in cache.items()}
 
     def check(self, features: Iterable[tuple[str, int]] | None) -> list[Feature]:
-        """The given features, or all."""
+        """Check that features exist, and return each as a `Feature`.
+
+        Args:
+            features: Pairs (point, channel), or None for every feature.
+
+        Raises:
+            InputError: If a point or a channel is not among those under study.
+        """
         chosen = self.features if features is None else [Feature(*feature) for feature in features]
         for point, channel in chosen:
             if not 0 <= channel < self.channels.get(point, 0):
@@ -122,19 +158,40 @@ class Subject:
         return chosen
 
     def respond(self, feature: Feature, states: np.ndarray) -> np.ndarray:
-        """[states, group]: a feature's units."""
+        """Return the activations of one feature's units, as an array [n, order].
+
+        Args:
+            feature: The feature to read.
+            states: The states, as an array [n, pieces].
+        """
         parts = self.stream(states, [feature.point])
         return np.concatenate([part[feature.point][:, :, feature.channel].numpy().copy() for part in parts])
 
     def seen_from(self, units: np.ndarray, states: np.ndarray) -> np.ndarray:
-        """The states g⁻¹·s, to which unit 0 responds as unit g does to s."""
+        """Transform each state so that unit 0 responds to it as a given unit does to the original.
+
+        Args:
+            units: The index of a group element g for each state, as an array [n].
+            states: The states s, as an array [n, pieces].
+
+        Returns:
+            The states g⁻¹·s, as an array [n, pieces].
+        """
         turned = np.empty_like(states)
         for g in np.unique(units):
             turned[units == g] = self.symmetry.transform(self.symmetry.group.inverse[g], states[units == g])
         return turned
 
     def walks(self, count: int, *seeds: int) -> Batch:
-        """Labelled states on the CPU, at depths 1 to 26 equally often. Other seeds give other walks."""
+        """Draw states from random walks, with depths 1 to 26 equally frequent.
+
+        Args:
+            count: The number of states.
+            *seeds: Any integers, which together seed the walks.
+
+        Returns:
+            An `equisolve.cayley.Batch` on the CPU, with each state's depth and the move that undoes its last.
+        """
         kind = LeavingWalks if isinstance(self.puzzle, puzzles.Stage) else NonCancellingWalks
         return kind(DEPTH)(self.puzzle, count, seeded_generator(_STREAM, len(seeds), *seeds))
 
@@ -155,7 +212,16 @@ def _name(model: PathLike | Model | nn.Module | None, puzzle: Puzzle) -> str:
 
 
 def orbit_error(subject: Subject, states: np.ndarray) -> float:
-    """The largest difference between unit ug on u·s and unit g on s, over all u, g, channels and points."""
+    """Measure how far a network's hidden layers are from being equivariant.
+
+    Args:
+        subject: The network under study.
+        states: The states to test on, as an array [n, pieces].
+
+    Returns:
+        The largest absolute difference between unit ug on u·s and unit g on s, over all symmetries u and g,
+        states s, channels and probe points. For an equivariant network it is only rounding error.
+    """
     original, table, errors = subject.activations(states), subject.symmetry.group.table, []
     for u in range(subject.order):
         for name, h in subject.activations(subject.symmetry.transform(u, states)).items():

@@ -1,4 +1,4 @@
-"""The states that excite each feature most, from a stream of any length."""
+"""Finding the states that activate each feature most strongly."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -17,7 +17,13 @@ _BATCH = 81 * DEPTH  # just under four of the network's chunks
 
 
 class Examples(NamedTuple):
-    """States [k, pieces], strongest first and turned to suit unit 0, with its activations and depths."""
+    """The states that activate one feature most strongly, the strongest first.
+
+    Attributes:
+        states: An array [k, pieces]. Each state is transformed so that unit 0 is the one that responds most.
+        activations: That unit's activation on each state, as an array [k].
+        depths: The depth of each state in its random walk, as an array [k].
+    """
 
     states: np.ndarray
     activations: np.ndarray
@@ -34,11 +40,21 @@ def top_states(
     seed: int = 0,
     progress: bool = False,
 ) -> dict[Feature, Examples]:
-    """For each feature, its k strongest distinct states. Memory does not grow with the states.
+    """Find the distinct states that activate each feature most strongly.
+
+    States are streamed, so memory does not grow with their number.
 
     Args:
-        states: How many states of random walks to look at, or batches of your own.
-        min_depth: Leave out shallower states, which are few, and would crowd out the rest.
+        subject: The network under study.
+        states: The number of random-walk states to search, or your own `equisolve.cayley.Batch` objects.
+        k: The number of states to keep for each feature.
+        features: The features, as pairs (point, channel). By default, all of them.
+        min_depth: Skip states of a smaller depth, which would otherwise crowd out the rest.
+        seed: The seed of the random walks.
+        progress: Show a progress bar.
+
+    Returns:
+        A dict from each `Feature` to its `Examples`.
     """
     if not (1 <= k <= MAX_KEPT and 1 <= min_depth <= DEPTH):
         raise InputError(
