@@ -27,9 +27,18 @@ def run_config(
     wandb_mode: str | None = None,
     device: str | None = None,
 ) -> Results:
-    """Do what ``equisolve benchmark`` does. The keyword arguments override the config.
+    """Run the benchmark that a YAML config describes, as ``equisolve benchmark`` does.
 
-    ``device`` goes to every solver whose class takes one.
+    The keyword arguments override the config.
+
+    Args:
+        path: The config file, which names a ``test_set`` and a list of ``solvers``.
+        out: The output folder. By default it is the config's, or else ``runs/benchmark-<config name>``.
+        data: The folder that holds downloaded test sets.
+        limit: Use only this many cases, from the start of the set.
+        restart: Discard the answers already in the output folder, instead of reusing them.
+        wandb_mode: The mode of Weights & Biases logging, such as "offline" or "disabled".
+        device: The device for every solver whose class takes a ``device`` argument.
     """
     device = None if device is None else str(resolve_device(device))
     path = Path(path)

@@ -17,7 +17,7 @@ _FOLDER: ContextVar[PathLike | None] = ContextVar("data_folder", default=None)
 
 @contextmanager
 def data_folder(folder: PathLike | None) -> Iterator[None]:
-    """Carry --data to whichever test set a config builds."""
+    """Within the block, public test sets are read from this folder, as the option ``--data`` asks."""
     token = _FOLDER.set(folder)
     try:
         yield

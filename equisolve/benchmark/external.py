@@ -13,24 +13,25 @@ _PLACEHOLDER = "{problem}"
 
 
 class ExternalSolver:
-    """A command that reads one problem on each line, and prints a line with its answer.
+    """Any other program as a benchmark solver. It reads a problem on each line, and prints its answer.
 
-    It starts before the first case, untimed, and again after a failure. A case is an error if the command
-    dies, takes too long or prints a line that is not expected. No shell is involved.
+    The program is started before the first case, outside the timing, and again after a failure. A case is an
+    error if the program dies, takes too long or prints an unexpected line. No shell is involved. Each regular
+    expression must match a whole line.
 
     Args:
-        command: The program and its arguments. If one of them has "{problem}", the command runs once for
-            each case with no input, and its start is timed too.
+        command: The program and its arguments. If one of them contains "{problem}", the program runs once for
+            each case with no input, and its start-up is timed too.
         request: The line that asks for a solution, with "{problem}" in it.
-        answer: A regular expression for the whole line with the answer. The solution is its group named
-            ``solution``, or else the line. A group named ``nodes`` is recorded too.
-        unsolved: One for a line that gives up.
-        skip: One for lines to pass over, such as prompts and timings. An empty line is passed over too,
-            unless it matches ``answer``.
-        ready: One for the line that ends the start-up. All before it are passed over.
-        timeout: Seconds that one answer may take.
-        start_timeout: Seconds until ``ready``.
-        folder: Where the command runs. A relative program's path starts there too.
+        answer: A regular expression for the line with the answer. The solution is its group named
+            ``solution``, or else the whole line. A group named ``nodes`` is recorded too.
+        unsolved: A regular expression for a line by which the program gives up.
+        skip: A regular expression for lines to ignore, such as prompts and timings. An empty line is ignored
+            too, unless it matches ``answer``.
+        ready: A regular expression for the line that ends the start-up. All lines before it are ignored.
+        timeout: The most seconds that one answer may take.
+        start_timeout: The most seconds to wait for the ``ready`` line.
+        folder: The program's working directory. A relative path to the program starts there too.
     """
 
     def __init__(
@@ -79,6 +80,14 @@ class ExternalSolver:
                 raise
 
     def solve(self, problem: str) -> Answer:
+        """Send one problem to the program, and return its `Answer`.
+
+        Args:
+            problem: The problem, as text.
+
+        Raises:
+            EquisolveError: If the program dies, takes too long or prints an unexpected line.
+        """
         self.before_timing()
         if self._once:
             self._start([word.replace(_PLACEHOLDER, problem) for word in self._words])

@@ -1,4 +1,4 @@
-"""The answers of a benchmark so far, so that nothing is done twice, and no answer serves another solver."""
+"""The journal of a benchmark's answers, from which a rerun resumes. Each is keyed by its solver and case."""
 
 import hashlib
 import json

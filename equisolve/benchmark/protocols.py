@@ -1,4 +1,4 @@
-"""What the runner needs from a solver and from a test set. Nothing here knows a puzzle."""
+"""The interfaces of benchmark solvers and test sets, which are the same for every puzzle."""
 
 from __future__ import annotations
 
@@ -16,10 +16,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Answer:
-    """A solution, or None for giving up, with the network evaluations that it took.
+    """A solver's reply to one problem, before it is checked.
 
-    ``effort`` is any other count, such as attempts. It joins the case's metrics.
-    ``invalid`` says why the solver refuses the problem as bad input.
+    Attributes:
+        solution: The proposed solution as text, or None if the solver gives up.
+        nodes: The number of network evaluations that it took, if the solver counts them.
+        effort: Any other costs by name, such as attempts. They are added to the case's metrics.
+        invalid: The reason, if the solver refuses the problem as bad input.
     """
 
     solution: str | None
@@ -29,20 +32,38 @@ class Answer:
 
 
 class Solver(Protocol):
-    """Anything with this one method.
+    """The interface of a benchmark solver, which any object with a ``solve`` method meets.
 
-    Optionally, a solver has a ``batch_size`` and a method ``solve_batch(problems)`` that returns a list,
-    and a ``fingerprint``: text that changes when its answers would, so that a rerun reuses none of them.
-    Its ``before_timing()`` is called before each batch, and ``after_benchmark()`` after the last. Its
-    ``device`` and ``backend`` are recorded.
+    A solver may also have any of these members:
+
+    - ``batch_size`` and ``solve_batch(problems)``, which returns a list of answers.
+    - ``fingerprint``, text that changes whenever its answers would, so that a rerun reuses no stale ones.
+    - ``before_timing()``, which is called before each batch, and ``after_benchmark()``, after the last.
+    - ``device`` and ``backend``, which are recorded in the results.
     """
 
-    def solve(self, problem: str) -> Answer | str | None: ...
+    def solve(self, problem: str) -> Answer | str | None:
+        """Answer one problem.
+
+        Args:
+            problem: The problem of a `Case`, as text.
+
+        Returns:
+            An `Answer`, the solution as text, or None to give up.
+        """
+        ...
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A solver in a benchmark. Entries of one ``series`` are joined by a line in plots."""
+    """A solver with the name and settings under which a benchmark reports it.
+
+    Attributes:
+        name: The name in tables and plots, which must be unique in the benchmark.
+        solver: The solver.
+        series: A label for related entries, which plots join by a line. By default, the entry's name.
+        settings: The solver's settings, which are recorded. Earlier answers are not reused if they change.
+    """
 
     name: str
     solver: Solver
@@ -52,9 +73,13 @@ class Entry:
 
 @dataclass(frozen=True)
 class Case:
-    """One problem. Solvers see only ``problem``; ``facts``, such as a depth or an optimum, go in its rows.
+    """One problem of a test set.
 
-    A case with an ``error`` could not be read. It is reported, and given to no solver.
+    Attributes:
+        id: The case's identifier in the results.
+        problem: The problem as text, which is all that a solver sees.
+        facts: What else is known, such as a scramble depth or an optimal length. It is copied to the results.
+        error: Why the case could not be read. Such a case is reported as invalid, and given to no solver.
     """
 
     id: str
@@ -64,26 +89,61 @@ class Case:
 
 
 class CaseSet:
-    """Base of the test sets: the cases, the judge of their answers, and the plots that suit them."""
+    """The base class of test sets, which hold the cases and check the answers to them.
+
+    A subclass implements `cases` and `check`, and may add tables and plots.
+
+    Attributes:
+        name: The set's name in tables and plots.
+        medians: The names of the metrics whose median is reported beside their mean.
+    """
 
     name = "cases"
     medians: tuple[str, ...] = ()  # the metrics whose median is reported beside their mean
 
     def cases(self) -> list[Case]:
+        """Return every `Case` of the set, in order."""
         raise NotImplementedError
 
     def check(self, case: Case, solution: str) -> Verdict:
-        """Judge an answer by playing it out."""
+        """Check an answer against the puzzle's rules.
+
+        Args:
+            case: The case that was answered.
+            solution: The solver's answer, as text.
+
+        Returns:
+            An `equisolve.solving.Verdict`, with the answer's status and metrics.
+        """
         raise NotImplementedError
 
     def unanswered(self, case: Case) -> Mapping[str, float | bool]:
-        """The metrics of a case that a solver gave up or failed on."""
+        """Return the metrics to record when a solver gives up or fails. By default there are none.
+
+        Args:
+            case: The case that got no answer.
+        """
         return {}
 
     def tables(self, results: Results) -> dict[str, list[dict[str, Any]]]:
-        """Further tables by file name. A row has a solver's name first, and then shares."""
+        """Build any extra tables for the report. By default there are none.
+
+        Args:
+            results: The benchmark's results.
+
+        Returns:
+            Each table's rows, by its file name without a suffix. A row is a dict whose first value is a
+            solver's name, and whose other values are shares from 0 to 1.
+        """
         return {}
 
     def plots(self, results: Results) -> dict[str, Figure]:
-        """Figures by file name, without a suffix."""
+        """Draw any figures for the report. By default there are none.
+
+        Args:
+            results: The benchmark's results.
+
+        Returns:
+            Each Matplotlib figure, by its file name without a suffix.
+        """
         return {}

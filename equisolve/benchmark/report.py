@@ -12,7 +12,7 @@ from equisolve.storage.tracking import WandbSettings, start_wandb, wandb_table
 
 
 def write_report(results: Results, test_set: CaseSet, out: Path, settings: WandbSettings) -> None:
-    """The JSON comes first, so that a failure to plot or to log loses nothing."""
+    """Write the results, tables and plots. The JSON comes first, so a later failure loses nothing."""
     results.save(out / "results.json")
     write_atomically(out / "table.md", results.table() + "\n")
     tables = test_set.tables(results) if callable(getattr(test_set, "tables", None)) else {}

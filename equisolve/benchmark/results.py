@@ -21,7 +21,18 @@ Row = dict[str, Any]
 
 @dataclass(frozen=True)
 class Results:
-    """One row for each solver and case, and what is needed to repeat them."""
+    """The outcome of a benchmark, with one row for each solver and case.
+
+    Attributes:
+        test_set: The name of the test set.
+        solvers: A dict for each solver, with its name, series, class, settings, fingerprint, device and
+            backend.
+        rows: A dict for each solver and case, with the keys "solver", "case", "status", "solution",
+            "metrics", "facts", "nodes", "seconds", "peak_mb" and "error".
+        config: The config that the benchmark was run with.
+        hardware: A description of the machine.
+        medians: The names of the metrics whose median is reported beside their mean.
+    """
 
     test_set: str
     solvers: list[dict[str, Any]]
@@ -31,11 +42,25 @@ class Results:
     medians: list[str] = field(default_factory=list, repr=False)
 
     def rows_of(self, solver: str) -> list[Row]:
-        """A solver's rows, without the cases that could not be read."""
+        """Return one solver's rows, without those whose status is "invalid".
+
+        Args:
+            solver: The solver's name.
+        """
         return [row for row in self.rows if row["solver"] == solver and row["status"] != "invalid"]
 
     def estimates(self, solver: str) -> dict[str, Estimate]:
-        """Solve rate, nodes and seconds over all cases, and each metric over the cases that have it."""
+        """Estimate one solver's solve rate, nodes, seconds and metrics, with 95% confidence intervals.
+
+        Each is averaged over the cases that have it. Shares get Wilson's interval, and means get Student's.
+
+        Args:
+            solver: The solver's name.
+
+        Returns:
+            A named tuple (mean, low, high, n) for "solved", "nodes", "seconds" and each metric that has
+            values.
+        """
         columns: dict[str, list[Any]] = {}
         for row in self.rows_of(solver):
             values = {"solved": row["status"] == "solved", **row["metrics"]}
@@ -45,7 +70,7 @@ class Results:
         return {name: found for name, values in columns.items() if (found := estimate(values))}
 
     def summary(self) -> list[Row]:
-        """One flat row for each solver."""
+        """Return a dict for each solver, with its `estimates`, peak memory and failures by status."""
         summary = []
         for name in (solver["name"] for solver in self.solvers):
             rows = self.rows_of(name)
@@ -61,7 +86,7 @@ class Results:
         return summary
 
     def table(self) -> str:
-        """The summary as Markdown, with 95% intervals."""
+        """Return the `summary` as a Markdown table, with 95% confidence intervals."""
         shares = {
             name: isinstance(value, bool) for row in self.rows for name, value in row["metrics"].items()
         }
@@ -83,7 +108,11 @@ class Results:
         return markdown(lines)
 
     def save(self, path: PathLike) -> None:
-        """Versioned JSON, with each row on a line of its own."""
+        """Write the results and their summary as JSON, which `load` reads back.
+
+        Args:
+            path: The file to write.
+        """
         head = header(*FORMAT) | {f.name: getattr(self, f.name) for f in fields(self) if f.name != "rows"}
         text = json.dumps(head | {"summary": self.summary()}, indent=1, default=str).removesuffix("\n}")
         rows = ",\n".join(json.dumps(row, separators=(",", ":")) for row in self.rows)
@@ -91,6 +120,14 @@ class Results:
 
     @classmethod
     def load(cls, path: PathLike) -> Results:
+        """Read results that `save` wrote.
+
+        Args:
+            path: The file, such as ``results.json`` in a benchmark's output folder.
+
+        Raises:
+            InputError: If the file cannot be read or is damaged.
+        """
         document: dict[str, Any] = {"medians": []} | read_json(path, *FORMAT)
         try:
             return cls(**{f.name: document[f.name] for f in fields(cls)})

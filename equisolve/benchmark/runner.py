@@ -32,10 +32,29 @@ def run_benchmark(
     wandb: WandbSettings | None = None,
     config: Mapping[str, Any] | None = None,
 ) -> Results:
-    """Run each solver on each case in this process, check the answers, and write the report to ``out``.
+    """Run each solver on each case, check the answers, and write a report.
 
-    Answers already in ``out`` are reused unless ``restart`` is set. A solver that raises gets an "error"
-    row for that case, which a later call tries again. ``limit`` keeps only the first cases.
+    Each answer is saved as it arrives, so a second call with the same folder resumes the first. A solver that
+    raises an exception gets the status "error" for that case, which a later call tries again.
+
+    Args:
+        test_set: The cases, and the check of their answers.
+        solvers: A dict from names to solvers, or a list of `Entry` objects. See `Solver` for the interface.
+        out: The output folder, for ``results.json``, ``table.md``, the plots and the journal of answers.
+        limit: Use only this many cases, from the start of the set.
+        restart: Discard the answers already in ``out``, instead of reusing them.
+        wandb: The settings of Weights & Biases logging. By default the mode is ``$WANDB_MODE``, or else
+            offline.
+        config: Any settings to record with the results.
+
+    Example:
+        >>> from tempfile import TemporaryDirectory
+        >>> from equisolve.sudoku.benchmark import ExactSudoku, GeneratedSudokus
+        >>> cases, quiet = GeneratedSudokus(2), WandbSettings(mode="disabled")
+        >>> with TemporaryDirectory() as out:
+        ...     results = run_benchmark(cases, {"exact": ExactSudoku()}, out, wandb=quiet)
+        >>> results.estimates("exact")["solved"].mean
+        1.0
     """
     entries = [Entry(*item) for item in solvers.items()] if isinstance(solvers, Mapping) else list(solvers)
     _check_entries(entries)

@@ -10,17 +10,20 @@ from equisolve.solving import Domain, Verdict
 
 
 class DomainSet(CaseSet):
-    """Cases of any kind of puzzle. Answers get the same check as the puzzle's own solver gives them.
+    """A test set for any puzzle that has an `equisolve.solving.Domain`.
 
-    >>> from equisolve.cube.domain import CubeDomain
-    >>> cases = DomainSet(CubeDomain(), "one cube", [Case("1", "R U")])
-    >>> cases.check(cases.cases()[0], "U' R'")
-    Verdict(status='solved', metrics={'qtm': 2, 'htm': 2})
+    Answers get the same check that the puzzle's own solver gives them.
 
     Args:
-        domain: Reads each case's problem, and checks its answers.
-        name: What tables and plots call the set.
-        cases: At least one.
+        domain: The domain, which reads each case's problem and checks its answers.
+        name: The set's name in tables and plots.
+        cases: The cases, of which there must be at least one.
+
+    Example:
+        >>> from equisolve.cube.domain import CubeDomain
+        >>> cases = DomainSet(CubeDomain(), "one cube", [Case("1", "R U")])
+        >>> cases.check(cases.cases()[0], "U' R'")
+        Verdict(status='solved', metrics={'qtm': 2, 'htm': 2})
     """
 
     def __init__(self, domain: Domain[Any], name: str, cases: Iterable[Case]) -> None:
@@ -29,9 +32,16 @@ class DomainSet(CaseSet):
             raise InputError(f"a test set needs at least one {domain.unit}")
 
     def cases(self) -> list[Case]:
+        """Return every `Case` of the set, in order."""
         return list(self._cases)
 
     def check(self, case: Case, solution: str) -> Verdict:
+        """Check an answer with the domain, and return its `equisolve.solving.Verdict`.
+
+        Args:
+            case: The case that was answered.
+            solution: The solver's answer, as text.
+        """
         return self.domain.check(self.domain.read(case.problem), solution)
 
 

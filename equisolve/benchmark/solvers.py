@@ -1,4 +1,4 @@
-"""What a benchmark makes of a solver: its answers, and the fingerprint that tells it from others."""
+"""Adapting solvers to a benchmark, and fingerprinting them so that a rerun notices when one has changed."""
 
 from collections.abc import Iterable, Iterator
 from functools import partial

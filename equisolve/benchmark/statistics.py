@@ -8,7 +8,7 @@ from scipy import stats
 
 
 class Estimate(NamedTuple):
-    """``low`` and ``high`` are None where one value gives no interval."""
+    """The mean of ``n`` values, with a 95% confidence interval. One number alone gives None for its ends."""
 
     mean: float
     low: float | None
