@@ -1,4 +1,4 @@
-"""Checkpoints that are whole or absent, and their export to model files."""
+"""Writing checkpoints atomically, reading them safely, and exporting them to model files."""
 
 import io
 import zipfile
@@ -19,9 +19,10 @@ CHECKPOINT = "last.ckpt"
 
 
 class AtomicCheckpointIO(TorchCheckpointIO):
-    """Lightning's own moves a file across file systems, and swallows a PermissionError.
+    """Writes checkpoints atomically.
 
-    Only rank 0 writes, and the others wait for it, so a failure is kept for `Supervisor` to share.
+    Lightning's own writer moves a file across file systems, and swallows a PermissionError. Only rank 0
+    writes, and the others wait for it, so a failure is kept for `Supervisor` to share.
     """
 
     def __init__(self) -> None:
@@ -41,7 +42,7 @@ class AtomicCheckpointIO(TorchCheckpointIO):
 
 
 def read_checkpoint(path: PathLike) -> dict[str, Any]:
-    """Tensors and plain data only: no code in the file is run."""
+    """Read and verify a checkpoint. Only tensors and plain data are loaded, so no code in it is run."""
     if not Path(path).is_file():
         raise InputError(f"cannot read {path}: no such file")
     try:
@@ -58,7 +59,15 @@ def read_checkpoint(path: PathLike) -> dict[str, Any]:
 
 
 def export_checkpoint(source: PathLike, destination: PathLike) -> None:
-    """Write the network of a checkpoint, or of a run folder's last checkpoint, as a model file."""
+    """Export a checkpoint's network as a model file, without the optimiser's state.
+
+    Args:
+        source: A checkpoint file, or a run folder for its last checkpoint.
+        destination: The model file to write, in safetensors format.
+
+    Raises:
+        InputError: If the checkpoint is missing or damaged, or would be overwritten.
+    """
     path = Path(source) / CHECKPOINT if Path(source).is_dir() else Path(source)
     if path.resolve() == Path(destination).resolve():
         raise InputError(f"exporting to {destination} would overwrite the checkpoint itself")

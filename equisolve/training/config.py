@@ -46,7 +46,7 @@ class Configuration(LightningCLI):
         )
 
     def add_core_arguments_to_parser(self, parser: LightningArgumentParser) -> None:
-        """As Lightning's, without a data module: tasks generate their data."""
+        """Add the trainer's and the task's arguments. There is no data module, as tasks generate data."""
         parser.add_lightning_class_args(self.trainer_class, "trainer")
         parser.set_defaults({f"trainer.{key}": value for key, value in self.trainer_defaults.items()})
         parser.add_lightning_class_args(Task, "model", subclass_mode=True)

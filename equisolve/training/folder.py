@@ -1,4 +1,4 @@
-"""The run folder: who may use it, and what a resume may change."""
+"""The run folder, which is locked during a run, and the check that a resumed run has the same settings."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack

@@ -29,9 +29,18 @@ from equisolve.training.task import Task
 
 
 def train(arguments: Sequence[str | os.PathLike[str]]) -> Path | None:
-    """Do what ``equisolve train`` does with these arguments, and return the model file.
+    """Run one training job, as ``equisolve train`` does.
 
-    Ranks other than 0 return None. Raises `Interrupted` after a signal, once the checkpoint is saved.
+    Args:
+        arguments: The command-line arguments, such as ``["--config", "my.yaml", "--trainer.max_steps=100"]``,
+            or ``["--resume", folder]`` to continue a run.
+
+    Returns:
+        The path of the trained model file. In distributed training, ranks other than 0 return None.
+
+    Raises:
+        InputError: If the config is invalid, or the run folder cannot be used.
+        Interrupted: If a signal stops the run. The checkpoint is saved first.
     """
     files, overrides, resume = _split_arguments([str(argument) for argument in arguments])
     logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)

@@ -13,19 +13,21 @@ NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)  # Jordan et al. (2024)
 
 
 class Muon(torch.optim.AdamW):
-    """Steps each hidden matrix along its orthogonalised momentum, and all other parameters by AdamW.
+    """The Muon optimiser for hidden weight matrices, combined with AdamW for all other parameters.
 
-    Hidden matrices are each irrep's block of a `GroupLinear`, and any other matrix with at least 32 rows and
-    columns. `torch.optim.Muon` takes no stacks of blocks, and always computes in bfloat16, which is about a
-    hundred times slower than float32 on a processor without instructions for it.
+    Muon steps each matrix along its orthogonalised momentum. The hidden matrices are each irrep's block of an
+    `equisolve.nn.GroupLinear`, and any other matrix with at least 32 rows and 32 columns.
+
+    Unlike `torch.optim.Muon`, it takes stacks of blocks and can compute in float32. On a processor without
+    bfloat16 instructions, that is about a hundred times faster.
 
     Args:
         params: The network's ``named_parameters()``.
-        lr: Learning rate of the hidden matrices. With 0 they are left to AdamW too.
-        adam_lr: Learning rate of the other parameters.
-        momentum: Nesterov momentum of the hidden matrices.
-        weight_decay: Decoupled decay of the hidden matrices.
-        kernels: Also count the kernel of a 2-D convolution, as a matrix with a row for each filter.
+        lr: The learning rate of the hidden matrices. With 0 they are left to AdamW too.
+        adam_lr: The learning rate of the other parameters.
+        momentum: The Nesterov momentum of the hidden matrices.
+        weight_decay: The decoupled weight decay of the hidden matrices.
+        kernels: Also treat the kernel of a 2-D convolution as a matrix, with a row for each filter.
     """
 
     def __init__(
@@ -53,6 +55,14 @@ class Muon(torch.optim.AdamW):
         self.compute_dtype = torch.float32
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
+        """Update every parameter that has a gradient.
+
+        Args:
+            closure: A function that recomputes the loss and the gradients.
+
+        Returns:
+            The closure's loss, or None without one.
+        """
         with torch.enable_grad():
             loss = closure() if closure else None
         groups = self.param_groups

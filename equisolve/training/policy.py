@@ -19,22 +19,28 @@ from equisolve.training.task import Task
 
 
 class PolicyTask(Task):
-    """Trains any network that maps a puzzle's states to move logits, with an optional value.
+    """Trains a policy to predict the move that undoes the last step of a random walk from the goal.
+
+    The network maps states [batch, pieces] to move logits [batch, moves]. It may also return a value [batch],
+    which learns the walk's depth as an estimate of the distance to the goal.
 
     Args:
-        puzzle: The puzzle.
-        network: Called with the puzzle, to build the network. By default `PuzzlePolicy`.
-        walks: The source of labelled states. By default `NonCancellingWalks`.
-        loss: Called as ``loss(logits, values, batch)``. By default `PolicyLoss`.
-        lookahead_weight: Weight of the cross-entropy on each later move that a `PuzzlePolicy` predicts.
+        puzzle: The puzzle to train on.
+        network: A class or function that builds the network from the puzzle. By default,
+            `equisolve.models.PuzzlePolicy`.
+        walks: The source of labelled states. By default, `equisolve.cayley.NonCancellingWalks`.
+        loss: A module that is called as ``loss(logits, values, batch)``. By default, `PolicyLoss`.
+        lookahead_weight: The weight of the cross-entropy on each later move, for a network that predicts
+            several moves ahead.
         init_from: A model file or shipped model whose weights start the run. It must fit ``network``.
-        new_heads: Take only the hidden layers from ``init_from``, which may then know other moves, as a
-            model of another metric does. Both networks must be a `PuzzlePolicy` with the same inputs.
-        cpu_chunk: On a CPU, the network sees a batch in parts of this size, which suits the cache.
-        validation_depth: Validation uses non-cancelling walks of this length, all depths equally often.
-            They are `LeavingWalks` if the training walks are.
-        validation_walks: How many of them give the validation loss.
-        validation_rollouts: How many of them give the greedy solve rate at each depth.
+        new_heads: Take only the hidden layers from ``init_from``, which may then have other moves, as a model
+            of another metric does. Both networks must be a ``PuzzlePolicy`` with the same inputs.
+        cpu_chunk: On a CPU, run each batch in chunks of this many states, to make better use of the cache.
+        validation_depth: The length of the validation walks, in which all depths are equally frequent. They
+            are `equisolve.cayley.LeavingWalks` if the training walks are, and otherwise non-cancelling.
+        validation_walks: The number of walks on which the validation loss is computed.
+        validation_rollouts: How many of those walks also give the greedy solve rate at each depth.
+        **kwargs: Any other arguments of `Task`.
     """
 
     def __init__(
@@ -72,6 +78,11 @@ class PolicyTask(Task):
         self.validation_walks, self.validation_rollouts = validation_walks, validation_rollouts
 
     def setup(self, stage: str) -> None:
+        """Load the weights of ``init_from``, unless the run is being resumed.
+
+        Args:
+            stage: Lightning's name for the stage, which is not used.
+        """
         if self.init_from and not self.trainer.ckpt_path:  # a resumed run no longer needs the file
             if self.new_heads:
                 self.start_from(load_hidden_layers(self.init_from, self.network))
@@ -79,6 +90,11 @@ class PolicyTask(Task):
                 self.start_from(load_model(self.init_from, network=self.network, puzzle=self.puzzle).record)
 
     def loss_on(self, generator: torch.Generator) -> Tensor:
+        """Draw a batch of states from random walks, and return the loss on it.
+
+        Args:
+            generator: The source of randomness for this batch.
+        """
         batch = self.walks(self.puzzle, self.batch_size, generator)
         chunk = (self.cpu_chunk if self.device.type == "cpu" else None) or self.batch_size
         if not (isinstance(self.network, PolicyNetwork) and self.network.lookahead):
@@ -97,6 +113,7 @@ class PolicyTask(Task):
         return self.loss(logits[:, 0], values, batch) + self.lookahead_weight * later / len(logits)
 
     def evaluate(self) -> dict[str, float]:
+        """Return the cross-entropy, move accuracy, value error and greedy solve rates on fixed walks."""
         depth, engine = self.validation.length, engine_for(self.puzzle, self.device)
         # Drawn on the CPU from a stream that training never uses, so every run meets the same cases.
         batch = self.validation(self.puzzle, depth * self.validation_walks, seeded_generator(0))
@@ -120,4 +137,5 @@ class PolicyTask(Task):
         return metrics
 
     def describe(self) -> dict[str, Any]:
+        """Return the description of the network and its puzzle that a model file stores."""
         return self.with_configured_arguments(describe_network(self.network, self.puzzle))

@@ -21,7 +21,7 @@ from equisolve.training.logger import RunLogger
 
 
 class Interrupted(EquisolveError):
-    """A signal stopped the run. Its checkpoint is saved, and it can be resumed."""
+    """Raised when a signal stops a run. Its checkpoint has been saved, so the run can be resumed."""
 
 
 class Supervisor(Callback):

@@ -22,16 +22,17 @@ MAX_BATCH = 2**24
 
 
 class Task(LightningModule, ABC):
-    """Trains ``self.network`` on data that is generated on the training device, and never repeats.
+    """The base class of training tasks, a Lightning module that generates a fresh batch at each step.
 
-    The seed is torch's at construction, as ``seed_everything`` sets it. Subclasses implement `loss_on`,
-    `evaluate` and `describe`.
+    A subclass sets ``self.network``, and implements `loss_on`, `evaluate` and `describe`. The run's seed is
+    torch's seed when the task is made, which a config sets with ``seed_everything``.
 
     Args:
-        batch_size: Samples in a batch, on each device.
-        optimizer: Called with the network's named parameters. By default `Muon`.
-        warmup_steps: Steps over which the learning rate rises. It then falls linearly, to reach zero at
-            the trainer's ``max_steps`` or ``max_time``, whichever comes first.
+        batch_size: The number of samples in a batch, on each device.
+        optimizer: A class or function that builds the optimiser from the network's named parameters. By
+            default, `Muon`.
+        warmup_steps: The number of steps over which the learning rate rises. It also decays linearly, to
+            reach zero at the trainer's ``max_steps`` or ``max_time``, whichever comes first.
     """
 
     network: nn.Module
@@ -54,36 +55,50 @@ class Task(LightningModule, ABC):
 
     @abstractmethod
     def loss_on(self, generator: torch.Generator) -> Tensor:
-        """The loss on one batch drawn from the generator."""
+        """Generate one batch, and return the loss on it as a scalar.
+
+        Args:
+            generator: The source of randomness, on the training device. It is seeded anew for each batch and
+                rank, so that a resumed run gets the same data as an uninterrupted one.
+        """
 
     @abstractmethod
     def evaluate(self) -> dict[str, float]:
-        """Metrics on fixed, generated cases."""
+        """Return validation metrics by name, such as "val/loss", on cases that stay fixed."""
 
     @abstractmethod
     def describe(self) -> dict[str, Any]:
-        """What a model file needs to say about the network."""
+        """Return the description of the network that a model file stores, so that it can be rebuilt."""
 
     def start_from(self, record: Mapping[str, Any]) -> None:
-        """Note that the network's weights came from the model with this record."""
+        """Record that the network's weights came from another model, and continue its count of samples.
+
+        Args:
+            record: That model's ``record``, which is the metadata in its file.
+        """
         self.parent, self.samples = record, record.get("samples", 0)
         self.network.train()
 
     def with_configured_arguments(self, description: dict[str, Any]) -> dict[str, Any]:
-        """Add the network's ``init_args`` from the config, so that loading can build a user's class."""
+        """Add the network's ``init_args`` from the config, so that loading can build a user's class.
+
+        Args:
+            description: The network's description, which is changed in place and returned.
+        """
         configured = self.config.get("model", {}).get("init_args", {}).get("network")
         if isinstance(configured, dict):
             description["network"]["init_args"] = configured.get("init_args", {})
         return description
 
     def train_dataloader(self) -> Iterator[int]:
-        """An endless count in place of data, which each step generates for itself.
+        """Return an endless counter in place of a data loader, since each step generates its own data.
 
         A real loader would repeat its data on every rank and after every resume.
         """
         return itertools.count()
 
     def training_step(self, _: int) -> Tensor:
+        """Seed a generator for this batch and rank, and return the result of `loss_on`."""
         earlier = self.parent.get("samples", 0) if self.parent else 0  # a further run gets fresh data
         generator = seeded_generator(self.seed, self.global_rank, self.batches, earlier, device=self.device)
         torch.manual_seed(generator.initial_seed() ^ 1)  # so that dropout, too, resumes exactly
@@ -92,6 +107,7 @@ class Task(LightningModule, ABC):
         return self.loss_on(generator)
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
+        """Build the optimiser. The trainer must have a ``max_steps`` or a ``max_time``."""
         if self.trainer.max_steps < 1 and self._timer() is None:
             raise InputError("a run needs a bound: set trainer.max_steps or trainer.max_time")
         optimizer = self.make_optimizer(self.network.named_parameters())
@@ -106,7 +122,7 @@ class Task(LightningModule, ABC):
         return next((timer for timer in timers if timer.time_remaining() is not None), None)
 
     def progress(self) -> float:
-        """The share of the budget that is spent, by this rank's clock."""
+        """Return the share of the step or time budget that is spent, from 0 to 1, by this rank's clock."""
         shares = [self.global_step / self.trainer.max_steps] if self.trainer.max_steps > 0 else []
         if timer := self._timer():
             elapsed = timer.time_elapsed()
@@ -114,6 +130,7 @@ class Task(LightningModule, ABC):
         return min(1.0, max(shares))
 
     def on_train_batch_start(self, *_: Any) -> None:
+        """Set the learning rate for this step, from the warm-up and the linear decay."""
         progress = self.progress()
         if self.trainer.world_size > 1 and self._timer():  # clocks differ, and the ranks' steps must not
             progress = float(
@@ -124,6 +141,11 @@ class Task(LightningModule, ABC):
             group["lr"] = group["peak_lr"] * scale
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """Add the network's description and the run's config, seed and counters to a checkpoint.
+
+        Args:
+            checkpoint: Lightning's checkpoint, which is changed in place.
+        """
         record = self.describe() | {
             "config": self.config,
             "seed": self.seed,
@@ -136,5 +158,10 @@ class Task(LightningModule, ABC):
         checkpoint["equisolve"] = {**header(*CHECKPOINT_FORMAT), "batches": self.batches, "record": record}
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """Restore the run's seed and counters, so that its data continues where it stopped.
+
+        Args:
+            checkpoint: Lightning's checkpoint.
+        """
         self.batches, record = checkpoint["equisolve"]["batches"], checkpoint["equisolve"]["record"]
         self.seed, self.samples, self.parent = record["seed"], record["samples"], record["parent"]
