@@ -23,7 +23,7 @@ html_show_copyright = False
 
 def documented_elsewhere(app, what, name, member, skip, options):
     """An old import path of a name is left out, so that each name appears once, in its own package."""
-    return name in moved_names(app.env.ref_context.get("py:module", "")) or None
+    return name in moved_names(app.env.current_document.autodoc_module) or None
 
 
 def setup(app):

@@ -22,6 +22,7 @@ from equisolve.kernels import Kernel, aligned
 from equisolve.kernels.threads import on_threads
 
 MAX_ORDER = 128  # of the symmetry group that is used, since a key's cost grows with it
+MAX_LOOKS = 2**16
 _MAX_ROTATIONS = 60  # ways to hold the puzzle that a beam multiplies by that group
 _RANKED_BITS = 32  # rank by enough pieces to have this many arrangements, so that ties are rare
 _VECTOR = 32  # the most 16-bit numbers in any processor's vector
@@ -40,6 +41,10 @@ class Classes:
     """
 
     def __init__(self, puzzle: Puzzle, images: np.ndarray, *, inverts: bool = False) -> None:
+        if images.shape[1] > MAX_LOOKS:
+            raise InputError(
+                f"the pieces of {puzzle.name} can lie in {images.shape[1]:,} ways; a beam takes {MAX_LOOKS:,}"
+            )
         distinct = {row.tobytes(): row for row in images.astype(np.uint16)}
         self.puzzle, self.inverts, self.images = puzzle, inverts, np.array(list(distinct.values()))
         self.order, self._numbers = len(self.images), look_numbers(puzzle)

@@ -176,7 +176,7 @@ class CompiledFrontier:
             codes.partition(CANDIDATES * width)
         codes, width = np.sort(codes[:, : CANDIDATES * width]), min(width, codes.shape[1])
 
-        children = np.empty((beams, width, self._states.shape[1]), np.uint8)
+        children = np.empty((beams, width, self._states.shape[1]), self._states.dtype)
         choices, sizes = np.empty((beams, width), np.int64), np.empty(beams, np.int64)
         seen = np.zeros((beams, 2 << width.bit_length()), np.int64)
         arrays = codes, starts, self._states, moves, children, choices, sizes, seen

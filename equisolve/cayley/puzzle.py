@@ -1,7 +1,7 @@
 """The definition of a permutation puzzle, and its rules as pure array code.
 
 A puzzle has numbered positions with a sticker on each. A move is a permutation: ``move[i]`` is where the
-sticker at position i goes. Stickers that always travel together form a piece, and a state holds one byte
+sticker at position i goes. Stickers that always travel together form a piece, and a state holds one number
 for each piece: the position of its first sticker. So a move is ``move[state]``.
 """
 
@@ -16,17 +16,19 @@ from numpy.typing import ArrayLike
 
 from equisolve.errors import InputError
 from equisolve.symmetry import Action, trivial_group
+from equisolve.symmetry.orbits import Orbit, find_orbits, follow, orbit_numbers
 
-MAX_POSITIONS = 256
+MAX_POSITIONS = 20_000
+MAX_NETWORK_POSITIONS = 1024  # networks and beams keep tables of pieces × positions
 
 
 class Puzzle:
     """A permutation puzzle, defined by its moves, pieces, goals and symmetries.
 
-    A puzzle has numbered positions, at most 256, with a sticker on each. A move is a permutation in which
+    A puzzle has numbered positions, at most 20,000, with a sticker on each. A move is a permutation in which
     ``move[i]`` is the position that the sticker at position i goes to. Stickers that always travel together
-    form a piece. A state is a uint8 array of shape [pieces] that holds the position of each piece's first
-    sticker, so ``move[state]`` is the state after a move.
+    form a piece. A state is an array of shape [pieces] that holds the position of each piece's first
+    sticker, so ``move[state]`` is the state after a move. Networks take puzzles of up to 1,024 positions.
 
     The attribute `moves` holds the permutations as an array [moves, size], and `goals` holds all goal states
     as an array [goals, pieces], with `solved` first. `symmetries` maps each group's order to its action, and
@@ -44,6 +46,7 @@ class Puzzle:
 
     Attributes:
         size: The number of positions.
+        dtype: The type of states and moves: uint8 for up to 256 positions, and otherwise int16.
         move_names: The names of the moves. A move's index is its place in this tuple.
         inverse_moves: The index of each move's inverse, of shape [moves].
         solved: The solved state, of shape [pieces].
@@ -61,6 +64,9 @@ class Puzzle:
         True
     """
 
+    derives_symmetry = False
+    """Whether `symmetries` were found from the moves, and not given."""
+
     def __init__(
         self,
         name: str,
@@ -77,7 +83,9 @@ class Puzzle:
         if size > MAX_POSITIONS:
             raise InputError(f"{name} has {size} positions; the limit is {MAX_POSITIONS}")
         self.name, self.size, self.move_names = name, size, tuple(moves)
-        self.moves = np.array([_permutation(move, size, f"move {key}") for key, move in moves.items()])
+        self.dtype = np.dtype(np.uint8 if size <= 256 else np.int16)
+        self.moves = np.array([self._permutation(move, f"move {key}") for key, move in moves.items()])
+        self._numbers = {move.tobytes(): number for number, move in reversed(list(enumerate(self.moves)))}
         self.inverse_moves = self.find_moves(np.argsort(self.moves), "the inverse of")
 
         groups = [[sticker] for sticker in range(size)] if pieces is None else pieces
@@ -95,29 +103,69 @@ class Puzzle:
         self.colours = np.array([numbers.setdefault(label, len(numbers)) for label in labels])
         self.colour_names = tuple(map(str, numbers))
 
-        others = [_permutation(goal, size, f"goal {i}") for i, goal in enumerate(goals)]
+        others = [self._permutation(goal, f"goal {i}") for i, goal in enumerate(goals)]
         longest = max(map(len, self.pieces))
         # A short piece repeats its first sticker, so that all pieces fit in one array.
         self.stickers = np.array([piece + piece[:1] * (longest - len(piece)) for piece in self.pieces])
-        self.solved = self.stickers[:, 0].astype(np.uint8)
+        self.solved = self.stickers[:, 0].astype(self.dtype)
         self.goals = np.array([self.solved, *(goal[self.solved] for goal in others)])
-        self.placements = self._place([*self.moves, *others])
-        self.symmetries = {1: Action.trivial(trivial_group(), size)} | {s.group.order: s for s in symmetries}
+        self._place(np.array([*self.moves, *others]))
+        self._given_symmetries = symmetries
 
-    def _place(self, steps: Sequence[np.ndarray]) -> np.ndarray:
-        """[piece, position, k]: where sticker k is when the first is at a position; −1 if it never is."""
-        placements = np.full((len(self.pieces), self.size, self.stickers.shape[1]), -1)
+    def _permutation(self, values: ArrayLike, name: str) -> np.ndarray:
+        array = np.asarray(values)
+        if array.shape != (self.size,) or not np.array_equal(np.sort(array), np.arange(self.size)):
+            raise InputError(f"{name} is not a permutation of the positions 0 to {self.size - 1}")
+        return array.astype(self.dtype)
+
+    def _place(self, steps: np.ndarray) -> None:
+        """Work out where each piece's stickers are, wherever its first is.
+
+        A layout [position, k] says that for many pieces at once, so a huge puzzle needs only a few.
+        """
+        self._orbits = find_orbits(steps)
+        self._orbit_of, self._layout_of = orbit_numbers(self._orbits), np.zeros(len(self.pieces), int)
+        layouts = np.full((1, self.size, self.stickers.shape[1]), -1, np.int16)
         for piece, home in enumerate(self.stickers):
-            found = {int(home[0]): home.tolist()}
-            queue = [home]
-            for placement in queue:
-                for moved in np.array(steps)[:, placement].tolist():
-                    if moved[0] not in found:
-                        queue.append(moved)
-                    if found.setdefault(moved[0], moved) != moved:
-                        raise InputError(f"the moves of {self.name} tear piece {self.pieces[piece]} apart")
-            placements[piece, list(found)] = list(found.values())
-        return placements
+            fits = (layouts[:, home[0]] == home).all(axis=1) | (layouts[:, home[0], 0] < 0)
+            if not fits.any():
+                layouts, fits = (
+                    np.concatenate([layouts, np.full_like(layouts[:1], -1)]),
+                    np.append(fits, True),
+                )
+            self._layout_of[piece] = fits.argmax()
+            if (layout := layouts[self._layout_of[piece]])[home[0], 0] < 0:
+                orbit = self._orbits[self._orbit_of[home[0]]]
+                layout[orbit.points] = follow(orbit, steps, _at_root(orbit, steps, home))
+                if any((layout[step[orbit.points]] != step[layout[orbit.points]]).any() for step in steps):
+                    raise InputError(f"the moves of {self.name} tear piece {self.pieces[piece]} apart")
+        self._layouts = layouts
+
+    @cached_property
+    def symmetries(self) -> dict[int, Action]:
+        """The action of each symmetry group on the positions, by the group's order. 1 is always there."""
+        return {1: Action.trivial(trivial_group(), self.size)} | {
+            s.group.order: s for s in self._given_symmetries
+        }
+
+    def placements_of(self, piece: int) -> np.ndarray:
+        """Return every way that a piece can lie, as its stickers' positions [ways, k], by the first one."""
+        orbit = self._orbits[self._orbit_of[self.solved[piece]]]
+        return np.asarray(self._layouts[self._layout_of[piece], np.sort(orbit.points)])
+
+    @cached_property
+    def placements(self) -> np.ndarray:
+        """[piece, position, k]: where sticker k is when the first is at a position; −1 if it never is.
+
+        Raises:
+            InputError: If the puzzle is too large for a network.
+        """
+        if self.size > MAX_NETWORK_POSITIONS:
+            raise InputError(
+                f"{self.name} has {self.size:,} positions, and networks take at most {MAX_NETWORK_POSITIONS:,}"
+            )
+        everywhere = np.arange(self.size)[:, None].repeat(len(self.pieces), axis=1)
+        return np.ascontiguousarray(self._positions(everywhere).swapaxes(0, 1), int)
 
     def find_moves(self, permutations: np.ndarray, role: str) -> np.ndarray:
         """Return the index of the move that equals each of some permutations.
@@ -129,11 +177,10 @@ class Puzzle:
         Raises:
             InputError: If one of the permutations is not a move.
         """
-        matches = (permutations[:, None] == self.moves).all(axis=2)
-        for name, row in zip(self.move_names, matches, strict=True):
-            if not row.any():
-                raise InputError(f"{role} move {name} is not a move of {self.name}")
-        return matches.argmax(axis=1)
+        found = [self._numbers.get(row.tobytes()) for row in permutations.astype(self.dtype)]
+        if None in found:
+            raise InputError(f"{role} move {self.move_names[found.index(None)]} is not a move of {self.name}")
+        return np.array(found)
 
     def conjugate(self, image: np.ndarray, name: str) -> tuple[np.ndarray, np.ndarray]:
         """Check that a permutation of the positions is a symmetry, and return its effect.
@@ -160,6 +207,14 @@ class Puzzle:
         if (recolouring[self.colours] != self.colours[image]).any() or not self.is_solved(goals).all():
             raise InputError(f"{name} does not preserve the goal of {self.name}")
         return moves, recolouring
+
+    def is_symmetry(self, image: np.ndarray) -> bool:
+        """Return whether `conjugate` accepts a permutation of the positions."""
+        try:
+            self.conjugate(image, "")
+        except InputError:
+            return False
+        return True
 
     @cached_property
     def rotations(self) -> np.ndarray:
@@ -208,7 +263,7 @@ class Puzzle:
     @cached_property
     def no_move(self) -> np.ndarray:
         """The identity permutation with shape [1, size], for use in place of an array of moves."""
-        return np.arange(self.size, dtype=np.uint8)[None]
+        return np.arange(self.size, dtype=self.dtype)[None]
 
     def indices(self, names: Iterable[str]) -> list[int]:
         """Convert move names to move indices.
@@ -223,7 +278,7 @@ class Puzzle:
             raise InputError(f"{error.args[0]} is not a move of {self.name}") from None
 
     def check_states(self, states: ArrayLike) -> np.ndarray:
-        """Validate a batch of states, and return it as a uint8 array.
+        """Validate a batch of states, and return it as an array of `dtype`.
 
         This does not check that a state can be solved.
 
@@ -248,7 +303,7 @@ class Puzzle:
         )
         if not good.all():
             raise InputError(f"row {np.argmin(good)} is not an arrangement of the pieces of {self.name}")
-        return array.astype(np.uint8)
+        return array.astype(self.dtype)
 
     def play(self, states: np.ndarray, moves: Iterable[int]) -> np.ndarray:
         """Apply a sequence of moves to every state.
@@ -266,13 +321,24 @@ class Puzzle:
 
     def is_solved(self, states: np.ndarray) -> np.ndarray:
         """Return whether each of the states [..., pieces] looks like a goal, as booleans of shape [...]."""
-        pieces = np.arange(len(self.pieces))
-        seen, wanted = np.sort(self.looks[pieces, states]), np.sort(self.looks[pieces, self.goals])
-        return np.asarray((seen[..., None, :] == wanted).all(axis=-1).any(axis=-1))
+        return np.asarray(
+            (self.colours_of(states)[..., None, :] == self._goal_colours).all(axis=-1).any(axis=-1)
+        )
+
+    def colours_of(self, states: np.ndarray) -> np.ndarray:
+        """Return the colour number at each position [..., size] of states, or −1 where no piece is."""
+        shown, colours = np.full((*states.shape[:-1], self.size), -1, np.int16), self.colours[self.stickers]
+        positions = self._positions(states).reshape(*states.shape[:-1], colours.size)
+        np.put_along_axis(shown, positions, colours.ravel(), axis=-1)
+        return shown
+
+    @cached_property
+    def _goal_colours(self) -> np.ndarray:
+        return self.colours_of(self.goals)
 
     def permutation(self, states: np.ndarray) -> np.ndarray:
         """Expand states [..., pieces] to permutations [..., size], which give each sticker's position."""
-        full = np.tile(np.arange(self.size, dtype=np.uint8), (*states.shape[:-1], 1))
+        full = np.tile(np.arange(self.size, dtype=self.dtype), (*states.shape[:-1], 1))
         full[..., self.stickers] = self._positions(states)
         return full
 
@@ -286,7 +352,7 @@ class Puzzle:
         """
         if not self.invertible:
             raise InputError(f"{self.name} has identical pieces or several goals, so states have no inverse")
-        return np.argsort(self.permutation(states))[..., self.solved].astype(np.uint8)
+        return np.argsort(self.permutation(states))[..., self.solved].astype(self.dtype)
 
     def relative(self, states: np.ndarray, target: np.ndarray) -> np.ndarray:
         """Express states relative to a target, so that solving the result leads to the target.
@@ -307,14 +373,17 @@ class Puzzle:
         return self.permutation(states)[..., self.inverse(target)]
 
     def _positions(self, states: np.ndarray) -> np.ndarray:
-        return self.placements[np.arange(len(self.pieces)), states]
+        at_home = self._orbit_of[states] == self._orbit_of[self.solved]
+        return np.where(at_home[..., None], self._layouts[self._layout_of, states], -1)
 
     def __repr__(self) -> str:
         return f"Puzzle({self.name!r}, pieces={len(self.pieces)}, moves={len(self.moves)})"
 
 
-def _permutation(values: ArrayLike, size: int, name: str) -> np.ndarray:
-    array = np.asarray(values)
-    if array.shape != (size,) or not np.array_equal(np.sort(array), np.arange(size)):
-        raise InputError(f"{name} is not a permutation of the positions 0 to {size - 1}")
-    return array.astype(np.uint8)
+def _at_root(orbit: Orbit, steps: np.ndarray, stickers: np.ndarray) -> np.ndarray:
+    """Where some stickers are once the first is led back to the first point of its orbit."""
+    index = int(np.flatnonzero(orbit.points == stickers[0])[0])
+    while index:
+        index, step = orbit.edges[index - 1]
+        stickers = np.argsort(steps[step])[stickers]
+    return stickers

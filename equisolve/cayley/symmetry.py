@@ -10,7 +10,9 @@ import numpy as np
 
 from equisolve.cayley.puzzle import Puzzle
 from equisolve.errors import InputError
-from equisolve.symmetry import Action
+from equisolve.symmetry import Action, Group
+from equisolve.symmetry.orbits import components
+from equisolve.symmetry.subgroups import Representatives
 
 EncodingName = Literal["pieces", "stickers"]
 """The name of a one-hot encoding of states. See `Symmetry.encoding`."""
@@ -61,7 +63,7 @@ class Symmetry:
     def transform(self, g: int, states: np.ndarray) -> np.ndarray:
         """Conjugate states [..., pieces] by the group element with index `g`, and return the states g·s."""
         sources = self._images[self.group.inverse[g], self.puzzle.solved]
-        return self._images[g, self.puzzle.permutation(states)[..., sources]].astype(np.uint8)
+        return self._images[g, self.puzzle.permutation(states)[..., sources]].astype(self.puzzle.dtype)
 
     def encoding(self, name: EncodingName = "pieces") -> tuple[np.ndarray, Action]:
         """Build a one-hot encoding of states, on which the group acts by permuting the inputs.
@@ -89,4 +91,20 @@ class Symmetry:
             [numbers[frozenset((image[at], recolouring[colour]) for at, colour in part)] for part in numbers]
             for image, recolouring in zip(self._images.tolist(), self.recolourings.tolist(), strict=True)
         ]
+        if isinstance(puzzle.symmetries[self.group.order], Representatives):
+            return _merged(table, np.array(images), self.group)
         return table, Action(self.group, np.array(images))
+
+
+def _merged(table: np.ndarray, images: np.ndarray, group: Group) -> tuple[np.ndarray, Action]:
+    """Merge the inputs that two representatives of one element tell apart. Those are always on together."""
+    links = set[tuple[int, int]]()
+    for g, image in enumerate(images):
+        composed, direct = image[images], images[group.table[g]]
+        links.update(
+            zip(composed[composed != direct].tolist(), direct[composed != direct].tolist(), strict=True)
+        )
+    if not links:
+        return table, Action(group, images)
+    kept, numbers = np.unique(components(images.shape[1], list(links)), return_inverse=True)
+    return numbers[table], Action(group, numbers[images[:, kept]])

@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from equisolve import solving
 from equisolve.cube.facelets import Stickers, name_by_centres, permute, to_state
 from equisolve.cube.files import CubeLayout
@@ -13,7 +11,7 @@ from equisolve.cube.notation import merge_turns, quarter_turns, scramble_permuta
 from equisolve.cube.puzzle import Metric, shared_cube
 from equisolve.cube.text import read_goal, read_stickers
 from equisolve.errors import InputError
-from equisolve.puzzles.domain import PermutationDomain
+from equisolve.puzzles.domain import Instance, Method, PermutationDomain
 from equisolve.records import Record
 from equisolve.solving import Verdict
 
@@ -33,6 +31,7 @@ class Result:
         error: Why the cube is unsolved or invalid, or None.
         beam: The last beam width tried, or the widest under a time budget. It is None without a beam.
         facelets: The cube as it was read, with each colour named after the face whose centre has it.
+        method: "table" if the endgame table alone found the solution, and otherwise "network".
     """
 
     status: Literal["solved", "unsolved", "invalid"]
@@ -44,6 +43,7 @@ class Result:
     error: str | None = None
     beam: int | None = None
     facelets: str | None = field(default=None, repr=False)
+    method: Method | None = field(default=None, repr=False)
 
 
 class CubeProblem(NamedTuple):
@@ -78,10 +78,10 @@ class CubeDomain(PermutationDomain[CubeProblem]):
         goal = SOLVED if self.goal is None else name_by_centres(read_goal(self.goal, cube))
         return CubeProblem(name_by_centres(cube), goal)
 
-    def state(self, problem: CubeProblem) -> np.ndarray:
-        return self.puzzle.relative(to_state(problem.facelets), to_state(problem.goal))
+    def instance(self, problem: CubeProblem) -> Instance:
+        return Instance(self.puzzle, self.puzzle.relative(to_state(problem.facelets), to_state(problem.goal)))
 
-    def solution(self, moves: list[int]) -> str:
+    def solution(self, problem: CubeProblem, moves: list[int]) -> str:
         return " ".join(merge_turns(self.puzzle.move_names[move] for move in moves))
 
     def check(self, problem: CubeProblem, solution: str) -> Verdict:

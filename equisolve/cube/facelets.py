@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import permutations
+from math import isqrt
 
 import numpy as np
 
@@ -113,14 +114,13 @@ def _refuse_other_orders(stickers: Stickers) -> None:
 
 
 def from_net(stickers: Sequence[str]) -> Stickers:
-    """Reorder stickers that were read row by row from the net drawn in `geometry`."""
-    band = [
-        stickers[9 + 12 * row + 3 * "LFRB".index(face) + i]
-        for face in "RFLB"
-        for row in range(3)
-        for i in range(3)
-    ]
-    return (*stickers[:9], *band[:18], *stickers[45:], *band[18:])
+    """Reorder the stickers of any cube that were read row by row from the net drawn in `geometry`."""
+    area = len(stickers) // 6
+    band = np.arange(area, 5 * area).reshape(isqrt(area), 4, -1)
+    left, front, right, back = band.swapaxes(0, 1).reshape(4, area)
+    return tuple(
+        stickers[i] for i in (*range(area), *right, *front, *range(5 * area, 6 * area), *left, *back)
+    )
 
 
 def to_state(stickers: Sequence[str]) -> np.ndarray:

@@ -6,37 +6,45 @@ from dataclasses import replace
 from itertools import chain
 
 from equisolve.cube.notation import is_turn, normalise
-from equisolve.cube.text import NET_ROWS, is_facelets, resembles_cube, symbols
+from equisolve.cube.text import is_facelets, net_rows, resembles_cube, symbols, tolerance
 from equisolve.errors import InputError
 from equisolve.puzzles.files import StateLayout
 from equisolve.records import Record, read_records
 from equisolve.records.record import Lines
 from equisolve.runtime.paths import PathLike
 
-_BLOCKS = ([9] * 6, NET_ROWS, [3] * 18)  # symbols on each line of a cube that takes several
-_TALLEST, _MAX_AHEAD = 18, 10_000  # lines with symbols, and all lines, within which such a cube must end
+_MAX_AHEAD = 10_000  # lines within which a cube that takes several must end
 
 
 class CubeLayout(StateLayout):
     """A cube may also take several lines: one for each face, one for each row of a face, or a net."""
 
+    def __init__(self, size: int = 3) -> None:
+        self.size = size
+
     def records(self, lines: Lines, name: str) -> Iterator[Record]:
         blocks: dict[str, str] = {}
-        for record in super().records(_joined(lines, blocks), name):
+        for record in super().records(_joined(lines, blocks, self.size), name):
             yield replace(record, text=blocks.pop(record.place, record.text))
 
     def pick(self, cells: list[str]) -> str | None:
         """The cube among a row's cells: its facelets, or else its one scramble."""
-        whole = " ".join(cells)
-        if len(cells) == 1 and any(len(word) == 54 and is_facelets(word) for word in whole.split()):
+        whole, size = " ".join(cells), self.size
+        if len(cells) == 1 and any(
+            len(word) == 6 * size**2 and is_facelets(word, size) for word in whole.split()
+        ):
             cells = whole.split()  # fields that only spaces divide
-        facelets = [cell for cell in cells if len(symbols(cell)) > 27 and is_facelets(normalise(cell))]
-        spread = all(is_turn(normalise(cell)) for cell in cells) or (
-            not facelets and is_facelets(normalise(whole))
+        facelets = [
+            cell
+            for cell in cells
+            if len(symbols(cell, size)) > 3 * size**2 and is_facelets(normalise(cell), size)
+        ]
+        spread = all(is_turn(normalise(cell), size) for cell in cells) or (
+            not facelets and is_facelets(normalise(whole), size)
         )
         if cells and spread:
             return whole
-        candidates = facelets or [cell for cell in cells if resembles_cube(cell)]
+        candidates = facelets or [cell for cell in cells if resembles_cube(cell, size)]
         if len(candidates) > 1:
             raise InputError(
                 f"{len(candidates)} fields could be the cube; "
@@ -50,19 +58,20 @@ def read_cube_file(path: PathLike) -> Iterator[Record]:
     return read_records(path, CubeLayout())
 
 
-def _joined(lines: Lines, blocks: dict[str, str]) -> Lines:
+def _joined(lines: Lines, blocks: dict[str, str], size: int) -> Lines:
     """Puts a cube of several lines on the first of them, and keeps its own text in ``blocks``."""
+    shapes = [size**2] * 6, net_rows(size), [size] * (6 * size)  # the symbols on each of its lines
     ahead: deque[tuple[int, str, list[str]]] = deque()
     rows: list[list[str]] = []  # the symbols of those lines ahead that have any
     while True:
-        while len(rows) < _TALLEST and len(ahead) < _MAX_AHEAD and (line := next(lines, None)):
-            ahead.append((*line, symbols(normalise(line[1][:200]))))
+        while len(rows) < 6 * size and len(ahead) < _MAX_AHEAD and (line := next(lines, None)):
+            ahead.append((*line, symbols(normalise(line[1][: 200 + 8 * size**2]), size)))
             rows += filter(None, [ahead[-1][2]])
         if not ahead:
             return
         number, text, first = ahead.popleft()
         if first and (
-            shape := next((shape for shape in _BLOCKS if _is_block(rows[: len(shape)], shape)), None)
+            shape := next((shape for shape in shapes if _is_block(rows[: len(shape)], shape, size)), None)
         ):
             block, left = [text], len(shape) - 1
             while left:
@@ -76,10 +85,15 @@ def _joined(lines: Lines, blocks: dict[str, str]) -> Lines:
         yield number, text
 
 
-def _is_block(rows: list[list[str]], shape: list[int]) -> bool:
-    if list(map(len, rows)) != shape:
+def _is_block(rows: list[list[str]], shape: list[int], size: int) -> bool:
+    """A cube with a few stickers wrong, missing or spare is still one cube, and not a scramble on each line."""
+    if (
+        len(rows) != len(shape)
+        or sum(abs(len(row) - count) for row, count in zip(rows, shape, strict=True)) > 1
+    ):
         return False
     counts = Counter(symbol.upper() for symbol in chain(*rows))
-    mixes_digits = len({symbol.isdigit() for symbol in counts}) > 1
-    near = sum(abs(count - 9) for count in counts.values()) <= 4  # a mistyped cube is still one cube
-    return len(counts) == 6 and "'" not in counts and not mixes_digits and near
+    colours = dict(counts.most_common(6))
+    mixes_digits = len({symbol.isdigit() for symbol in colours}) > 1
+    faults = sum(abs(count - size**2 * (symbol in colours)) for symbol, count in counts.items())
+    return len(colours) == 6 and "'" not in counts and not mixes_digits and faults <= tolerance(size)

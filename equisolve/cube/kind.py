@@ -2,7 +2,7 @@
 
 from equisolve.kinds import Kind, ShippedModel
 
-MAX_SIZE = 6  # a state is one byte for each piece, so a puzzle has at most 256 stickers
+MAX_SIZE = 7  # the largest in competitions
 _LAYERS = "layer quarter turns"
 _INNER = "2U2 2R2 2F2 2D2 2L2 2B2"
 
@@ -39,6 +39,7 @@ KIND = Kind(
     },
     chains={
         "two-phase": {"puzzle": "cube-htm", "subgroups": ["U U2 D D2 R2 L2 F2 B2"]},
+        "centres-first": {"puzzle": "cube3", "subgroups": ["U R F D L B"], "finish": "cube-qtm"},
         "reduction": {
             "puzzle": "cube4",
             "subgroups": [f"U R F D L B {_INNER}", f"U R F2 D L B2 {_INNER}", "U R F2 D L B2"],

@@ -1,8 +1,8 @@
 """The 3×3×3 cube as a permutation puzzle."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
-from typing import Literal
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from equisolve.cayley import Puzzle
 from equisolve.cube.geometry import CORNERS, EDGES, FACES, SOLVED, facelet_action, turn
 from equisolve.errors import InputError
 from equisolve.symmetry import octahedral_group
+
+if TYPE_CHECKING:
+    from equisolve.puzzles.notation import Notation
 
 Metric = Literal["qtm", "htm"]
 SUFFIXES = {1: "", 3: "'", 2: "2"}  # by clockwise quarter turns
@@ -42,6 +45,13 @@ class Cube(Puzzle):
             symmetries=[facelet_action(octahedral_group(mirrors=mirrors)) for mirrors in (False, True)],
         )
         self.metric = metric
+
+    @cached_property
+    def notation(self) -> "Notation":
+        """The reader of its scrambles and facelets."""
+        from equisolve.cube.reading import FixedCentresNotation
+
+        return FixedCentresNotation(self)
 
     @property
     def quantities(self) -> Mapping[str, Callable[[np.ndarray, np.ndarray], np.ndarray]]:

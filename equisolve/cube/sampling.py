@@ -7,9 +7,8 @@ from equisolve.cayley.walks import MAX_LENGTH
 from equisolve.cube.geometry import CORNERS, EDGES
 from equisolve.cube.puzzle import Metric, shared_cube
 from equisolve.errors import InputError
+from equisolve.puzzles.sampling import checked_generator
 from equisolve.symmetry.groups import parity
-
-MAX_COUNT = 1_000_000
 
 
 def random_states(count: int, *, seed: int | None = None) -> np.ndarray:
@@ -27,7 +26,7 @@ def random_states(count: int, *, seed: int | None = None) -> np.ndarray:
         >>> random_states(3, seed=0).shape
         (3, 20)
     """
-    noise = _generator(count, seed).random((count, 2, 20))
+    noise = checked_generator(count, seed).random((count, 2, 20))
     corners, edges = noise[:, 0, :8].argsort(), noise[:, 0, 8:].argsort()
     odd = parity(corners) != parity(edges)
     edges[odd, :2] = edges[odd, 1::-1]
@@ -57,7 +56,7 @@ def random_scrambles(
     """
     if not 1 <= length <= MAX_LENGTH:
         raise InputError(f"a scramble's length must be from 1 to {MAX_LENGTH:,}, not {length}")
-    cube, generator = shared_cube(metric), _generator(count, seed)
+    cube, generator = shared_cube(metric), checked_generator(count, seed)
     automaton = cancelling_automaton(cube.moves)
     allowed = [np.flatnonzero(row >= 0) for row in automaton]
     scrambles = []
@@ -69,11 +68,3 @@ def random_scrambles(
             names.append(cube.move_names[move])
         scrambles.append(" ".join(names))
     return scrambles
-
-
-def _generator(count: int, seed: int | None) -> np.random.Generator:
-    if not 0 <= count <= MAX_COUNT:
-        raise InputError(f"the count must be from 0 to {MAX_COUNT:,}, not {count}")
-    if seed is not None and seed < 0:
-        raise InputError(f"a seed cannot be negative: {seed}")
-    return np.random.default_rng(seed)

@@ -5,6 +5,7 @@ import numpy as np
 from equisolve.cayley import Puzzle
 from equisolve.cube.geometry import FACES, NORMALS, face_points
 from equisolve.cube.kind import MAX_SIZE
+from equisolve.cube.reading import CubeNotation, layer_name
 from equisolve.errors import InputError
 from equisolve.puzzles.geometry import both_ways, clockwise, pieces_of, point_action, point_permutation
 from equisolve.symmetry import octahedral_group
@@ -18,7 +19,7 @@ class NCube(Puzzle):
     orientation, and the other sizes only with U up and F in front.
 
     Args:
-        size: The number of layers along each edge, from 2 to 6.
+        size: The number of layers along each edge, from 2 to 7.
 
     Example:
         >>> NCube(2)
@@ -36,11 +37,11 @@ class NCube(Puzzle):
             turn, layers = point_permutation(points, clockwise(NORMALS[face], 4)), []
             for depth in range(1, size + 1):
                 if 2 * depth <= size + (number < 3):
-                    layers.append(_layer(face, depth))
+                    layers.append(layer_name(face, depth))
                     moves |= both_ways(layers[-1], turn, cubies @ NORMALS[face] == size + 1 - 2 * depth)
                 else:
-                    layers.append(_layer(FACES[number - 3], size + 1 - depth) + "'")
-                    self.aliases[_layer(face, depth)] = (layers[-1],)
+                    layers.append(layer_name(FACES[number - 3], size + 1 - depth) + "'")
+                    self.aliases[layer_name(face, depth)] = (layers[-1],)
                 self.aliases[f"{depth}{face}w"] = tuple(layers)
             self.aliases[f"{face}w"] = tuple(layers[:2])
         self.aliases |= {
@@ -55,6 +56,7 @@ class NCube(Puzzle):
             goals=list(symmetries[0].permutations[1:]) if size == 2 else (),
             symmetries=symmetries,
         )
+        self.notation = CubeNotation(self, size)
 
     def exact_distances(self, states: np.ndarray) -> np.ndarray | None:
         """Return the optimal solution length of each state [n, pieces], or None unless the size is 2."""
@@ -65,7 +67,3 @@ class NCube(Puzzle):
 
 def named_size(name: str) -> NCube:
     return NCube(int(name.removeprefix("cube")))
-
-
-def _layer(face: str, depth: int) -> str:
-    return face if depth == 1 else f"{depth}{face}"

@@ -6,12 +6,12 @@ from collections import Counter
 import numpy as np
 
 from equisolve.cube.facelets import Stickers, check_stickers, from_net, hold_like, permute, to_state
-from equisolve.cube.geometry import CENTRES, FACES, SOLVED
-from equisolve.cube.notation import is_turn, normalise, scramble_permutation
+from equisolve.cube.geometry import CENTRES, CORNERS, EDGES, FACES, SOLVED
+from equisolve.cube.notation import is_santa, is_turn, normalise, scramble_permutation
 from equisolve.errors import InputError
 
 MAX_CHARACTERS = 100_000
-NET_ROWS = [3, 3, 3, 12, 12, 12, 3, 3, 3]
+_REID = "UF UR UB UL DF DR DB DL FR FL BR BL UFR URB UBL ULF DRF DFL DLB DBR"
 
 _SEPARATORS = re.compile(r"[\s,;|/_+\-\[\]\"]+")
 _QUOTED = re.compile(r"(?<![^\s\[(,])'(\w+)'")  # as in a printed Python list
@@ -70,10 +70,36 @@ def read_stickers(text: str, *, facelets: bool = False, start: Stickers = tuple(
         raise InputError("the cube is empty: give 54 facelets or a scramble")
     if not facelets and not is_facelets(text):
         return permute(start, scramble_permutation(text))
-    rows = [row for line in text.splitlines() if (row := symbols(line))]
-    if [len(row) for row in rows] == NET_ROWS:
-        return check_stickers(from_net([symbol for row in rows for symbol in row]))
-    return check_stickers(symbols(text))
+    return check_stickers(listed_stickers(text))
+
+
+def net_rows(size: int) -> list[int]:
+    """The number of stickers in each row of an unfolded cube."""
+    return [*[size] * size, *[4 * size] * size, *[size] * size]
+
+
+def listed_stickers(text: str, size: int = 3) -> list[str]:
+    """The stickers of normalised text, face by face and not yet checked. It may be a net, or Reid's cubies."""
+    rows = [row for line in text.splitlines() if (row := symbols(line, size))]
+    if [len(row) for row in rows] == net_rows(size):
+        return list(from_net([symbol for row in rows for symbol in row]))
+    cubies = text.split()
+    if (
+        size == 3
+        and list(map(len, cubies)) == list(map(len, _REID.split()))
+        and set("".join(cubies)) == set(FACES)
+    ):
+        stickers, slots = list(SOLVED), {frozenset(SOLVED[i] for i in p): p for p in CORNERS + EDGES}
+        for slot, cubie in zip(_REID.split(), cubies, strict=True):
+            for facelet in slots[frozenset(slot)]:
+                stickers[facelet] = cubie[slot.index(SOLVED[facelet])]
+        return stickers
+    return symbols(text, size)
+
+
+def tolerance(size: int) -> int:
+    """How many stickers may be missing or spare in text that still counts as a mistyped cube."""
+    return 2 if size == 2 else 4
 
 
 def read_goal(text: str, cube: Stickers) -> Stickers:
@@ -83,7 +109,7 @@ def read_goal(text: str, cube: Stickers) -> Stickers:
     return hold_like(goal, centres) or goal
 
 
-def symbols(text: str) -> list[str]:
+def symbols(text: str, size: int = 3) -> list[str]:
     """The stickers in a text: its characters, or its words where each colour is a word."""
     _, *labelled = _LABEL.split(text)
     faces = dict(zip(map(str.upper, labelled[::2]), labelled[1::2], strict=True))
@@ -91,7 +117,7 @@ def symbols(text: str) -> list[str]:
         text = " ".join(faces[face] for face in FACES)
     words = _words(_QUOTED.sub(r"\1", _LABEL.sub(" ", text)))
     counts = Counter(word.upper() for word in words)
-    if len(words) >= 40 and len(counts) <= 12:
+    if len(words) >= 4.4 * size**2 and len(counts) <= 12:
         return words
     return list("".join(words))
 
@@ -100,34 +126,40 @@ def _words(text: str) -> list[str]:
     return [word for word in _SEPARATORS.split(text) if word]
 
 
-def is_facelets(text: str) -> bool:
+def is_facelets(text: str, size: int = 3) -> bool:
     """Whether normalised text is meant as facelets, so that a mistyped cube is never read as a scramble.
 
     The letters URFDLB are moves too. Text without primes and parentheses is taken as facelets when it
-    holds about 54 symbols, or runs them together as no scramble does.
+    holds about as many symbols as the cube has stickers, or runs them together as no scramble does.
     """
-    text = _QUOTED.sub(r"\1", text)
-    words, found = _words(text), symbols(text)
-    kinds = len({symbol.upper() for symbol in found})
+    text, whole = _QUOTED.sub(r"\1", text), 6 * size**2
+    about = range(whole - tolerance(size), whole + tolerance(size) + 1)
+    words, found = _words(text), symbols(text, size)
+    kinds, turns = len({symbol.upper() for symbol in found}), sum(is_turn(word, size) for word in words)
     if marks := len(re.findall(r"['()]", text)):  # a stray quote does not make 54 letters a scramble
-        return marks <= 2 and "(" not in text and kinds >= 5 and 50 <= len(found) <= 58 and len(words) < 20
-    if all(map(is_turn, words)):
-        return 50 <= len(words) <= 58 and kinds >= 5 and sum(len(word) > 1 for word in words) <= 2
-    mostly_turns = len(words) < 50 and 2 * sum(map(is_turn, words)) > len(words)
-    if mostly_turns or len(re.findall(r"[URFDLB][123]|[URFDL]w", text)) > 2:
+        packed = len(words) < 6 * size + 2 and turns < len(words)
+        return marks <= 2 and "(" not in text and kinds >= 5 and len(found) in about and packed
+    if turns == len(words):
+        return (
+            len(words) in about
+            and kinds >= 5
+            and sum(len(word) > 1 for word in words) <= tolerance(size) // 2
+        )
+    mostly_turns = len(words) < about.start and 2 * turns > len(words)
+    if mostly_turns or len(re.findall(r"[URFDLB][123]|[URFDL]w", text)) > 2 or is_santa(text):
         return False
-    if len(found) >= 27 and 4 <= kinds <= 10:
+    if 2 * len(found) >= whole and 4 <= kinds <= 10:
         return True
     return any(len(word) >= 9 and len(set(word)) <= 6 and re.search(r"(\D)\1\1", word) for word in words)
 
 
-def resembles_cube(text: str) -> bool:
+def resembles_cube(text: str, size: int = 3) -> bool:
     """Whether text is an attempt at a cube, right or wrong, rather than a title or a label."""
     text = normalise(text[:MAX_CHARACTERS])
-    if is_facelets(text):
+    if is_facelets(text, size) or is_santa(text):
         return True
     words = [word for word in re.split(r"[\s,:()\[\]]+", text) if word]
-    turns = sum(map(is_turn, words))
+    turns = sum(is_turn(word, size) for word in words)
     if turns and 2 * turns >= len(words) and all(len(word) <= 3 or not word.isalpha() for word in words):
         return True
     try:

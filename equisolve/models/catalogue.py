@@ -55,10 +55,18 @@ def default_model(puzzle: Identified) -> ShippedModel:
         >>> default_model(Cube("htm")).name
         'cube-48-htm'
     """
-    for model in catalogue():
-        if model.default and _trained_on(model) == puzzle.fingerprint:
-            return model
-    raise InputError(f"no model of {puzzle.name} is shipped: train one, and name it with --model")
+    if (model := find_default(puzzle)) is None:
+        raise InputError(no_model(puzzle))
+    return model
+
+
+def find_default(puzzle: Identified) -> ShippedModel | None:
+    """As `default_model`, but None if there is none."""
+    return next((m for m in catalogue() if m.default and _trained_on(m) == puzzle.fingerprint), None)
+
+
+def no_model(puzzle: Identified) -> str:
+    return f"no model of {puzzle.name} is shipped: train one, and name it with --model"
 
 
 @cache

@@ -123,9 +123,14 @@ def read_model(source: PathLike) -> tuple[dict[str, Tensor], dict[str, Any]]:
     return read_tensors(model_path(source), *FORMAT)
 
 
+def record_of(source: PathLike | Model) -> Mapping[str, Any]:
+    """A model's record, checked like the rest of its file."""
+    return source.record if isinstance(source, Model) else read_model(source)[1]
+
+
 def trained_on(source: PathLike | Model) -> str:
     """The name of a model's puzzle."""
-    return str((source.record if isinstance(source, Model) else read_model(source)[1])["puzzle"]["name"])
+    return str(record_of(source)["puzzle"]["name"])
 
 
 def load_model(

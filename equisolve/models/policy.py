@@ -16,7 +16,8 @@ class PuzzlePolicy(PolicyNetwork):
     Args:
         puzzle: The puzzle to solve.
         group: The order of the symmetry group. 1 gives a dense network, and None takes the puzzle's largest
-            group. The cube has 24 rotations, or 48 symmetries with mirrors.
+            group. The cube has 24 rotations, or 48 symmetries with mirrors. A puzzle whose symmetries are
+            derived from its moves, and that has no group of 24, takes its largest by default.
         encoding: The one-hot inputs. "pieces" has one for each placement of each piece (480 on the cube), and
             "stickers" one for each colour at each position (288). "pairs" adds to "pieces" the relative
             placement of every two pieces (4,824 in all).
@@ -45,6 +46,8 @@ class PuzzlePolicy(PolicyNetwork):
         activation: Activation = "relu",
         lookahead: int = 0,
     ) -> None:
+        if group == 24 and puzzle.derives_symmetry and group not in puzzle.symmetries:
+            group = None
         symmetry, pairs = Symmetry(puzzle, max(puzzle.symmetries) if group is None else group), None
         if encoding == "pairs":
             singles, pairs, inputs = pair_encoding(symmetry)

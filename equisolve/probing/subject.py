@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from equisolve import puzzles
 from equisolve.cayley import Batch, LeavingWalks, NonCancellingWalks, Puzzle, Symmetry, seeded_generator
+from equisolve.cayley.engine import engine_for
 from equisolve.cayley.networks import CPU_CHUNK, GPU_CHUNK, device_of, evaluating
 from equisolve.errors import InputError
 from equisolve.models import Model
@@ -132,7 +133,9 @@ class Subject:
         names = self.points if points is None else list(points)
         for part in torch.as_tensor(states).split(CPU_CHUNK if self.device.type == "cpu" else GPU_CHUNK):
             with evaluating(self.network):
-                cache = run_with_cache(self.network, part.to(self.device, torch.uint8), points=names)[1]
+                cache = run_with_cache(
+                    self.network, part.to(self.device, engine_for(self.puzzle).goals.dtype), points=names
+                )[1]
             for name, h in cache.items():
                 if h.shape[:1] != part.shape[:1] or (self.order > 1 and h.shape[1:-1] != (self.order,)):
                     wanted = f"[batch, {self.order}, channels]" if self.order > 1 else "[batch, …]"

@@ -65,7 +65,9 @@ def top_states(
     chosen = subject.check(features)
     channels = {point: [c for name, c in chosen if name == point] for point, _ in chosen}
     empty = Examples(
-        np.empty((0, len(subject.puzzle.pieces)), np.uint8), np.empty(0, np.float32), np.empty(0, int)
+        np.empty((0, len(subject.puzzle.pieces)), subject.puzzle.dtype),
+        np.empty(0, np.float32),
+        np.empty(0, int),
     )
     best = dict.fromkeys(chosen, empty)
     total = states if isinstance(states, int) else None

@@ -3,8 +3,11 @@ import typing
 from .chains import CHAINS as CHAINS, Chain as Chain, Stage as Stage, load_chain as load_chain
 from .custom import CustomPuzzle as CustomPuzzle, PuzzleFile as PuzzleFile
 from .domain import Result as Result
+from .info import Family as Family, PuzzleInfo as PuzzleInfo, describe as describe
 from .megaminx import Megaminx as Megaminx
 from .named import PUZZLES as PUZZLES, load_puzzle as load_puzzle
+from .reach import is_reachable as is_reachable
+from .sampling import random_states as random_states
 from .solver import Solver as Solver, solve as solve
 from .text import colouring as colouring, parse_state as parse_state
 

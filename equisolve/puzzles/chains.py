@@ -18,8 +18,9 @@ from equisolve.puzzles.reach import Reach, stays_within
 from equisolve.puzzles.reduced import Reduced
 from equisolve.puzzles.stages import CosetPuzzle, Words, products
 from equisolve.puzzles.text import parse_moves, split_words
+from equisolve.records.text import read_text
 from equisolve.runtime.paths import PathLike
-from equisolve.storage.configs import check_keys, read_config
+from equisolve.storage.configs import check_keys, parse_config
 
 MAX_SUBGROUPS = 64
 
@@ -100,14 +101,19 @@ def _check_inside(puzzle: Puzzle, words: Words, larger: Words) -> None:
 
 
 def load_chain(source: PathLike | Chain) -> Chain:
-    """One of `CHAINS`, or a YAML or JSON file with the arguments of `Chain`. A chain is returned as it is."""
+    """Load a chain by name or from a file.
+
+    Args:
+        source: One of `CHAINS`, or a YAML or JSON file with the arguments of `Chain`. A `Chain` is returned
+            as it is.
+    """
     if isinstance(source, Chain):
         return source
     if source in CHAINS:
         return _built_in(source)
     if not (path := Path(source)).exists():
         raise InputError(f"no chain file {source}; the built-in chains are {', '.join(CHAINS)}")
-    document = read_config(path)
+    document = parse_config(read_text(path), str(path), as_text=True)
     check_keys(document, str(path), required=["puzzle", "subgroups"], optional=["finish", "name", "version"])
 
     def beside(given: object) -> PathLike:

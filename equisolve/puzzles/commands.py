@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from argparse import Namespace
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from equisolve.cli.options import (
@@ -24,26 +27,40 @@ if TYPE_CHECKING:
 
 
 def add_commands(commands: Any) -> None:
-    group = command_group(commands, "puzzle", "solve other cubes, the megaminx, or your own puzzle")
-    _add_solve(group)
+    group = command_group(
+        commands, "puzzle", "solve, describe or scramble other cubes, the megaminx, or any puzzle"
+    )
+    for add in (_add_solve, _add_info, _add_scramble):
+        add(group)
+
+
+def _add_puzzle(parser: ArgumentParser, *, required: bool = True) -> None:
+    parser.add_argument(
+        "--puzzle",
+        metavar="NAME|FILE",
+        required=required,
+        help=f"{', '.join(registered('puzzles'))}, or a definition: our YAML, .tws, KPuzzle, GAP, CayleyPy's "
+        "JSON, or Kaggle's puzzle_info. FILE:NAME chooses one from a file of several",
+    )
 
 
 def _add_solve(commands: Any) -> None:
     parser = commands.add_parser(
         "solve",
-        help="solve any permutation puzzle with a trained network",
-        description="Solve states with a trained network. Every answer is replayed before it is printed.",
+        help="solve states of any permutation puzzle",
+        description="Solve states with a trained network, or by exhaustive search if the puzzle has no model. "
+        "Every answer is replayed before it is printed.",
         epilog=EXIT_STATUS_HELP,
     )
     add = parser.add_argument
     add("scramble", nargs="*", metavar="SCRAMBLE", help="moves, or the colour at each position")
-    add("--puzzle", metavar="NAME|FILE", help=f"{', '.join(registered('puzzles'))}, or a puzzle file")
+    _add_puzzle(parser, required=False)
     add(
         "--chain",
         metavar="NAME|FILE",
         help=f"solve by stages: {', '.join(registered('chains'))}, or a chain file",
     )
-    add("--file", metavar="F", help="a text, CSV, TSV or JSON file of scrambles; - is standard input")
+    add("--file", metavar="F", help="a file of states: text, CSV, TSV, JSON or .scr; - is standard input")
     add(
         "--model",
         metavar="NAME|PATH",
@@ -78,5 +95,82 @@ def _solve(options: Namespace) -> int:
 def _line(result: Result) -> str:
     if result.error:
         return f"// {result.status}: {result.error}"
-    effort = f"{result.moves} moves, {result.nodes:,} nodes, {result.seconds:.2f} s"
+    work = "from a table" if result.method == "table" else f"{result.nodes:,} nodes"
+    effort = f"{result.moves} move{'s' * (result.moves != 1)}, {work}, {result.seconds:.2f} s"
     return f"{result.solution}  // {effort}" if result.moves else "// already solved"
+
+
+def _add_info(commands: Any) -> None:
+    summary = "derive a puzzle's pieces, states and symmetries from its moves"
+    parser = commands.add_parser("info", help=summary, description=summary)
+    parser.add_argument(
+        "state", nargs="*", metavar="STATE", help="also say whether moves can solve this state"
+    )
+    _add_puzzle(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON object for each puzzle")
+    parser.set_defaults(run=_info)
+
+
+def _info(options: Namespace) -> int:
+    import_quickly("equisolve.puzzles.info")
+    from equisolve.puzzles import describe, is_reachable, load_puzzle, parse_state
+    from equisolve.puzzles.info import info_text
+    from equisolve.puzzles.named import choices
+    from equisolve.runtime.progress import notice
+
+    status = 0
+    for source in ({} if options.state else choices(options.puzzle)).values() or [options.puzzle]:
+        try:
+            puzzle = load_puzzle(source)
+        except InputError as error:
+            if source == options.puzzle:
+                raise
+            notice(f"error: {error}")
+            status = 2
+            continue
+        asked = {}
+        if options.state:
+            asked["reachable"] = is_reachable(puzzle, parse_state(puzzle, " ".join(options.state)))
+        info = describe(puzzle)
+        if options.json:
+            exact = {
+                key: count and str(count) for key, count in (("order", info.order), ("states", info.states))
+            }
+            print(json.dumps(asdict(info) | exact | asked), flush=True)
+        else:
+            answers = {True: "yes", False: "no", None: "not worked out"}
+            print(
+                info_text(info),
+                *(f"  {key:<14}{answers[found]}" for key, found in asked.items()),
+                sep="\n",
+                flush=True,
+            )
+    return status
+
+
+def _add_scramble(commands: Any) -> None:
+    summary = "print uniformly random states, as the colour at each position"
+    parser = commands.add_parser("scramble", help=summary, description=summary)
+    _add_puzzle(parser)
+    add = parser.add_argument
+    add("--count", type=int, default=1, metavar="N", help="how many (default: 1)")
+    add("--seed", type=int, metavar="S", help="repeat an earlier output")
+    add("--json", action="store_true", help="print one JSON object for each state")
+    parser.set_defaults(run=_scramble)
+
+
+def _scramble(options: Namespace) -> int:
+    import_quickly("equisolve.puzzles.named")
+    from equisolve.puzzles import load_puzzle
+    from equisolve.puzzles.sampling import draw_states
+    from equisolve.puzzles.text import state_text
+    from equisolve.runtime.progress import progress_bar
+
+    puzzle = load_puzzle(options.puzzle)
+    states = draw_states(puzzle, options.count, options.seed)
+    with progress_bar("drawing", options.count, show=not sys.stdout.isatty(), unit=" states", delay=2) as bar:
+        for state in states:
+            text = state_text(puzzle, state)
+            print(json.dumps({"facelets": text}) if options.json else text)
+            bar.update()
+    return 0

@@ -15,6 +15,7 @@ import numpy as np
 from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
 from equisolve.symmetry.groups import parity
+from equisolve.symmetry.orbits import components
 
 MAX_GOALS = 1000
 
@@ -36,10 +37,10 @@ class Cosets:
     def __init__(self, puzzle: Puzzle, group: np.ndarray, subgroup: np.ndarray) -> None:
         self._group, self._subgroup = group, subgroup
         twins = _twins(puzzle)
-        fine, coarse = _components(puzzle.size, twins), _components(puzzle.size, twins + _links(subgroup))
+        fine, coarse = components(puzzle.size, twins), components(puzzle.size, twins + _links(subgroup))
         together = [(piece[0], sticker) for piece in puzzle.pieces for sticker in piece]
-        kinds = _components(puzzle.size, twins + _links(group) + together)
-        orbits = _components(puzzle.size, _links(group))
+        kinds = components(puzzle.size, twins + _links(group) + together)
+        orbits = components(puzzle.size, _links(group))
         hidden = hidden_stickers(puzzle, group)
 
         listed = np.zeros(puzzle.size, bool)
@@ -130,7 +131,7 @@ def _orbits(points: Iterable[Point], moves: np.ndarray) -> list[list[Point]]:
 
 def hidden_stickers(puzzle: Puzzle, moves: np.ndarray) -> np.ndarray:
     """Whether each sticker's orbit has identical pieces or empty places, so that its order does not show."""
-    labels, orbits = _components(puzzle.size, _twins(puzzle)), _components(puzzle.size, _links(moves))
+    labels, orbits = components(puzzle.size, _twins(puzzle)), components(puzzle.size, _links(moves))
     unseen = (np.bincount(labels)[labels] > 1) | ~np.isin(np.arange(puzzle.size), puzzle.stickers)
     return np.isin(orbits, orbits[unseen])
 
@@ -147,16 +148,6 @@ def _twins(puzzle: Puzzle) -> list[tuple[int, int]]:
 
 def _links(moves: np.ndarray) -> list[tuple[int, int]]:
     return [link for move in moves.tolist() for link in enumerate(move)]
-
-
-def _components(size: int, links: list[tuple[int, int]]) -> np.ndarray:
-    """The smallest point that each point is linked with."""
-    from scipy.sparse import coo_array  # slow to import, and a solve without stages may not need it
-    from scipy.sparse.csgraph import connected_components
-
-    graph = coo_array((np.ones(len(links)), tuple(np.array(links, int).reshape(-1, 2).T)), shape=(size, size))
-    _, first, numbers = np.unique(connected_components(graph)[1], return_index=True, return_inverse=True)
-    return np.asarray(first[numbers])
 
 
 def _orders(colours: np.ndarray, pieces: list[list[int]]) -> int:

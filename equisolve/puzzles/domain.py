@@ -1,9 +1,12 @@
 """Permutation puzzles as the batch solver sees them."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
-from typing import Any, Literal
+from functools import lru_cache
+from itertools import accumulate, chain, islice
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -11,22 +14,39 @@ from equisolve import solving
 from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
 from equisolve.models.catalogue import default_model
-from equisolve.puzzles.files import PuzzleLayout
-from equisolve.puzzles.reach import may_be_solvable
-from equisolve.puzzles.text import parse_moves, parse_state
+from equisolve.puzzles.custom import CustomPuzzle
+from equisolve.puzzles.named import load_puzzle
+from equisolve.puzzles.notation import notation_of
+from equisolve.puzzles.placing import from_colours
+from equisolve.puzzles.reach import is_reachable
+from equisolve.puzzles.text import colouring, parse_moves
 from equisolve.records import Record
+from equisolve.records.record import flatten
 from equisolve.runtime.paths import PathLike
 from equisolve.solving import Domain, Verdict
 from equisolve.solving.domain import Problem
 
 _READ_AHEAD = 10_000  # records
+_ROW_KEYS = ("puzzle_type", "solution_state", "num_wildcards")
+
+
+Method = Literal["network", "stages", "table"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """``solution`` is ``moves`` names with spaces between them. ``nodes`` counts network evaluations.
+    """The outcome of solving one state.
 
-    ``stages`` has each stage's moves, before any are merged where stages meet. It is None without a chain.
+    Attributes:
+        status: "solved", "unsolved" if the search gave up, or "invalid" if the input is not a solvable state.
+        solution: The puzzle's own move names with spaces between them, or None.
+        moves: The solution's length.
+        nodes: The number of states that networks evaluated.
+        seconds: The time spent searching.
+        error: Why the state is unsolved or invalid, or None.
+        beam: The last beam width tried, or the widest under a time budget. It is None without a beam.
+        stages: Each stage's length, before moves are merged where stages meet. It is None without a chain.
+        method: What found the solution: one "network", a chain of "stages", or a "table" of exact distances.
     """
 
     status: Literal["solved", "unsolved", "invalid"]
@@ -37,6 +57,19 @@ class Result:
     error: str | None = None
     beam: int | None = None
     stages: tuple[int, ...] | None = None
+    method: Method | None = None
+
+
+class Instance(NamedTuple):
+    """A state of a puzzle, and how many of its positions may still be wrong when it counts as solved."""
+
+    puzzle: Puzzle
+    state: np.ndarray
+    wildcards: int = 0
+
+    def is_solved(self, state: np.ndarray) -> bool:
+        wrong = self.puzzle.colours_of(state) != self.puzzle.colours_of(self.puzzle.goals)
+        return bool(wrong.sum(axis=1).min() <= self.wildcards)
 
 
 class PermutationDomain(Domain[Problem]):
@@ -55,48 +88,114 @@ class PermutationDomain(Domain[Problem]):
         first = list(islice(records, _READ_AHEAD))
         return first if len(first) < _READ_AHEAD else chain(first, records)
 
-    def state(self, problem: Problem) -> np.ndarray:
+    def instance(self, problem: Problem) -> Instance:
         """Where the search starts."""
         raise NotImplementedError
 
-    def solution(self, moves: list[int]) -> Any:
+    def solution(self, problem: Problem, moves: list[int]) -> Any:
         """The moves that a search found, as `check` takes them."""
         return moves
 
 
-class PuzzleDomain(PermutationDomain[np.ndarray]):
-    """An input is a scramble or a colouring, and each move of an answer counts as one."""
+class PuzzleDomain(PermutationDomain[Instance]):
+    """An input is a scramble or a colouring, and each move of an answer counts as one.
+
+    A row of a table may also name its own puzzle, goal and wildcards, as those of Santa 2023 do.
+
+    Args:
+        puzzle: The puzzle.
+        choices: What `load_puzzle` takes for each name in a column ``puzzle_type``. If there are any, every
+            input must name one.
+    """
 
     unit = "state"
 
-    def __init__(self, puzzle: Puzzle) -> None:
+    def __init__(self, puzzle: Puzzle, choices: Mapping[str, str] | None = None) -> None:
         super().__init__(puzzle)
-        self.layout = PuzzleLayout(puzzle)
+        self.layout, self._choices = notation_of(puzzle).layout, choices
+        self._load = lru_cache(maxsize=4)(load_puzzle)
 
-    def read(self, text: str) -> np.ndarray:
+    def read(self, text: str) -> Instance:
         if not isinstance(text, str):
             raise InputError(f"a state is a string of moves or colours, not {type(text).__name__}")
-        if not may_be_solvable(self.puzzle, state := parse_state(self.puzzle, text)):
-            raise InputError("no moves solve this colouring: pieces are twisted, flipped or swapped")
-        return state
+        return self._read(self._chosen(None), text)
 
-    def read_record(self, record: Record) -> np.ndarray:
-        return self.read("=" * (record.column == "facelets") + record.text)
+    def read_record(self, record: Record) -> Instance:
+        kind, goal, wild = (flatten(record.fields.get(key, "")) for key in _ROW_KEYS)
+        puzzle, text = self._chosen(kind or None), record.text
+        if not re.fullmatch(r"[0-9]{0,9}(\.0*)?", wild):
+            raise InputError(f"num_wildcards must be a whole number, not {wild[:20]!r}")
+        wildcards = int(wild.partition(".")[0] or 0)
+        if not goal or record.column != "initial_state":
+            listed = record.column in ("facelets", "initial_state") and not text.lstrip().startswith("=")
+            return self._read(puzzle, "=" * listed + text, wildcards)
+        wanted, shown = (notation_of(puzzle).row_colours(cell, kind or None) for cell in (goal, text))
+        puzzle, names = _with_goal(puzzle, tuple(wanted))
+        if Counter(shown) != Counter(wanted):
+            raise InputError("initial_state and solution_state have different colours, or different counts")
+        return _checked(
+            Instance(puzzle, from_colours(puzzle, [names[colour] for colour in shown]), wildcards)
+        )
 
-    def state(self, problem: np.ndarray) -> np.ndarray:
+    def _chosen(self, kind: str | None) -> Puzzle:
+        if not self._choices:
+            return self.puzzle
+        if kind is None:
+            example = next(iter(self._choices.values()))
+            raise InputError(
+                f"the file has several puzzles: choose one, as in {example}, or give puzzle_type"
+            )
+        if kind not in self._choices:
+            raise InputError(f"the definitions have no puzzle_type {kind[:30]!r}")
+        return self._load(self._choices[kind])
+
+    def _read(self, puzzle: Puzzle, text: str, wildcards: int = 0) -> Instance:
+        state, reached = notation_of(puzzle).read(text)
+        return Instance(puzzle, state, wildcards) if reached else _checked(Instance(puzzle, state, wildcards))
+
+    def instance(self, problem: Instance) -> Instance:
         return problem
 
-    def check(self, problem: np.ndarray, solution: str | Sequence[int]) -> Verdict:
+    def solution(self, problem: Instance, moves: list[int]) -> list[int]:
+        """With wildcards, a solution ends as soon as few enough positions are wrong."""
+        if not problem.wildcards:
+            return moves
+        states = accumulate(
+            moves, lambda state, move: problem.puzzle.moves[move][state], initial=problem.state
+        )
+        return moves[: next((count for count, state in enumerate(states) if problem.is_solved(state)), None)]
+
+    def check(self, problem: Instance, solution: str | Sequence[int]) -> Verdict:
         """The moves are text, or numbers: a name that a program gave a move need not be one word."""
         try:
-            moves = parse_moves(self.puzzle, solution) if isinstance(solution, str) else solution
+            moves = parse_moves(problem.puzzle, solution) if isinstance(solution, str) else solution
         except InputError:
             return Verdict("malformed")
-        if not self.puzzle.is_solved(self.puzzle.play(problem, moves)):
+        if not problem.is_solved(problem.puzzle.play(problem.state, moves)):
             return Verdict("wrong")
         return Verdict("solved", {"moves": len(moves)})
 
-    def format(self, problem: np.ndarray | None, result: solving.Result) -> Result:
+    def format(self, problem: Instance | None, result: solving.Result) -> Result:
         status, moves, nodes, seconds, error, details = result
-        solution = None if moves is None else " ".join(self.puzzle.move_names[move] for move in moves)
+        solution = (
+            None if moves is None or not problem else " ".join(problem.puzzle.move_names[i] for i in moves)
+        )
         return Result(status=status, solution=solution, nodes=nodes, seconds=seconds, error=error, **details)
+
+
+def _checked(instance: Instance) -> Instance:
+    if not instance.wildcards and is_reachable(instance.puzzle, instance.state) is False:
+        raise InputError("no moves solve this colouring: pieces are twisted, flipped or swapped")
+    return instance
+
+
+@lru_cache(maxsize=4)
+def _with_goal(puzzle: Puzzle, goal: tuple[str, ...]) -> tuple[Puzzle, dict[str, str]]:
+    """The puzzle with these moves and this goal, and its name for each of the goal's colours."""
+    if len(goal) != puzzle.size:
+        raise InputError(f"{puzzle.name} has {puzzle.size} stickers, and solution_state has {len(goal)}")
+    pairs = set(zip(goal, colouring(puzzle, puzzle.solved), strict=True))
+    if len(pairs) == len(set(goal)) == len(puzzle.colour_names):
+        return puzzle, dict(pairs)
+    moves = dict(zip(puzzle.move_names, puzzle.moves, strict=True))
+    return CustomPuzzle(puzzle.name, moves, goal=goal, pieces=puzzle.pieces), {name: name for name in goal}

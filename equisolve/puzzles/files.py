@@ -1,23 +1,40 @@
 """Many states of one puzzle in a text, CSV, TSV or JSON file."""
 
+import re
+from collections.abc import Callable
+from typing import Any
+
 from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
-from equisolve.puzzles.text import parse_state
+from equisolve.puzzles.grammar import ONLY_A_TIME, normalise
 from equisolve.records import Layout
 
 
 class StateLayout(Layout):
-    """Scrambles or colourings."""
+    """Scrambles or colourings, also as timers export them."""
 
-    columns = ("facelets", "scramble", "input")
+    columns = ("facelets", "scramble", "input", "initial_state")
     missing = "no records: expected one on each line, or a column named facelets or scramble"
+    remark = ONLY_A_TIME
+
+    def unpack(self, value: dict[str, Any]) -> list[Any] | None:
+        """csTimer's backup has a list for each session, of solves [[penalty, time], scramble, …]."""
+        sessions = [solves for key, solves in value.items() if re.fullmatch(r"session[0-9]+", key)]
+        if not sessions or not all(isinstance(solves, list) for solves in sessions):
+            return None
+        return [s[1] if isinstance(s, list) and s[1:] else None for solves in sessions for s in solves]
 
 
 class PuzzleLayout(StateLayout):
-    """A cell is a state if the puzzle can read it, or most of it."""
+    """A cell is a state if the puzzle can read it, or most of it.
 
-    def __init__(self, puzzle: Puzzle) -> None:
-        self.puzzle = puzzle
+    Args:
+        puzzle: The puzzle.
+        reads: Tells whether a text is one of its states.
+    """
+
+    def __init__(self, puzzle: Puzzle, reads: Callable[[str], bool]) -> None:
+        self.puzzle, self._reads, self._colours = puzzle, reads, set(puzzle.colour_names)
 
     def pick(self, cells: list[str]) -> str | None:
         if self._reads(whole := " ".join(cells)):
@@ -26,17 +43,13 @@ class PuzzleLayout(StateLayout):
             raise InputError(
                 f"{len(candidates)} fields could be the state; add a header that names one scramble"
             )
-        return candidates[0] if candidates else None
+        return candidates[0] if candidates else whole if self._coloured(whole) else None
 
-    def _reads(self, text: str) -> bool:
-        try:
-            parse_state(self.puzzle, text)
-        except InputError:
-            return False
-        return bool(text.strip())
+    def _coloured(self, text: str) -> bool:
+        splits = (text, re.split(r"[\s,;]+", text))
+        return any(sum(s in self._colours for s in symbols) > 0.8 * self.puzzle.size for symbols in splits)
 
     def _resembles(self, cell: str) -> bool:
         """A mistyped state is a bad record, and not a title."""
-        words = cell.split()
-        coloured = sum(symbol in self.puzzle.colour_names for symbol in cell) > 0.8 * self.puzzle.size
-        return coloured or self._reads(cell) or 2 * sum(map(self._reads, words)) >= len(words) > 0
+        words = normalise(cell).split()[:50]
+        return self._coloured(cell) or self._reads(cell) or 2 * sum(map(self._reads, words)) >= len(words) > 0

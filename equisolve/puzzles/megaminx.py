@@ -1,12 +1,23 @@
 """The megaminx. Every move and symmetry is derived from where the stickers are."""
 
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from itertools import groupby, islice
+
 import numpy as np
 
 from equisolve.cayley import Puzzle
+from equisolve.puzzles.files import PuzzleLayout
 from equisolve.puzzles.geometry import both_ways, clockwise, pieces_of, point_action, point_permutation
+from equisolve.puzzles.grammar import Effect, normalise, product
+from equisolve.puzzles.notation import Notation
+from equisolve.records import Layout, Record
+from equisolve.records.record import Lines
 from equisolve.symmetry import Group
 
 MEGAMINX_FACES = ("U", "F", "R", "BR", "BL", "L", "D", "B", "DL", "FL", "FR", "DR")
+_ROW = re.compile(r"(R(\+\+|--)\s+D(\+\+|--)\s+){5}U'?")
 
 
 class Megaminx(Puzzle):
@@ -30,8 +41,10 @@ class Megaminx(Puzzle):
         points = np.array(cubies) + normals.repeat(10, axis=0)
         heights = np.array(cubies) @ normals.T
         moves: dict[str, np.ndarray] = {}
+        rotations: dict[str, np.ndarray] = {}
         for face, normal, height in zip(MEGAMINX_FACES, normals, heights.T, strict=True):
-            moves |= both_ways(face, point_permutation(points, clockwise(normal, 5)), height > 1.4)
+            rotations[face] = point_permutation(points, clockwise(normal, 5))
+            moves |= both_ways(face, rotations[face], height > 1.4)
         turns = [clockwise(up, 5), clockwise(front, 5)]
         super().__init__(
             "megaminx",
@@ -42,6 +55,60 @@ class Megaminx(Puzzle):
                 point_action(points, Group.from_generators(g)) for g in (turns, [*turns, -np.eye(3)])
             ],
         )
+        self.notation = MegaminxNotation(self, rotations)
+
+
+class MegaminxNotation(Notation):
+    """Adds rotations such as ``Uv``, and the moves of competition scrambles.
+
+    ``R++`` turns all but the L layer by two fifths, clockwise as seen from DR, and ``D++`` turns all but the
+    U layer. They move centres, so twelve more positions follow those. The state is the puzzle as it is then
+    held.
+
+    Args:
+        puzzle: The megaminx.
+        rotations: Each face's fifth turn of the whole puzzle.
+    """
+
+    def __init__(self, puzzle: Puzzle, rotations: Mapping[str, np.ndarray]) -> None:
+        super().__init__(puzzle)
+        self._rotations = rotations
+
+    @property
+    def layout(self) -> Layout:
+        return _CompetitionLayout(self.puzzle, self.reads)
+
+    @cached_property
+    def effects(self) -> dict[str, Effect]:
+        size = self.puzzle.size
+        effects = {
+            name: effect._replace(permutation=np.concatenate([effect.permutation, size + np.arange(12)]))
+            for name, effect in Notation(self.puzzle).effects.items()
+        }
+        for face, turn in self._rotations.items():
+            effects[f"{face}v"] = Effect(np.concatenate([turn, size + turn[::10] // 10]))
+        for name, face, still in (("R", "DR", "L"), ("D", "D", "U")):
+            fifth = product([effects[f"{face}v"], effects[still]], size + 12)
+            effects[f"{name}++"], effects[f"{name}--"] = fifth.repeated(2), fifth.repeated(3)
+        return effects
+
+    def after(self, permutation: np.ndarray) -> np.ndarray:
+        size, rotations = self.puzzle.size, self.puzzle.symmetries[60].permutations
+        held = rotations[(rotations[:, ::10] // 10 == permutation[size:] - size).all(axis=1).argmax()]
+        return super().after(permutation[np.argsort(held)])
+
+
+class _CompetitionLayout(PuzzleLayout):
+    """A competition's scramble is printed on seven lines."""
+
+    def scan(self, lines: Lines) -> Iterator[Record]:
+        return super().scan(_joined(lines))
+
+
+def _joined(lines: Lines) -> Lines:
+    for in_scramble, run in groupby(lines, lambda line: bool(_ROW.fullmatch(normalise(line[1][:200])))):
+        while rows := list(islice(run, 7 if in_scramble else 1)):
+            yield rows[0][0], " ".join(normalise(text) for _, text in rows) if in_scramble else rows[0][1]
 
 
 def named(_: str) -> Megaminx:

@@ -10,6 +10,8 @@ from equisolve.cayley import Puzzle, Search, SearchJob, as_predictor
 from equisolve.cayley.backends import Backend
 from equisolve.cayley.predictors import PredictorSource
 from equisolve.cayley.solver import run_search
+from equisolve.models.catalogue import no_model
+from equisolve.puzzles.meeting import meet_in_the_middle
 from equisolve.puzzles.reach import may_be_solvable
 from equisolve.puzzles.stages import Words
 
@@ -24,10 +26,10 @@ class Projection(Protocol):
 
 
 class StageSearch(NamedTuple):
-    """One search. Without a projection, it is on the whole puzzle."""
+    """One search. Without a projection it is on the whole puzzle, and without a network it is exhaustive."""
 
     puzzle: Puzzle
-    network: PredictorSource
+    network: PredictorSource | None
     settings: Search
     projection: Projection | None = None
 
@@ -79,14 +81,16 @@ def search_stages(
             break
         left = 0 if seconds is None else max(0, seconds - partials[0].seconds)
         share = left / (len(pipeline) - number + 1)
-        job = SearchJob(
-            puzzle=stage,
-            predictor=as_predictor(network, backend),
-            states=stage.check_states(list(starts.values())),
-            overtime=left - share,
-            progress=progress,
-        )
-        results = run_search(job, settings, None if seconds is None else share)
+        batch = stage.check_states(list(starts.values()))
+        if network is None:
+            results = [meet_in_the_middle(stage, start, None if seconds is None else left) for start in batch]
+        else:
+            predictor = as_predictor(network, backend)
+            job = SearchJob(
+                puzzle=stage, predictor=predictor, states=batch, overtime=left - share, progress=progress
+            )
+            results = run_search(job, settings, None if seconds is None else share)
+        too_far = f"the state is too far from the goal for a table, and {no_model(stage)}"
         for row, found in zip(starts, results, strict=True):
             before, names = partials[row], found.moves or ()
             part = (
@@ -99,6 +103,8 @@ def search_stages(
                 before.nodes + found.nodes,
                 before.seconds + found.seconds,
                 max(filter(None, (before.width, found.width)), default=None),
-                None if found.solved else place + found.failure(settings, seconds),
+                None
+                if found.solved
+                else place + (found.failure(settings, seconds) if network is not None else too_far),
             )
     return partials

@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from equisolve.cayley import Puzzle
-from equisolve.cayley.puzzle import MAX_POSITIONS
+from equisolve.cayley.puzzle import MAX_NETWORK_POSITIONS
 from equisolve.errors import InputError
 from equisolve.puzzles.cosets import Cosets, Point, image, orbit_of, permute
 from equisolve.puzzles.text import place_pieces
-from equisolve.symmetry import Action, Group
+from equisolve.symmetry import Action
+from equisolve.symmetry.subgroups import restricted
 
 Words = Mapping[str, Sequence[int]]
 """Named sequences of a puzzle's moves."""
@@ -20,7 +21,7 @@ _PAIRED, _EMPTY = -1, -2
 
 def products(puzzle: Puzzle, words: Words) -> np.ndarray:
     """[words, stickers]: the permutation that each word makes."""
-    identity = np.arange(puzzle.size, dtype=np.uint8)
+    identity = np.arange(puzzle.size, dtype=puzzle.dtype)
     return np.array([puzzle.play(identity, word) for word in words.values()]).reshape(-1, puzzle.size)
 
 
@@ -40,10 +41,10 @@ class CosetPuzzle(Puzzle):
         size, first = len(self._points) + self._values, len(self._stickers)
         if not size:
             raise InputError("the subgroup is no smaller in its orbits, pairs or parities")
-        if size > MAX_POSITIONS:
+        if size > MAX_NETWORK_POSITIONS:
             raise InputError(
                 f"it needs {size} positions, {len(self._points) - first} of them for pairs, and the limit is "
-                f"{MAX_POSITIONS}; put another subgroup in between"
+                f"{MAX_NETWORK_POSITIONS}; put another subgroup in between"
             )
         self.words: dict[str, Sequence[int]] = {}
         steps, seen = {}, {tuple(range(size))}
@@ -63,7 +64,7 @@ class CosetPuzzle(Puzzle):
             colours=self._labels.tolist(),
             goals=[self._act(goal) for goal in cosets.goals[1:]],
         )
-        kept = self._kept_symmetries(group)
+        self.derives_symmetry, kept = puzzle.derives_symmetry, self._kept_symmetries(group)
         self.symmetries[kept.group.order] = kept
 
     @cached_property
@@ -115,15 +116,6 @@ class CosetPuzzle(Puzzle):
                 values = {a ^ flip: b ^ flips[move] for a, b in values.items()} | values
             ends = [len(self._points) + values[value] for value in range(self._values)]
             points = np.array([*permute(self._points, turn), *ends])
-            if set(points) == set(range(self.size)) and self._preserved_by(points):
+            if set(points) == set(range(self.size)) and self.is_symmetry(points):
                 images[g] = points
-        kept = np.array(list(images))
-        table = np.searchsorted(kept, whole.group.table[np.ix_(kept, kept)])
-        return Action(Group(table), np.array(list(images.values())))
-
-    def _preserved_by(self, permutation: np.ndarray) -> bool:
-        try:
-            self.conjugate(permutation, "")
-        except InputError:
-            return False
-        return True
+        return restricted(whole, np.array(list(images)), np.array(list(images.values())))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from equisolve.errors import InputError
-from equisolve.records.record import Lines, Record, is_skipped
+from equisolve.records.record import HASH_ID, Lines, Record, Title, is_skipped
 from equisolve.records.tables import DELIMITERS, split_row
 
 _ANSWER = re.compile("solution|answer", re.IGNORECASE)
@@ -14,22 +14,36 @@ Pick = Callable[[list[str]], str | None]
 """Given the cells of a row without a header: its record, or None. Raises `InputError` if it is ambiguous."""
 
 
-def plain_records(lines: Lines, pick: Pick) -> Iterator[Record]:
+def plain_records(lines: Lines, pick: Pick, remark: re.Pattern[str] | None = None) -> Iterator[Record]:
+    """A line without a record is a `Title` above the first record, or if it matches ``remark``."""
     started, titles = False, ""
     for number, line in lines:
-        if not is_skipped(line):
-            record = plain_record(line, f"line {number}", pick, titles)
+        place = f"line {number}"
+        if is_skipped(line):
+            if (
+                HASH_ID.match(line)
+                and (record := plain_record(line, place, pick, titles))
+                and not record.error
+            ):
+                started = True
+                yield record
+        elif remark and remark.fullmatch(line):
+            yield Title(place, line.strip())
+        else:
+            record = plain_record(line, place, pick, titles)
             if started := started or record is not None:
-                yield record or Record(f"line {number}", line.strip())
-            elif _ANSWER.search(line):
-                titles = line
+                yield record or Record(place, line.strip())
+            else:
+                titles = line if _ANSWER.search(line) else titles
+                yield Title(place, line.strip())
 
 
 def plain_record(line: str, place: str, pick: Pick, titles: str = "") -> Record | None:
     """``titles`` may be a header without a known column. What it calls a solution is not the record."""
     if not line.lstrip().startswith('"'):
         line = re.split(r"//|\s#", line, maxsplit=1)[0]
-    # A comma within square brackets is part of the record.
+    # A comma within square brackets, or in a solver's lengths such as (4q, 3f), is part of the record.
+    line = re.sub(r",(?= ?[0-9]+[fqhs]\*?[,)])(?=[^()]{1,30}\))", "\x1f", line)
     line = re.sub(r",(?=[^\[\]]*(\[[^\[\]]*\][^\[\]]*)*\])", "\x1f", line) if len(line) < 2000 else line
     delimiter = next((d for d in DELIMITERS if d in line), "\t")
     try:

@@ -7,6 +7,7 @@ from typing import Any
 
 COMMENT = re.compile(r"\s*\"?(#|//)")
 EMPTY = re.compile(r"[\s,;|:+=\"-]*")  # blank rows as spreadsheets save them, and ruled lines
+HASH_ID = re.compile(r"\s*\"?#[^\s,;|#]+[,;|\t]")  # a first cell such as #1 or #N/A, which is no comment
 
 Lines = Iterator[tuple[int, str]]
 """Lines with their numbers."""
@@ -33,6 +34,10 @@ class Record:
     def located(self, problem: str) -> str:
         """A message with the record's place before it."""
         return f"{self.place}: {problem}" if self.place else problem
+
+
+class Title(Record):
+    """A line that holds no input. The reader leaves it out, and says so."""
 
 
 def is_skipped(line: str) -> bool:

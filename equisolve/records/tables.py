@@ -9,7 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from equisolve.errors import InputError
-from equisolve.records.record import Lines, Record, column_name, from_fields, is_skipped
+from equisolve.records.record import HASH_ID, Lines, Record, column_name, from_fields, is_skipped
 
 DELIMITERS = ("\t", ";", "|", ",")
 ALIGNED = "  "
@@ -66,7 +66,7 @@ def split_rows(numbered: Lines, delimiter: str) -> Iterator[tuple[str, list[str]
         if not ahead:
             return
         number, line = ahead.popleft()
-        if is_skipped(line) and not re.match(rf"#\w+{re.escape(delimiter)}", line):  # "#1" is an id
+        if is_skipped(line) and not ((first := HASH_ID.match(line)) and first[0].endswith(delimiter)):
             continue
         try:
             more = [text for _, text in ahead] if line.count('"') % 2 else []

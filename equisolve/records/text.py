@@ -1,13 +1,14 @@
-"""Users' text files, in whatever encoding they were saved."""
+"""Users' text files, in whatever encoding they were saved, and perhaps compressed by gzip."""
 
 import codecs
+import gzip
 import io
 import json
 import math
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Any
 
 from equisolve.errors import InputError
@@ -43,9 +44,8 @@ def _lines(path: PathLike, limit: float) -> Iterator[str]:
     name, size = display_name(path), 0
     try:
         with ExitStack() as stack:
-            file = _decoded(
-                sys.stdin.buffer if str(path) == "-" else stack.enter_context(Path(path).open("rb"))
-            )
+            opener: Any = gzip.open if str(path).endswith(".gz") else open
+            file = _decoded(sys.stdin.buffer if str(path) == "-" else stack.enter_context(opener(path, "rb")))
             stack.callback(lambda: file.closed or file.detach().detach())  # standard input stays open
             while line := file.readline(MAX_BYTES + 1):
                 if "\0" in line:
@@ -55,8 +55,8 @@ def _lines(path: PathLike, limit: float) -> Iterator[str]:
                 if len(line) > MAX_BYTES:
                     raise InputError(f"{name} has a line longer than the limit of {MAX_BYTES >> 20} MB")
                 yield line.replace("\ufeff", "").rstrip("\x1a")
-    except OSError as error:
-        raise InputError(f"cannot read {name}: {error.strerror}") from None
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from None
 
 
 def _decoded(binary: Any) -> "io.TextIOWrapper[io.BufferedReader]":

@@ -17,6 +17,7 @@ MAX_BYTES = 1 << 20
 MAX_NESTING = 32
 MAX_VALUES = 100_000
 
+_DECIMAL = re.compile(r"-?(0|[1-9][0-9]*)")
 _KEY = re.compile(r'Parser key "([^"]*)":')
 _NOISE = re.compile(
     r"Does not validate against any of the Union subtypes|(Given value type|Subtypes|Errors):.*"
@@ -50,15 +51,26 @@ class _Loader(yaml.SafeLoader):
             raise ConstructorError(problem=str(error)[:200], problem_mark=node.start_mark) from None
 
 
-def parse_yaml(text: str, name: str) -> Any:
-    """YAML or JSON as plain data, or an error that names the line."""
+class _TextLoader(_Loader):
+    """Leaves words such as ``on`` and ``2024-02-30`` as text. Only nulls and decimal integers are converted."""
+
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
+        tag: str = super().resolve(kind, value, implicit)
+        kept = kind is not yaml.ScalarNode or tag.endswith((":null", ":merge")) or _DECIMAL.fullmatch(value)
+        return tag if kept else self.DEFAULT_SCALAR_TAG
+
+
+def parse_yaml(text: str, name: str, *, as_text: bool = False) -> Any:
+    """YAML or JSON as plain data, or an error that names the line. ``as_text`` reads no booleans or floats."""
     depth = 0
+    if text.lstrip().startswith("{"):  # JSON may be indented with tabs, and YAML may not
+        text = text.replace("\t", " ")
     try:
         for event in yaml.parse(text):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_NESTING:
                 raise InputError(f"{name} nests deeper than the limit of {MAX_NESTING} levels")
-        return yaml.load(text, _Loader)
+        return yaml.load(text, _TextLoader if as_text else _Loader)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         place = f", line {mark.line + 1}" if mark else ""
@@ -69,13 +81,20 @@ def parse_yaml(text: str, name: str) -> Any:
 
 def read_config(path: Path) -> dict[str, Any]:
     """A config file as plain data, within the limits, and of a version that this release reads."""
-    document = parse_yaml(read_text(path, MAX_BYTES), str(path))
+    return parse_config(read_text(path, MAX_BYTES), str(path))
+
+
+def parse_config(text: str, name: str, *, as_text: bool = False) -> dict[str, Any]:
+    """The same for a file's text. ``as_text`` is as in `parse_yaml`."""
+    if len(text) > MAX_BYTES:
+        raise InputError(f"{name} is larger than the limit of {MAX_BYTES >> 20} MB")
+    document = parse_yaml(text, name, as_text=as_text)
     if not isinstance(document, dict):
-        raise InputError(f"{path} is not a config: it should map settings to values")
+        raise InputError(f"{name} is not a config: it should map settings to values")
     pending: list[Any] = [document]
     for count, value in enumerate(pending):  # aliases let a small file stand for a huge one
         if count > MAX_VALUES:
-            raise InputError(f"{path} expands past the limit of {MAX_VALUES:,} values")
+            raise InputError(f"{name} expands past the limit of {MAX_VALUES:,} values")
         pending.extend(
             value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
         )

@@ -1,5 +1,8 @@
-"""Whether a permutation is in a group that is far too large to list."""
+"""The order, the members and random elements of a permutation group that is far too large to list."""
 
+from __future__ import annotations
+
+import copy
 from collections.abc import Iterator
 from math import prod
 
@@ -21,12 +24,50 @@ class StabiliserChain:
     """
 
     def __init__(self, generators: np.ndarray) -> None:
-        self._identity = np.arange(generators.shape[1])
+        self._identity = np.arange(generators.shape[1], dtype=np.int16)
         if (np.sort(generators) != self._identity).any():
             raise InputError("generators must be permutations of the same points, from 0")
         # For each level: a base point, and for each point of its orbit, an element that maps it to the base.
         self._levels: list[tuple[int, dict[int, np.ndarray]]] = []
-        passed, elements = 0, _random_elements(generators.astype(int))
+        self._inside = np.zeros(
+            (len(self._identity),) * 2, bool
+        )  # [point, level]: whether it is in the orbit
+        self._strong: list[tuple[int, np.ndarray]] = []  # generators, each with the first level that it moves
+        self._absorb(random_elements(generators, np.random.default_rng(0)))
+
+    def extended(self, elements: Iterator[np.ndarray]) -> StabiliserChain:
+        """Return the chain of a group that contains this one, given an endless stream of uniform elements."""
+        larger = copy.copy(self)
+        larger._levels = [(point, dict(returns)) for point, returns in self._levels]
+        larger._inside, larger._strong = self._inside.copy(), list(self._strong)
+        larger._absorb(elements)
+        return larger
+
+    @property
+    def order(self) -> int:
+        """The number of elements."""
+        return prod(len(returns) for _, returns in self._levels)
+
+    def __contains__(self, permutation: np.ndarray) -> bool:
+        return bool((self._sift(permutation)[1] == self._identity).all())
+
+    def random(self, generator: np.random.Generator) -> np.ndarray:
+        """Return an exactly uniform element."""
+        element, sizes = self._identity, [len(returns) for _, returns in self._levels]
+        for (_, returns), choice in zip(self._levels, generator.integers(sizes).tolist(), strict=True):
+            element = list(returns.values())[choice].take(element)
+        return element
+
+    def _sift(self, element: np.ndarray) -> tuple[int, np.ndarray]:
+        """Sift an element through the chain. Return the number of levels passed, and the residue."""
+        for level, (point, returns) in enumerate(self._levels):
+            if (back := returns.get(element.item(point))) is None:
+                return level, element
+            element = back.take(element)
+        return len(self._levels), element
+
+    def _absorb(self, elements: Iterator[np.ndarray]) -> None:
+        passed = 0
         while passed < _CONFIRMATIONS:
             level, rest = self._sift(next(elements))
             if len(moved := np.flatnonzero(rest != self._identity)) == 0:
@@ -34,33 +75,31 @@ class StabiliserChain:
                 continue
             if level == len(self._levels):
                 self._levels.append((int(moved[0]), {int(moved[0]): self._identity}))
-            passed, returns, back = 0, self._levels[level][1], np.argsort(rest)
-            places = list(returns)
+                self._inside[moved[0], level] = True
+            passed = 0
+            self._strong.append((level, rest))
+            inside = self._inside[:, : level + 1]
+            for grown in np.flatnonzero((inside[moved] != inside[rest[moved]]).any(axis=0)).tolist():
+                self._close(grown)
+
+    def _close(self, level: int) -> None:
+        """Grow a level's orbit until every generator that fixes the earlier base points keeps it."""
+        returns, inside = self._levels[level][1], self._inside[:, level]
+        steps = np.array([step for first, step in self._strong if first >= level])
+        while (leaving := (inside[steps] != inside).any(axis=1)).any():
+            step = steps[leaving.argmax()]
+            images, back, places = step.tolist(), np.argsort(step), list(returns)
             for place in places:
-                if (new := int(rest[place])) not in returns:
-                    returns[new] = returns[place][back]
+                if (new := images[place]) not in returns:
+                    returns[new] = returns[place].take(back)
                     places.append(new)
-
-    @property
-    def order(self) -> int:
-        return prod(len(returns) for _, returns in self._levels)
-
-    def __contains__(self, permutation: np.ndarray) -> bool:
-        return bool((self._sift(permutation)[1] == self._identity).all())
-
-    def _sift(self, element: np.ndarray) -> tuple[int, np.ndarray]:
-        """Sift an element through the chain. Return the number of levels passed, and the residue."""
-        for level, (point, returns) in enumerate(self._levels):
-            if (back := returns.get(int(element[point]))) is None:
-                return level, element
-            element = back[element]
-        return len(self._levels), element
+            inside[places] = True
 
 
-def _random_elements(generators: np.ndarray) -> Iterator[np.ndarray]:
+def random_elements(generators: np.ndarray, random: np.random.Generator) -> Iterator[np.ndarray]:
     """Yield nearly uniform group elements, by the product replacement algorithm with an accumulator."""
-    random, pool = np.random.default_rng(0), list(generators) * (1 + 10 // len(generators))
-    element, warming = pool[0], 20 * len(pool)
+    pool = list(generators.astype(int)) * (1 + 10 // len(generators))
+    element, warming = pool[0], 40 * len(pool) + generators.shape[1]
     while True:
         for i, step in random.integers([len(pool), len(pool) - 1], size=(warming or 4, 2)).tolist():
             pool[i] = pool[i][pool[i - 1 - step]]

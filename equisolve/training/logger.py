@@ -67,7 +67,7 @@ class RunLogger(Logger):
         self._tell_wandb(lambda run: run.finish(exit_code=int(status == "failed")))
         self.experiment = None
 
-    def _tell_wandb(self, action: Callable[[Run], None]) -> None:
+    def _tell_wandb(self, action: Callable[[Run], object]) -> None:
         """A scheduler signals wandb's helper process too, and its end must not cost the checkpoint."""
         if self.experiment is None:
             return

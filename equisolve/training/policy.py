@@ -1,6 +1,7 @@
 """Learning the move that undoes a random walk's last step."""
 
-from collections.abc import Callable
+import copy
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import torch
@@ -12,8 +13,9 @@ from equisolve.cayley.greedy import rollout
 from equisolve.cayley.networks import evaluating, predict
 from equisolve.errors import InputError
 from equisolve.models import PuzzlePolicy, load_model
-from equisolve.models.files import describe_network, load_hidden_layers
+from equisolve.models.files import describe_network, load_hidden_layers, read_model
 from equisolve.nn import PolicyNetwork
+from equisolve.runtime.progress import notice
 from equisolve.training.losses import PolicyLoss
 from equisolve.training.task import Task
 
@@ -67,7 +69,8 @@ class PolicyTask(Task):
         if new_heads and not init_from:
             raise InputError("new_heads needs a model to start from: set init_from")
         # Not defaults in the signature: the CLI would carry their arguments over to a user's class.
-        self.network = (network or PuzzlePolicy)(puzzle)
+        self._build = network or PuzzlePolicy
+        self.network = self._build(puzzle)
         self.walks = NonCancellingWalks() if walks is None else walks
         self.loss = PolicyLoss() if loss is None else loss
         self.puzzle, self.cpu_chunk = puzzle, cpu_chunk
@@ -84,10 +87,39 @@ class PolicyTask(Task):
             stage: Lightning's name for the stage, which is not used.
         """
         if self.init_from and not self.trainer.ckpt_path:  # a resumed run no longer needs the file
+            self._stay_dense(read_model(self.init_from)[0])
             if self.new_heads:
                 self.start_from(load_hidden_layers(self.init_from, self.network))
             else:
                 self.start_from(load_model(self.init_from, network=self.network, puzzle=self.puzzle).record)
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """Prepare the network for a checkpoint's weights.
+
+        Args:
+            checkpoint: Lightning's checkpoint.
+        """
+        super().on_load_checkpoint(checkpoint)
+        self._stay_dense({name.removeprefix("network."): t for name, t in checkpoint["state_dict"].items()})
+
+    def on_train_start(self) -> None:
+        """Say which group the network uses, if the puzzle's symmetries were derived."""
+        if (
+            self.puzzle.derives_symmetry
+            and isinstance(self.network, PolicyNetwork)
+            and self.trainer.is_global_zero
+        ):
+            order = len(self.network.get_buffer("group_table"))
+            notice(f"the network shares its weights over {order} of the symmetries of {self.puzzle.name}")
+
+    def _stay_dense(self, stored: Mapping[str, Tensor]) -> None:
+        """Dense weights of a puzzle that lists no symmetries stay dense, though its symmetries can be derived."""
+        if self.puzzle.derives_symmetry and len(stored.get("group_table", ())) == 1:
+            shapes = {name: tensor.shape for name, tensor in self.network.state_dict().items()}
+            if any(shapes.get(name, tensor.shape) != tensor.shape for name, tensor in stored.items()):
+                plain = copy.copy(self.puzzle)
+                plain.symmetries = {1: self.puzzle.symmetries[1]}
+                self.network = self._build(plain)
 
     def loss_on(self, generator: torch.Generator) -> Tensor:
         """Draw a batch of states from random walks, and return the loss on it.

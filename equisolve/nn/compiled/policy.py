@@ -68,7 +68,7 @@ class CompiledPolicy:
             )
         if array.size and not 0 <= array.min() <= array.max() < values:
             raise InputError(f"the network takes positions from 0 to {values - 1}")
-        array = np.ascontiguousarray(array, np.uint8)
+        array = np.ascontiguousarray(array, np.uint8 if values <= 256 else np.int16)
         outputs = np.empty((len(array), len(self._program[-1])), np.float32)
         vectors = -(-len(array) // (TARGET.lanes * torch.get_num_threads()))
         batch = min(BATCH, max(1, vectors) * TARGET.lanes)

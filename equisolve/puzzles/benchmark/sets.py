@@ -14,8 +14,9 @@ from equisolve.benchmark.results import Results
 from equisolve.benchmark.sets import DomainSet, record_case
 from equisolve.cayley import NonCancellingWalks, Puzzle, seeded_generator
 from equisolve.errors import InputError
-from equisolve.puzzles import colouring, load_puzzle
+from equisolve.puzzles import colouring, load_puzzle, random_states
 from equisolve.puzzles.domain import PuzzleDomain
+from equisolve.records import Record
 from equisolve.solving.domain import Verdict
 
 if TYPE_CHECKING:
@@ -70,18 +71,40 @@ class PuzzleScrambles(PuzzleSet):
         super().__init__(PuzzleDomain(self.puzzle), f"{self.puzzle.name} scrambles, seed {seed}", cases)
 
 
+class RandomStates(PuzzleSet):
+    """Uniformly random states of any puzzle.
+
+    Args:
+        puzzle: A built-in puzzle's name, or a definition file.
+        count: The number of states.
+        seed: Picks the states. A larger count begins with the states of a smaller one.
+    """
+
+    def __init__(self, puzzle: str, count: int = 100, seed: int = 0) -> None:
+        self.puzzle = load_puzzle(puzzle)
+        states = enumerate(random_states(self.puzzle, count, seed=seed))
+        cases = (Case(str(number), self._problem(state)) for number, state in states)
+        super().__init__(
+            PuzzleDomain(self.puzzle), f"random states of {self.puzzle.name}, seed {seed}", cases
+        )
+
+
 class PuzzleStates(PuzzleSet):
     """Any file that `equisolve puzzle solve --file` reads.
 
     Args:
         puzzle: A built-in puzzle's name, or a puzzle file.
-        path: The file. A column named id is used where present.
+        path: The file. A column named id is used where present, and wildcards are not.
     """
 
     def __init__(self, puzzle: str, path: str) -> None:
         self.puzzle = load_puzzle(puzzle)
         domain = PuzzleDomain(self.puzzle)
-        cases = (
-            record_case(r, lambda r: (self._problem(domain.problem(r)), {})) for r in domain.records(path)
-        )
+
+        def problem(record: Record) -> tuple[str, dict[str, Any]]:
+            if (instance := domain.problem(record)).puzzle is not self.puzzle:
+                raise InputError(record.located(f"the row's goal is not that of {puzzle}"))
+            return self._problem(instance.state), {}
+
+        cases = (record_case(record, problem) for record in domain.records(path))
         super().__init__(domain, str(path), cases)

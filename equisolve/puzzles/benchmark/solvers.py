@@ -8,6 +8,8 @@ from equisolve.cayley import Beam, Greedy, Search, as_predictor
 from equisolve.cayley.backends import Backend
 from equisolve.cayley.solver import TIMED_WIDTH, prepare
 from equisolve.errors import InputError
+from equisolve.models.catalogue import no_model
+from equisolve.puzzles.named import load_puzzle
 from equisolve.puzzles.solver import Searcher, Solver
 from equisolve.storage.classes import import_class
 
@@ -17,9 +19,11 @@ class NetworkSolver(SolverAdapter):
 
     def __init__(self, solver: Searcher, batch_size: int) -> None:
         super().__init__(solver, batch_size)
-        self.device, self.backend = solver.device, as_predictor(solver.network, solver.backend).backend
         for stage in (stage for pipeline in solver.routes for stage in pipeline):
+            if stage.network is None:  # an exhaustive search's answers must not count as a network's
+                raise InputError(no_model(stage.puzzle))
             prepare(stage.puzzle, as_predictor(stage.network, solver.backend), solver.settings)
+        self.device, self.backend = solver.device, as_predictor(solver.network, solver.backend).backend
 
 
 class PuzzleNetwork(NetworkSolver):
@@ -66,7 +70,9 @@ class PuzzleNetwork(NetworkSolver):
         settings = fixed_search(greedy, plain, seconds, search, width=beam, **limits)
         kind = import_class(network) if network else None
         options: dict[str, Any] = {"device": device, "network": kind, "seconds": seconds, "backend": backend}
-        super().__init__(Solver(puzzle, model, chain=chain, search=settings, **options), batch_size)
+        super().__init__(
+            Solver(puzzle and load_puzzle(puzzle), model, chain=chain, search=settings, **options), batch_size
+        )
 
 
 def fixed_search(

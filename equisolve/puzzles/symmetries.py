@@ -1,0 +1,28 @@
+"""A puzzle's symmetries, found from its moves and its goal."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from equisolve.cayley import Puzzle
+from equisolve.cayley.classes import MAX_ORDER
+from equisolve.symmetry import Action
+from equisolve.symmetry.isomorphisms import Automorphisms, automorphisms
+from equisolve.symmetry.refinement import Structure
+from equisolve.symmetry.subgroups import subgroups, usable_group
+
+
+@lru_cache(maxsize=16)
+def all_symmetries(puzzle: Puzzle) -> Automorphisms:
+    """Return the whole group, with mirrors, counted by its effect on the moves."""
+    return automorphisms(Structure(puzzle.moves, puzzle.colours))
+
+
+def usable_symmetries(puzzle: Puzzle) -> dict[int, Action]:
+    """Return groups for networks and searches by order: the whole one or a large subgroup, and smaller ones."""
+    if not (generators := all_symmetries(puzzle).generators):
+        return {}
+    slots = np.full(puzzle.size, -1)
+    slots[puzzle.stickers] = np.arange(len(puzzle.pieces))[:, None]
+    groups = subgroups(usable_group(generators, slots, MAX_ORDER, puzzle.is_symmetry))
+    return {order: action for order, action in sorted(groups.items()) if order > 1}
