@@ -19,6 +19,7 @@ from torch import nn
 
 from equisolve.cayley import Found, NonCancellingWalks, Puzzle, Search
 from equisolve.cube import parse_cube, random_scrambles
+from equisolve.puzzles import CustomPuzzle
 from equisolve.symmetry import Action, Group
 
 ROOT = Path(__file__).parents[1]
@@ -70,6 +71,15 @@ def necklace():
     }
     mirror = Action(Group.from_generators([np.diag([-1, 1, 1])]), np.array([range(5), [0, 4, 3, 2, 1]]))
     return Puzzle("necklace", moves, goals=[np.roll(range(5), k) for k in range(1, 5)], symmetries=[mirror])
+
+
+def relabelled(puzzle, seed):
+    """The same moves and goal with shuffled positions and new names, and nothing else declared."""
+    random = np.random.default_rng(seed)
+    image = random.permutation(puzzle.size)
+    moves = image[puzzle.moves[random.permutation(len(puzzle.moves))][:, np.argsort(image)]]
+    goal = [f"c{colour}" for colour in puzzle.colours[np.argsort(image)]]
+    return CustomPuzzle("relabelled", {f"g{i}x": m for i, m in enumerate(moves)}, goal=goal, pieces="auto")
 
 
 def appearance(puzzle, state):

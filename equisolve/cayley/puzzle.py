@@ -162,7 +162,7 @@ class Puzzle:
         """
         if self.size > MAX_NETWORK_POSITIONS:
             raise InputError(
-                f"{self.name} has {self.size:,} positions, and networks take at most {MAX_NETWORK_POSITIONS:,}"
+                f"{self.name} has {self.size:,} positions, and a network at most {MAX_NETWORK_POSITIONS:,}"
             )
         everywhere = np.arange(self.size)[:, None].repeat(len(self.pieces), axis=1)
         return np.ascontiguousarray(self._positions(everywhere).swapaxes(0, 1), int)

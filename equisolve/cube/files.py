@@ -86,7 +86,7 @@ def _joined(lines: Lines, blocks: dict[str, str], size: int) -> Lines:
 
 
 def _is_block(rows: list[list[str]], shape: list[int], size: int) -> bool:
-    """A cube with a few stickers wrong, missing or spare is still one cube, and not a scramble on each line."""
+    """A cube with a few stickers wrong, missing or spare is still one cube, not a scramble on each line."""
     if (
         len(rows) != len(shape)
         or sum(abs(len(row) - count) for row, count in zip(rows, shape, strict=True)) > 1

@@ -79,7 +79,7 @@ def net_rows(size: int) -> list[int]:
 
 
 def listed_stickers(text: str, size: int = 3) -> list[str]:
-    """The stickers of normalised text, face by face and not yet checked. It may be a net, or Reid's cubies."""
+    """The stickers of normalised text, face by face and not yet checked. It may be a net or Reid's cubies."""
     rows = [row for line in text.splitlines() if (row := symbols(line, size))]
     if [len(row) for row in rows] == net_rows(size):
         return list(from_net([symbol for row in rows for symbol in row]))
@@ -148,7 +148,7 @@ def is_facelets(text: str, size: int = 3) -> bool:
     mostly_turns = len(words) < about.start and 2 * turns > len(words)
     if mostly_turns or len(re.findall(r"[URFDLB][123]|[URFDL]w", text)) > 2 or is_santa(text):
         return False
-    if 2 * len(found) >= whole and 4 <= kinds <= 10:
+    if 2 * len(found) >= max(whole, 5 * kinds) and 4 <= kinds <= 10:
         return True
     return any(len(word) >= 9 and len(set(word)) <= 6 and re.search(r"(\D)\1\1", word) for word in words)
 

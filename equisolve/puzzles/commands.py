@@ -48,8 +48,8 @@ def _add_solve(commands: Any) -> None:
     parser = commands.add_parser(
         "solve",
         help="solve states of any permutation puzzle",
-        description="Solve states with a trained network, or by exhaustive search if the puzzle has no model. "
-        "Every answer is replayed before it is printed.",
+        description="Solve states with a trained network, or by exhaustive search if the puzzle has no "
+        "model. Every answer is replayed before it is printed.",
         epilog=EXIT_STATUS_HELP,
     )
     add = parser.add_argument

@@ -112,7 +112,9 @@ class Notation:
         """What each name does. An extra name that equals a move, or does nothing, can be spelt in moves."""
         puzzle = self.puzzle
         words = {name: puzzle.indices(word) for name, word in self._words.items()}
-        spelt: dict[bytes, list[int]] = {move.tobytes(): [i] for i, move in enumerate(puzzle.moves)} | {puzzle.no_move.tobytes(): []}
+        spelt: dict[bytes, list[int]] = {move.tobytes(): [i] for i, move in enumerate(puzzle.moves)} | {
+            puzzle.no_move.tobytes(): []
+        }
         effects = {name: Effect(puzzle.play(puzzle.no_move[0], w), 1, w.copy) for name, w in words.items()}
         for name, permutation in self.extras.items():
             word = spelt.get(permutation.astype(puzzle.dtype).tobytes())

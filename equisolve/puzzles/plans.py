@@ -108,7 +108,7 @@ class Planner:
 
 
 def _default_chain(puzzle: Puzzle) -> Chain | None:
-    """The chain that the puzzle's default model names. A built-in puzzle without a model takes any of its own."""
+    """The chain that the puzzle's default model names, or without a model any built-in chain of its own."""
     if shipped := find_default(puzzle):
         return load_chain(shipped.chain) if shipped.chain else None
     names = (name for name, chain in registered("chains").items() if chain["puzzle"] == puzzle.name)

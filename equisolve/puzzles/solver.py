@@ -1,7 +1,7 @@
 """Solving any puzzle with a network, or with one for each stage."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import groupby
 from typing import Any
 
@@ -13,11 +13,12 @@ from equisolve.cayley.backends import Backend
 from equisolve.cayley.predictors import PredictorSource, check_backend, placed
 from equisolve.cayley.solver import check_memory, search_settings
 from equisolve.errors import InputError
+from equisolve.models.catalogue import default_model as default_model
 from equisolve.models.files import NetworkSource
 from equisolve.puzzles.chains import Chain, load_chain
 from equisolve.puzzles.domain import Instance, PermutationDomain, PuzzleDomain, Result
 from equisolve.puzzles.named import choices, load_puzzle
-from equisolve.puzzles.pipelines import search_stages
+from equisolve.puzzles.pipelines import StageSearch, search_stages
 from equisolve.puzzles.plans import ModelSource, Plan, Planner
 from equisolve.puzzles.shortening import shorten
 from equisolve.runtime.machine import resolve_device
@@ -65,10 +66,13 @@ class Searcher:
         source = next(iter(self.choices.values()), loaded.puzzle if puzzle is None and loaded else puzzle)
         assert source is not None
         self.puzzle = load_puzzle(source)
-        self.routes = [] if self.choices else self._plan(self.puzzle).routes
-        """The pipelines that it tries, in order. Each has one search of the whole puzzle, or one a stage."""
         self.network: Any = next(iter(self._networks()), None)
         self.device = resolve_device(device or "cpu") if self.network is None else placed(self.network, None)
+
+    @cached_property
+    def routes(self) -> list[list[StageSearch]]:
+        """The pipelines that it tries, in order. Each has one search of the whole puzzle, or one a stage."""
+        return [] if self.choices else self._plan(self.puzzle).routes
 
     def _checked_plan(self, puzzle: Puzzle) -> Plan:
         plan = self._planner(puzzle)

@@ -19,7 +19,7 @@ def all_symmetries(puzzle: Puzzle) -> Automorphisms:
 
 
 def usable_symmetries(puzzle: Puzzle) -> dict[int, Action]:
-    """Return groups for networks and searches by order: the whole one or a large subgroup, and smaller ones."""
+    """Return usable groups by order: the whole one or a large subgroup, and smaller ones."""
     if not (generators := all_symmetries(puzzle).generators):
         return {}
     slots = np.full(puzzle.size, -1)

@@ -42,7 +42,8 @@ def plain_record(line: str, place: str, pick: Pick, titles: str = "") -> Record 
     """``titles`` may be a header without a known column. What it calls a solution is not the record."""
     if not line.lstrip().startswith('"'):
         line = re.split(r"//|\s#", line, maxsplit=1)[0]
-    # A comma within square brackets, or in a solver's lengths such as (4q, 3f), is part of the record.
+    # A comma in square brackets, in a cycle, or in a solver's lengths such as (4q, 3f), is in the record.
+    line = re.sub(r"\([0-9, ]+\)", lambda cycle: cycle[0].replace(",", "\x1f"), line)
     line = re.sub(r",(?= ?[0-9]+[fqhs]\*?[,)])(?=[^()]{1,30}\))", "\x1f", line)
     line = re.sub(r",(?=[^\[\]]*(\[[^\[\]]*\][^\[\]]*)*\])", "\x1f", line) if len(line) < 2000 else line
     delimiter = next((d for d in DELIMITERS if d in line), "\t")

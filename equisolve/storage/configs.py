@@ -52,7 +52,7 @@ class _Loader(yaml.SafeLoader):
 
 
 class _TextLoader(_Loader):
-    """Leaves words such as ``on`` and ``2024-02-30`` as text. Only nulls and decimal integers are converted."""
+    """Leaves words such as ``on`` and ``2024-02-30`` as text. It converts only nulls and decimal integers."""
 
     def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
         tag: str = super().resolve(kind, value, implicit)
@@ -61,7 +61,7 @@ class _TextLoader(_Loader):
 
 
 def parse_yaml(text: str, name: str, *, as_text: bool = False) -> Any:
-    """YAML or JSON as plain data, or an error that names the line. ``as_text`` reads no booleans or floats."""
+    """YAML or JSON as plain data, or an error with the line. ``as_text`` reads no booleans or floats."""
     depth = 0
     if text.lstrip().startswith("{"):  # JSON may be indented with tabs, and YAML may not
         text = text.replace("\t", " ")

@@ -51,7 +51,7 @@ def placement_colours(family: np.ndarray, colours: np.ndarray) -> np.ndarray:
 
 
 def place_colours(families: list[np.ndarray], goal: np.ndarray, shown: np.ndarray) -> np.ndarray | None:
-    """Return a permutation that keeps pieces whole and turns one colouring of theirs into another, or None."""
+    """Return a permutation that keeps pieces whole and turns one colouring into another, or None."""
     permutation = np.arange(len(goal))
     for family in families:
         slots, waiting = family.min(axis=1).tolist(), dict[bytes, dict[int, int]]()

@@ -28,7 +28,7 @@ class Representatives(Action):
 def usable_group(
     generators: Sequence[Isomorphism], slots: np.ndarray, limit: int, accepts: Callable[[np.ndarray], bool]
 ) -> Action:
-    """Return the group that some symmetries generate, or else the largest usable subgroup that a search finds.
+    """Return the group that some symmetries generate, or else the best usable subgroup that a search finds.
 
     Args:
         generators: At least one symmetry.
@@ -104,5 +104,5 @@ def _small_power(element: np.ndarray, random: np.random.Generator) -> np.ndarray
 
 
 def _merit(effects: np.ndarray) -> float:
-    """A large group shares more weights, and one with few orbits on the moves shares them among more moves."""
+    """A large group shares more weights, and one with few orbits on the moves shares them more widely."""
     return len(effects) / len(np.unique(effects.min(axis=0)))

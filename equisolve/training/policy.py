@@ -113,7 +113,7 @@ class PolicyTask(Task):
             notice(f"the network shares its weights over {order} of the symmetries of {self.puzzle.name}")
 
     def _stay_dense(self, stored: Mapping[str, Tensor]) -> None:
-        """Dense weights of a puzzle that lists no symmetries stay dense, though its symmetries can be derived."""
+        """Stored dense weights keep the network dense, even though the puzzle's symmetries can be derived."""
         if self.puzzle.derives_symmetry and len(stored.get("group_table", ())) == 1:
             shapes = {name: tensor.shape for name, tensor in self.network.state_dict().items()}
             if any(shapes.get(name, tensor.shape) != tensor.shape for name, tensor in stored.items()):

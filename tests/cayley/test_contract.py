@@ -141,7 +141,7 @@ def test_a_coarser_colouring_makes_a_stage():
         ({"moves": {}}, "no moves"),
         ({"moves": {"a": [0, 0, 1]}}, "move a is not a permutation"),
         ({"moves": {"a": [1, 2, 0]}}, "the inverse of move a"),
-        ({"moves": {"a": list(range(300))}}, "limit is 256"),
+        ({"moves": {"a": list(range(20_001))}}, "limit is 20000"),
         ({"moves": {"a": [0, 2, 1]}, "pieces": [[0, 1], [2]]}, "tear piece"),
         ({"moves": {"a": [0, 2, 1]}, "pieces": [[0, 1], [1]]}, "disjoint"),
         ({"moves": {"a": [0, 2, 1]}, "colours": "ab"}, "3 positions but 2 colours"),

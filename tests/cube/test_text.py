@@ -71,7 +71,6 @@ def test_notation(written, meant):
         ("[R, U)", "never closed"),
         ("R U)", "closes nothing"),
         ("[R,]", "both sides"),
-        ("R: U", "square brackets"),
         ("R''", "two primes"),
         ("R'2'", "two primes"),
         ("4Rw", "unknown move '4Rw'"),

@@ -108,7 +108,7 @@ def test_the_command(run):
     assert "line 3: word 2, 'Q', is not a move" in results[1]["error"]
     assert run("puzzle", "solve", "R U F L D", "--puzzle=cube2", "--greedy", "--max-moves=2")[0] == 1
     for words, message in [
-        (["--puzzle=cube6"], "no model of cube6 is shipped"),
+        (["--puzzle=cube6", "--greedy"], "no model of cube6 is shipped"),
         ([], "name the puzzle"),
         (["--puzzle=cube9"], "the built-in puzzles are"),
         (["--puzzle=cube4", "--model=cube2"], "cannot solve cube4"),

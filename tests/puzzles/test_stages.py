@@ -174,8 +174,8 @@ def test_bad_chains(subgroups, options, message):
 
 
 def test_limits_are_named():
-    with pytest.raises(InputError, match="276 of them for pairs, and the limit is 256"):
-        Stage(Chain("cube4", ["U R F D L B"]), 1)
+    with pytest.raises(InputError, match="of them for pairs, and the limit is 1024"):
+        Stage(Chain("cube6", ["U R F D L B"]), 1)
     with pytest.raises(InputError, match="stages 1 to 3 to train, and not 4"):
         Stage("reduction", 4)
 

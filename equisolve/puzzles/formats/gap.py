@@ -120,7 +120,7 @@ def _points(text: str, size: int) -> list[int]:
 
 
 def _colours(moves: np.ndarray, identical: str) -> list[str]:
-    """``ip`` lists one sticker of each piece, and the others follow it. A colour is named by its first point."""
+    """``ip`` lists one sticker of each piece, and the others follow. A colour is named by its first point."""
     size = moves.shape[1]
     colours = np.arange(size)
     if identical:
