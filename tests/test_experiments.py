@@ -72,6 +72,11 @@ def test_against_checkout(tmp_path):
     assert len(now) == 2
 
 
+def test_puzzle_info(tmp_path):
+    done = run("puzzle_info.py", str(ROOT / "tests/data/formats/v1/ring/ring.yaml"), "--out=i.json", cwd=tmp_path)
+    assert "agrees with sympy's on 1 of the 1" in done.stdout
+
+
 def test_headline(tmp_path):
     run("headline.py", "--out=h.png", cwd=tmp_path)
     assert all((tmp_path / name).read_bytes().startswith(b"\x89PNG") for name in ("h.png", "seconds.png"))

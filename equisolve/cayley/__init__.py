@@ -1,7 +1,7 @@
 """Permutation puzzles, and neural search on their Cayley graphs.
 
 Start with `Puzzle`, which defines a puzzle by its moves, and `search`, which solves a batch of its states
-with a network or any other scoring function. A state is an array with one byte for each piece.
+with a network or any other scoring function. A state is an array with a number for each piece.
 
 - `Beam` and `Greedy` are the built-in searches. Subclass `Search` to add another.
 - `as_predictor` wraps a module or a function as the `Predictor` that guides a search.

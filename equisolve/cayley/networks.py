@@ -1,4 +1,4 @@
-"""The contract with a network: byte states [batch, pieces] in; move logits, a value or both out."""
+"""The contract with a network: states [batch, pieces] in; move logits, a value or both out."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

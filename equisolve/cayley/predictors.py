@@ -39,7 +39,7 @@ class Predictor(Protocol):
         ...
 
     def __call__(self, states: Tensor) -> Prediction:
-        """Score uint8 states of shape [n, pieces], and return move logits, values or both."""
+        """Score integer states of shape [n, pieces], and return move logits, values or both."""
         ...
 
 
@@ -85,7 +85,7 @@ def as_predictor(source: PredictorSource, backend: Backend = "auto") -> CheckedP
     """Wrap a module or any function of states as a `Predictor`.
 
     Args:
-        source: Takes uint8 states [n, pieces], and returns logits [n, moves], values [n] or the pair (logits,
+        source: Takes states [n, pieces], and returns logits [n, moves], values [n] or the pair (logits,
             values), as tensors or arrays. A compiled network is a snapshot of the current weights.
         backend: How to run the source. "auto" compiles a `PolicyNetwork` on a CPU, runs it in bfloat16 on a
             GPU that supports that, and calls anything else as it is. "compiled" refuses what cannot be

@@ -24,8 +24,8 @@ class SearchJob:
 
     Attributes:
         puzzle: The puzzle that the states belong to.
-        predictor: Scores uint8 tensors of states, which must be on ``predictor.device``.
-        states: The states to solve, as a uint8 array of shape [n, pieces]. Under a time budget n is 1.
+        predictor: Scores tensors of states, which must be on ``predictor.device``.
+        states: The states to solve, as an array of shape [n, pieces]. Under a time budget n is 1.
         deadline: The value of `time.perf_counter` at which to return the best solution so far. It is infinite
             without a time budget.
         overtime: Seconds for which a search that has no solution yet may run past the deadline.

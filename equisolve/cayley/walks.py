@@ -19,7 +19,7 @@ class Batch(NamedTuple):
     """Training samples from random walks that start at a goal.
 
     Args:
-        states: The states reached, as uint8 of shape [n, pieces].
+        states: The states reached, as integers of shape [n, pieces].
         moves: The index of the move that undoes each state's last step, of shape [n]. This is the policy's
             target.
         depths: The number of steps walked to each state, of shape [n]. This is an upper bound on its

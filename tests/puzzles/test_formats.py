@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from equisolve import InputError
-from equisolve.puzzles import Solver, describe, load_puzzle, parse_state
+from equisolve.puzzles import Solver, colouring, describe, load_puzzle, parse_state
 
 A, B = [2, 3, 4, 5, 0, 1], [3, 2, 0, 1, 4, 5]  # new[i] = old[p[i]]
 KPUZZLE = {
@@ -103,7 +103,8 @@ def test_santas_rows_bring_their_puzzles_goals_and_wildcards(save):
     results = list(Solver(info).solve_file(save("puzzles.csv", "\n".join(rows))))
     assert [result.solution for result in results] == ["-a", "-l", "", None, None]
     assert [result.status for result in results[3:]] == ["invalid"] * 2
-    assert describe(f"{info}:ring").states == 4
+    assert colouring(ring := load_puzzle(f"{info}:ring"), ring.solved) == list("AABB")
+    assert colouring(ring := load_puzzle(info.replace("_info.csv", "s.csv:2")), ring.solved) == list("AAAB")
 
 
 @pytest.mark.parametrize(

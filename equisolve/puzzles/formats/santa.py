@@ -8,6 +8,7 @@ import csv
 import re
 import warnings
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -47,7 +48,7 @@ def read_santa(text: str, path: Path, choice: str | None) -> Definition:
     if others:
         raise InputError(f"line {others[0][0]}: {choice} is given twice")
     try:
-        return _from_moves(row) if key == "puzzle_type" else _from_goal(row, path)
+        return _with_usual_goal(_from_moves(row), path) if key == "puzzle_type" else _from_goal(row, path)
     except InputError as error:
         raise InputError(f"line {number}: {error}") from None
 
@@ -107,6 +108,20 @@ def _from_moves(row: Mapping[str, str]) -> Definition:
     )
 
 
+def _with_usual_goal(definition: Definition, path: Path) -> Definition:
+    """The goal of the type's first row in a ``puzzles.csv`` beside the file. Else all stickers differ."""
+    if (beside := path.with_name("puzzles.csv")).is_file():
+        with suppress(InputError):  # that file's faults are reported when it is solved
+            rows = (row for _, row in _rows(read_text(beside)) if row.get("puzzle_type") == definition.name)
+            if len(goal := _goal(next(rows, {}))) == len(definition.goal or ()):
+                return replace(definition, goal=goal)
+    return definition
+
+
+def _goal(row: Mapping[str, str]) -> list[str]:
+    return re.findall(r"[^\s,;]+", row.get("solution_state", ""))
+
+
 def _from_goal(row: Mapping[str, str], path: Path) -> Definition:
     beside = next(iter(sorted(path.parent.glob("puzzle_info.csv*"))), path)
     if beside == path:
@@ -118,4 +133,4 @@ def _from_goal(row: Mapping[str, str], path: Path) -> Definition:
         definition = read_santa(text, beside, row.get("puzzle_type", ""))
     except InputError as error:
         raise InputError(f"{beside.name}: {error}") from None
-    return replace(definition, goal=re.findall(r"[^\s,;]+", row.get("solution_state", "")) or None)
+    return replace(definition, goal=_goal(row) or None)
