@@ -73,7 +73,9 @@ def test_against_checkout(tmp_path):
 
 
 def test_puzzle_info(tmp_path):
-    done = run("puzzle_info.py", str(ROOT / "tests/data/formats/v1/ring/ring.yaml"), "--out=i.json", cwd=tmp_path)
+    done = run(
+        "puzzle_info.py", str(ROOT / "tests/data/formats/v1/ring/ring.yaml"), "--out=i.json", cwd=tmp_path
+    )
     assert "agrees with sympy's on 1 of the 1" in done.stdout
 
 

@@ -6,7 +6,7 @@ with a network or any other scoring function. A state is an array with a number 
 - `Beam` and `Greedy` are the built-in searches. Subclass `Search` to add another.
 - `as_predictor` wraps a module or a function as the `Predictor` that guides a search.
 - `endgame_table` gives the exact distance of every state near the goal.
-- `NonCancellingWalks`, `LeavingWalks` and `RestartWalks` generate training data by random walks.
+- `NonCancellingWalks`, `LeavingWalks`, `CostlyWalks` and `RestartWalks` generate training data.
 - `Symmetry` describes how a symmetry group acts on states, moves and network inputs.
 """
 
@@ -21,6 +21,7 @@ from equisolve.cayley.symmetry import EncodingName, Symmetry
 from equisolve.cayley.table import EndgameTable, endgame_table
 from equisolve.cayley.walks import (
     Batch,
+    CostlyWalks,
     LeavingWalks,
     NonCancellingWalks,
     RestartWalks,
@@ -31,6 +32,7 @@ from equisolve.cayley.walks import (
 __all__ = [
     "Batch",
     "Beam",
+    "CostlyWalks",
     "EncodingName",
     "EndgameTable",
     "Found",

@@ -10,6 +10,8 @@ from torch import Tensor
 from equisolve.cayley.cancelling import cancelling_automaton
 from equisolve.cayley.puzzle import Puzzle
 
+_AT_ONCE = 2**20  # terms of keys; with more, adding them piece by piece stays in the cache
+
 
 class Engine:
     """Applies moves to batches of states and hashes them, on one device.
@@ -28,6 +30,7 @@ class Engine:
         self._moves = self.tensor(puzzle.moves.ravel())
         self.goals = self.tensor(puzzle.goals)
         self.inverse_moves = self.tensor(puzzle.inverse_moves)
+        self.costs = self.tensor(getattr(puzzle, "costs", np.ones(self.move_count, int)))
         self.automaton = self.tensor(cancelling_automaton(puzzle.moves, puzzle.rotations))
 
     def tensor(self, array: np.ndarray) -> Tensor:
@@ -49,6 +52,9 @@ class Engine:
     def child_keys(self, states: Tensor) -> Tensor:
         """Return the keys [..., moves] of the children of states [..., pieces], without building them."""
         rows = (states + self._offsets).flatten(0, -2).T.contiguous()
+        if rows.numel() * self.move_count <= _AT_ONCE:
+            terms = self._child_numbers.index_select(0, rows.flatten()).unflatten(0, rows.shape)
+            return terms.sum(0).view(*states.shape[:-1], self.move_count)
         total = self._child_numbers.index_select(0, rows[0])
         for piece in rows[1:]:
             total += self._child_numbers.index_select(0, piece)

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from equisolve.cayley.classes import Classes, plain_classes, table_classes
 from equisolve.cayley.engine import Engine, engine_for
-from equisolve.cayley.levels import MAX_DEPTH, build_levels
+from equisolve.cayley.levels import DEFAULT_CHILDREN, MAX_DEPTH, build_levels
 from equisolve.cayley.puzzle import Puzzle
 from equisolve.errors import EquisolveError, InputError
 from equisolve.kernels import Kernel
@@ -63,6 +63,11 @@ class EndgameTable:
     def counts(self) -> list[int]:
         """The number of states at each distance, from 0 to `depth`."""
         return list(self._counts)
+
+    def _is_complete(self) -> bool:
+        """For the default depth: whether it holds every state, as its last level was not too large to grow."""
+        last = int((self._distances == self.depth).sum())
+        return self.depth < MAX_DEPTH and last * self._engine.move_count <= DEFAULT_CHILDREN
 
     def distances(self, states: Tensor) -> Tensor:
         """Look up the number of moves from each state to the goal.

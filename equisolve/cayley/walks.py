@@ -102,7 +102,7 @@ class NonCancellingWalks(Walks):
         return _labelled(torch.stack(path, 1).flatten(0, 1)[:size], labels, depths)
 
     def _narrow(self, engine: Engine, states: Tensor, allowed: Tensor) -> Tensor:
-        """[walks, moves]: the moves to draw from, out of those that cancel nothing."""
+        """[walks, moves]: the moves to draw from, or their whole-number weights, among the allowed ones."""
         return allowed
 
 
@@ -122,6 +122,35 @@ class LeavingWalks(NonCancellingWalks):
         useful = allowed & (children != engine.keys(states)[:, None])
         useful &= ~torch.isin(children, engine.keys(engine.goals))
         return torch.where(useful.any(1, keepdim=True), useful, allowed)
+
+
+class CostlyWalks(LeavingWalks):
+    """Leaving walks for a stage whose moves cost different amounts, as a half turn does in quarter turns.
+
+    A move is drawn with a weight of ``growth ** -cost``, and a state's depth is the cost of the walk to it.
+    So the network learns to find cheap solutions, and not just ones with few steps.
+
+    Args:
+        length: Steps in each walk.
+        growth: The factor by which one more unit of cost multiplies the number of states.
+        shallow: Draw fewer samples at depths below this one, as in `NonCancellingWalks`.
+    """
+
+    def __init__(self, length: int = 22, *, growth: float = 4.0, shallow: int = 0) -> None:
+        super().__init__(length, shallow=shallow)
+        if not 1 <= growth <= 1000:
+            raise InputError(f"growth must be from 1 to 1000, not {growth}")
+        self.growth = growth
+
+    def _walk(self, engine: Engine, size: int, generator: torch.Generator) -> Batch:
+        batch = super()._walk(engine, size, generator)
+        spent = engine.costs[batch.moves].cumsum(0)
+        before = (spent - engine.costs[batch.moves])[:: self.length].repeat_interleave(self.length)
+        return batch._replace(depths=spent - before[:size])
+
+    def _narrow(self, engine: Engine, states: Tensor, allowed: Tensor) -> Tensor:
+        weights = 2**20 * self.growth ** (engine.costs.min() - engine.costs).float()
+        return super()._narrow(engine, states, allowed) * weights.ceil().long()
 
 
 class RestartWalks(Walks):

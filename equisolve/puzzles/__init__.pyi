@@ -4,6 +4,8 @@ from .chains import CHAINS as CHAINS, Chain as Chain, Stage as Stage, load_chain
 from .custom import CustomPuzzle as CustomPuzzle, PuzzleFile as PuzzleFile
 from .domain import Result as Result
 from .info import Family as Family, PuzzleInfo as PuzzleInfo, describe as describe
+from .learned import LearnedSolver as LearnedSolver, LearnedStage as LearnedStage
+from .learning.learner import learn as learn
 from .megaminx import Megaminx as Megaminx
 from .named import PUZZLES as PUZZLES, load_puzzle as load_puzzle
 from .reach import is_reachable as is_reachable

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -12,17 +12,20 @@ import numpy as np
 from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
 from equisolve.kinds import registered
+from equisolve.puzzles.cosets import smaller_targets
 from equisolve.puzzles.custom import MAX_MOVES
 from equisolve.puzzles.named import is_built_in, load_puzzle
-from equisolve.puzzles.reach import Reach, stays_within
+from equisolve.puzzles.reach import Reach
 from equisolve.puzzles.reduced import Reduced
 from equisolve.puzzles.stages import CosetPuzzle, Words, products
 from equisolve.puzzles.text import parse_moves, split_words
 from equisolve.records.text import read_text
 from equisolve.runtime.paths import PathLike
 from equisolve.storage.configs import check_keys, parse_config
+from equisolve.symmetry.colourings import Colourings
 
 MAX_SUBGROUPS = 64
+MIN_PRECISION = 1 / 32  # a search discards the other solutions of a stage
 
 CHAINS = tuple(registered("chains"))
 """The names of the built-in chains."""
@@ -37,7 +40,8 @@ class Chain:
     Args:
         puzzle: A built-in puzzle's name, a puzzle file, or a `Puzzle`.
         subgroups: The generators of each, from the largest down. They are the next stage's moves, with their
-            inverses. Give them as one string, or as a list if one is a sequence such as "R U R'".
+            inverses. Give them as one string, or as a list if one is a sequence such as "R U R'". With no
+            subgroups, one stage solves the whole puzzle.
         finish: A smaller puzzle, with moves of the same names, that the last subgroup turns this one into.
             Its model then plays the last stage.
         name: What messages and files call the chain.
@@ -53,8 +57,9 @@ class Chain:
     ) -> None:
         self.puzzle = load_puzzle(puzzle)
         self.name = name or f"{self.puzzle.name}-chain"
-        if not isinstance(subgroups, list | tuple) or not 1 <= len(subgroups) <= MAX_SUBGROUPS:
-            raise InputError(f"subgroups must be a list of 1 to {MAX_SUBGROUPS} sets of moves")
+        if not isinstance(subgroups, list | tuple) or len(subgroups) > MAX_SUBGROUPS:
+            raise InputError(f"subgroups must be a list of up to {MAX_SUBGROUPS} sets of moves")
+        self.subgroups = list(subgroups)
         self.groups: list[Words] = [{key: [i] for i, key in enumerate(self.puzzle.move_names)}]
         for number, generators in enumerate(subgroups, start=1):
             try:
@@ -85,12 +90,34 @@ class Stage(CosetPuzzle):
         if number not in range(1, len(groups)):
             raise InputError(f"{loaded.name} has stages 1 to {len(groups) - 1} to train, and not {number}")
         try:
-            super().__init__(f"{loaded.name}-{number}", loaded.puzzle, *groups[number - 1 : number + 1])
-            subgroup = Reach(self.whole, products(self.whole, groups[number]))
-            if not stays_within(self, products(self.whole, self.words), subgroup):
-                raise InputError("orbits, pairs and parities do not tell its subgroup from a larger one")
+            self._aim(f"{loaded.name}-{number}", loaded, *groups[number - 1 : number + 1])
         except InputError as error:
             raise InputError(f"stage {number} of {loaded.name}: {error}") from None
+
+    def _aim(self, name: str, chain: Chain, moves: Words, subgroup: Words) -> None:
+        """Watch the subgroup, or if that leaves too much unseen, the largest target in it that does not."""
+        puzzle, generators = chain.puzzle, products(chain.puzzle, subgroup)
+        for target in _targets(puzzle, generators):
+            vars(self).clear()
+            try:
+                super().__init__(name, puzzle, moves, subgroup, target)
+            except InputError:
+                if target is None and _is_no_smaller(puzzle, moves, generators):
+                    raise InputError("the subgroup is no smaller than the group before it") from None
+                continue
+            if self.precision >= MIN_PRECISION:
+                return
+        raise InputError("its identical pieces hide whether a state is in the subgroup; try another subgroup")
+
+
+def _targets(puzzle: Puzzle, generators: np.ndarray) -> Iterator[np.ndarray | None]:
+    yield None
+    yield from smaller_targets(puzzle, generators)
+
+
+def _is_no_smaller(puzzle: Puzzle, moves: Words, generators: np.ndarray) -> bool:
+    reached = Colourings(np.array([puzzle.no_move[0], *generators]), puzzle.colours)
+    return all(puzzle.colours[np.argsort(move)] in reached for move in products(puzzle, moves))
 
 
 def _check_inside(puzzle: Puzzle, words: Words, larger: Words) -> None:

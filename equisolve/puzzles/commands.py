@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from equisolve.cli.options import (
@@ -28,9 +30,9 @@ if TYPE_CHECKING:
 
 def add_commands(commands: Any) -> None:
     group = command_group(
-        commands, "puzzle", "solve, describe or scramble other cubes, the megaminx, or any puzzle"
+        commands, "puzzle", "solve, learn, describe or scramble other cubes, the megaminx, or any puzzle"
     )
-    for add in (_add_solve, _add_info, _add_scramble):
+    for add in (_add_solve, _add_learn, _add_info, _add_scramble):
         add(group)
 
 
@@ -65,7 +67,8 @@ def _add_solve(commands: Any) -> None:
         "--model",
         metavar="NAME|PATH",
         action="append",
-        help="a shipped model, a model file or a run folder; with --chain, repeat it for each stage",
+        help="a folder of `puzzle learn`, a shipped model, a model file or a run folder; with --chain, repeat "
+        "it for each stage",
     )
     add_search_options(parser)
     add("--max-moves", type=int, metavar="N", help="give up after so many steps (default: 60; greedy, 100)")
@@ -75,7 +78,7 @@ def _add_solve(commands: Any) -> None:
 
 def _solve(options: Namespace) -> int:
     text = given_input(options, options.scramble, "a scramble")
-    if options.puzzle is None and options.chain is None:
+    if options.puzzle is None and options.chain is None and not options.model:
         raise InputError("name the puzzle with --puzzle, or a chain of stages with --chain")
 
     import_quickly("equisolve.puzzles.solver")
@@ -98,6 +101,43 @@ def _line(result: Result) -> str:
     work = "from a table" if result.method == "table" else f"{result.nodes:,} nodes"
     effort = f"{result.moves} move{'s' * (result.moves != 1)}, {work}, {result.seconds:.2f} s"
     return f"{result.solution}  // {effort}" if result.moves else "// already solved"
+
+
+def _add_learn(commands: Any) -> None:
+    parser = commands.add_parser(
+        "learn",
+        help="choose stages for any puzzle, and train a solver",
+        description="Learn a solver from a puzzle's moves alone. Run it again on the same folder to resume, to "
+        "train for longer, or to train an edited chain.yaml. Options of `equisolve train`, such as "
+        "--trainer.devices 2 or --wandb.mode online, go to every stage's training.",
+        epilog="Exit status: 0 if the solver solves its trial states, 1 if a stage is weak, 2 after an error.",
+    )
+    _add_puzzle(parser, required=False)
+    add = parser.add_argument
+    add("--minutes", type=float, default=5, metavar="M", help="the time budget (default: 5)")
+    add("--out", type=Path, metavar="DIR", help="the solver's folder (default: runs/ and the puzzle's name)")
+    add("--chain", metavar="NAME|FILE", help="train this chain, and do not choose one")
+    add("--dense", action="store_true", help="share no weights over symmetries, for comparison")
+    add("--json", action="store_true", help="print the solver's record as JSON")
+    parser.set_defaults(run=_learn, overrides=[])
+
+
+def _learn(options: Namespace) -> int:
+    if (source := options.puzzle or options.chain or options.out) is None:
+        raise InputError("name the puzzle with --puzzle, or an earlier run's folder with --out")
+    import_quickly("equisolve.puzzles.learning.learner")
+    from equisolve.puzzles import learn
+    from equisolve.puzzles.learned import as_document
+    from equisolve.puzzles.learning.report import solver_text
+
+    out = options.out or Path(
+        "runs",
+        re.sub(r"[^\w.-]+", "-", str(source).removeprefix(f"{Path(str(source).partition(':')[0]).parent}/")),
+    )
+    given = {key: getattr(options, key) for key in ("minutes", "chain", "dense")}
+    solver = learn(options.puzzle, out=out, settings=options.overrides, progress=True, **given)
+    print(json.dumps({"folder": str(out), **as_document(solver)}) if options.json else solver_text(solver))
+    return int(solver.solved != 1)
 
 
 def _add_info(commands: Any) -> None:

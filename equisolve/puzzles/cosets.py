@@ -6,7 +6,7 @@ Groups are given by their generators, as permutations [moves, stickers].
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 from math import factorial, prod
 
@@ -15,9 +15,11 @@ import numpy as np
 from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
 from equisolve.symmetry.groups import parity
+from equisolve.symmetry.membership import StabiliserChain
 from equisolve.symmetry.orbits import components
 
 MAX_GOALS = 1000
+_GENERATORS = 20  # so many random elements almost surely generate their group
 
 Point = frozenset[int]
 """A set of sticker positions, which a move takes to another set."""
@@ -65,9 +67,16 @@ class Cosets:
         self._products = self._kept_products()
         self.parity_count = len(self._products)
 
-    def parity(self, permutation: np.ndarray) -> np.ndarray:
-        """The parities of an element of the group, which are all 0 in the subgroup."""
-        return np.asarray(self._products @ self._signs(permutation) % 2)
+    def parities(self, permutations: np.ndarray) -> np.ndarray:
+        """The parities [n, parity_count] of elements [n, stickers] of the group. The subgroup's are 0."""
+        signs = np.zeros((len(permutations), len(self._signed)), int)
+        for number in np.flatnonzero(self._products.any(axis=0)):
+            orbit, places = self._signed[number], np.zeros(permutations.shape[1], np.int16)
+            for place, point in enumerate(orbit):
+                places[list(point)] = place
+            images = places[permutations[:, list(map(min, orbit))]].T.copy()
+            signs[:, number] = sum((images[i] > images[i + 1 :]).sum(axis=0) for i in range(len(orbit)))
+        return np.asarray(signs @ self._products.T % 2)
 
     def _pairs(self, pieces: list[Point]) -> list[Point]:
         couples = [one | other for one, other in combinations(pieces, 2)]
@@ -166,3 +175,20 @@ def _arrangements(moves: np.ndarray, colours: np.ndarray, limit: int) -> list[np
                 seen.add(shown)
                 found.append(product)
     return found
+
+
+def smaller_targets(puzzle: Puzzle, subgroup: np.ndarray) -> Iterator[np.ndarray]:
+    """Yield generators of ever smaller groups inside a subgroup, each of which fixes one more of its orbits.
+
+    A stage that cannot tell its subgroup from a much larger one aims for one of these. The last is trivial.
+    """
+    orbits, random = components(puzzle.size, _links(subgroup)), np.random.default_rng(0)
+    fixed = np.zeros(puzzle.size, bool)
+    for orbit in sorted(np.flatnonzero(np.bincount(orbits) > 1), key=lambda orbit: (orbits == orbit).sum()):
+        fixed |= orbits == orbit
+        order = np.argsort(~fixed, kind="stable")
+        group, places = StabiliserChain(order.argsort()[subgroup[:, order]]), order.argsort()
+        labels = np.where(fixed[order], np.arange(puzzle.size), -1)
+        tries = (group.random_keeping(labels, random) for _ in range(_GENERATORS))
+        found = [order[element[places]] for element in tries if element is not None]
+        yield np.array([np.arange(puzzle.size), *found], puzzle.dtype)

@@ -17,12 +17,25 @@ from equisolve.puzzles.stages import Words
 
 
 class Projection(Protocol):
-    """How a stage sees the whole puzzle, and spells its own moves in the whole puzzle's."""
+    """How a stage sees the whole puzzle, and spells its own moves in the whole puzzle's.
+
+    ``group`` and ``subgroup`` are generators, as permutations of the whole puzzle.
+    """
+
+    group: np.ndarray
+    subgroup: np.ndarray
 
     @property
     def words(self) -> Words: ...
 
+    @property
+    def precision(self) -> float: ...
+
     def project(self, state: np.ndarray) -> np.ndarray | None: ...
+
+    def project_many(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]: ...
+
+    def in_subgroup(self, state: np.ndarray) -> bool: ...
 
 
 class StageSearch(NamedTuple):
@@ -43,10 +56,12 @@ class PartialSolution:
     seconds: float = 0.0
     width: int | None = None
     error: str | None = None
+    whole: list[int] | None = None
+    """The solution, if it is not just the parts in turn."""
 
     @property
     def moves(self) -> list[int]:
-        return [move for part in self.parts for move in part]
+        return [move for part in self.parts for move in part] if self.whole is None else self.whole
 
 
 def search_stages(

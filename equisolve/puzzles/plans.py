@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
 from typing import NamedTuple
 
 from torch import nn
@@ -16,12 +15,13 @@ from equisolve.models import Model, load_model
 from equisolve.models.catalogue import find_default, no_model
 from equisolve.models.files import NetworkSource, record_of
 from equisolve.puzzles.chains import Chain, load_chain
+from equisolve.puzzles.learned import trained_puzzles
 from equisolve.puzzles.named import is_built_in, load_puzzle
 from equisolve.puzzles.pipelines import Projection, StageSearch
 from equisolve.puzzles.recognition import Translation, recognise, translation
 from equisolve.runtime.paths import PathLike
 
-BRIEF = Beam(width=256, max_moves=16)  # comes before a default chain, which is wasteful near the goal
+BRIEF = Beam(width=256, max_moves=24)  # comes before a default chain, which is wasteful near the goal
 
 ModelSource = PathLike | Model | PredictorSource
 
@@ -43,10 +43,13 @@ class Plan(NamedTuple):
 
 @dataclass(frozen=True)
 class Planner:
-    """What the user chose, which may leave the models and the chain to the catalogue."""
+    """What the user chose, which may leave the models and the chain to the catalogue.
+
+    In ``models``, None is a stage that needs no network.
+    """
 
     settings: Search
-    models: Sequence[ModelSource]
+    models: Sequence[ModelSource | None]
     chain: Chain | None
     network: NetworkSource | None
 
@@ -59,7 +62,7 @@ class Planner:
             return Plan(whole, [self._pipeline(self.chain)], found)
         found = self._translation(puzzle)
         searched = found.known if found else puzzle
-        direct = StageSearch(searched, self._network(searched, *self.models), self.settings)
+        direct = StageSearch(searched, self._network(searched, 0), self.settings)
         if self.models or not isinstance(self.settings, Beam) or (chain := _default_chain(searched)) is None:
             return Plan(searched, [[direct]], found)
         width, steps = min(self.settings.width, BRIEF.width), min(self.settings.max_moves, BRIEF.max_moves)
@@ -79,26 +82,27 @@ class Planner:
         return translation(puzzle, load_puzzle(trained["name"]))
 
     def _pipeline(self, chain: Chain) -> list[StageSearch]:
-        projections: list[tuple[Puzzle, Projection]] = [(stage, stage) for stage in chain.stages]
-        projections += [(chain.finish.puzzle, chain.finish)] if chain.finish else []
+        projections: list[Projection | None] = [*chain.stages] if chain.subgroups or chain.finish else [None]
+        projections += [chain.finish] if chain.finish else []
         if self.models and len(self.models) not in (len(chain.stages), len(projections)):
             raise InputError(
                 f"{chain.name} takes a model for each of {len(chain.stages)} stages, not {len(self.models)}"
             )
         return [
-            StageSearch(stage, self._network(stage, model), self.settings, projection)
-            for (stage, projection), model in zip_longest(projections, self.models)
+            StageSearch(stage, self._network(stage, number), self.settings, projections[number])
+            for number, stage in enumerate(trained_puzzles(chain))
         ]
 
-    def _network(self, puzzle: Puzzle, model: ModelSource | None = None) -> PredictorSource | None:
-        """None if no model is shipped. A search that is there to test a network then has nothing to do."""
-        network = self.network
+    def _network(self, puzzle: Puzzle, number: int) -> PredictorSource | None:
+        """None if there is no model. A search that is there to test a network then has nothing to do."""
+        if number < len(self.models):
+            model, network = self.models[number], self.network
+        else:
+            model, network = (shipped := find_default(puzzle)) and shipped.name, None
         if model is None:
-            if (shipped := find_default(puzzle)) is None:
-                if not isinstance(self.settings, Beam) or self.settings.table_depth == 0:
-                    raise InputError(no_model(puzzle))
-                return None
-            model, network = shipped.name, None
+            if not isinstance(self.settings, Beam) or self.settings.table_depth == 0:
+                raise InputError(no_model(puzzle))
+            return None
         if isinstance(model, nn.Module) or callable(model):
             return model
         if not isinstance(model, Model):

@@ -9,9 +9,6 @@ from equisolve.puzzles.cosets import hidden_stickers
 from equisolve.symmetry.colourings import Colourings, is_tractable
 from equisolve.symmetry.membership import StabiliserChain
 
-_STATES = 3000
-_MIXTURES = 20
-
 
 class Reach:
     """The group that some permutations generate, on the orbits of a puzzle that have no identical pieces."""
@@ -69,31 +66,3 @@ def may_be_solvable(puzzle: Puzzle, state: np.ndarray) -> bool:
 @lru_cache(maxsize=16)
 def _reach(puzzle: Puzzle) -> Reach:
     return Reach(puzzle, puzzle.moves)
-
-
-def stays_within(stage: Puzzle, moves: np.ndarray, subgroup: Reach) -> bool:
-    """Whether all short ways from a stage's goal back to it are in the subgroup. A longer one may not be.
-
-    ``moves`` are the stage's moves as permutations of the whole puzzle.
-    """
-    pieces, identity = np.arange(len(stage.pieces)), np.arange(moves.shape[1])
-    queue, loops = [(stage.solved, identity)], {identity.tobytes(): identity}
-    undoing = {np.sort(stage.looks[pieces, stage.solved]).tobytes(): identity}
-    for state, element in queue:
-        children = stage.moves[:, state]
-        for child, looks, moved in zip(
-            children, np.sort(stage.looks[pieces, children]), moves[:, element], strict=True
-        ):
-            if (back := undoing.get(looks.tobytes())) is not None:
-                loops.setdefault(back[moved].tobytes(), back[moved])
-            elif len(queue) < _STATES:
-                undoing[looks.tobytes()] = np.argsort(moved)
-                queue.append((child, moved))
-    found, random = list(loops.values()), np.random.default_rng(0)
-    for _ in range(_MIXTURES):  # if any loop is outside, so is the product of a random half, half the time
-        product = identity
-        for index in np.flatnonzero(random.random(len(found)) < 0.5):
-            product = found[index][product]
-        if product not in subgroup:
-            return False
-    return True

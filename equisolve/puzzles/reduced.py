@@ -11,6 +11,8 @@ from equisolve.puzzles.text import parse_moves
 class Reduced:
     """Each piece of the small puzzle follows a sticker of the whole that the same moves move alike."""
 
+    precision = 1.0
+
     def __init__(self, whole: Puzzle, puzzle: Puzzle) -> None:
         self.whole, self.puzzle = whole, puzzle
         try:
@@ -19,7 +21,8 @@ class Reduced:
             raise InputError(
                 f"{puzzle.name} cannot finish {whole.name}, which lacks some of its moves"
             ) from None
-        moves = products(whole, self.words)
+        moves = self.group = products(whole, self.words)
+        self.subgroup = moves[:0]
         self._followed, self._positions = [], np.full((len(puzzle.pieces), whole.size), -1)
         for piece, home in enumerate(puzzle.solved.tolist()):
             found = ((s, _matching(moves, s, puzzle.moves, home)) for s in whole.stickers.ravel().tolist())
@@ -33,11 +36,21 @@ class Reduced:
 
     def project(self, state: np.ndarray) -> np.ndarray | None:
         """The small puzzle's state; None if the whole one is not reduced to it."""
-        places = self.whole.permutation(state)[self._followed]
-        try:
-            return self.puzzle.check_states([self._positions[np.arange(len(places)), places]])[0]
-        except InputError:
-            return None
+        [seen], [valid] = self.project_many(state[None])
+        return seen if valid else None
+
+    def project_many(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The same for many, as the small puzzle's states and whether each is one."""
+        seen = self._positions[
+            np.arange(len(self._followed)), self.whole.permutation(states)[:, self._followed]
+        ]
+        slots = np.sort(self.puzzle.placements[np.arange(len(self._followed)), seen].min(axis=2), axis=1)
+        valid = (seen >= 0).all(axis=1) & (slots[:, 0] >= 0) & np.diff(slots).all(axis=1)
+        return seen.clip(min=0).astype(self.puzzle.dtype), valid
+
+    def in_subgroup(self, state: np.ndarray) -> bool:
+        """Whether a state of the whole puzzle is solved, as this stage is the last."""
+        return bool(self.whole.is_solved(state))
 
 
 def _matching(moves: np.ndarray, start: int, other_moves: np.ndarray, other_start: int) -> dict[int, int]:

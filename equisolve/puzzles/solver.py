@@ -1,6 +1,7 @@
 """Solving any puzzle with a network, or with one for each stage."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from itertools import groupby
 from typing import Any
@@ -11,12 +12,14 @@ import torch
 from equisolve.cayley import Beam, Puzzle, Search, as_predictor
 from equisolve.cayley.backends import Backend
 from equisolve.cayley.predictors import PredictorSource, check_backend, placed
-from equisolve.cayley.solver import check_memory, search_settings
+from equisolve.cayley.solver import check_memory, prepare, search_settings
 from equisolve.errors import InputError
 from equisolve.models.catalogue import default_model as default_model
 from equisolve.models.files import NetworkSource
 from equisolve.puzzles.chains import Chain, load_chain
+from equisolve.puzzles.crossing import CrossingSearch
 from equisolve.puzzles.domain import Instance, PermutationDomain, PuzzleDomain, Result
+from equisolve.puzzles.learned import CHAIN, is_solver_folder, load_solver, stored_models
 from equisolve.puzzles.named import choices, load_puzzle
 from equisolve.puzzles.pipelines import StageSearch, search_stages
 from equisolve.puzzles.plans import ModelSource, Plan, Planner
@@ -25,7 +28,7 @@ from equisolve.runtime.machine import resolve_device
 from equisolve.runtime.paths import PathLike
 from equisolve.solving import Attempt, BatchJob, BatchSolver
 
-BRIEF_SHARE = 0.2  # of a time budget, for a search that comes before a chain
+BRIEF_SHARE = 0.03  # of a time budget, for a search that comes before a chain
 
 
 class Searcher:
@@ -47,20 +50,32 @@ class Searcher:
         seconds: float | None = None,
         table_depth: int | None = None,
         backend: Backend = "auto",
+        across: bool = True,
     ) -> None:
+        models: list[Any] = (
+            [] if model is None else list(model) if isinstance(model, list | tuple) else [model]
+        )
+        learned = load_solver(models[0]) if len(models) == 1 and is_solver_folder(models[0]) else None
         limits = {"max_moves": max_moves, "table_depth": table_depth}
         self.settings = search_settings(
             beam, greedy=greedy, plain=plain, search=search, seconds=seconds, **limits
         )
-        self.seconds, self.backend = seconds, backend
-        models: list[Any] = (
-            [] if model is None else list(model) if isinstance(model, list | tuple) else [model]
-        )
+        self.seconds, self.backend, self._across = seconds, backend, across
+        if learned:
+            chain = load_chain(learned.folder / CHAIN if chain is None else chain)
+            models = stored_models(learned, chain)
+            if (
+                isinstance(self.settings, Beam)
+                and self.settings.max_moves == Beam.max_moves
+                and not max_moves
+            ):
+                self.settings = replace(self.settings, max_moves=max(s.max_moves for s in learned.stages))
         if chain is None and (puzzle is None or len(models) > 1):
             raise InputError("give a puzzle and at most one model, or else a chain")
         loaded = None if chain is None else load_chain(chain)
         self._planner, self._device = Planner(self.settings, models, loaded, network), device
         self._plan = lru_cache(maxsize=8)(self._checked_plan)
+        self._crossing = lru_cache(maxsize=2)(self._new_crossing)
 
         self.choices = choices(puzzle)
         source = next(iter(self.choices.values()), loaded.puzzle if puzzle is None and loaded else puzzle)
@@ -82,6 +97,30 @@ class Searcher:
                 check_backend(stage.network, self.backend)
         return plan
 
+    def _crosses(self, pipeline: list[StageSearch]) -> bool:
+        """Whether a pipeline is searched across its stages. A plain beam has neither the values nor the tables."""
+        settings = self.settings
+        return (
+            self._across
+            and len(pipeline) > 1
+            and isinstance(settings, Beam)
+            and settings.value
+            and settings.table_depth != 0
+        )
+
+    def _new_crossing(self, puzzle: Puzzle) -> CrossingSearch:
+        plan = self._plan(puzzle)
+        return CrossingSearch(plan.puzzle, plan.routes[-1], self.backend)
+
+    def load(self) -> None:
+        """Build or load the tables and compiled code now, and not when the first state needs them."""
+        for pipeline in self.routes:
+            for stage in pipeline:
+                if stage.network is not None:
+                    prepare(stage.puzzle, as_predictor(stage.network, self.backend), stage.settings)
+            if self._crosses(pipeline):
+                self._crossing(self.puzzle)
+
     def _networks(self) -> list[PredictorSource]:
         return [stage.network for pipeline in self.routes for stage in pipeline if stage.network is not None]
 
@@ -90,6 +129,7 @@ class Searcher:
         """Text that changes with the networks and the settings, so that a benchmark tells solvers apart."""
         words = [as_predictor(network, self.backend).fingerprint for network in self._networks()]
         words += [str(self.settings), *([] if self.seconds is None else [f"{self.seconds} s"])]
+        words += ["across"] * any(map(self._crosses, self.routes))
         return " ".join(words + ([] if self.backend == "auto" else [self.backend]))
 
     def _batches(self, domain: PermutationDomain[Any]) -> BatchSolver[Any]:
@@ -131,7 +171,11 @@ class Searcher:
                 seconds = (
                     seconds * BRIEF_SHARE if number < len(pipelines) else seconds - (attempts[0].seconds or 0)
                 )
-            partials = search_stages(puzzle, pipeline, states[rows], job.progress, seconds, self.backend)
+            if self._crosses(pipeline):
+                crossing = self._crossing(instances[0].puzzle)
+                partials = [crossing.solve(state, seconds, progress=job.progress) for state in states[rows]]
+            else:
+                partials = search_stages(puzzle, pipeline, states[rows], job.progress, seconds, self.backend)
             for row, found in zip(rows, partials, strict=True):
                 moves, details = None, dict[str, Any](beam=found.width)
                 if not found.error:
@@ -155,10 +199,11 @@ class Solver(Searcher):
     Args:
         puzzle: A built-in puzzle's name, a definition file, or a `Puzzle`. With Santa 2023's
             ``puzzle_info.csv``, each row that `solve_file` reads names its own puzzle.
-        model: A model file, a run folder, a loaded `Model`, or any predictor: a module or a function of
-            states. By default, the puzzle's shipped model. With a chain, a list with one for each stage.
+        model: A folder that `learn` made, a model file, a run folder, a loaded `Model`, or any predictor: a
+            module or a function of states. By default, the puzzle's shipped model. With a chain, a list with
+            one for each stage.
         chain: Solve by stages: one of `CHAINS`, a chain file, or a `Chain`. It names its own puzzle. With no
-            model or chain, the 4×4×4 gets a brief search by its model, and then the chain "reduction".
+            model or chain, a large built-in puzzle gets a brief search by one network, and then its chain.
         beam: The beam width, or a `Beam` with all of its settings. By default the search starts at 1,024, and
             widens after each failure up to 65,536.
         greedy: Play the policy's best move at each step, without a beam or an endgame table.
@@ -171,6 +216,8 @@ class Solver(Searcher):
             is returned. The search then chooses its own widths, and ``beam`` is only their upper limit.
         table_depth: The depth of the endgame table, or 0 for no table. By default it is chosen by size.
         backend: How to run the network: "auto", "compiled" or "torch". See `equisolve.cayley.as_predictor`.
+        across: Let many solutions of each stage compete in the next stage's beam. When false, or with another
+            search than the default beam, each stage keeps its first solution.
 
     Raises:
         InputError: If the puzzle or a model cannot be loaded, they do not fit, or the options conflict.

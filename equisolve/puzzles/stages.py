@@ -2,39 +2,48 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
 from equisolve.cayley import Puzzle
 from equisolve.cayley.puzzle import MAX_NETWORK_POSITIONS
 from equisolve.errors import InputError
-from equisolve.puzzles.cosets import Cosets, Point, image, orbit_of, permute
-from equisolve.puzzles.text import place_pieces
+from equisolve.puzzles.cosets import Cosets, Point, orbit_of, permute
 from equisolve.symmetry import Action
+from equisolve.symmetry.colourings import Colourings
+from equisolve.symmetry.membership import StabiliserChain
 from equisolve.symmetry.subgroups import restricted
 
 Words = Mapping[str, Sequence[int]]
 """Named sequences of a puzzle's moves."""
 
 _PAIRED, _EMPTY = -1, -2
+_SAMPLE, _TRIES = 64, 3000
 
 
 def products(puzzle: Puzzle, words: Words) -> np.ndarray:
     """[words, stickers]: the permutation that each word makes."""
     identity = np.arange(puzzle.size, dtype=puzzle.dtype)
-    return np.array([puzzle.play(identity, word) for word in words.values()]).reshape(-1, puzzle.size)
+    return np.array([puzzle.play(identity, word) for word in words.values()], puzzle.dtype).reshape(
+        -1, puzzle.size
+    )
 
 
 class CosetPuzzle(Puzzle):
     """Bringing a puzzle into a subgroup, with the moves of a larger one.
 
     Its positions are the stickers that matter, then the places where a pair of pieces can be, then the
-    values of the parities. Its symmetries are those of the puzzle that keep its moves and its goal.
+    values of the parities. Its symmetries are those of the puzzle that keep its moves and its goal. With
+    ``target``, it watches the group that those permutations generate, which lies inside the subgroup.
     """
 
-    def __init__(self, name: str, puzzle: Puzzle, moves: Words, subgroup: Words) -> None:
+    def __init__(
+        self, name: str, puzzle: Puzzle, moves: Words, subgroup: Words, target: np.ndarray | None = None
+    ) -> None:
         self.whole, group = puzzle, products(puzzle, moves)
-        self._cosets = cosets = Cosets(puzzle, group, products(puzzle, subgroup))
+        self.group, self.subgroup = group, products(puzzle, subgroup)
+        self._cosets = cosets = Cosets(puzzle, group, self.subgroup if target is None else target)
         self._stickers = sorted(sticker for piece in cosets.pieces for sticker in piece)
         self._points = [*(Point([s]) for s in self._stickers), *orbit_of(cosets.pairs, group)]
         self._values = 2**cosets.parity_count if cosets.parity_count else 0
@@ -80,17 +89,98 @@ class CosetPuzzle(Puzzle):
             full[..., empty] = np.argsort(taken, kind="stable")[..., : empty.sum()]
         return full
 
+    @cached_property
+    def costs(self) -> np.ndarray:
+        """The number of the whole puzzle's moves that each move stands for, of shape [moves]."""
+        return np.array([len(self.words[name]) for name in self.move_names])
+
     def project(self, state: np.ndarray) -> np.ndarray | None:
         """What this stage sees of a state of the whole puzzle; None if that is outside its group."""
-        permutation = self.whole.permutation(state)
-        shown = np.full(self.size, _EMPTY)
-        shown[: len(self._stickers)] = self._cosets.colours[np.argsort(permutation)[self._stickers]]
-        pairs = {image(pair, permutation.tolist()) for pair in self._cosets.pairs}
-        shown[[i for i, point in enumerate(self._points) if point in pairs]] = _PAIRED
-        shown[self._flipped(permutation)] = self._labels[len(self._points) :]
-        colours = dict(zip(self._labels.tolist(), self.colours.tolist(), strict=True))
-        placed, missing = place_pieces(self, np.array([colours.get(label, -1) for label in shown.tolist()]))
-        return placed if missing is None else None
+        [seen], [valid] = self.project_many(state[None])
+        return seen if valid else None
+
+    def project_many(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Project states [n, the whole puzzle's pieces], and say which of them are inside the group.
+
+        Returns:
+            The stage's states [n, pieces], and booleans [n]. A row that is False holds no state.
+        """
+        count, permutations = len(self._cosets.pieces), self.whole.permutation(states)
+        looks, kinds, positions = self._recognition
+        # Pieces that look alike here may stand for each other, so each kind is matched up in any order.
+        shown = looks[np.arange(len(self.whole.pieces)), states]
+        shown = np.take_along_axis(shown, kinds[shown].argsort(axis=1)[:, :count], axis=1)
+        own = kinds[self.looks[np.arange(count), self.solved[:count]]]
+        placed = positions[np.arange(count), shown[:, own.argsort(kind="stable").argsort()]]
+        pairs = [self._pair_places[tuple(permutations[:, list(ends)].T)] for ends in self._pair_ends]
+        flips = self._cosets.parities(permutations) @ 2 ** np.arange(self._cosets.parity_count)[::-1]
+        values = len(self._points) + (np.arange(self._values) ^ flips[:, None])
+        seen = np.column_stack([placed, *pairs, values])
+        return seen.clip(min=0).astype(self.dtype), (seen >= 0).all(axis=1)
+
+    @cached_property
+    def _recognition(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Tables that end with an entry for −1, which is no look of this puzzle.
+
+        They give our look of the whole puzzle's [piece, position], the kind of piece that has each look, and
+        the position of our [piece, look].
+        """
+        count, whole, size = len(self._cosets.pieces), self.whole, self.looks.max() + 2
+        kinds, positions, numbers = np.full(size, count), np.full((count, size), -1), {}
+        for piece, position in np.argwhere(self.looks[:count] >= 0).tolist()[::-1]:
+            look = self.looks[piece, position]
+            kinds[look], positions[piece, look] = piece, position
+            places = [self._stickers[place] for place in self.placements[piece, position]]
+            numbers[frozenset(zip(places, self._labels[self.stickers[piece]].tolist(), strict=True))] = look
+        looks, colours = np.full(whole.looks.shape, -1), self._cosets.colours[whole.stickers].tolist()
+        for piece, position in np.argwhere(whole.looks >= 0).tolist():
+            shown = zip(whole.placements[piece, position].tolist(), colours[piece], strict=True)
+            looks[piece, position] = numbers.get(frozenset(shown), -1)
+        return looks, kinds, positions
+
+    @cached_property
+    def _pair_ends(self) -> list[tuple[int, ...]]:
+        """One sticker of each piece of each pair."""
+        return [tuple(pair.intersection(self.whole.solved.tolist())) for pair in self._cosets.pairs]
+
+    @cached_property
+    def _pair_places(self) -> np.ndarray:
+        """[sticker, sticker]: the position of the pair that covers both, or −1."""
+        places = np.full((self.whole.size,) * 2, -1)
+        for place in range(len(self._stickers), len(self._points)):
+            stickers = list(self._points[place])
+            places[np.ix_(stickers, stickers)] = place
+        return places
+
+    def in_subgroup(self, state: np.ndarray) -> bool:
+        """Whether the subgroup's moves can solve a state of the whole puzzle, by a stabiliser chain."""
+        return self.whole.colours[np.argsort(self.whole.permutation(state))] in self._subgroup_colourings
+
+    @cached_property
+    def _subgroup_colourings(self) -> Colourings:
+        return Colourings(np.array([self.whole.no_move[0], *self.subgroup]), self.whole.colours)
+
+    @cached_property
+    def precision(self) -> float:
+        """The share of this puzzle's solutions that end in the subgroup, estimated from a sample.
+
+        It is 1 unless the subgroup keeps more than the stage sees. ⟨R, U⟩ permutes the cube's corners in only
+        a sixth of the ways that their orbits allow.
+        """
+        if not len(self.subgroup):
+            return 1.0
+        counts = np.bincount(self.colours)[self.colours]
+        order = np.lexsort((self.colours, counts, self._labels != _PAIRED))
+        acts = order.argsort()[np.array([self._act(move) for move in self.group])[:, order]]
+        group = StabiliserChain(np.concatenate([acts, self.size + self.group.astype(int)], axis=1))
+        labels = np.concatenate([self.colours[order], np.full(self.whole.size, -1)])
+        random = np.random.default_rng(0)
+        tries = (group.random_keeping(labels, random) for _ in range(_TRIES))
+        goals = islice(
+            (element[self.size :] - self.size for element in tries if element is not None), _SAMPLE
+        )
+        inside = [self.in_subgroup(goal[self.whole.solved]) for goal in goals]
+        return sum(inside) / max(1, len(inside))
 
     def _act(self, permutation: np.ndarray) -> np.ndarray:
         """What an element of the group does to this puzzle's positions."""
@@ -101,7 +191,10 @@ class CosetPuzzle(Puzzle):
 
     def _flips(self, permutation: np.ndarray) -> int:
         """The parities that an element changes, as the bits of one number."""
-        return sum(bit << place for place, bit in enumerate(self._cosets.parity(permutation)[::-1].tolist()))
+        return sum(
+            bit << place
+            for place, bit in enumerate(self._cosets.parities(permutation[None])[0, ::-1].tolist())
+        )
 
     def _kept_symmetries(self, group: np.ndarray) -> Action:
         whole = self.whole.symmetries[max(self.whole.symmetries)]

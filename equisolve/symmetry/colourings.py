@@ -57,8 +57,8 @@ class Colourings:
         larger = (self._rest(element[self._exchange(exchanged)]) for element in self._elements)
         start = StabiliserChain(self._identity[None]) if self._listed.any() else self.group
         self._larger = start.extended(larger) if any(twins) else self.group
-        exchanges = prod(factorial(len(kind)) * kind.shape[1] ** len(kind) for kind in exchanged)
-        self.count = None if self._returns is None else len(self._returns) * self._larger.order // exchanges
+        alike = prod(factorial(len(kind)) * kind.shape[1] ** len(kind) for kind in exchanged)
+        self.count = None if self._returns is None else len(self._returns) * self._larger.order // alike
 
     def __contains__(self, shown: np.ndarray) -> bool:
         permutation = place_colours(self._families, self._colours, shown)
@@ -88,6 +88,18 @@ class Colourings:
     def _normalise(self, kinds: list[np.ndarray]) -> bool:
         pairs = ((self._exchange(kinds), element) for element in islice(self._elements, _TRIALS))
         return not kinds or all(h[g[np.argsort(h)]] in self.group for h, g in pairs)
+
+
+def exchanges(moves: np.ndarray, colours: np.ndarray) -> np.ndarray:
+    """Return generators [n, positions] of all the exchanges and turns of pieces that change no colour."""
+    found = [np.arange(len(colours))]
+    for kind in (kind for family in piece_families(moves) for kind in _identical_pieces(family, colours)):
+        homes = kind[:, 0]
+        turned = (np.concatenate([[turn], homes[1:]]) for turn in kind[0, 1:])
+        for images in (np.roll(homes, 1, axis=0), np.concatenate([homes[1::-1], homes[2:]]), *turned):
+            found.append(found[0].copy())
+            found[-1][homes] = images
+    return np.array(found)
 
 
 def is_tractable(moves: np.ndarray) -> bool:

@@ -58,6 +58,22 @@ class StabiliserChain:
             element = list(returns.values())[choice].take(element)
         return element
 
+    def random_keeping(self, labels: np.ndarray, generator: np.random.Generator) -> np.ndarray | None:
+        """Return a random element that maps each point to one with the same label, or None if this try fails.
+
+        Base points choose their images in turn, and never go back. So a try succeeds most often when the
+        points with the rarest labels have the lowest numbers.
+        """
+        element, shown = self._identity, labels
+        for point, returns in self._levels:
+            places = np.fromiter(returns, int)
+            if not len(places := places[shown[places] == labels[point]]):
+                return None
+            element = returns[places[generator.integers(len(places))]].take(element)
+            shown = np.empty_like(labels)
+            shown[element] = labels
+        return element if np.array_equal(shown, labels) else None
+
     def _sift(self, element: np.ndarray) -> tuple[int, np.ndarray]:
         """Sift an element through the chain. Return the number of levels passed, and the residue."""
         for level, (point, returns) in enumerate(self._levels):

@@ -6,7 +6,7 @@ from typing import Any
 from equisolve.benchmark.solvers import SolverAdapter
 from equisolve.cayley import Beam, Greedy, Search, as_predictor
 from equisolve.cayley.backends import Backend
-from equisolve.cayley.solver import TIMED_WIDTH, prepare
+from equisolve.cayley.solver import TIMED_WIDTH
 from equisolve.errors import InputError
 from equisolve.models.catalogue import no_model
 from equisolve.puzzles.named import load_puzzle
@@ -19,10 +19,9 @@ class NetworkSolver(SolverAdapter):
 
     def __init__(self, solver: Searcher, batch_size: int) -> None:
         super().__init__(solver, batch_size)
-        for stage in (stage for pipeline in solver.routes for stage in pipeline):
-            if stage.network is None:  # an exhaustive search's answers must not count as a network's
-                raise InputError(no_model(stage.puzzle))
-            prepare(stage.puzzle, as_predictor(stage.network, solver.backend), solver.settings)
+        if solver.network is None:  # an exhaustive search's answers must not count as a network's
+            raise InputError(no_model(solver.puzzle))
+        solver.load()
         self.device, self.backend = solver.device, as_predictor(solver.network, solver.backend).backend
 
 
@@ -31,7 +30,8 @@ class PuzzleNetwork(NetworkSolver):
 
     Args:
         puzzle: A built-in puzzle's name, or a puzzle file.
-        model: A model file or a run folder. By default, the shipped one. With a chain, one for each stage.
+        model: A learned solver's folder, a model file or a run folder. By default, the shipped one. With a
+            chain, one for each stage.
         chain: A built-in chain's name, or a chain file.
         beam: The beam's width; 1,024 by default.
         max_width: Retry as `Beam` describes, up to this width. By default there is no retry.
@@ -45,6 +45,7 @@ class PuzzleNetwork(NetworkSolver):
         seconds: A time budget for each case. The beam's width is then only a limit.
         backend: "auto", "compiled" or "torch".
         search: A search of your own, in place of the beam's settings.
+        across: Search across a chain's stages. By default only a search with a time budget does.
     """
 
     def __init__(
@@ -65,11 +66,13 @@ class PuzzleNetwork(NetworkSolver):
         seconds: float | None = None,
         backend: Backend = "auto",
         search: Search | None = None,
+        across: bool | None = None,
     ) -> None:
         limits = {"max_width": max_width, "table_depth": table_depth, "max_moves": max_moves}
         settings = fixed_search(greedy, plain, seconds, search, width=beam, **limits)
         kind = import_class(network) if network else None
         options: dict[str, Any] = {"device": device, "network": kind, "seconds": seconds, "backend": backend}
+        options["across"] = seconds is not None if across is None else across
         super().__init__(
             Solver(puzzle and load_puzzle(puzzle), model, chain=chain, search=settings, **options), batch_size
         )

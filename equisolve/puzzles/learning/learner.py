@@ -1,0 +1,333 @@
+"""Learning a solver within a budget: plan, train briefly, try each stage, and share out the rest."""
+
+import math
+import re
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+import yaml
+
+from equisolve.cayley import Puzzle
+from equisolve.errors import InputError
+from equisolve.models.catalogue import default_model
+from equisolve.puzzles.chains import Chain, load_chain
+from equisolve.puzzles.learned import (
+    CHAIN,
+    PUZZLE,
+    LearnedSolver,
+    LearnedStage,
+    is_solver_folder,
+    load_solver,
+    model_source,
+    save_chain,
+    save_solver,
+    trained_puzzles,
+)
+from equisolve.puzzles.learning.cuts import Chooser, difficulty
+from equisolve.puzzles.learning.lattice import Lattice
+from equisolve.puzzles.learning.recipes import network_settings, shape_of, training_config, walk_length
+from equisolve.puzzles.learning.report import settled_text
+from equisolve.puzzles.learning.trials import is_small, try_solver, try_stage
+from equisolve.puzzles.learning.workers import Run, train_all
+from equisolve.puzzles.named import load_puzzle
+from equisolve.puzzles.stages import products
+from equisolve.runtime.paths import PathLike
+from equisolve.runtime.progress import notice, progress_bar
+from equisolve.storage.files import write_atomically
+from equisolve.storage.folders import lock_folder
+
+MAX_MINUTES = 100_000
+PLANNING, TRYING, FIRST_ROUND = 0.025, 0.015, 0.3  # shares of the budget
+_LEAST_FOR_TWO_ROUNDS = 150  # seconds
+_ACCELERATOR = 30  # cores that a GPU is taken to be worth
+_SAVE_EVERY = 10  # seconds
+
+
+def learn(
+    puzzle: PathLike | Puzzle | None = None,
+    *,
+    minutes: float = 5,
+    out: PathLike,
+    chain: PathLike | Chain | None = None,
+    dense: bool = False,
+    settings: Sequence[str] = (),
+    progress: bool = False,
+) -> LearnedSolver:
+    """Learn a solver from a puzzle's moves alone, and store it in a folder.
+
+    It chooses between exhaustive search, one network and a chain of subgroups, and trains a network for each
+    stage that needs one. On a folder that holds a solver, it trains that one further, with the chain as the
+    folder's ``chain.yaml`` now has it. After an interruption, the same call spends what was left of its minutes.
+
+    Args:
+        puzzle: A built-in puzzle's name, a definition file, or a `Puzzle`. A chain or a folder has its own.
+        minutes: The time budget. Loading and building tables take about half a minute, however small it is.
+        out: The folder, which `Solver` then takes as its model.
+        chain: Train this chain, and do not choose one.
+        dense: Share no weights over symmetries, for comparison.
+        settings: Arguments of ``equisolve train`` for every stage, such as ``--trainer.devices=4``.
+        progress: Show progress on standard error.
+
+    Returns:
+        The solver's record, with each stage's measured length.
+
+    Raises:
+        InputError: If the puzzle is too large for a network, or the folder holds another puzzle's solver.
+
+    Example::
+
+        learned = learn("FTO.tws", minutes=5, out="runs/fto")
+        Solver("FTO.tws", learned.folder, seconds=10).solve("U F' L")
+    """
+    began, folder = time.perf_counter(), Path(out)
+    if not 0 < minutes <= MAX_MINUTES:
+        raise InputError(f"minutes must be above 0 and at most {MAX_MINUTES:,}, not {minutes}")
+    given = None if chain is None else load_chain(chain)
+    stored = load_chain(folder / CHAIN) if (folder / CHAIN).exists() else None
+    if (source := puzzle if puzzle is not None else given or stored) is None:
+        raise InputError("name the puzzle with --puzzle")
+    whole = source.puzzle if isinstance(source, Chain) else load_puzzle(source)
+    whole.placements  # noqa: B018  # raises if the puzzle is too large for a network
+    for other, place in ((given, given and given.name), (stored, folder)):
+        if other and other.puzzle.fingerprint != whole.fingerprint:
+            raise InputError(
+                f"{place} is for {other.puzzle.name}, whose rules differ from these of {whole.name}"
+            )
+    with lock_folder(folder):
+        fresh = LearnedSolver(folder=folder, puzzle=whole.name, fingerprint=whole.fingerprint)
+        solver = load_solver(folder) if is_solver_folder(folder) else fresh
+        if given:
+            stored = save_chain(folder, whole, given.subgroups, given.finish and given.finish.puzzle)
+        return _Learner(solver, whole, began, minutes, list(settings), dense, progress).run(stored)
+
+
+class _Work(NamedTuple):
+    """A stage, and what its training needs to know."""
+
+    puzzle: Puzzle
+    digits: float
+    walk: int
+
+
+class _Learner:
+    def __init__(
+        self,
+        solver: LearnedSolver,
+        puzzle: Puzzle,
+        began: float,
+        minutes: float,
+        settings: list[str],
+        dense: bool,
+        progress: bool,
+    ) -> None:
+        self.solver, self.puzzle, self.settings, self.dense, self.progress = (
+            solver,
+            puzzle,
+            settings,
+            dense,
+            progress,
+        )
+        self.spent = solver.unfinished[1] if solver.unfinished and solver.unfinished[0] == minutes else 0.0
+        self.began, self.minutes, self.earlier, self.saved = began, minutes, solver.minutes, began
+        self.budget = 60 * max(0, minutes - self.spent)
+        self.gpu = torch.cuda.is_available() and not re.search("accelerator[= ]cpu", " ".join(settings))
+        self.cores = torch.get_num_threads()
+        self.power = _ACCELERATOR if self.gpu else self.cores
+        self.trial = min(60, max(1.5, TRYING * 60 * minutes))
+        self.lattice, self.work = Lattice(puzzle), list[_Work]()
+        self.bar = progress_bar(
+            "learning", self.budget, show=progress, bar_format="{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
+        )
+
+    def run(self, chain: Chain | None) -> LearnedSolver:
+        with self.bar:
+            self._adopt_models()
+            chooser = None
+            if chain is None and is_small(self.puzzle, self.lattice.top.digits):
+                chain = save_chain(self.solver.folder, self.puzzle, [])
+            elif chain is None:
+                self.bar.set_postfix_str("choosing stages")
+                chooser = Chooser(self.lattice)
+                chooser.explore(
+                    self._left() * self.power, time.perf_counter() + PLANNING * self.budget + 1, self._tick
+                )
+                chain = self._choose(chooser)
+            self._prepare(chain)
+            if self._left() > _LEAST_FOR_TWO_ROUNDS and any(
+                s.solved is None for s in self._networks().values()
+            ):
+                self._train(chain, FIRST_ROUND * self._left())
+                self._try_stages()
+                if chooser and (failed := [n for n, stage in self._networks().items() if not stage.solved]):
+                    chain = self._choose_again(chooser, failed)
+            self._train(chain, self._left())
+            self._try_stages()
+            self.bar.set_postfix_str("trying the solver")
+            solved, length = try_solver(self.solver.folder, self.puzzle, self.trial)
+            self._tick(save=True)
+            self._update(solved=solved, length=length, unfinished=None)
+        return self.solver
+
+    def _left(self) -> float:
+        """The seconds for training, with those for the last trials set aside."""
+        return (
+            self.began
+            + 0.99 * self.budget
+            - time.perf_counter()
+            - 2.5 * self.trial
+            - 4
+            - 0.7 * len(self.work)
+        )
+
+    def _tick(self, *, save: bool = False) -> None:
+        now = time.perf_counter()
+        self.bar.update(min(self.budget, now - self.began) - self.bar.n)
+        if save or now - self.saved > _SAVE_EVERY:
+            self.saved, spent = now, (now - self.began) / 60
+            self._update(
+                minutes=round(self.earlier + spent, 2), unfinished=(self.minutes, self.spent + spent)
+            )
+
+    def _update(self, **changes: Any) -> None:
+        self.solver = replace(self.solver, **changes)
+        save_solver(self.solver)
+
+    def _update_stage(self, number: int, **changes: Any) -> None:
+        stages = self.solver.stages
+        self._update(stages=(*stages[:number], replace(stages[number], **changes), *stages[number + 1 :]))
+
+    def _networks(self) -> dict[int, LearnedStage]:
+        """The stages to train, by index."""
+        return {number: stage for number, stage in enumerate(self.solver.stages) if stage.network}
+
+    def _choose(self, chooser: Chooser) -> Chain:
+        subgroups = chooser.choose(
+            self._left() * self.power, time.perf_counter() + PLANNING * self.budget + 1
+        )
+        return save_chain(self.solver.folder, self.puzzle, subgroups)
+
+    def _choose_again(self, chooser: Chooser, failed: list[int]) -> Chain:
+        """Cut again, in the belief that a network learns less than the stages that failed their trial."""
+        each = self._left() * self.power / len(self._networks())
+        hard = min(difficulty(self.work[n].digits, self.solver.stages[n].symmetries, each) for n in failed)
+        chooser.skill = 0.85 * min(1, max(0.7, hard))
+        self._prepare(chain := self._choose(chooser))
+        return chain
+
+    def _prepare(self, chain: Chain) -> None:
+        """Describe each stage and build its table. A stage that is already in the record keeps its model."""
+        self.bar.set_postfix_str("building tables")
+        groups = [*(products(self.puzzle, words) for words in chain.groups), self.puzzle.no_move]
+        counts, known = list(map(self.lattice.count, groups)), {s.fingerprint: s for s in self.solver.stages}
+        stages, self.work = [], []
+        for number, stage in enumerate(trained_puzzles(chain)):
+            index = counts[number] // counts[number + 1]
+            digits, walk, method, model = math.log10(index), 30, "table", None
+            if chain.finish and stage is chain.finish.puzzle:
+                method, model = "network", default_model(stage).name
+            elif (chain.subgroups or not is_small(stage, digits)) and not (
+                shape := shape_of(stage, digits)
+            ).is_complete:
+                method, walk = "network", walk_length(stage, shape)
+            names = stage.move_names
+            described = LearnedStage(
+                fingerprint=stage.fingerprint,
+                moves=tuple(name for i, name in enumerate(names) if i <= stage.inverse_moves[i]),
+                index=str(index),
+                symmetries=1 if self.dense else max(stage.symmetries),
+                settles=settled_text(self.puzzle, *groups[number : number + 2]),
+                method=method,
+                model=model,
+                max_moves=max(60, 3 * walk),
+            )
+            stages.append(known.get(stage.fingerprint, described))
+            self.work.append(_Work(stage, digits, walk))
+            self._tick()
+        new = [n for n, stage in enumerate(stages) if stage.method == "network" and not stage.model]
+        self._update(stages=tuple(stages), solved=None, length=None)
+        for number, share in zip(new, self._shares(new), strict=True):
+            seconds = self._left() * self.power * share
+            self._update_stage(
+                number, network=network_settings(self.work[number].puzzle, seconds, dense=self.dense)
+            )
+        if self.progress:
+            sizes = ", ".join(
+                f"10^{w.digits:.0f} by a {s.method}" for w, s in zip(self.work, stages, strict=True)
+            )
+            notice(f"{len(stages)} stage{'s' * (len(stages) > 1)}: {sizes}")
+
+    def _shares(self, numbers: list[int]) -> list[float]:
+        """Time goes to long and hard stages, and most of all to those that fail."""
+        needs = []
+        for number in numbers:
+            stage, work = self.solver.stages[number], self.work[number]
+            failing = 1 - (1 if stage.solved is None else stage.solved)
+            needs.append(
+                work.walk * difficulty(max(9, work.digits), stage.symmetries, 120) ** 3 * (1 + 3 * failing)
+            )
+        floored = np.maximum(needs, 0.1 * max(needs, default=0) + 1e-9)
+        return list((floored / floored.sum()).tolist())
+
+    def _train(self, chain: Chain, seconds: float) -> None:
+        if not (stages := self._networks()):
+            return
+        self._update(runs=self.solver.runs + 1)
+        self.bar.set_postfix_str("training")
+        folder, runs = self.solver.folder.resolve(), []
+        for (number, stage), share in zip(stages.items(), self._shares(list(stages)), strict=True):
+            work, path = self.work[number], self._run_folder(stage).resolve()
+            parent = stage.model and str(folder / stage.model)
+            config = training_config(
+                _named(chain, number, folder), work.puzzle, stage.network, work.walk, parent
+            )
+            config["trainer"]["default_root_dir"] = str(path)
+            write_atomically(path.with_suffix(".yaml"), yaml.safe_dump(config, sort_keys=False))
+            runs.append(Run(share, [f"--config={path.with_suffix('.yaml')}", *self.settings], path))
+        spread = self.gpu or any(
+            word.startswith(("--trainer.devices", "--trainer.num_nodes")) for word in self.settings
+        )
+        given = train_all(runs, max(0, seconds), self.cores, accelerated=spread, tick=self._tick)
+        for (number, stage), spent in zip(stages.items(), given, strict=True):
+            self._update_stage(number, minutes=round(stage.minutes + spent / 60, 2))
+        self._adopt_models()
+
+    def _run_folder(self, stage: LearnedStage) -> Path:
+        return self.solver.folder / "runs" / f"{self.solver.runs}-{stage.fingerprint[:8]}"
+
+    def _adopt_models(self) -> None:
+        """Take each stage's model from the latest round, or its last checkpoint if that was cut short."""
+        for number, stage in self._networks().items():
+            run, name = self._run_folder(stage), f"{stage.fingerprint[:8]}.safetensors"
+            if (run / "model.safetensors").exists():
+                write_atomically(self.solver.folder / name, (run / "model.safetensors").read_bytes())
+            elif (run / "last.ckpt").exists():
+                from equisolve.training import export_checkpoint  # only this needs Lightning here
+
+                export_checkpoint(run, self.solver.folder / name)
+            else:
+                continue
+            self._update_stage(number, model=name)
+
+    def _try_stages(self) -> None:
+        self.bar.set_postfix_str("trying the stages")
+        end = time.perf_counter() + 1.5 * self.trial
+        for number, (stage, work) in enumerate(zip(self.solver.stages, self.work, strict=True)):
+            model = stage.model and model_source(self.solver.folder, stage.model)
+            seconds = (end - time.perf_counter()) / (len(self.work) - number)
+            solved, length = try_stage(work.puzzle, model, stage.max_moves, seconds)
+            self._update_stage(number, solved=solved, length=length)
+            self._tick()
+
+
+def _named(chain: Chain, number: int, folder: Path) -> dict[str, Any]:
+    """How a training config names the puzzle of a stage."""
+    if not chain.subgroups:
+        source = str(folder / PUZZLE) if (folder / PUZZLE).exists() else chain.puzzle.name
+        return {"class_path": "equisolve.puzzles.load_puzzle", "init_args": {"source": source}}
+    arguments = {"chain": str(folder / CHAIN), "number": number + 1}
+    return {"class_path": "equisolve.puzzles.Stage", "init_args": arguments}

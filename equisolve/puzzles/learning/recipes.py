@@ -1,0 +1,106 @@
+"""How to train one stage: the walks' length, the network's size, and the config that says so."""
+
+import math
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from equisolve.cayley import Puzzle, Symmetry, endgame_table
+from equisolve.cayley.pairs import pair_encoding
+from equisolve.errors import InputError
+
+MAX_WALK = 400
+_DETOUR = 1.2  # a walk needs this many times the least steps that could reach every state
+_PAIR_PIECES, _PAIR_CHANNELS = 26, 160  # limits within which pair inputs repay their cost
+_MAX_PARAMETERS = 1_500_000  # so that a model stays under 8 MB
+
+
+class Shape(NamedTuple):
+    """What a stage's endgame table shows of it.
+
+    Attributes:
+        is_complete: Whether the table holds every state.
+        steps: The least steps that most states can need.
+    """
+
+    is_complete: bool
+    steps: float
+
+
+def shape_of(stage: Puzzle, digits: float) -> Shape:
+    """Build the stage's table, and extrapolate its growth to 10^digits states."""
+    table = endgame_table(stage)
+    if table._is_complete():
+        return Shape(True, table.depth)
+    growth = max(1.1, table.counts[-1] / table.counts[-2])
+    missing = digits - math.log10(sum(table.counts) / len(stage.goals))
+    return Shape(False, table.depth + max(1, missing / math.log10(growth)))
+
+
+def walk_length(stage: Puzzle, shape: Shape) -> int:
+    """Walks that prefer cheap moves spread more slowly, so they take more steps."""
+    uneven = len(np.unique(getattr(stage, "costs", 1))) > 1
+    return min(MAX_WALK, round((_DETOUR + 0.15 * uneven) * shape.steps + 2))
+
+
+def network_settings(stage: Puzzle, seconds: float, *, dense: bool) -> dict[str, Any]:
+    """The arguments of a `PuzzlePolicy` that learns the most in so many seconds of one core."""
+    order, encoding = 1 if dense else max(stage.symmetries), "pieces"
+    if order >= 16 and len(stage.pieces) <= _PAIR_PIECES and stage.invertible:
+        with suppress(InputError):
+            inputs = pair_encoding(Symmetry(stage, order))[2]
+            encoding = "pairs" if len(inputs.representatives) <= _PAIR_CHANNELS else encoding
+    blocks = 1 + (seconds > 400)
+    width = 140 * (max(5, seconds) / 180) ** 0.25 / order**0.55
+    inputs_each = stage.looks.max() / order
+    while order * width * (1.5 * inputs_each + (1.5 + 2 * blocks) * width) > _MAX_PARAMETERS:
+        width *= 0.9
+    widths = [
+        max(8, unit * round(size / unit))
+        for size, unit in ((1.6 * width, 16), (width, 4 if width < 40 else 16))
+    ]
+    return {
+        "group": order,
+        "encoding": encoding,
+        "widths": widths,
+        "blocks": blocks,
+        "activation": "silu",
+        "lookahead": 2,
+    }
+
+
+def training_config(
+    named: dict[str, Any], stage: Puzzle, network: dict[str, Any], length: int, init_from: str | None
+) -> dict[str, Any]:
+    """A config of ``equisolve train``, without its time and its folder. ``named`` builds the stage."""
+    # Well under the true growth, as a stage needs its costly moves more often than a count of sequences says.
+    growth = round(len(stage.moves) ** 0.4, 1)
+    task = {
+        "puzzle": named,
+        "network": {"class_path": "equisolve.models.PuzzlePolicy", "init_args": network},
+        "walks": {
+            "class_path": "equisolve.cayley.CostlyWalks",
+            "init_args": {"length": length, "growth": growth},
+        },
+        "loss": {
+            "class_path": "equisolve.training.PolicyLoss",
+            "init_args": {"value_weight": min(0.05, 20 / length**2)},
+        },
+        "optimizer": {
+            "class_path": "equisolve.training.Muon",
+            "init_args": {"lr": 0.03, "weight_decay": 0.02},
+        },
+        "batch_size": 2112 if network["group"] > 16 else 4224,
+        "cpu_chunk": 528,
+        "validation_depth": min(length, 60),
+        "validation_walks": 64,
+        "validation_rollouts": 8,
+        "init_from": init_from,
+    }
+    return {
+        "trainer": {"precision": "bf16-mixed", "enable_progress_bar": False, "devices": 1},
+        "model": {"class_path": "equisolve.training.PolicyTask", "init_args": task},
+        "evaluations": 2,
+        "checkpoint_seconds": 20.0,
+    }

@@ -1,0 +1,70 @@
+"""Explaining a learned solver to a person."""
+
+from collections import Counter
+from decimal import Decimal
+
+import numpy as np
+
+from equisolve.cayley import Puzzle
+from equisolve.puzzles.learned import CHAIN, LearnedSolver
+from equisolve.puzzles.learning.trials import COUNT
+from equisolve.symmetry.orbits import components
+
+
+def possible_colours(puzzle: Puzzle, generators: np.ndarray) -> list[set[int]]:
+    """The colours that each position can show while only these moves are played from the goal."""
+    orbits = components(puzzle.size, [link for move in generators.tolist() for link in enumerate(move)])
+    return [set(puzzle.colours[orbits == orbit].tolist()) for orbit in orbits]
+
+
+def settled_text(puzzle: Puzzle, group: np.ndarray, subgroup: np.ndarray) -> str:
+    """Say which pieces look solved all through the subgroup, and not through the group."""
+    before, after = (np.array(list(map(len, possible_colours(puzzle, g)))) for g in (group, subgroup))
+    pieces = [list(piece) for piece in puzzle.pieces]
+    settled = Counter(len(piece) for piece in pieces if after[piece].max() == 1 < before[piece].max())
+    confined = sum((after[piece] < before[piece]).any() and after[piece].max() > 1 for piece in pieces)
+    parts = [
+        f"{count} with {size} sticker{'s' * (size > 1)}" for size, count in sorted(settled.items())[::-1]
+    ]
+    return ", ".join(parts or ["none"]) + f"; it confines {confined} more to smaller orbits" * bool(confined)
+
+
+def solver_text(solver: LearnedSolver) -> str:
+    """Each stage, the result, and what to do next."""
+    lines = []
+    for number, stage in enumerate(solver.stages, start=1):
+        symmetry = f"{stage.symmetries} symmetries" if stage.symmetries > 1 else "no symmetry"
+        rows = {
+            "moves": " ".join(stage.moves),
+            "index": f"{Decimal(stage.index):.2e}" if len(stage.index) > 9 else f"{int(stage.index):,}",
+            "pieces settled": stage.settles,
+            "solved by": f"{stage.model}, with {symmetry}"
+            + f" and {stage.minutes:.1f} core-minutes" * bool(stage.minutes)
+            if stage.model
+            else "a table",
+            "length": _measured(stage.solved, stage.length),
+        }
+        lines += [f"stage {number}", *(f"  {label:<16}{text}" for label, text in rows.items())]
+    lines.append(
+        f"{solver.puzzle}, after {solver.minutes:.1f} minutes: {_measured(solver.solved, solver.length)}"
+    )
+    if weak := weak_stages(solver):
+        lines.append(
+            f"Stage {' and '.join(map(str, weak))} is weak. Run the same command again to train it for longer, "
+            f"or first split it with another subgroup in {solver.folder / CHAIN}."
+        )
+    return "\n".join([*lines, f"To solve: equisolve puzzle solve --model {solver.folder} --seconds 10 STATE"])
+
+
+def weak_stages(solver: LearnedSolver) -> list[int]:
+    """The stages to blame, counted from 1, if the solver failed on some of its random states."""
+    shares = [stage.solved or 0 for stage in solver.stages]
+    failing = [number for number, share in enumerate(shares, start=1) if share < 1]
+    return (
+        [] if solver.solved == 1 else failing or [int(np.argmax([s.length or 0 for s in solver.stages])) + 1]
+    )
+
+
+def _measured(solved: float | None, length: float | None) -> str:
+    tried = f"{round((solved or 0) * COUNT)} of {COUNT} random states solved in a brief search"
+    return tried if length is None else f"{length:.1f} moves; {tried}"

@@ -1,0 +1,57 @@
+"""Measuring a stage, or a whole solver, on a few uniformly random states."""
+
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from equisolve.cayley import Beam, Puzzle, search
+from equisolve.models import load_model
+from equisolve.puzzles.meeting import meet_in_the_middle
+from equisolve.puzzles.sampling import random_states
+from equisolve.puzzles.solver import Solver
+from equisolve.puzzles.text import state_text
+
+COUNT = 6
+_SEED = 7919  # apart from the seeds that benchmarks commonly use
+_MEETING_DIGITS, _MEETING_SECONDS = 11, 3.0
+
+Outcome = tuple[float, float | None]
+"""The share solved, and the mean length of the solutions."""
+
+
+def is_small(puzzle: Puzzle, digits: float) -> bool:
+    """Whether exhaustive search from both ends solves random states quickly, so that no network is needed."""
+    states = random_states(puzzle, 3 * COUNT, seed=_SEED) if digits <= _MEETING_DIGITS else None
+    return states is not None and all(meet_in_the_middle(puzzle, s, _MEETING_SECONDS).solved for s in states)
+
+
+def try_stage(stage: Puzzle, model: Path | str | None, max_moves: int, seconds: float) -> Outcome:
+    """Search with a narrow beam, and widen it for the failures while the time lasts."""
+    network = load_model(model).network if model else None
+    costs, lengths = getattr(stage, "costs", np.ones(len(stage.moves))), list[float]()
+    states, width, deadline = random_states(stage, COUNT, seed=_SEED), 128, time.perf_counter() + seconds
+    while True:
+        began = time.perf_counter()
+        if network is None:
+            results = [meet_in_the_middle(stage, state, _MEETING_SECONDS) for state in states]
+        else:
+            results = search(stage, network, states, Beam(width=width, max_moves=max_moves))
+        lengths += [costs[stage.indices(found.moves)].sum() for found in results if found.moves is not None]
+        states, width = states[[not found.solved for found in results]], 4 * width
+        if not len(states) or time.perf_counter() + 4 * (time.perf_counter() - began) > deadline:
+            return _outcome(lengths, COUNT)
+
+
+def try_solver(folder: Path, puzzle: Puzzle, seconds: float) -> Outcome:
+    solver = Solver(puzzle, folder, seconds=seconds / COUNT)
+    results = solver.solve_many(
+        state_text(puzzle, state) for state in random_states(puzzle, COUNT, seed=_SEED)
+    )
+    return _outcome((result.moves for result in results if result.moves is not None), COUNT)
+
+
+def _outcome(lengths: Iterable[float], count: int) -> Outcome:
+    found = list(lengths)
+    return len(found) / count, round(float(np.mean(found)), 1) if found else None
