@@ -79,6 +79,12 @@ def test_puzzle_info(tmp_path):
     assert "agrees with sympy's on 1 of the 1" in done.stdout
 
 
+def test_learn_puzzles(tmp_path):
+    ring = str(ROOT / "tests/data/formats/v1/ring/ring.yaml")
+    done = run("learn_puzzles.py", ring, "--count=2", "--out=l.json", cwd=tmp_path)
+    assert "| table | 10 | 2/2 |" in done.stdout
+
+
 def test_headline(tmp_path):
     run("headline.py", "--out=h.png", cwd=tmp_path)
     assert all((tmp_path / name).read_bytes().startswith(b"\x89PNG") for name in ("h.png", "seconds.png"))

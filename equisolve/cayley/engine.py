@@ -29,6 +29,7 @@ class Engine:
         self._offsets = self.tensor(puzzle.size * np.arange(len(puzzle.pieces), dtype=np.int32))
         self._moves = self.tensor(puzzle.moves.ravel())
         self.goals = self.tensor(puzzle.goals)
+        self.goal_keys = self.keys(self.goals).sort().values
         self.inverse_moves = self.tensor(puzzle.inverse_moves)
         self.costs = self.tensor(getattr(puzzle, "costs", np.ones(self.move_count, int)))
         self.automaton = self.tensor(cancelling_automaton(puzzle.moves, puzzle.rotations))
@@ -62,7 +63,7 @@ class Engine:
 
     def is_goal(self, states: Tensor) -> Tensor:
         """Return whether each of the states [..., pieces] has the key of a goal."""
-        return (self.keys(states)[..., None] == self.keys(self.goals)).any(-1)
+        return torch.isin(self.keys(states), self.goal_keys)
 
 
 def look_numbers(puzzle: Puzzle) -> np.ndarray:

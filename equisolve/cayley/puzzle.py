@@ -321,9 +321,8 @@ class Puzzle:
 
     def is_solved(self, states: np.ndarray) -> np.ndarray:
         """Return whether each of the states [..., pieces] looks like a goal, as booleans of shape [...]."""
-        return np.asarray(
-            (self.colours_of(states)[..., None, :] == self._goal_colours).all(axis=-1).any(axis=-1)
-        )
+        shown, goals = self._packed_colours(states), self._goal_colours
+        return np.asarray(goals[np.searchsorted(goals, shown) % len(goals)] == shown)
 
     def colours_of(self, states: np.ndarray) -> np.ndarray:
         """Return the colour number at each position [..., size] of states, or −1 where no piece is."""
@@ -334,7 +333,11 @@ class Puzzle:
 
     @cached_property
     def _goal_colours(self) -> np.ndarray:
-        return self.colours_of(self.goals)
+        return np.sort(self._packed_colours(self.goals))
+
+    def _packed_colours(self, states: np.ndarray) -> np.ndarray:
+        """Each state's colours as one value that sorts, since a stage can have thousands of goals."""
+        return self.colours_of(states).view(f"V{2 * self.size}")[..., 0]
 
     def permutation(self, states: np.ndarray) -> np.ndarray:
         """Expand states [..., pieces] to permutations [..., size], which give each sticker's position."""

@@ -65,7 +65,7 @@ class EndgameTable:
         return list(self._counts)
 
     def _is_complete(self) -> bool:
-        """For the default depth: whether it holds every state, as its last level was not too large to grow."""
+        """For the default depth: whether it holds every state, as its last level was not too large."""
         last = int((self._distances == self.depth).sum())
         return self.depth < MAX_DEPTH and last * self._engine.move_count <= DEFAULT_CHILDREN
 

@@ -120,7 +120,8 @@ class LeavingWalks(NonCancellingWalks):
     def _narrow(self, engine: Engine, states: Tensor, allowed: Tensor) -> Tensor:
         children = engine.child_keys(states)
         useful = allowed & (children != engine.keys(states)[:, None])
-        useful &= ~torch.isin(children, engine.keys(engine.goals))
+        goals = engine.goal_keys
+        useful &= goals[torch.searchsorted(goals, children) % len(goals)] != children
         return torch.where(useful.any(1, keepdim=True), useful, allowed)
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from equisolve.cube.facelets import Stickers, permute
 from equisolve.cube.geometry import CENTRES, FACES, NET
 from equisolve.cube.notation import scramble_permutation
+from equisolve.cube.picture import COLOURS, FACE_COLOURS as FACE_COLOURS
 from equisolve.cube.text import read_stickers
 from equisolve.drawing.figures import new_figure, save_figure
 from equisolve.errors import InputError
@@ -18,15 +19,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MAX_STEPS = 200
-_COLOURS = {  # the usual scheme in the order URFDLB: for images, and among the terminal's 256
-    "W": ("#ffffff", 231),
-    "R": ("#d7263d", 160),
-    "G": ("#1b9e4b", 34),
-    "Y": ("#ffd500", 226),
-    "O": ("#ff8c1a", 208),
-    "B": ("#2166d1", 27),
-}
-FACE_COLOURS = {face: colour for face, (colour, _) in zip(FACES, _COLOURS.values(), strict=True)}
 
 
 def draw_text(cube: str, solution: str = "", *, colour: bool = False, width: int = 80) -> str:
@@ -123,6 +115,6 @@ def _palette(stickers: Stickers) -> dict[str, tuple[str, int]]:
     """Colours by their initials, or by the faces' letters, or else by the order of the symbols."""
     centres = sorted(stickers[CENTRES])
     initials = [centre[0].upper() for centre in centres]
-    names = next(("".join(n) for n in (_COLOURS, FACES) if sorted(n) == sorted(initials)), None)
-    colours = list(_COLOURS.values())
+    names = next(("".join(n) for n in (COLOURS, FACES) if sorted(n) == sorted(initials)), None)
+    colours = list(COLOURS.values())
     return {centre: colours[names.index(initials[i]) if names else i] for i, centre in enumerate(centres)}

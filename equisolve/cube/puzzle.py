@@ -8,6 +8,7 @@ import numpy as np
 
 from equisolve.cayley import Puzzle
 from equisolve.cube.geometry import CORNERS, EDGES, FACES, SOLVED, facelet_action, turn
+from equisolve.cube.picture import cube_picture
 from equisolve.errors import InputError
 from equisolve.symmetry import octahedral_group
 
@@ -44,7 +45,7 @@ class Cube(Puzzle):
             colours=SOLVED,
             symmetries=[facelet_action(octahedral_group(mirrors=mirrors)) for mirrors in (False, True)],
         )
-        self.metric = metric
+        self.metric, self.picture = metric, cube_picture(3)
 
     @cached_property
     def notation(self) -> "Notation":

@@ -5,6 +5,7 @@ import numpy as np
 from equisolve.cayley import Puzzle
 from equisolve.cube.geometry import FACES, NORMALS, face_points
 from equisolve.cube.kind import MAX_SIZE
+from equisolve.cube.picture import cube_picture
 from equisolve.cube.reading import CubeNotation, layer_name
 from equisolve.errors import InputError
 from equisolve.puzzles.geometry import both_ways, clockwise, pieces_of, point_action, point_permutation
@@ -56,7 +57,7 @@ class NCube(Puzzle):
             goals=list(symmetries[0].permutations[1:]) if size == 2 else (),
             symmetries=symmetries,
         )
-        self.notation = CubeNotation(self, size)
+        self.notation, self.picture = CubeNotation(self, size), cube_picture(size)
 
     def exact_distances(self, states: np.ndarray) -> np.ndarray | None:
         """Return the optimal solution length of each state [n, pieces], or None unless the size is 2."""

@@ -67,8 +67,8 @@ def _add_solve(commands: Any) -> None:
         "--model",
         metavar="NAME|PATH",
         action="append",
-        help="a folder of `puzzle learn`, a shipped model, a model file or a run folder; with --chain, repeat "
-        "it for each stage",
+        help="a folder of `puzzle learn`, a shipped model, a model file or a run folder; with --chain, "
+        "repeat it for each stage",
     )
     add_search_options(parser)
     add("--max-moves", type=int, metavar="N", help="give up after so many steps (default: 60; greedy, 100)")
@@ -107,10 +107,10 @@ def _add_learn(commands: Any) -> None:
     parser = commands.add_parser(
         "learn",
         help="choose stages for any puzzle, and train a solver",
-        description="Learn a solver from a puzzle's moves alone. Run it again on the same folder to resume, to "
-        "train for longer, or to train an edited chain.yaml. Options of `equisolve train`, such as "
+        description="Learn a solver from a puzzle's moves alone. Run it again on the same folder to resume, "
+        "to train for longer, or to train an edited chain.yaml. Options of `equisolve train`, such as "
         "--trainer.devices 2 or --wandb.mode online, go to every stage's training.",
-        epilog="Exit status: 0 if the solver solves its trial states, 1 if a stage is weak, 2 after an error.",
+        epilog="Exit status: 0 if it solves its trial states, 1 if a stage is weak, 2 after an error.",
     )
     _add_puzzle(parser, required=False)
     add = parser.add_argument

@@ -18,7 +18,8 @@ from equisolve.symmetry.groups import parity
 from equisolve.symmetry.membership import StabiliserChain
 from equisolve.symmetry.orbits import components
 
-MAX_GOALS = 1000
+MAX_GOALS = 20_000
+_MAX_LISTED = 1000  # arrangements of one kind of piece
 _GENERATORS = 20  # so many random elements almost surely generate their group
 
 Point = frozenset[int]
@@ -49,10 +50,15 @@ class Cosets:
         for kind in np.unique(kinds[puzzle.solved]):
             pieces = [list(piece) for piece in puzzle.pieces if kinds[piece[0]] == kind]
             orders = _orders(coarse, pieces) // _orders(fine, pieces)
-            few = min(MAX_GOALS, orders - 1 if hidden[kinds == kind].any() else (orders - 1) // 2)
+            few = min(_MAX_LISTED, orders - 1 if hidden[kinds == kind].any() else (orders - 1) // 2)
             listed[kinds == kind] = (
                 _arrangements(subgroup, np.where(kinds == kind, fine, -1), few) is not None
             )
+        if _arrangements(subgroup, np.where(listed, fine, -1), _MAX_LISTED) is None:
+            for kind in np.unique(kinds[listed]):  # drop those that the group arranges in no more ways
+                shown = np.where(kinds == kind, fine, -1)
+                count = len(_arrangements(subgroup, shown, _MAX_LISTED) or ())
+                listed[kinds == kind] = _arrangements(group, shown, count) is None
         goals = _arrangements(subgroup, np.where(listed, fine, -1), MAX_GOALS)
         if goals is None:
             raise InputError(f"the subgroup needs more than the limit of {MAX_GOALS:,} goals")

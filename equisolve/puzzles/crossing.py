@@ -27,7 +27,7 @@ STARTS = 3  # that join a stage, for each place in its beam
 TRIAL_SHARE = 0.07  # of the time left, for a pass that measures each stage's pace
 _TAPER = 0.25  # of a stage's time, in which its beam narrows
 _KICKS, _KICKED = 8, 256
-_CHUNK = 2**14
+_CHUNK, _TESTED = 2**14, 2**11
 
 
 class _Handover(NamedTuple):
@@ -103,14 +103,14 @@ class CrossingSearch:
                 nodes, widest = nodes + found.nodes, max(widest, found.width or 0)
                 best = found if not found.error and len(found.moves) < bound else best
                 left = deadline - time.perf_counter()
-                if left <= 0 or paces or width >= limit or (best and seconds is None):
+                if left <= 0 or widest >= limit or (best and seconds is None):
                     break
-                affordable = left / sum(measured)
+                affordable, width, paces = left / sum(measured), widest, []
                 if best is None:
                     width = min(WIDENING * width, limit)
                 elif TRIAL_SHARE * affordable > 1.5 * width:
                     width = min(limit, int(1.5 * TRIAL_SHARE * affordable))
-                elif affordable > width:
+                elif affordable > 1.2 * width:
                     paces = measured
                 else:
                     break
@@ -185,7 +185,7 @@ class CrossingSearch:
                 _played(stage.puzzle.moves, kicks, seen[rows]),
                 lengths[rows % len(states)] + costs[kicks].sum(axis=1),
                 widths,
-                wanted=math.ceil(wanted / precision**2),
+                wanted=math.ceil(wanted / precision),
                 steps=stage.settings.max_moves * costs.max(),
                 bound=bound,
                 deadline=deadline,
@@ -210,12 +210,12 @@ class CrossingSearch:
         first = np.sort(np.unique(ends @ self._weights, return_index=True)[1])
         if stage.projection.precision == 1:
             return first[:wanted]
-        kept: list[int] = []
-        for row in first.tolist():
-            if len(kept) == wanted or time.perf_counter() > deadline:
+        kept = first[:0]
+        for rows in np.split(first, range(_TESTED, len(first), _TESTED)):
+            kept = np.append(kept, rows[stage.projection.in_subgroup(ends[rows])])
+            if len(kept) >= wanted or time.perf_counter() > deadline:
                 break
-            kept += [row] * stage.projection.in_subgroup(ends[row])
-        return np.array(kept, int)
+        return kept[:wanted]
 
     def _unwind(self, history: list[_Handover]) -> tuple[tuple[list[int], ...], list[int]]:
         """The moves of each stage as it saw the puzzle, and the solution of the state as it was given."""

@@ -1,4 +1,4 @@
-"""A learned solver's folder: the puzzle, the chain, a model for each stage, and the record ``solver.json``."""
+"""A learned solver's folder: the puzzle, the chain, a model for each stage, and ``solver.json``."""
 
 import json
 import os
@@ -24,7 +24,8 @@ class LearnedStage:
     """One stage of a learned solver.
 
     Attributes:
-        fingerprint: That of the stage's rules. A stage that an edit of the chain leaves alone keeps its model.
+        fingerprint: That of the stage's rules. A stage that an edit of the chain leaves alone keeps its
+            model.
         moves: Its moves, without their inverses.
         index: The number of cosets that it has to tell apart, as a decimal string.
         symmetries: The order of the symmetry group that its network uses.
@@ -122,7 +123,7 @@ def stored_models(solver: LearnedSolver, chain: Chain) -> list[Path | str | None
         stage = known.get(puzzle.fingerprint)
         if stage is None or (stage.method == "network" and stage.model is None):
             raise InputError(
-                f"stage {number} in {solver.folder} is not trained yet: run equisolve puzzle learn --out {solver.folder}"
+                f"stage {number} is not trained yet: run equisolve puzzle learn --out {solver.folder}"
             )
         models.append(stage.model and model_source(solver.folder, stage.model))
     return models
@@ -143,7 +144,7 @@ def save_chain(folder: Path, puzzle: Puzzle, subgroups: list[Any], finish: Puzzl
     ]
     if finish is not None:
         document["finish"] = _saved(finish, folder / "finish.json")
-    advice = "# Each subgroup's moves, largest first. After an edit, run `equisolve puzzle learn --out` on this folder.\n"
+    advice = "# Each subgroup's moves, largest first. After an edit, run `puzzle learn` again.\n"
     write_atomically(
         folder / CHAIN, advice + yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=1000)
     )

@@ -12,11 +12,13 @@ from equisolve.puzzles.files import PuzzleLayout
 from equisolve.puzzles.geometry import both_ways, clockwise, pieces_of, point_action, point_permutation
 from equisolve.puzzles.grammar import Effect, normalise, product
 from equisolve.puzzles.notation import Notation
+from equisolve.puzzles.pictures import Picture
 from equisolve.records import Layout, Record
 from equisolve.records.record import Lines
 from equisolve.symmetry import Group
 
 MEGAMINX_FACES = ("U", "F", "R", "BR", "BL", "L", "D", "B", "DL", "FL", "FR", "DR")
+_PALETTE = "white green red royalblue gold purple dimgrey lime orange lightskyblue wheat hotpink"
 _ROW = re.compile(r"(R(\+\+|--)\s+D(\+\+|--)\s+){5}U'?")
 
 
@@ -33,11 +35,13 @@ class Megaminx(Puzzle):
         normals = np.array([up, *ring, -up, *-np.array(ring)])
         near = np.isclose(normals @ normals.T, 5**-0.5)
         cubies = []  # each sticker's piece, as the sum of its faces' normals
-        for normal, neighbours in zip(normals, near, strict=True):
+        polygons = []
+        for number, (normal, neighbours) in enumerate(zip(normals, near, strict=True)):
             sides = [
                 np.linalg.matrix_power(clockwise(normal, 5), k) @ normals[neighbours][0] for k in range(6)
             ]
             cubies += [normal + sides[k] + corner * sides[k + 1] for k in range(5) for corner in (0, 1)]
+            polygons += _unfolded(normal, sides, normals[number // 6 * 6])
         points = np.array(cubies) + normals.repeat(10, axis=0)
         heights = np.array(cubies) @ normals.T
         moves: dict[str, np.ndarray] = {}
@@ -55,7 +59,24 @@ class Megaminx(Puzzle):
                 point_action(points, Group.from_generators(g)) for g in (turns, [*turns, -np.eye(3)])
             ],
         )
-        self.notation = MegaminxNotation(self, rotations)
+        self.notation, self.picture = MegaminxNotation(self, rotations), Picture(polygons, _PALETTE.split())
+
+
+def _unfolded(normal: np.ndarray, sides: list[np.ndarray], pole: np.ndarray) -> list[np.ndarray]:
+    """A face's stickers in the net, which is U with its ring of faces, and to the right D with its own."""
+    corners = np.array([np.linalg.solve([normal, *sides[k : k + 2]], np.ones(3)) for k in range(5)])
+    hinge = normal + pole  # two reflections lay the face flat beside the pole, about their common edge
+    flat = corners - 2 * np.outer(corners @ hinge, hinge) / (hinge @ hinge)
+    flat += 2 * (normal - (normal @ pole) * pole) / (1 + normal @ pole)
+    points = flat[:, [0, 2]] * [pole[1], -1] + [4.4 * (pole[1] < 0), 0]
+    inner = (points + points.mean(axis=0)) / 2
+
+    def towards(k: int, step: int) -> np.ndarray:
+        return np.asarray(0.6 * points[k] + 0.4 * points[(k + step) % 5])
+
+    edges = [[towards(k - 1, 1), towards(k, -1), inner[k], inner[k - 1]] for k in range(5)]
+    tips = [[towards(k, -1), points[k], towards(k, 1), inner[k]] for k in range(5)]
+    return [np.array(shape) for pair in zip(edges, tips, strict=True) for shape in pair]
 
 
 class MegaminxNotation(Notation):

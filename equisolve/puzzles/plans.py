@@ -98,7 +98,7 @@ class Planner:
         if number < len(self.models):
             model, network = self.models[number], self.network
         else:
-            model, network = (shipped := find_default(puzzle)) and shipped.name, None
+            model, network = shipped.name if (shipped := find_default(puzzle)) else None, None
         if model is None:
             if not isinstance(self.settings, Beam) or self.settings.table_depth == 0:
                 raise InputError(no_model(puzzle))

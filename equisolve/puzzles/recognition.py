@@ -39,11 +39,13 @@ class Translation:
         """Return the known puzzle's state that the same moves solve."""
         ours, theirs, puzzle = _outline(self.puzzle, True), _outline(self.known, True), self.puzzle
         permutation = puzzle.permutation(state)
-        placed = place_colours(ours.families, puzzle.colours, puzzle.colours[np.argsort(permutation)])
+        [placed], [fits] = place_colours(
+            ours.families, puzzle.colours, puzzle.colours[np.argsort(permutation)][None]
+        )
         sources, numbers = ours.points[self._found.positions], np.zeros(puzzle.size, int)
         numbers[sources] = np.arange(len(sources))
         ends, image, first = (
-            numbers[(permutation if placed is None else placed)[sources]],
+            numbers[(placed if fits else permutation)[sources]],
             self.known.no_move[0].copy(),
             0,
         )

@@ -48,9 +48,9 @@ class Reduced:
         valid = (seen >= 0).all(axis=1) & (slots[:, 0] >= 0) & np.diff(slots).all(axis=1)
         return seen.clip(min=0).astype(self.puzzle.dtype), valid
 
-    def in_subgroup(self, state: np.ndarray) -> bool:
-        """Whether a state of the whole puzzle is solved, as this stage is the last."""
-        return bool(self.whole.is_solved(state))
+    def in_subgroup(self, states: np.ndarray) -> np.ndarray:
+        """Whether states of the whole puzzle are solved, as this stage is the last."""
+        return self.whole.is_solved(states)
 
 
 def _matching(moves: np.ndarray, start: int, other_moves: np.ndarray, other_start: int) -> dict[int, int]:

@@ -98,7 +98,7 @@ class Searcher:
         return plan
 
     def _crosses(self, pipeline: list[StageSearch]) -> bool:
-        """Whether a pipeline is searched across its stages. A plain beam has neither the values nor the tables."""
+        """Whether a pipeline is searched across its stages. That takes values and tables."""
         settings = self.settings
         return (
             self._across

@@ -116,7 +116,7 @@ class CosetPuzzle(Puzzle):
         flips = self._cosets.parities(permutations) @ 2 ** np.arange(self._cosets.parity_count)[::-1]
         values = len(self._points) + (np.arange(self._values) ^ flips[:, None])
         seen = np.column_stack([placed, *pairs, values])
-        return seen.clip(min=0).astype(self.dtype), (seen >= 0).all(axis=1)
+        return seen.clip(min=0).astype(self.dtype), np.asarray((seen >= 0).all(axis=1))
 
     @cached_property
     def _recognition(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -152,9 +152,11 @@ class CosetPuzzle(Puzzle):
             places[np.ix_(stickers, stickers)] = place
         return places
 
-    def in_subgroup(self, state: np.ndarray) -> bool:
-        """Whether the subgroup's moves can solve a state of the whole puzzle, by a stabiliser chain."""
-        return self.whole.colours[np.argsort(self.whole.permutation(state))] in self._subgroup_colourings
+    def in_subgroup(self, states: np.ndarray) -> np.ndarray:
+        """Whether the subgroup's moves solve each of the whole puzzle's states [n, pieces]."""
+        return self._subgroup_colourings.contains(
+            self.whole.colours[np.argsort(self.whole.permutation(states))]
+        )
 
     @cached_property
     def _subgroup_colourings(self) -> Colourings:
@@ -176,11 +178,11 @@ class CosetPuzzle(Puzzle):
         labels = np.concatenate([self.colours[order], np.full(self.whole.size, -1)])
         random = np.random.default_rng(0)
         tries = (group.random_keeping(labels, random) for _ in range(_TRIES))
-        goals = islice(
-            (element[self.size :] - self.size for element in tries if element is not None), _SAMPLE
-        )
-        inside = [self.in_subgroup(goal[self.whole.solved]) for goal in goals]
-        return sum(inside) / max(1, len(inside))
+        goals = [
+            element[self.size :] - self.size
+            for element in islice((found for found in tries if found is not None), _SAMPLE)
+        ]
+        return float(self.in_subgroup(np.array(goals)[:, self.whole.solved]).mean()) if goals else 0.0
 
     def _act(self, permutation: np.ndarray) -> np.ndarray:
         """What an element of the group does to this puzzle's positions."""

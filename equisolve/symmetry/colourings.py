@@ -61,12 +61,18 @@ class Colourings:
         self.count = None if self._returns is None else len(self._returns) * self._larger.order // alike
 
     def __contains__(self, shown: np.ndarray) -> bool:
-        permutation = place_colours(self._families, self._colours, shown)
-        if permutation is None or not np.array_equal(shown[permutation], self._colours):
-            return False
-        if self._returns is not None and self._key(shown) not in self._returns:
-            return False
-        return self._rest(permutation) in self._larger
+        return bool(self.contains(shown[None])[0])
+
+    def contains(self, shown: np.ndarray) -> np.ndarray:
+        """Return whether each of many colourings [n, positions] is in the orbit."""
+        permutations, found = place_colours(self._families, self._colours, shown)
+        if self._returns is not None and self._listed.any():
+            backs = [self._returns.get(row.tobytes()) for row in shown[:, self._listed].astype(np.int16)]
+            found &= np.array([back is not None for back in backs], bool)
+            undoing = np.array([self._identity if back is None else back for back in backs], np.int16)
+            permutations = np.take_along_axis(undoing.reshape(permutations.shape), permutations, axis=1)
+        found[found] = self._larger.contains(np.where(self._listed, self._identity, permutations[found]))
+        return found
 
     def _key(self, shown: np.ndarray) -> bytes:
         return shown[self._listed].astype(np.int16).tobytes()

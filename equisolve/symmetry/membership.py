@@ -51,6 +51,17 @@ class StabiliserChain:
     def __contains__(self, permutation: np.ndarray) -> bool:
         return bool((self._sift(permutation)[1] == self._identity).all())
 
+    def contains(self, permutations: np.ndarray) -> np.ndarray:
+        """Return whether each of many permutations [n, points] is a member."""
+        rows, rest, size = np.arange(len(permutations)), permutations, len(self._identity)
+        for point, returns in self._levels:
+            starts = np.full(size, -1, np.int32)
+            starts[list(returns)] = size * np.arange(len(returns))
+            if not (inside := (first := starts[rest[:, point]]) >= 0).all():
+                rows, rest, first = rows[inside], rest[inside], first[inside]
+            rest = np.concatenate(list(returns.values())).take(first[:, None] + rest)
+        return np.isin(np.arange(len(permutations)), rows[(rest == self._identity).all(axis=1)])
+
     def random(self, generator: np.random.Generator) -> np.ndarray:
         """Return an exactly uniform element."""
         element, sizes = self._identity, [len(returns) for _, returns in self._levels]

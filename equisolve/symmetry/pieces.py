@@ -50,18 +50,22 @@ def placement_colours(family: np.ndarray, colours: np.ndarray) -> np.ndarray:
     return np.asarray(np.unique(colours[family], axis=0, return_inverse=True)[1]).ravel()
 
 
-def place_colours(families: list[np.ndarray], goal: np.ndarray, shown: np.ndarray) -> np.ndarray | None:
-    """Return a permutation that keeps pieces whole and turns one colouring into another, or None."""
-    permutation = np.arange(len(goal))
+def place_colours(
+    families: list[np.ndarray], goal: np.ndarray, shown: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Find permutations that keep pieces whole, and turn the goal into each of the colourings [n, positions].
+
+    Returns:
+        The permutations [n, positions], and whether each colouring has one [n].
+    """
+    permutations, rows = np.tile(np.arange(len(goal), dtype=np.int16), (len(shown), 1)), np.arange(len(shown))
+    weights, both = np.random.default_rng(0).integers(2**62, size=len(goal)), np.vstack([goal, shown])
     for family in families:
-        slots, waiting = family.min(axis=1).tolist(), dict[bytes, dict[int, int]]()
-        for row, colours in enumerate(shown[family].astype(int)):
-            waiting.setdefault(colours.tobytes(), {})[slots[row]] = row
-        taken: set[int] = set()
-        for home in family[np.unique(slots, return_index=True)[1]]:
-            fits = waiting.get(goal[home].astype(int).tobytes(), {})
-            if (slot := next((slot for slot in fits if slot not in taken), None)) is None:
-                return None
-            taken.add(slot)
-            permutation[home] = family[fits[slot]]
-    return permutation
+        slots = family.min(axis=1)
+        ways = family[np.argsort(slots, kind="stable")].reshape(len(np.unique(slots)), -1, family.shape[1])
+        # A piece's least code, over the ways that it can lie, names it wherever it is.
+        codes = both[:, ways] @ weights[: family.shape[1]]
+        order = codes.min(axis=2).argsort(axis=1, kind="stable")
+        placed = ways[order, np.take_along_axis(codes.argmin(axis=2), order, axis=1)]
+        permutations[:, placed[0]] = placed[1:]
+    return permutations, (shown[rows[:, None], permutations] == goal).all(axis=1)

@@ -164,7 +164,6 @@ def test_no_solvable_colouring_is_refused_and_with_distinct_pieces_all_others_ar
         ([["U U'"]], {}, "do nothing"),
         (["U R2", "U R"], {}, "subgroup 2: R is not in the subgroup before it"),
         (["U D R L F"], {}, "stage 1 .* no smaller"),
-        (["R U"], {}, "do not tell its subgroup from a larger one"),
         (["R U"], {"finish": "megaminx"}, "lacks some of its moves"),
     ],
 )
@@ -174,8 +173,8 @@ def test_bad_chains(subgroups, options, message):
 
 
 def test_limits_are_named():
-    with pytest.raises(InputError, match="of them for pairs, and the limit is 1024"):
-        Stage(Chain("cube6", ["U R F D L B"]), 1)
+    with pytest.raises(InputError, match="a list of up to 64"):
+        Chain("cube2", ["U"] * 65)
     with pytest.raises(InputError, match="stages 1 to 3 to train, and not 4"):
         Stage("reduction", 4)
 

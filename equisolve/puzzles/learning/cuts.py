@@ -101,8 +101,8 @@ class Chooser:
         """Whether a stage sees nearly all that its subgroup keeps. The last stage always does."""
         if step.smaller is not self.lattice.bottom and _ends(step) not in self._usable:
             try:
-                groups = Chain(self.lattice.puzzle, subgroups).groups[number - 1 : number + 1]
-                stage = CosetPuzzle("trial", self.lattice.puzzle, *groups)
+                moves, subgroup = Chain(self.lattice.puzzle, subgroups).groups[number - 1 : number + 1]
+                stage = CosetPuzzle("trial", self.lattice.puzzle, moves, subgroup)
                 self._usable[_ends(step)] = stage.precision >= MIN_PRECISION
             except InputError:
                 self._usable[_ends(step)] = False

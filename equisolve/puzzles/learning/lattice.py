@@ -112,7 +112,7 @@ class Lattice:
 
         The sequences' generating function is then 1 / P, where P sums a term over each set that commutes.
         """
-        z, terms = np.geomspace(1e-3, 0.95, 400), {}
+        z, terms = np.geomspace(1e-3, 0.95, 400), dict[int, np.ndarray]()
         for base, (power, order) in enumerate(zip(exponents, self.orders, strict=True)):
             steps = np.arange(power, min(order, 200), power)
             alone = (z[:, None] ** np.minimum(steps, order - steps)).sum(axis=1)

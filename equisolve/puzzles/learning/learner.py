@@ -31,7 +31,7 @@ from equisolve.puzzles.learned import (
 from equisolve.puzzles.learning.cuts import Chooser, difficulty
 from equisolve.puzzles.learning.lattice import Lattice
 from equisolve.puzzles.learning.recipes import network_settings, shape_of, training_config, walk_length
-from equisolve.puzzles.learning.report import settled_text
+from equisolve.puzzles.learning.report import PICTURE, draw_stages, settled_text
 from equisolve.puzzles.learning.trials import is_small, try_solver, try_stage
 from equisolve.puzzles.learning.workers import Run, train_all
 from equisolve.puzzles.named import load_puzzle
@@ -62,7 +62,8 @@ def learn(
 
     It chooses between exhaustive search, one network and a chain of subgroups, and trains a network for each
     stage that needs one. On a folder that holds a solver, it trains that one further, with the chain as the
-    folder's ``chain.yaml`` now has it. After an interruption, the same call spends what was left of its minutes.
+    folder's ``chain.yaml`` now has it. After an interruption, the same call spends what was left of its
+    minutes.
 
     Args:
         puzzle: A built-in puzzle's name, a definition file, or a `Puzzle`. A chain or a folder has its own.
@@ -102,7 +103,7 @@ def learn(
         fresh = LearnedSolver(folder=folder, puzzle=whole.name, fingerprint=whole.fingerprint)
         solver = load_solver(folder) if is_solver_folder(folder) else fresh
         if given:
-            stored = save_chain(folder, whole, given.subgroups, given.finish and given.finish.puzzle)
+            stored = save_chain(folder, whole, given.subgroups, given.finish.puzzle if given.finish else None)
         return _Learner(solver, whole, began, minutes, list(settings), dense, progress).run(stored)
 
 
@@ -255,6 +256,7 @@ class _Learner:
             self._update_stage(
                 number, network=network_settings(self.work[number].puzzle, seconds, dense=self.dense)
             )
+        draw_stages(self.solver.folder / PICTURE, self.puzzle, chain)
         if self.progress:
             sizes = ", ".join(
                 f"10^{w.digits:.0f} by a {s.method}" for w, s in zip(self.work, stages, strict=True)
@@ -278,9 +280,9 @@ class _Learner:
             return
         self._update(runs=self.solver.runs + 1)
         self.bar.set_postfix_str("training")
-        folder, runs = self.solver.folder.resolve(), []
+        folder, runs = self.solver.folder, []
         for (number, stage), share in zip(stages.items(), self._shares(list(stages)), strict=True):
-            work, path = self.work[number], self._run_folder(stage).resolve()
+            work, path = self.work[number], self._run_folder(stage)
             parent = stage.model and str(folder / stage.model)
             config = training_config(
                 _named(chain, number, folder), work.puzzle, stage.network, work.walk, parent

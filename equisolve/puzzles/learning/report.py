@@ -2,13 +2,20 @@
 
 from collections import Counter
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 
 from equisolve.cayley import Puzzle
+from equisolve.drawing.figures import new_figure, save_figure
+from equisolve.puzzles.chains import Chain
 from equisolve.puzzles.learned import CHAIN, LearnedSolver
 from equisolve.puzzles.learning.trials import COUNT
+from equisolve.puzzles.recognition import recognise
+from equisolve.puzzles.stages import products
 from equisolve.symmetry.orbits import components
+
+PICTURE = "stages.png"
 
 
 def possible_colours(puzzle: Puzzle, generators: np.ndarray) -> list[set[int]]:
@@ -27,6 +34,25 @@ def settled_text(puzzle: Puzzle, group: np.ndarray, subgroup: np.ndarray) -> str
         f"{count} with {size} sticker{'s' * (size > 1)}" for size, count in sorted(settled.items())[::-1]
     ]
     return ", ".join(parts or ["none"]) + f"; it confines {confined} more to smaller orbits" * bool(confined)
+
+
+def draw_stages(path: Path, puzzle: Puzzle, chain: Chain) -> None:
+    """Draw what is settled after each stage, if the puzzle is one that has a picture, in any numbering."""
+    known, translation = (puzzle, None) if hasattr(puzzle, "picture") else recognise(puzzle)
+    path.unlink(missing_ok=True)
+    if known is None or not hasattr(known, "picture") or (known is not puzzle and translation is None):
+        return
+    numbers = np.arange(len(puzzle.moves))
+    if translation:
+        numbers = np.argsort(translation.moves(numbers.tolist()))
+    count, across = len(chain.groups), min(3, len(chain.groups))
+    figure = new_figure(3.6 * across, 2.7 * -(-count // across))
+    for number, words in enumerate([*chain.groups[1:], {}], start=1):
+        axes = figure.add_subplot(-(-count // across), across, number)
+        generators = products(known, {name: numbers[word].tolist() for name, word in words.items()})
+        known.picture.draw(axes, possible_colours(known, generators))
+        axes.set_title(f"after stage {number}", fontsize=11)
+    save_figure(figure, path)
 
 
 def solver_text(solver: LearnedSolver) -> str:
@@ -48,9 +74,11 @@ def solver_text(solver: LearnedSolver) -> str:
     lines.append(
         f"{solver.puzzle}, after {solver.minutes:.1f} minutes: {_measured(solver.solved, solver.length)}"
     )
+    if (solver.folder / PICTURE).exists():
+        lines.append(f"{solver.folder / PICTURE} shows what each stage settles.")
     if weak := weak_stages(solver):
         lines.append(
-            f"Stage {' and '.join(map(str, weak))} is weak. Run the same command again to train it for longer, "
+            f"Stage {' and '.join(map(str, weak))} is weak. Run this command again to train it longer, "
             f"or first split it with another subgroup in {solver.folder / CHAIN}."
         )
     return "\n".join([*lines, f"To solve: equisolve puzzle solve --model {solver.folder} --seconds 10 STATE"])

@@ -27,7 +27,8 @@ def work(end: float, runs: list[tuple[float, list[str]]]) -> int:
 
     for number, (share, arguments) in enumerate(runs):
         seconds = (end - time.time()) * share / sum(later for later, _ in runs[number:]) - _LOADING
-        limit = json.dumps({"seconds": max(1, int(seconds))})
+        hours, rest = divmod(max(1, int(seconds)), 3600)
+        limit = f"{hours // 24:02}:{hours % 24:02}:{rest // 60:02}:{rest % 60:02}"
         if status := main(["train", f"--trainer.max_time={limit}", *arguments]):
             return status
     return 0

@@ -1,7 +1,7 @@
 """Training several stages side by side, each by ``equisolve train`` in a process of its own.
 
-Small networks gain little from a second thread, so each process gets a few cores. A separate process also lets
-Lightning start its ranks as it usually does.
+Small networks gain little from a second thread, so each process gets a few cores. A separate process also
+lets Lightning start its ranks as it usually does.
 """
 
 import json

@@ -1,0 +1,145 @@
+"""Choosing stages, and `puzzle learn` from end to end."""
+
+import json
+import math
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+from sympy.combinatorics import Permutation, PermutationGroup
+
+from equisolve import InputError
+from equisolve.models import load_model
+from equisolve.puzzles import Chain, CustomPuzzle, Solver, learn, load_chain, load_puzzle, random_states
+from equisolve.puzzles.learned import load_solver
+from equisolve.puzzles.learning.cuts import Chooser
+from equisolve.puzzles.learning.lattice import Lattice
+from equisolve.puzzles.learning.report import draw_stages, settled_text
+from equisolve.puzzles.stages import products
+from equisolve.puzzles.text import state_text
+from tests.helpers import relabelled
+
+ROW = "moves: {" + ", ".join(f"{name}: ({i} {i + 1})" for i, name in enumerate("abcdef")) + "}"
+RING = (
+    "moves: {"
+    + ", ".join(f"{n}: ({i} {(i + 1) % 16} {(i + 2) % 16})" for i, n in enumerate("abcdefghijklmnop"))
+    + "}"
+)
+
+
+def chosen(puzzle, seconds):
+    chooser = Chooser(Lattice(puzzle))
+    chooser.explore(seconds, math.inf, lambda: None)
+    return chooser.choose(seconds, math.inf)
+
+
+def test_subgroups_have_sympys_orders_and_hold_every_move_that_they_can():
+    lattice = Lattice(load_puzzle("cube-qtm"))
+    for exponents in lattice.proposals():
+        lattice.add(exponents)
+    assert {1, 663_552, 73_483_200, 19_508_428_800} < {found.states for found in lattice.subgroups.values()}
+    for found in [found for found in lattice.subgroups.values() if 1 < found.states < 10**11][:8]:
+        generators = products(
+            lattice.puzzle, Chain(lattice.puzzle, [lattice.words(found.exponents)]).groups[1]
+        )
+        group = PermutationGroup([Permutation(move.tolist()) for move in generators])
+        assert group.order() == found.states
+        for base, exponent in zip(lattice.bases, found.exponents, strict=True):
+            assert group.contains(Permutation(lattice.puzzle.moves[base].tolist())) == (exponent == 1)
+
+
+def test_growth_agrees_with_the_cubes_known_branching():
+    assert Lattice(load_puzzle("cube-qtm")).top.growth == pytest.approx(9.374, rel=0.02)
+
+
+def test_more_time_gives_fewer_stages_whatever_the_numbering():
+    puzzle = relabelled(load_puzzle("megaminx"), 0)
+    assert len(chosen(puzzle, 300)) > len(chosen(puzzle, 100_000)) > 0
+    assert chosen(load_puzzle("cube-qtm"), 600) == []
+
+
+def test_a_stage_says_and_draws_what_it_settles(tmp_path):
+    chain = Chain("cube-qtm", ["R U F"])
+    assert settled_text(chain.puzzle, chain.puzzle.moves, chain.stages[0].subgroup).startswith(
+        "1 with 3 stickers, 3 with 2 stickers"
+    )
+    other = relabelled(load_puzzle("megaminx"), 0)
+    draw_stages(tmp_path / "known.png", other, Chain(other, [other.move_names[:3]]))
+    ring = CustomPuzzle("ring", {"a": "(0 1 2)"})
+    draw_stages(tmp_path / "unknown.png", ring, Chain(ring, []))
+    assert [path.name for path in tmp_path.iterdir()] == ["known.png"]
+
+
+def test_a_small_puzzle_needs_no_network_and_its_chain_can_be_edited(run):
+    Path("row.yaml").write_text(ROW)
+    status, out, _ = run("puzzle", "learn", "--puzzle=row.yaml", "--minutes=0.5")
+    assert (status, "5,040" in out, "a table" in out) == (0, True, True)
+    solve = ("puzzle", "solve", "--model=runs/row.yaml", "--json", "= 6 5 4 3 2 1 0")
+    assert json.loads(run(*solve)[1]).items() >= {"moves": 21, "method": "table"}.items()
+
+    chain = Path("runs/row.yaml/chain.yaml")
+    chain.write_text(chain.read_text().replace("[]", "[a b c]"))
+    assert "stage 1 is not trained yet" in run(*solve)[2]
+    stages = json.loads(run("puzzle", "learn", "--out=runs/row.yaml", "--json")[1])["stages"]
+    assert [stage["index"] for stage in stages] == ["210", "24"]
+    assert json.loads(run(*solve)[1])["method"] == "stages"
+
+
+def test_a_folder_serves_the_same_puzzle_in_another_numbering_and_no_other(tmp_path):
+    (tmp_path / "row.yaml").write_text(ROW)
+    folder, other = (
+        learn(tmp_path / "row.yaml", out=tmp_path / "out").folder,
+        relabelled(load_puzzle(tmp_path / "row.yaml"), 0),
+    )
+    assert (
+        Solver(other, folder).solve(state_text(other, random_states(other, 1, seed=0)[0])).status == "solved"
+    )
+    with pytest.raises(InputError, match="whose rules differ"):
+        learn("cube2", out=folder)
+    (folder / "solver.json").write_text((folder / "solver.json").read_text().replace("5040", "5041"))
+    with pytest.raises(InputError, match="damaged"):
+        Solver(model=folder)
+
+
+@pytest.mark.parametrize("minutes", [0, -1, math.nan, math.inf])
+def test_a_bad_budget_is_refused(minutes, tmp_path):
+    with pytest.raises(InputError, match="minutes must be"):
+        learn("cube2", minutes=minutes, out=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.slow
+def test_a_killed_run_stops_its_training_and_then_resumes(tmp_path):
+    (tmp_path / "ring.yaml").write_text(RING)
+    out, command = tmp_path / "out", [sys.executable, "-m", "equisolve", "puzzle", "learn"]
+    words = [f"--puzzle={tmp_path / 'ring.yaml'}", f"--out={out}", "--minutes=5", "--checkpoint_seconds=1"]
+    child = psutil.Popen([*command, *words, "--wandb.mode=disabled"], stderr=subprocess.DEVNULL)
+    while not list(out.glob("runs/*/last.ckpt")):
+        assert child.poll() is None
+        time.sleep(0.2)
+    workers = child.children()
+    child.kill()
+    child.wait()
+    while any(worker.is_running() and worker.status() != psutil.STATUS_ZOMBIE for worker in workers):
+        time.sleep(0.2)
+    assert load_solver(out).unfinished[0] == 5
+
+    solver = learn(out=out, minutes=0.6, settings=["--wandb.mode=disabled", "--trainer.max_steps=150"])
+    records = [load_model(out / stage.model).record for stage in solver.stages if stage.model]
+    assert any(record["parent"] for record in records)
+    assert (solver.unfinished, len(load_chain(out / "chain.yaml").stages)) == (None, len(solver.stages))
+    ring = load_puzzle(tmp_path / "ring.yaml")
+    result = Solver(ring, out).solve(state_text(ring, random_states(ring, 1, seed=0)[0]))
+    assert (result.status, np.sign(result.nodes)) == ("solved", 1)
+
+
+@pytest.mark.slow
+def test_a_bad_training_setting_is_reported_in_one_line(run):
+    Path("ring.yaml").write_text(RING)
+    status, _, err = run("puzzle", "learn", "--puzzle=ring.yaml", "--minutes=0.3", "--trainer.nonsense=1")
+    assert status == 2
+    assert "nonsense" in err.splitlines()[-1]
