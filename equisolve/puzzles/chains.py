@@ -77,7 +77,7 @@ class Chain:
 
 
 class Stage(CosetPuzzle):
-    """One stage of a chain, as a puzzle. Train on it with `LeavingWalks`.
+    """One stage of a chain, as a puzzle. Train on it with `CostlyWalks` or `LeavingWalks`.
 
     Args:
         chain: One of `CHAINS`, a chain file, or a `Chain`.
