@@ -5,15 +5,13 @@ Each run replaces its own row of the result file, so the table can be filled ove
 
 import argparse
 import math
-import sys
 import tempfile
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import psutil
+from measuring import peak_of_command
 
 from equisolve.puzzles import Solver, load_puzzle, random_states
 from equisolve.puzzles.learned import load_solver, save_chain
@@ -32,15 +30,7 @@ def learn(source: str, folder: Path, minutes: float, variant: str) -> int:
     if variant == "one network":
         save_chain(folder, load_puzzle(source), [])
     words = ["puzzle", "learn", f"--puzzle={source}", f"--minutes={minutes}", f"--out={folder}"]
-    child, peak = (
-        psutil.Popen([sys.executable, "-m", "equisolve", *words, *["--dense"] * (variant == "dense")]),
-        0,
-    )
-    while child.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(peak, sum(p.memory_info().rss for p in (child, *child.children(recursive=True))))
-        time.sleep(0.5)
-    return peak
+    return peak_of_command(words + ["--dense"] * (variant == "dense"))
 
 
 def measure(source: str, folder: Path, options: argparse.Namespace) -> dict[str, Any]:

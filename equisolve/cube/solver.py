@@ -15,7 +15,7 @@ from equisolve.cube.domain import CubeDomain, Result
 from equisolve.cube.puzzle import Metric, shared_cube
 from equisolve.models import Model
 from equisolve.models.files import NetworkSource, trained_on
-from equisolve.puzzles.solver import Searcher
+from equisolve.puzzles.searcher import Searcher
 from equisolve.runtime.paths import PathLike
 
 
@@ -68,7 +68,7 @@ class Solver(Searcher):
         self.cube = shared_cube(metric or "qtm")
         options: dict[str, Any] = {"beam": beam, "greedy": greedy, "plain": plain, "search": search}
         options |= {"seconds": seconds, "table_depth": table_depth, "backend": backend}
-        super().__init__(self.cube, model, device=device, network=network, **options)
+        super().__init__(self.cube, model, device=device, network=network, method="network", **options)
 
     def solve(self, cube: str, *, goal: str | None = None) -> Result:
         """Solve one cube.

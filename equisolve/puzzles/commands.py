@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,40 +23,31 @@ from equisolve.cli.options import (
 from equisolve.cli.output import print_results
 from equisolve.errors import InputError
 from equisolve.kinds import registered
+from equisolve.puzzles.command_options import METHODS, add_puzzle, result_line
+from equisolve.puzzles.formulas.commands import add_formulas, add_shorten, add_submit
 
 if TYPE_CHECKING:
-    from equisolve.puzzles import Result
+    pass
 
 
 def add_commands(commands: Any) -> None:
     group = command_group(
-        commands, "puzzle", "solve, learn, describe or scramble other cubes, the megaminx, or any puzzle"
+        commands, "puzzle", "solve, learn or describe other cubes, the megaminx, or any puzzle"
     )
-    for add in (_add_solve, _add_learn, _add_info, _add_scramble):
+    for add in (_add_solve, _add_learn, add_formulas, add_shorten, add_submit, _add_info, _add_scramble):
         add(group)
-
-
-def _add_puzzle(parser: ArgumentParser, *, required: bool = True) -> None:
-    parser.add_argument(
-        "--puzzle",
-        metavar="NAME|FILE",
-        required=required,
-        help=f"{', '.join(registered('puzzles'))}, or a definition: our YAML, .tws, KPuzzle, GAP, CayleyPy's "
-        "JSON, or Kaggle's puzzle_info. FILE:NAME chooses one from a file of several",
-    )
 
 
 def _add_solve(commands: Any) -> None:
     parser = commands.add_parser(
         "solve",
         help="solve states of any permutation puzzle",
-        description="Solve states with a trained network, or by exhaustive search if the puzzle has no "
-        "model. Every answer is replayed before it is printed.",
+        description="Solve states with networks, tables or formulas. Every answer is replayed first.",
         epilog=EXIT_STATUS_HELP,
     )
     add = parser.add_argument
     add("scramble", nargs="*", metavar="SCRAMBLE", help="moves, or the colour at each position")
-    _add_puzzle(parser, required=False)
+    add_puzzle(parser, required=False)
     add(
         "--chain",
         metavar="NAME|FILE",
@@ -69,6 +60,12 @@ def _add_solve(commands: Any) -> None:
         action="append",
         help="a folder of `puzzle learn`, a shipped model, a model file or a run folder; with --chain, "
         "repeat it for each stage",
+    )
+    add(
+        "--method",
+        choices=METHODS,
+        help="network: networks, stages and tables. formulas: 3-cycles, which need no training. auto: "
+        "formulas where the others fail; the default, unless you choose a model, a chain or a search",
     )
     add_search_options(parser)
     add("--max-moves", type=int, metavar="N", help="give up after so many steps (default: 60; greedy, 100)")
@@ -86,21 +83,13 @@ def _solve(options: Namespace) -> int:
     from equisolve.runtime.machine import keep_freed_memory
 
     keep_freed_memory()
-    settings = search_options(options) | {"max_moves": options.max_moves}
+    settings = search_options(options) | {"max_moves": options.max_moves, "method": options.method}
     network = network_class(options)
     models = options.model if options.chain else options.model and options.model[-1]
     solver = Solver(options.puzzle, models, chain=options.chain, network=network, **settings)
     if text is None:
-        return print_results(options, solver.solve_file(options.file, progress=True), _line)
-    return print_results(options, solver.solve_many([text], progress=True), _line)
-
-
-def _line(result: Result) -> str:
-    if result.error:
-        return f"// {result.status}: {result.error}"
-    work = "from a table" if result.method == "table" else f"{result.nodes:,} nodes"
-    effort = f"{result.moves} move{'s' * (result.moves != 1)}, {work}, {result.seconds:.2f} s"
-    return f"{result.solution}  // {effort}" if result.moves else "// already solved"
+        return print_results(options, solver.solve_file(options.file, progress=True), result_line)
+    return print_results(options, solver.solve_many([text], progress=True), result_line)
 
 
 def _add_learn(commands: Any) -> None:
@@ -112,7 +101,7 @@ def _add_learn(commands: Any) -> None:
         "--trainer.devices 2 or --wandb.mode online, go to every stage's training.",
         epilog="Exit status: 0 if it solves its trial states, 1 if a stage is weak, 2 after an error.",
     )
-    _add_puzzle(parser, required=False)
+    add_puzzle(parser, required=False)
     add = parser.add_argument
     add("--minutes", type=float, default=5, metavar="M", help="the time budget (default: 5)")
     add("--out", type=Path, metavar="DIR", help="the solver's folder (default: runs/ and the puzzle's name)")
@@ -146,7 +135,7 @@ def _add_info(commands: Any) -> None:
     parser.add_argument(
         "state", nargs="*", metavar="STATE", help="also say whether moves can solve this state"
     )
-    _add_puzzle(parser)
+    add_puzzle(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object for each puzzle")
     parser.set_defaults(run=_info)
 
@@ -191,7 +180,7 @@ def _info(options: Namespace) -> int:
 def _add_scramble(commands: Any) -> None:
     summary = "print uniformly random states, as the colour at each position"
     parser = commands.add_parser("scramble", help=summary, description=summary)
-    _add_puzzle(parser)
+    add_puzzle(parser)
     add = parser.add_argument
     add("--count", type=int, default=1, metavar="N", help="how many (default: 1)")
     add("--seed", type=int, metavar="S", help="repeat an earlier output")

@@ -15,6 +15,7 @@ from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
 from equisolve.models.catalogue import default_model
 from equisolve.puzzles.custom import CustomPuzzle
+from equisolve.puzzles.files import SolutionLayout
 from equisolve.puzzles.named import load_puzzle
 from equisolve.puzzles.notation import notation_of
 from equisolve.puzzles.placing import from_colours
@@ -30,7 +31,16 @@ _READ_AHEAD = 10_000  # records
 _ROW_KEYS = ("puzzle_type", "solution_state", "num_wildcards")
 
 
-Method = Literal["network", "stages", "table"]
+Method = Literal[
+    "network",
+    "stages",
+    "table",
+    "formulas",
+    "network+formulas",
+    "stages+formulas",
+    "table+formulas",
+    "shortening",
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +56,9 @@ class Result:
         error: Why the state is unsolved or invalid, or None.
         beam: The last beam width tried, or the widest under a time budget. It is None without a beam.
         stages: Each stage's length, before moves are merged where stages meet. It is None without a chain.
-        method: What found the solution: one "network", a chain of "stages", or a "table" of exact distances.
+        method: What found the solution: one "network", a chain of "stages", a "table" of exact distances, or
+            "formulas". With "+formulas", the first method solved a part of the puzzle, and formulas the rest.
+            `Solver.shorten` gives "shortening".
     """
 
     status: Literal["solved", "unsolved", "invalid"]
@@ -61,11 +73,12 @@ class Result:
 
 
 class Instance(NamedTuple):
-    """A state of a puzzle, and how many of its positions may still be wrong when it counts as solved."""
+    """A state, how many positions may still be wrong when it counts as solved, and any moves to shorten."""
 
     puzzle: Puzzle
     state: np.ndarray
     wildcards: int = 0
+    known: Sequence[int] = ()
 
     def is_solved(self, state: np.ndarray) -> bool:
         wrong = self.puzzle.colours_of(state) != self.puzzle.colours_of(self.puzzle.goals)
@@ -181,6 +194,25 @@ class PuzzleDomain(PermutationDomain[Instance]):
             None if moves is None or not problem else " ".join(problem.puzzle.move_names[i] for i in moves)
         )
         return Result(status=status, solution=solution, nodes=nodes, seconds=seconds, error=error, **details)
+
+
+class SolutionDomain(PuzzleDomain):
+    """An input is a sequence of moves, and stands for the state that it solves."""
+
+    unit = "solution"
+
+    def __init__(self, puzzle: Puzzle, choices: Mapping[str, str] | None = None) -> None:
+        super().__init__(puzzle, choices)
+        self.layout = SolutionLayout(puzzle, lambda text: notation_of(puzzle).reads(text.replace(".", " ")))
+
+    def read_record(self, record: Record) -> Instance:
+        return self._read(self._chosen(flatten(record.fields.get("puzzle_type", "")) or None), record.text)
+
+    def _read(self, puzzle: Puzzle, text: str, wildcards: int = 0) -> Instance:
+        """Kaggle's submissions have dots between moves."""
+        dotted = set(words := text.strip().split(".")) <= set(puzzle.move_names)
+        moves = puzzle.indices(words) if dotted else parse_moves(puzzle, text)
+        return Instance(puzzle, puzzle.play(puzzle.solved, puzzle.inverse_moves[moves[::-1]]), known=moves)
 
 
 def _checked(instance: Instance) -> Instance:

@@ -53,3 +53,10 @@ class PuzzleLayout(StateLayout):
         """A mistyped state is a bad record, and not a title."""
         words = normalise(cell).split()[:50]
         return self._coloured(cell) or self._reads(cell) or 2 * sum(map(self._reads, words)) >= len(words) > 0
+
+
+class SolutionLayout(PuzzleLayout):
+    """Solutions, also as `puzzle solve --json` and Kaggle's submissions have them."""
+
+    columns = ("solution", "moves", "path")
+    missing = "no records: expected one on each line, or a column named solution, moves or path"

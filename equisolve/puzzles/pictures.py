@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
@@ -42,3 +42,7 @@ class Picture(NamedTuple):
         axes.autoscale_view()
         axes.set_aspect("equal")
         axes.set_axis_off()
+
+
+def picture_of(puzzle: Any) -> Picture:
+    return cast(Picture, puzzle.picture)

@@ -63,7 +63,7 @@ class Planner:
         found = self._translation(puzzle)
         searched = found.known if found else puzzle
         direct = StageSearch(searched, self._network(searched, 0), self.settings)
-        if self.models or not isinstance(self.settings, Beam) or (chain := _default_chain(searched)) is None:
+        if self.models or not isinstance(self.settings, Beam) or (chain := default_chain(searched)) is None:
             return Plan(searched, [[direct]], found)
         width, steps = min(self.settings.width, BRIEF.width), min(self.settings.max_moves, BRIEF.max_moves)
         brief = direct._replace(settings=replace(self.settings, width=width, max_width=None, max_moves=steps))
@@ -111,7 +111,7 @@ class Planner:
         return model.network
 
 
-def _default_chain(puzzle: Puzzle) -> Chain | None:
+def default_chain(puzzle: Puzzle) -> Chain | None:
     """The chain that the puzzle's default model names, or without a model any built-in chain of its own."""
     if shipped := find_default(puzzle):
         return load_chain(shipped.chain) if shipped.chain else None

@@ -65,6 +65,13 @@ def translation(puzzle: Puzzle, known: Puzzle) -> Translation | None:
     return found and Translation(puzzle, known, found)
 
 
+def translation_of_moves(puzzle: Puzzle, known: Puzzle) -> Translation | None:
+    """The same from a puzzle whose stickers all differ, to one whose goal may tell fewer of them apart."""
+    whole = len(_outline(known, True).points) == len(_outline(known, False).points)
+    found = _isomorphism(puzzle, known, goals=False) if whole else None
+    return found and Translation(puzzle, known, found)
+
+
 @lru_cache(maxsize=16)
 def recognise(puzzle: Puzzle) -> tuple[Puzzle | None, Translation | None]:
     """Return the built-in puzzle with the same moves, or None, and a translation if the goals agree too."""
@@ -74,6 +81,15 @@ def recognise(puzzle: Puzzle) -> tuple[Puzzle | None, Translation | None]:
             return known, found
         alike = alike or (known if _isomorphism(puzzle, known, goals=False) else None)
     return alike, None
+
+
+def with_picture(puzzle: Puzzle) -> tuple[Puzzle, np.ndarray] | None:
+    """The same puzzle with a picture, if there is one, and its index of each of this one's moves."""
+    known, found = (puzzle, None) if hasattr(puzzle, "picture") else recognise(puzzle)
+    if known is None or not hasattr(known, "picture") or (known is not puzzle and found is None):
+        return None
+    numbers = np.arange(len(puzzle.moves))
+    return known, np.argsort(found.moves(numbers.tolist())) if found else numbers
 
 
 def _isomorphism(puzzle: Puzzle, known: Puzzle, *, goals: bool) -> Isomorphism | None:

@@ -1,200 +1,31 @@
-"""Solving any puzzle with a network, or with one for each stage."""
+"""Solving any puzzle, and shortening its solutions."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from functools import cached_property, lru_cache, partial
-from itertools import groupby
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-import torch
 
-from equisolve.cayley import Beam, Puzzle, Search, as_predictor
-from equisolve.cayley.backends import Backend
-from equisolve.cayley.predictors import PredictorSource, check_backend, placed
-from equisolve.cayley.solver import check_memory, prepare, search_settings
-from equisolve.errors import InputError
+from equisolve.cayley import Puzzle
 from equisolve.models.catalogue import default_model as default_model
-from equisolve.models.files import NetworkSource
-from equisolve.puzzles.chains import Chain, load_chain
-from equisolve.puzzles.crossing import CrossingSearch
-from equisolve.puzzles.domain import Instance, PermutationDomain, PuzzleDomain, Result
-from equisolve.puzzles.learned import CHAIN, is_solver_folder, load_solver, stored_models
-from equisolve.puzzles.named import choices, load_puzzle
-from equisolve.puzzles.pipelines import StageSearch, search_stages
-from equisolve.puzzles.plans import ModelSource, Plan, Planner
-from equisolve.puzzles.shortening import shorten
-from equisolve.runtime.machine import resolve_device
+from equisolve.puzzles.domain import Instance, PuzzleDomain, Result, SolutionDomain
+from equisolve.puzzles.searcher import TABLE_SHARE, Searcher
+from equisolve.puzzles.shortening import shorten, solve_stretches, take_shortcuts
+from equisolve.records import Record
 from equisolve.runtime.paths import PathLike
 from equisolve.solving import Attempt, BatchJob, BatchSolver
 
-BRIEF_SHARE = 0.03  # of a time budget, for a search that comes before a chain
-
-
-class Searcher:
-    """What the solvers of permutation puzzles share: networks, searches and stages. See `Solver`."""
-
-    def __init__(
-        self,
-        puzzle: PathLike | Puzzle | None = None,
-        model: ModelSource | Sequence[ModelSource] | None = None,
-        *,
-        chain: PathLike | Chain | None = None,
-        beam: int | Beam | None = None,
-        greedy: bool = False,
-        plain: bool = False,
-        max_moves: int | None = None,
-        device: str | torch.device | None = None,
-        network: NetworkSource | None = None,
-        search: Search | None = None,
-        seconds: float | None = None,
-        table_depth: int | None = None,
-        backend: Backend = "auto",
-        across: bool = True,
-    ) -> None:
-        models: list[Any] = (
-            [] if model is None else list(model) if isinstance(model, list | tuple) else [model]
-        )
-        learned = load_solver(models[0]) if len(models) == 1 and is_solver_folder(models[0]) else None
-        limits = {"max_moves": max_moves, "table_depth": table_depth}
-        self.settings = search_settings(
-            beam, greedy=greedy, plain=plain, search=search, seconds=seconds, **limits
-        )
-        self.seconds, self.backend, self._across = seconds, backend, across
-        if learned:
-            chain = load_chain(learned.folder / CHAIN if chain is None else chain)
-            models = stored_models(learned, chain)
-            if (
-                isinstance(self.settings, Beam)
-                and self.settings.max_moves == Beam.max_moves
-                and not max_moves
-            ):
-                self.settings = replace(self.settings, max_moves=max(s.max_moves for s in learned.stages))
-        if chain is None and (puzzle is None or len(models) > 1):
-            raise InputError("give a puzzle and at most one model, or else a chain")
-        loaded = None if chain is None else load_chain(chain)
-        self._planner, self._device = Planner(self.settings, models, loaded, network), device
-        self._plan = lru_cache(maxsize=8)(self._checked_plan)
-        self._crossing = lru_cache(maxsize=2)(self._new_crossing)
-
-        self.choices = choices(puzzle)
-        source = next(iter(self.choices.values()), loaded.puzzle if puzzle is None and loaded else puzzle)
-        assert source is not None
-        self.puzzle = load_puzzle(source)
-        self.network: Any = next(iter(self._networks()), None)
-        self.device = resolve_device(device or "cpu") if self.network is None else placed(self.network, None)
-
-    @cached_property
-    def routes(self) -> list[list[StageSearch]]:
-        """The pipelines that it tries, in order. Each has one search of the whole puzzle, or one a stage."""
-        return [] if self.choices else self._plan(self.puzzle).routes
-
-    def _checked_plan(self, puzzle: Puzzle) -> Plan:
-        plan = self._planner(puzzle)
-        for stage in (stage for pipeline in plan.routes for stage in pipeline):
-            if stage.network is not None:
-                check_memory(stage.puzzle, stage.settings, placed(stage.network, self._device))
-                check_backend(stage.network, self.backend)
-        return plan
-
-    def _crosses(self, pipeline: list[StageSearch]) -> bool:
-        """Whether a pipeline is searched across its stages. That takes values and tables."""
-        settings = self.settings
-        return (
-            self._across
-            and len(pipeline) > 1
-            and isinstance(settings, Beam)
-            and settings.value
-            and settings.table_depth != 0
-        )
-
-    def _new_crossing(self, puzzle: Puzzle) -> CrossingSearch:
-        plan = self._plan(puzzle)
-        return CrossingSearch(plan.puzzle, plan.routes[-1], self.backend)
-
-    def load(self) -> None:
-        """Build or load the tables and compiled code now, and not when the first state needs them."""
-        for pipeline in self.routes:
-            for stage in pipeline:
-                if stage.network is not None:
-                    prepare(stage.puzzle, as_predictor(stage.network, self.backend), stage.settings)
-            if self._crosses(pipeline):
-                self._crossing(self.puzzle)
-
-    def _networks(self) -> list[PredictorSource]:
-        return [stage.network for pipeline in self.routes for stage in pipeline if stage.network is not None]
-
-    @property
-    def fingerprint(self) -> str:
-        """Text that changes with the networks and the settings, so that a benchmark tells solvers apart."""
-        words = [as_predictor(network, self.backend).fingerprint for network in self._networks()]
-        words += [str(self.settings), *([] if self.seconds is None else [f"{self.seconds} s"])]
-        words += ["across"] * any(map(self._crosses, self.routes))
-        return " ".join(words + ([] if self.backend == "auto" else [self.backend]))
-
-    def _batches(self, domain: PermutationDomain[Any]) -> BatchSolver[Any]:
-        size = (
-            1
-            if self.network is None
-            else self.settings.batch_size(self._plan(self.puzzle).puzzle, self.device)
-        )
-        return BatchSolver(domain, partial(self._search, domain), batch_size=size, seconds=self.seconds)
-
-    def _search(self, domain: PermutationDomain[Any], job: BatchJob[Any]) -> list[Attempt]:
-        attempts: list[Attempt] = []
-        for puzzle, alike in groupby(map(domain.instance, job.problems), lambda instance: instance.puzzle):
-            instances = list(alike)
-            try:
-                plan = self._plan(puzzle)
-            except InputError as error:  # the puzzle of one row, which must not stop the others
-                attempts += [Attempt(error=str(error))] * len(instances)
-            else:
-                attempts += self._follow(plan, instances, job)
-        return [
-            attempt
-            if attempt.solution is None
-            else attempt._replace(solution=domain.solution(problem, attempt.solution))
-            for problem, attempt in zip(job.problems, attempts, strict=True)
-        ]
-
-    def _follow(self, plan: Plan, instances: list[Instance], job: BatchJob[Any]) -> list[Attempt]:
-        puzzle, pipelines, translation = plan
-        states = np.array([translation.state(one.state) if translation else one.state for one in instances])
-        done = Attempt([], seconds=0.0, details={"method": "table"})
-        attempts = [
-            done if one.wildcards and one.is_solved(one.state) else Attempt(seconds=0.0) for one in instances
-        ]
-        for number, pipeline in enumerate(pipelines, start=1):
-            if not (rows := [row for row, attempt in enumerate(attempts) if attempt.solution is None]):
-                break
-            if (seconds := job.seconds) is not None:
-                seconds = (
-                    seconds * BRIEF_SHARE if number < len(pipelines) else seconds - (attempts[0].seconds or 0)
-                )
-            if self._crosses(pipeline):
-                crossing = self._crossing(instances[0].puzzle)
-                partials = [crossing.solve(state, seconds, progress=job.progress) for state in states[rows]]
-            else:
-                partials = search_stages(puzzle, pipeline, states[rows], job.progress, seconds, self.backend)
-            for row, found in zip(rows, partials, strict=True):
-                moves, details = None, dict[str, Any](beam=found.width)
-                if not found.error:
-                    moves = found.moves if pipeline[-1].network is None else shorten(puzzle, found.moves)
-                    moves = translation.moves(moves) if translation else moves
-                    details["method"] = "stages" if pipeline[1:] else "network" if found.nodes else "table"
-                    details |= {"stages": tuple(map(len, found.parts))} if pipeline[1:] else {}
-                spent = (attempts[row].seconds or 0) + found.seconds
-                attempts[row] = Attempt(
-                    moves, attempts[row].nodes + found.nodes, spent, found.error, details=details
-                )
-        return attempts
+SHORTENING_SECONDS = 5.0
 
 
 class Solver(Searcher):
     """A puzzle, a network and a search, set up once for many states.
 
     A puzzle that is a built-in one in another numbering gets that one's models, and answers in its own move
-    names. One without a model is solved by an exhaustive search, as far as that reaches.
+    names. One without a model is solved by an exhaustive search as far as that reaches, and then by formulas.
 
     Args:
         puzzle: A built-in puzzle's name, a definition file, or a `Puzzle`. With Santa 2023's
@@ -218,6 +49,10 @@ class Solver(Searcher):
         backend: How to run the network: "auto", "compiled" or "torch". See `equisolve.cayley.as_predictor`.
         across: Let many solutions of each stage compete in the next stage's beam. When false, or with another
             search than the default beam, each stage keeps its first solution.
+        method: "network" uses networks, stages and tables. "formulas" solves any reachable state, untrained.
+            "auto" turns to formulas where the others fail, and is the default unless you choose a model, a
+            chain or a search. Formulas finish their first solution even if that overruns ``seconds``.
+        seed: Picks among equally good formulas.
 
     Raises:
         InputError: If the puzzle or a model cannot be loaded, they do not fit, or the options conflict.
@@ -227,6 +62,11 @@ class Solver(Searcher):
         "U R'"
     """
 
+    @cached_property
+    def domain(self) -> PuzzleDomain:
+        """How it reads states, and checks answers."""
+        return PuzzleDomain(self.puzzle, self.choices)
+
     def solve(self, state: str) -> Result:
         """Solve one state. A bad one gives the status "invalid", and raises nothing.
 
@@ -235,14 +75,14 @@ class Solver(Searcher):
         """
         return next(self.solve_many([state]))
 
-    def solve_many(self, states: Iterable[str], *, progress: bool = False) -> Iterator[Result]:
+    def solve_many(self, states: Iterable[str | Record], *, progress: bool = False) -> Iterator[Result]:
         """Solve states in batches, and yield one `Result` for each, in order.
 
         Args:
             states: Scrambles or colourings.
             progress: Show a progress bar.
         """
-        return self._batches(PuzzleDomain(self.puzzle, self.choices)).solve_many(states, progress=progress)
+        return self._batches(self.domain).solve_many(states, progress=progress)
 
     def solve_file(self, path: PathLike, *, progress: bool = False) -> Iterator[Result]:
         """Solve every state in a file, and yield one `Result` for each, in order.
@@ -252,7 +92,53 @@ class Solver(Searcher):
                 standard input.
             progress: Show a progress bar.
         """
-        return self._batches(PuzzleDomain(self.puzzle, self.choices)).solve_file(path, progress=progress)
+        return self._batches(self.domain).solve_file(path, progress=progress)
+
+    def shorten(self, solution: str) -> Result:
+        """Return moves that solve the same state as some others, and are no more.
+
+        It merges moves, takes shortcuts between the solution's states, and solves stretches again with the
+        puzzle's networks. That takes up to the solver's ``seconds``, or else five.
+
+        Args:
+            solution: Moves in the puzzle's notation, or with dots between them as Kaggle has it.
+
+        Example:
+            >>> Solver("cube6", seconds=0.1).shorten("R L R R 2U F F' 2U'").solution
+            "R' L"
+        """
+        return next(self._shortening().solve_many([solution]))
+
+    def shorten_file(self, path: PathLike, *, progress: bool = False) -> Iterator[Result]:
+        """Shorten every solution in a file, and yield one `Result` for each, in order.
+
+        Args:
+            path: A file with a solution on each line, or a column named solution, moves or path.
+            progress: Show a progress bar.
+        """
+        return self._shortening().solve_file(path, progress=progress)
+
+    def _shortening(self) -> BatchSolver[Instance]:
+        domain = SolutionDomain(self.puzzle, self.choices)
+        return BatchSolver(domain, self._shorten, seconds=self.seconds or SHORTENING_SECONDS)
+
+    def _shorten(self, job: BatchJob[Instance]) -> list[Attempt]:
+        [(puzzle, state, _, known)], seconds, tried = job.problems, job.seconds or 0, list[Attempt]()
+
+        def again(state: np.ndarray, seconds: float) -> list[int] | None:
+            tried.append(self._by_networks(job, Instance(puzzle, state), seconds))
+            return tried[-1].solution
+
+        self._load(puzzle)
+        began, networked = (
+            time.perf_counter(),
+            any(s.network is not None for s in self._plan(puzzle).routes[-1]),
+        )
+        share = seconds * (1 - TABLE_SHARE if networked else TABLE_SHARE)
+        moves = solve_stretches(puzzle, state, shorten(puzzle, known), again, began + share)
+        moves = min(take_shortcuts(puzzle, state, moves, began + 0.9 * seconds), list(known), key=len)
+        nodes = sum(attempt.nodes for attempt in tried)
+        return [Attempt(moves, nodes, time.perf_counter() - began, details={"method": "shortening"})]
 
 
 def solve(state: str, puzzle: PathLike | Puzzle | None = None, **options: Any) -> Result:

@@ -48,6 +48,11 @@ class StabiliserChain:
         """The number of elements."""
         return prod(len(returns) for _, returns in self._levels)
 
+    @property
+    def base(self) -> dict[int, int]:
+        """Each base point in order, with the size of its orbit while those before it stay fixed."""
+        return {point: len(returns) for point, returns in self._levels}
+
     def __contains__(self, permutation: np.ndarray) -> bool:
         return bool((self._sift(permutation)[1] == self._identity).all())
 

@@ -10,7 +10,8 @@ from equisolve.cayley.solver import TIMED_WIDTH
 from equisolve.errors import InputError
 from equisolve.models.catalogue import no_model
 from equisolve.puzzles.named import load_puzzle
-from equisolve.puzzles.solver import Searcher, Solver
+from equisolve.puzzles.searcher import Searcher
+from equisolve.puzzles.solver import Solver
 from equisolve.storage.classes import import_class
 
 
@@ -74,7 +75,15 @@ class PuzzleNetwork(NetworkSolver):
         options: dict[str, Any] = {"device": device, "network": kind, "seconds": seconds, "backend": backend}
         options["across"] = seconds is not None if across is None else across
         super().__init__(
-            Solver(puzzle and load_puzzle(puzzle), model, chain=chain, search=settings, **options), batch_size
+            Solver(
+                puzzle and load_puzzle(puzzle),
+                model,
+                chain=chain,
+                search=settings,
+                method="network",
+                **options,
+            ),
+            batch_size,
         )
 
 

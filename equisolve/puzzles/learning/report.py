@@ -11,7 +11,8 @@ from equisolve.drawing.figures import new_figure, save_figure
 from equisolve.puzzles.chains import Chain
 from equisolve.puzzles.learned import CHAIN, LearnedSolver
 from equisolve.puzzles.learning.trials import COUNT
-from equisolve.puzzles.recognition import recognise
+from equisolve.puzzles.pictures import picture_of
+from equisolve.puzzles.recognition import with_picture
 from equisolve.puzzles.stages import products
 from equisolve.symmetry.orbits import components
 
@@ -38,19 +39,16 @@ def settled_text(puzzle: Puzzle, group: np.ndarray, subgroup: np.ndarray) -> str
 
 def draw_stages(path: Path, puzzle: Puzzle, chain: Chain) -> None:
     """Draw what is settled after each stage, if the puzzle is one that has a picture, in any numbering."""
-    known, translation = (puzzle, None) if hasattr(puzzle, "picture") else recognise(puzzle)
     path.unlink(missing_ok=True)
-    if known is None or not hasattr(known, "picture") or (known is not puzzle and translation is None):
+    if (pictured := with_picture(puzzle)) is None:
         return
-    numbers = np.arange(len(puzzle.moves))
-    if translation:
-        numbers = np.argsort(translation.moves(numbers.tolist()))
+    known, numbers = pictured
     count, across = len(chain.groups), min(3, len(chain.groups))
     figure = new_figure(3.6 * across, 2.7 * -(-count // across))
     for number, words in enumerate([*chain.groups[1:], {}], start=1):
         axes = figure.add_subplot(-(-count // across), across, number)
         generators = products(known, {name: numbers[word].tolist() for name, word in words.items()})
-        known.picture.draw(axes, possible_colours(known, generators))
+        picture_of(known).draw(axes, possible_colours(known, generators))
         axes.set_title(f"after stage {number}", fontsize=11)
     save_figure(figure, path)
 

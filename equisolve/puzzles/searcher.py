@@ -1,0 +1,249 @@
+"""Running networks, stages, tables and formulas on a batch of states."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache, partial
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import torch
+
+from equisolve.cayley import Beam, Puzzle, Search, as_predictor
+from equisolve.cayley.backends import Backend
+from equisolve.cayley.predictors import PredictorSource, check_backend, placed
+from equisolve.cayley.solver import check_memory, prepare, search_settings
+from equisolve.errors import InputError
+from equisolve.models.files import NetworkSource
+from equisolve.puzzles.chains import Chain, load_chain
+from equisolve.puzzles.command_options import METHODS
+from equisolve.puzzles.crossing import CrossingSearch
+from equisolve.puzzles.domain import Instance, PermutationDomain
+from equisolve.puzzles.learned import CHAIN, is_solver_folder, load_solver, stored_models
+from equisolve.puzzles.named import choices, load_puzzle
+from equisolve.puzzles.pipelines import StageSearch, search_stages
+from equisolve.puzzles.plans import ModelSource, Plan, Planner
+from equisolve.puzzles.shortening import shorten
+from equisolve.runtime.machine import resolve_device
+from equisolve.runtime.paths import PathLike
+from equisolve.runtime.splitmix import check_seed
+from equisolve.solving import Attempt, BatchJob, BatchSolver
+
+if TYPE_CHECKING:
+    from equisolve.puzzles.formulas.method import FormulaMethod
+
+BRIEF_SHARE = 0.03  # of a time budget, for a search that comes before a chain
+TABLE_SHARE = 0.25  # for an exhaustive search that formulas may follow
+
+
+class Searcher:
+    """What the solvers of permutation puzzles share: networks, searches and stages. See `Solver`."""
+
+    def __init__(
+        self,
+        puzzle: PathLike | Puzzle | None = None,
+        model: ModelSource | Sequence[ModelSource] | None = None,
+        *,
+        chain: PathLike | Chain | None = None,
+        beam: int | Beam | None = None,
+        greedy: bool = False,
+        plain: bool = False,
+        max_moves: int | None = None,
+        device: str | torch.device | None = None,
+        network: NetworkSource | None = None,
+        search: Search | None = None,
+        seconds: float | None = None,
+        table_depth: int | None = None,
+        backend: Backend = "auto",
+        across: bool = True,
+        method: str | None = None,
+        seed: int = 0,
+    ) -> None:
+        chosen = (model, chain, beam, max_moves, network, search, table_depth, greedy or plain or None)
+        self.method, self.seed = _method(method, chosen=any(option is not None for option in chosen)), seed
+        check_seed(seed)
+        models: list[Any] = (
+            [] if model is None else list(model) if isinstance(model, list | tuple) else [model]
+        )
+        learned = load_solver(models[0]) if len(models) == 1 and is_solver_folder(models[0]) else None
+        limits = {"max_moves": max_moves, "table_depth": table_depth}
+        self.settings = search_settings(
+            beam, greedy=greedy, plain=plain, search=search, seconds=seconds, **limits
+        )
+        self.seconds, self.backend, self._across = seconds, backend, across
+        if learned:
+            chain = load_chain(learned.folder / CHAIN if chain is None else chain)
+            models = stored_models(learned, chain)
+            if (
+                isinstance(self.settings, Beam)
+                and self.settings.max_moves == Beam.max_moves
+                and not max_moves
+            ):
+                self.settings = replace(self.settings, max_moves=max(s.max_moves for s in learned.stages))
+        if chain is None and (puzzle is None or len(models) > 1):
+            raise InputError("give a puzzle and at most one model, or else a chain")
+        loaded = None if chain is None else load_chain(chain)
+        self._planner, self._device = Planner(self.settings, models, loaded, network), device
+        self._plan = lru_cache(maxsize=8)(self._checked_plan)
+        self._crossing = lru_cache(maxsize=2)(self._new_crossing)
+        self._formulas: dict[Puzzle, FormulaMethod] = {}
+
+        self.choices = choices(puzzle)
+        source = next(iter(self.choices.values()), loaded.puzzle if puzzle is None and loaded else puzzle)
+        assert source is not None
+        self.puzzle = load_puzzle(source)
+        self.network: Any = next(iter(self._networks()), None)
+        self.device = resolve_device(device or "cpu") if self.network is None else placed(self.network, None)
+
+    @cached_property
+    def routes(self) -> list[list[StageSearch]]:
+        """The pipelines that it tries, in order. Each has one search of the whole puzzle, or one a stage."""
+        return [] if self.choices or self.method == "formulas" else self._plan(self.puzzle).routes
+
+    def _checked_plan(self, puzzle: Puzzle) -> Plan:
+        plan = self._planner(puzzle)
+        for stage in (stage for pipeline in plan.routes for stage in pipeline):
+            if stage.network is not None:
+                check_memory(stage.puzzle, stage.settings, placed(stage.network, self._device))
+                check_backend(stage.network, self.backend)
+        return plan
+
+    def _crosses(self, pipeline: list[StageSearch]) -> bool:
+        """Whether a pipeline is searched across its stages. That takes values and tables."""
+        settings = self.settings
+        return (
+            self._across
+            and len(pipeline) > 1
+            and isinstance(settings, Beam)
+            and settings.value
+            and settings.table_depth != 0
+        )
+
+    def _new_crossing(self, puzzle: Puzzle) -> CrossingSearch:
+        plan = self._plan(puzzle)
+        return CrossingSearch(plan.puzzle, plan.routes[-1], self.backend)
+
+    def load(self) -> None:
+        """Build or load the tables and compiled code now, and not when the first state needs them."""
+        if self.routes:
+            self._load(self.puzzle)
+
+    def _load(self, puzzle: Puzzle) -> None:
+        for pipeline in self._plan(puzzle).routes:
+            for stage in pipeline:
+                if stage.network is not None:
+                    prepare(stage.puzzle, as_predictor(stage.network, self.backend), stage.settings)
+            if self._crosses(pipeline):
+                self._crossing(puzzle)
+
+    def _networks(self) -> list[PredictorSource]:
+        return [stage.network for pipeline in self.routes for stage in pipeline if stage.network is not None]
+
+    @property
+    def fingerprint(self) -> str:
+        """Text that changes with the networks and the settings, so that a benchmark tells solvers apart."""
+        words = [as_predictor(network, self.backend).fingerprint for network in self._networks()]
+        words += [str(self.settings), *([] if self.seconds is None else [f"{self.seconds} s"])]
+        words += ["across"] * any(map(self._crosses, self.routes))
+        return " ".join(words + ([] if self.backend == "auto" else [self.backend]))
+
+    def _batches(self, domain: PermutationDomain[Any]) -> BatchSolver[Any]:
+        size = (
+            1
+            if self.network is None
+            else self.settings.batch_size(self._plan(self.puzzle).puzzle, self.device)
+        )
+        return BatchSolver(domain, partial(self._search, domain), batch_size=size, seconds=self.seconds)
+
+    def _search(self, domain: PermutationDomain[Any], job: BatchJob[Any]) -> list[Attempt]:
+        attempts: list[Attempt] = []
+        for puzzle, alike in groupby(map(domain.instance, job.problems), lambda instance: instance.puzzle):
+            instances = list(alike)
+            try:
+                plan = None if self.method == "formulas" else self._plan(puzzle)
+            except InputError as error:  # the puzzle of one row, which must not stop the others
+                attempts += [Attempt(error=str(error))] * len(instances)
+            else:
+                attempts += self._combine(plan, instances, job)
+        return [
+            attempt
+            if attempt.solution is None
+            else attempt._replace(solution=domain.solution(problem, attempt.solution))
+            for problem, attempt in zip(job.problems, attempts, strict=True)
+        ]
+
+    def _combine(self, plan: Plan | None, instances: list[Instance], job: BatchJob[Any]) -> list[Attempt]:
+        """Networks and tables, and then formulas for what those leave, as far as the method allows."""
+        attempts = [Attempt(seconds=0.0)] * len(instances)
+        if plan is not None:
+            exhaustive = self.method == "auto" and all(s.network is None for s in plan.routes[-1])
+            seconds = job.seconds and job.seconds * (TABLE_SHARE if exhaustive else 1)
+            attempts = self._follow(plan, instances, replace(job, seconds=seconds))
+        return [
+            attempt
+            if self.method == "network" or attempt.solution is not None
+            else self._fall_back(one, attempt, job)
+            for one, attempt in zip(instances, attempts, strict=True)
+        ]
+
+    def _fall_back(self, instance: Instance, failed: Attempt, job: BatchJob[Any]) -> Attempt:
+        from equisolve.puzzles.formulas.method import FormulaMethod
+
+        if (formulas := self._formulas.get(puzzle := instance.puzzle)) is None:
+            self._formulas = {puzzle: (formulas := FormulaMethod(puzzle, progress=job.progress))}
+        helped = self.method == "auto" and not (failed.nodes or self._planner.models or self._planner.chain)
+        if helped and formulas.part:
+            self._load(formulas.part.known)
+        left = job.seconds and max(0, job.seconds - (failed.seconds or 0))
+        found = formulas.attempt(
+            instance, left, partial(self._by_networks, job) if helped else None, self.seed, job.report
+        )
+        return found._replace(
+            nodes=found.nodes + failed.nodes, seconds=(found.seconds or 0) + (failed.seconds or 0)
+        )
+
+    def _by_networks(self, job: BatchJob[Any], instance: Instance, seconds: float | None) -> Attempt:
+        return self._follow(self._plan(instance.puzzle), [instance], replace(job, seconds=seconds))[0]
+
+    def _follow(self, plan: Plan, instances: list[Instance], job: BatchJob[Any]) -> list[Attempt]:
+        puzzle, pipelines, translation = plan
+        states = np.array([translation.state(one.state) if translation else one.state for one in instances])
+        done = Attempt([], seconds=0.0, details={"method": "table"})
+        attempts = [
+            done if one.wildcards and one.is_solved(one.state) else Attempt(seconds=0.0) for one in instances
+        ]
+        for number, pipeline in enumerate(pipelines, start=1):
+            if not (rows := [row for row, attempt in enumerate(attempts) if attempt.solution is None]):
+                break
+            if (seconds := job.seconds) is not None:
+                seconds = (
+                    seconds * BRIEF_SHARE if number < len(pipelines) else seconds - (attempts[0].seconds or 0)
+                )
+            if self._crosses(pipeline):
+                crossing = self._crossing(instances[0].puzzle)
+                partials = [crossing.solve(state, seconds, progress=job.progress) for state in states[rows]]
+            else:
+                partials = search_stages(puzzle, pipeline, states[rows], job.progress, seconds, self.backend)
+            for row, found in zip(rows, partials, strict=True):
+                moves, details = None, dict[str, Any](beam=found.width)
+                if not found.error:
+                    moves = found.moves if pipeline[-1].network is None else shorten(puzzle, found.moves)
+                    moves = translation.moves(moves) if translation else moves
+                    details["method"] = "stages" if pipeline[1:] else "network" if found.nodes else "table"
+                    details |= {"stages": tuple(map(len, found.parts))} if pipeline[1:] else {}
+                spent = (attempts[row].seconds or 0) + found.seconds
+                attempts[row] = Attempt(
+                    moves, attempts[row].nodes + found.nodes, spent, found.error, details=details
+                )
+        return attempts
+
+
+def _method(method: str | None, *, chosen: bool) -> str:
+    """Whoever chooses a model or a search wants to know what that can do."""
+    if method not in (None, *METHODS):
+        raise InputError(f"the method must be auto, network or formulas, not {method!r:.30}")
+    if method == "formulas" and chosen:
+        raise InputError("formulas need no model, chain or search, so leave those options out")
+    return method or ("network" if chosen else "auto")

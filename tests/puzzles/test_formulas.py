@@ -1,0 +1,214 @@
+"""Formulas, against breadth-first search and sympy on random groups, and on the puzzles that people know."""
+
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given, settings, strategies as st
+from sympy.combinatorics import Permutation, PermutationGroup
+
+from equisolve import InputError, puzzles
+from equisolve.cayley import Puzzle
+from equisolve.puzzles import CustomPuzzle, Solver, load_puzzle, parse_state, random_states
+from equisolve.puzzles.benchmark import PuzzleNetwork
+from equisolve.puzzles.formulas import cycles, goals
+from equisolve.puzzles.formulas.goals import UnreachableError
+from equisolve.puzzles.formulas.listing import _by_surprise
+from equisolve.puzzles.formulas.solver import FormulaSolver
+from equisolve.puzzles.text import parse_moves, state_text
+from tests.helpers import Indifferent, necklace, relabelled, torus
+
+seeds = st.integers(0, 2**32)
+
+
+def random_puzzle(seed, largest, colours=None):
+    """One to three orbits. Each is moved freely, as pieces that twist, in blocks, or as a ring."""
+    random, count = np.random.default_rng(seed), 1 + seed % 3
+    moves = np.zeros((count + (seed % 7 > 0), 0), int)
+    for _ in range(random.integers(1, 4)):
+        slots, size, kind = random.integers(2, largest + 1), random.integers(1, 4), random.integers(4)
+        rows = []
+        for _ in moves:
+            order = np.roll(range(slots), random.integers(slots)) if kind == 3 else random.permutation(slots)
+            order = order if random.random() < 0.8 else np.arange(slots)
+            inner = [
+                random.permutation(size) if kind == 2 else np.roll(range(size), random.integers(size))
+                for _ in order
+            ]
+            rows.append((size * order[:, None] + inner).ravel())
+        moves = np.hstack([moves, moves.shape[1] + np.array(rows)])
+    goal = None if colours is None else list(random.integers(colours, size=moves.shape[1]))
+    return CustomPuzzle("random", {f"m{i}": move for i, move in enumerate(moves)}, goal=goal)
+
+
+def shown_after(puzzle, state, moves):
+    shown = puzzle.colours[np.argsort(puzzle.permutation(state))]
+    for move in moves:
+        shown = shown[np.argsort(puzzle.moves[move])]
+    return shown
+
+
+@settings(max_examples=25)
+@given(seeds, st.sampled_from([None, None, 2, 5]))
+def test_random_states_of_random_groups_are_solved(seed, colours):
+    puzzle = random_puzzle(seed, 7, colours)
+    solver, random = FormulaSolver(puzzle), np.random.default_rng(seed)
+    for _ in range(3):
+        state = puzzle.play(puzzle.solved, random.integers(len(puzzle.moves), size=200 + random.integers(2)))
+        assert shown_after(puzzle, state, solver.solve(state)).tolist() == puzzle.colours.tolist()
+
+
+@settings(max_examples=15)
+@given(seeds)
+def test_a_state_is_refused_exactly_if_sympy_finds_it_outside_the_group(seed):
+    puzzle, random = random_puzzle(seed, 6), np.random.default_rng(seed)
+    group, solver = (
+        PermutationGroup([Permutation(move.tolist()) for move in puzzle.moves]),
+        FormulaSolver(puzzle),
+    )
+    for _ in range(6):
+        state = puzzle.play(puzzle.solved, random.integers(len(puzzle.moves), size=50))
+        near = random.integers(puzzle.size) - np.arange(random.integers(2, 4))
+        state[near] = state[np.roll(near, 1)]
+        try:
+            solved = puzzle.is_solved(puzzle.play(state, solver.solve(state)))
+        except UnreachableError:
+            solved = False
+        assert solved == group.contains(Permutation(state.tolist()))
+
+
+@pytest.mark.parametrize(
+    "puzzle", [torus(), necklace(), load_puzzle("cube2")], ids=lambda puzzle: puzzle.name
+)
+def test_identical_pieces_and_several_goals(puzzle):
+    states = [state_text(puzzle, state) for state in random_states(puzzle, 5, seed=0)]
+    for state, result in zip(states, Solver(puzzle, method="formulas").solve_many(states), strict=True):
+        assert (result.method, result.nodes) == ("formulas", 0)
+        assert puzzle.is_solved(puzzle.play(parse_state(puzzle, state), parse_moves(puzzle, result.solution)))
+
+
+def test_a_twin_or_a_plain_piece_hides_a_swap_or_a_twist():
+    cube = load_puzzle("cube-qtm")
+    moves = dict(zip(cube.move_names, cube.moves, strict=True))
+    first, second, third, fourth = (
+        list(piece) for piece in cube.pieces if len(piece) == 3 and piece in cube.pieces[:4]
+    )
+    state, plain = np.arange(cube.size), np.arange(cube.size)
+    state[first], plain[second] = np.roll(first, 1), -1
+    swapped, twins = np.arange(cube.size), np.arange(cube.size)
+    swapped[first + second], twins[third] = second + first, fourth
+    for wrong, colours, reason in ((state, plain, "one is twisted"), (swapped, twins, "swapped")):
+        hidden = Puzzle("hidden", moves, colours=colours.tolist())
+        assert hidden.is_solved(hidden.play(wrong, FormulaSolver(hidden).solve(wrong)))
+        with pytest.raises(UnreachableError, match=reason):
+            FormulaSolver(Puzzle("plain", moves)).solve(wrong)
+
+
+@pytest.fixture(scope="module")
+def seven():
+    puzzle = load_puzzle("cube7")
+    return puzzle, random_states(puzzle, 1, seed=0)[0], FormulaSolver(puzzle)
+
+
+def test_alike_families_share_their_formulas_and_most_moves_cancel(seven):
+    puzzle, state, solver = seven
+    assert len({inserter.context for inserter in solver.inserters}) < len(solver.inserters) == 10
+    wrong = sum((shown_after(puzzle, state, []) != puzzle.colours)[list(p)].any() for p in puzzle.pieces)
+    assert len(solver.solve(state)) < 8 * wrong / 3  # no 3-cycle is shorter, or solves more
+
+
+def test_wildcards_save_moves_and_are_kept_to(seven):
+    puzzle, state, solver = seven
+    moves = solver.solve(state, wildcards=40)
+    assert 0 < (shown_after(puzzle, state, moves) != puzzle.colours).sum() <= 40
+    assert len(moves) < len(solver.solve(state))
+
+
+def test_a_puzzle_too_large_to_check_when_read_is_invalid_with_the_reason():
+    cube = load_puzzle("cube-qtm")
+    padded = np.hstack([cube.moves, np.tile(np.arange(48, 1100), (12, 1))])
+    puzzle = CustomPuzzle("padded", dict(zip(cube.move_names, padded, strict=True)))
+    colours, corner = np.arange(1100), list(cube.pieces[0])
+    colours[corner] = np.roll(corner, 1)
+    result = Solver(puzzle, method="formulas").solve("= " + " ".join(map(str, colours)))
+    assert result.status == "invalid"
+    assert "the 8 pieces with 3 stickers" in result.error
+    assert "one is twisted" in result.error
+
+
+def test_too_many_pieces_without_formulas_are_unsolved_with_the_limit(monkeypatch):
+    monkeypatch.setattr(goals, "MAX_CHAINED", 8)
+    ring = CustomPuzzle("ring", {"turn": np.roll(range(70), 1)})
+    assert "at most 8" in Solver(ring, method="formulas").solve("turn").error
+
+
+def test_formulas_are_cached_and_a_damaged_cache_is_replaced(tmp_path, monkeypatch):
+    monkeypatch.setenv("EQUISOLVE_CACHE", str(tmp_path))
+    puzzle = CustomPuzzle("cards", {"a": "(0 1 2 3)", "b": "(3 4 5 6 7)"})
+
+    def listed():
+        cycles.formulas_of.cache_clear()
+        return puzzles.find_formulas(puzzle)
+
+    first, [path] = listed(), tmp_path.glob("formulas-*")
+    with monkeypatch.context() as patch:
+        patch.delattr(cycles, "discover")
+        assert listed() == first
+    path.write_bytes((content := path.read_bytes())[:-1] + b"\xff")
+    assert (listed(), path.read_bytes()[-50:]) == (first, content[-50:])
+
+
+def test_auto_uses_a_table_when_near_and_a_network_for_a_part_when_far():
+    cube = load_puzzle("cube3")
+    numbered = relabelled(Puzzle("numbered", dict(zip(cube.move_names, cube.moves, strict=True))), 0)
+    [state], solver = random_states(numbered, 1, seed=0), Solver(numbered, seconds=1)
+    near, far = solver.solve_many([numbered.move_names[0], state_text(numbered, state)])
+    assert (near.method, near.moves, far.status, far.nodes > 0) == ("table", 1, "solved", True)
+    assert far.method.startswith("stages")
+    assert far.moves < Solver(numbered, method="formulas").solve(state_text(numbered, state)).moves
+
+
+def test_a_chosen_model_fails_in_its_own_name_unless_auto_is_asked_for():
+    cube = load_puzzle("cube-qtm")
+    state, weak = (
+        state_text(cube, random_states(cube, 1, seed=0)[0]),
+        {"model": Indifferent(cube), "greedy": True},
+    )
+    assert Solver(cube, **weak).solve(state).status == "unsolved"
+    assert Solver(cube, **weak, method="auto").solve(state).method == "formulas"
+    assert PuzzleNetwork("cube-qtm", greedy=True, max_moves=1)._solver.method == "network"
+    with pytest.raises(InputError, match="formulas need no model"):
+        Solver(cube, **weak, method="formulas")
+    with pytest.raises(InputError, match="auto, network or formulas"):
+        Solver(cube, method="magic")
+
+
+@pytest.mark.parametrize("name", ["cube-htm", "cube4"])
+def test_listed_formulas_read_back_and_do_what_they_say(name):
+    puzzle, found = load_puzzle(name), puzzles.find_formulas(name)
+    assert len({formula.family for formula in found}) == (2 if name == "cube-htm" else 3)
+    for formula in found:
+        state = parse_state(puzzle, formula.brackets)
+        assert state.tolist() == puzzle.play(puzzle.solved, puzzle.indices(formula.moves)).tolist()
+        moved = (state != puzzle.solved).sum()
+        assert (moved, formula.effect.split()[0]) in [(3, "cycles"), (2, "twists")]
+        assert moved == 2 or len(formula.moves) <= 10
+
+
+def test_a_planted_sequence_is_the_most_surprising():
+    cube, random = load_puzzle("cube-qtm"), np.random.default_rng(0)
+    planted = parse_moves(cube, "R U R' F D'")
+    solutions = [[*random.integers(12, size=9), *planted, *random.integers(12, size=9)] for _ in range(30)]
+    repeats, images = next(_by_surprise(cube, solutions))
+    assert (repeats, "".join(map(chr, planted)) in images) == (30, True)
+
+
+def test_the_formulas_command(run, tmp_path):
+    status, out, _ = run("puzzle", "formulas", "--puzzle=cube-qtm", "--count=1", "--image=f.png")
+    assert (status, out.count("cycles"), out.count("twists")) == (0, 2, 4)
+    assert (tmp_path / "f.png").read_bytes().startswith(b"\x89PNG")
+    out = run("puzzle", "formulas", "--puzzle=cube-qtm", "--count=1", "--model", "--states=30", "--json")[1]
+    assert json.loads(out.splitlines()[-1])["repeats"] >= 3
+    (tmp_path / "p.yaml").write_text("moves: {a: (0 1 2 3 4 5)}")
+    assert "stabiliser chain" in run("puzzle", "formulas", "--puzzle=p.yaml")[2]
+    assert "from 1 to 100" in run("puzzle", "formulas", "--puzzle=p.yaml", "--count=0")[2]
