@@ -38,7 +38,8 @@ def random_puzzle(seed, largest, colours=None):
             rows.append((size * order[:, None] + inner).ravel())
         moves = np.hstack([moves, moves.shape[1] + np.array(rows)])
     goal = None if colours is None else list(random.integers(colours, size=moves.shape[1]))
-    return CustomPuzzle("random", {f"m{i}": move for i, move in enumerate(moves)}, goal=goal)
+    distinct = [move for move in np.unique(moves, axis=0) if (np.diff(move) < 0).any()] or [np.roll(moves[0], 1)]
+    return CustomPuzzle("random", {f"m{i}": move for i, move in enumerate(distinct)}, goal=goal)
 
 
 def shown_after(puzzle, state, moves):
