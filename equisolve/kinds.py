@@ -52,6 +52,15 @@ class ShippedModel:
         return self.folder / f"{self.name}.safetensors"
 
 
+def stage_models(chain: str, metric: str, minutes: Sequence[float]) -> list[ShippedModel]:
+    """The models CHAIN-1, CHAIN-2, … of a built-in chain's stages, from the minutes that each trained."""
+    names = (f"{chain}-{number}" for number in range(1, len(minutes) + 1))
+    return [
+        ShippedModel(name=name, puzzle=name, family=chain, metric=metric, minutes=time, default=True)
+        for name, time in zip(names, minutes, strict=True)
+    ]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Kind:
     """What a kind of puzzle adds to the library. Code is named as "module:name", and imported when needed.

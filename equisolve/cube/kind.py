@@ -1,18 +1,10 @@
 """The cube's entry in the library's registry: its commands, shipped models, puzzles and chains."""
 
-from equisolve.kinds import Kind, ShippedModel
+from equisolve.kinds import Kind, ShippedModel, stage_models
 
 MAX_SIZE = 7  # the largest in competitions
 _LAYERS = "layer quarter turns"
 _INNER = "2U2 2R2 2F2 2D2 2L2 2B2"
-
-
-def _stages(chain: str, metric: str, minutes: list[int]) -> list[ShippedModel]:
-    names = (f"{chain}-{number}" for number in range(1, len(minutes) + 1))
-    return [
-        ShippedModel(name=name, puzzle=name, family=chain, metric=metric, minutes=time, default=True)
-        for name, time in zip(names, minutes, strict=True)
-    ]
 
 
 KIND = Kind(
@@ -30,8 +22,8 @@ KIND = Kind(
             name="cube4-48", puzzle="cube4", metric=_LAYERS, minutes=20, default=True, chain="reduction"
         ),
         ShippedModel(name="cube5-48", puzzle="cube5", metric=_LAYERS, minutes=8, default=True),
-        *_stages("two-phase", "htm", minutes=[4, 6]),
-        *_stages("reduction", "layer turns", minutes=[4, 2, 10]),
+        *stage_models("two-phase", "htm", minutes=[4, 6]),
+        *stage_models("reduction", "layer turns", minutes=[4, 2, 10]),
     ],
     puzzles={
         **{f"cube{size}": "equisolve.cube.sizes:named_size" for size in range(2, MAX_SIZE + 1)},

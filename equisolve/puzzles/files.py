@@ -13,7 +13,7 @@ from equisolve.records import Layout
 class StateLayout(Layout):
     """Scrambles or colourings, also as timers export them."""
 
-    columns = ("facelets", "scramble", "input", "initial_state")
+    columns: tuple[str, ...] = ("facelets", "scramble", "input", "initial_state")
     missing = "no records: expected one on each line, or a column named facelets or scramble"
     remark = ONLY_A_TIME
 

@@ -16,7 +16,7 @@ from equisolve.puzzles.formulas.goals import UnreachableError
 from equisolve.puzzles.formulas.listing import _by_surprise
 from equisolve.puzzles.formulas.solver import FormulaSolver
 from equisolve.puzzles.text import parse_moves, state_text
-from tests.helpers import Indifferent, necklace, relabelled, torus
+from tests.helpers import Indifferent, necklace, torus
 
 seeds = st.integers(0, 2**32)
 
@@ -38,7 +38,9 @@ def random_puzzle(seed, largest, colours=None):
             rows.append((size * order[:, None] + inner).ravel())
         moves = np.hstack([moves, moves.shape[1] + np.array(rows)])
     goal = None if colours is None else list(random.integers(colours, size=moves.shape[1]))
-    distinct = [move for move in np.unique(moves, axis=0) if (np.diff(move) < 0).any()] or [np.roll(moves[0], 1)]
+    distinct = [move for move in np.unique(moves, axis=0) if (np.diff(move) < 0).any()] or [
+        np.roll(moves[0], 1)
+    ]
     return CustomPuzzle("random", {f"m{i}": move for i, move in enumerate(distinct)}, goal=goal)
 
 
@@ -127,7 +129,7 @@ def test_wildcards_save_moves_and_are_kept_to(seven):
 
 def test_a_puzzle_too_large_to_check_when_read_is_invalid_with_the_reason():
     cube = load_puzzle("cube-qtm")
-    padded = np.hstack([cube.moves, np.tile(np.arange(48, 1100), (12, 1))])
+    padded = np.hstack([cube.moves, np.tile(np.arange(cube.size, 1100), (12, 1))])
     puzzle = CustomPuzzle("padded", dict(zip(cube.move_names, padded, strict=True)))
     colours, corner = np.arange(1100), list(cube.pieces[0])
     colours[corner] = np.roll(corner, 1)
@@ -159,14 +161,13 @@ def test_formulas_are_cached_and_a_damaged_cache_is_replaced(tmp_path, monkeypat
     assert (listed(), path.read_bytes()[-50:]) == (first, content[-50:])
 
 
-def test_auto_uses_a_table_when_near_and_a_network_for_a_part_when_far():
-    cube = load_puzzle("cube3")
-    numbered = relabelled(Puzzle("numbered", dict(zip(cube.move_names, cube.moves, strict=True))), 0)
-    [state], solver = random_states(numbered, 1, seed=0), Solver(numbered, seconds=1)
-    near, far = solver.solve_many([numbered.move_names[0], state_text(numbered, state)])
-    assert (near.method, near.moves, far.status, far.nodes > 0) == ("table", 1, "solved", True)
-    assert far.method.startswith("stages")
-    assert far.moves < Solver(numbered, method="formulas").solve(state_text(numbered, state)).moves
+@pytest.mark.slow
+def test_auto_uses_a_table_when_near_and_networks_for_a_part_when_far():
+    six = load_puzzle("cube6")
+    state, solver = state_text(six, random_states(six, 1, seed=0)[0]), Solver(six, seconds=2)
+    near, far = solver.solve_many(["R 3U", state])
+    assert (near.method, near.moves, far.method, far.nodes > 0) == ("table", 2, "stages+formulas", True)
+    assert far.moves < Solver(six, method="formulas").solve(state).moves
 
 
 def test_a_chosen_model_fails_in_its_own_name_unless_auto_is_asked_for():

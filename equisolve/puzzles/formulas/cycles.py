@@ -77,7 +77,7 @@ def formulas_of(context: Context) -> Formulas | None:
 
 def cheapest(context: Context, formulas: Formulas, cycle: np.ndarray) -> np.ndarray:
     """Return a word for a 3-cycle: moves that set the pieces up, a formula, and those moves undone."""
-    setup, moves = [], np.flatnonzero(context.costs == 1)
+    setup, moves = list[int](), np.flatnonzero(context.costs == 1)
     while True:
         first = formulas.firsts[group := formulas.groups[*cycle]]
         if group and formulas.lengths[first] == formulas.costs[*cycle]:

@@ -36,7 +36,7 @@ def gaining_cycles(
                 if slots[c] == slots[b] or (wrong[c] and slots[c] <= slots[a]):
                     continue
                 for turn in range(2 - wrong[c]):  # a wrong c comes up as b too
-                    x, y = (c, np.int64(b)) if turn else (np.int64(b), c)
+                    x, y = (c, int(b)) if turn else (int(b), c)
                     if by_colour:
                         right = (held[a] == wanted[x]) + (held[x] == wanted[y]) + (held[y] == wanted[a])
                         gain = 2 * (right - (not wrong[c]))

@@ -32,7 +32,7 @@ class FormulaMethod:
 
     @cached_property
     def part(self) -> Part | None:
-        return self._solver and largest_part(self._solver)
+        return largest_part(self._solver) if self._solver else None
 
     def attempt(
         self,
