@@ -1,12 +1,21 @@
 """What permutation puzzles in general add to the library."""
 
-from equisolve.kinds import Kind, ShippedModel
+from equisolve.kinds import Kind, ShippedModel, stage_models
 
 KIND = Kind(
     commands="equisolve.puzzles.commands:add_commands",
     models=[
-        ShippedModel(name="megaminx-60", puzzle="megaminx", metric="fifth turns", minutes=20, default=True)
+        ShippedModel(
+            name="megaminx-60",
+            puzzle="megaminx",
+            metric="fifth turns",
+            minutes=20,
+            default=True,
+            chain="minx",
+        ),
+        *stage_models("minx", "fifth turns", minutes=[1.8, 2.9, 13.4, 18.2]),
     ],
     puzzles={"megaminx": "equisolve.puzzles.megaminx:named"},
+    chains={"minx": {"puzzle": "megaminx", "subgroups": ["U F R BR BL L B DL", "U F R BR BL L", "U F R"]}},
     trainable=["equisolve.puzzles.chains", "equisolve.puzzles.megaminx"],
 )

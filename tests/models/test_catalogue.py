@@ -25,7 +25,7 @@ def minutes_in(record):
 @pytest.mark.parametrize("model", catalogue(), ids=lambda model: model.name)
 def test_it_agrees_with_each_files_record(model):
     record = read_model(model.name)[1]
-    assert (model.puzzle, model.minutes) == (record["puzzle"]["name"], minutes_in(record))
+    assert (model.puzzle, model.minutes) == (record["puzzle"]["name"], round(minutes_in(record), 1))
 
 
 def test_each_puzzle_has_one_default():
