@@ -21,9 +21,12 @@ KIND = Kind(
         ShippedModel(
             name="cube4-48", puzzle="cube4", metric=_LAYERS, minutes=20, default=True, chain="reduction"
         ),
-        ShippedModel(name="cube5-48", puzzle="cube5", metric=_LAYERS, minutes=8, default=True),
+        ShippedModel(
+            name="cube5-48", puzzle="cube5", metric=_LAYERS, minutes=8, default=True, chain="reduction5"
+        ),
         *stage_models("two-phase", "htm", minutes=[4, 6]),
         *stage_models("reduction", "layer turns", minutes=[4, 2, 10]),
+        *stage_models("reduction5", "layer turns", minutes=[9.7, 2.1, 2.5, 14.4]),
     ],
     puzzles={
         **{f"cube{size}": "equisolve.cube.sizes:named_size" for size in range(2, MAX_SIZE + 1)},
@@ -35,6 +38,16 @@ KIND = Kind(
         "reduction": {
             "puzzle": "cube4",
             "subgroups": [f"U R F D L B {_INNER}", f"U R F2 D L B2 {_INNER}", "U R F2 D L B2"],
+            "finish": "cube-qtm",
+        },
+        "reduction5": {
+            "puzzle": "cube5",
+            "subgroups": [
+                f"U R F D L B {_INNER}",
+                f"U R F2 D L B2 {_INNER}",
+                f"U R2 F2 D L2 B2 {_INNER}",
+                "U R2 F2 D L2 B2",
+            ],
             "finish": "cube-qtm",
         },
     },
