@@ -1,6 +1,7 @@
 """Formulas, against breadth-first search and sympy on random groups, and on the puzzles that people know."""
 
 import json
+import math
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from equisolve.cayley import Puzzle
 from equisolve.puzzles import CustomPuzzle, Solver, load_puzzle, parse_state, random_states
 from equisolve.puzzles.benchmark import PuzzleNetwork
 from equisolve.puzzles.formulas import cycles, goals
+from equisolve.puzzles.formulas.approach import approach
 from equisolve.puzzles.formulas.goals import UnreachableError
 from equisolve.puzzles.formulas.listing import _by_surprise
 from equisolve.puzzles.formulas.solver import FormulaSolver
@@ -125,6 +127,31 @@ def test_wildcards_save_moves_and_are_kept_to(seven):
     moves = solver.solve(state, wildcards=40)
     assert 0 < (shown_after(puzzle, state, moves) != puzzle.colours).sum() <= 40
     assert len(moves) < len(solver.solve(state))
+
+
+@given(seeds, st.sampled_from([0.2, 0.7, 3]))
+def test_a_wide_approach_costs_as_little_as_breadth_first_search_can(seed, price):
+    puzzle = CustomPuzzle("rings", {"l": "(0 1 2 3)", "r": "(3 4 5 6)"}, goal=list("aaabccc"))
+    state = puzzle.play(puzzle.solved, np.random.default_rng(seed).integers(4, size=20))
+
+    def cost(moves):
+        return len(moves) + price * (shown_after(puzzle, state, moves) != puzzle.colours).sum()
+
+    paths, seen = [[]], set()
+    for path in paths:
+        if (key := shown_after(puzzle, state, path).tobytes()) not in seen:
+            seen.add(key)
+            paths += [[*path, move] for move in range(4)]
+    found = approach(puzzle, shown_after(puzzle, state, []), puzzle.colours, price, 10**5, math.inf)
+    assert cost(found) == pytest.approx(min(map(cost, paths)))
+
+
+def test_long_rings_get_formulas_that_go_less_than_twice_around():
+    second = np.arange(100, 200)
+    second[[0, 26]] = 0, 25
+    rings = {name: f"({' '.join(map(str, ring))})" for name, ring in (("l", range(100)), ("r", second))}
+    [inserter] = FormulaSolver(CustomPuzzle("wreath", rings)).inserters
+    assert inserter.least < 200
 
 
 def test_a_puzzle_too_large_to_check_when_read_is_invalid_with_the_reason():

@@ -35,6 +35,7 @@ def discover(context: Context) -> list[np.ndarray]:
             found += _commutators(context, _simple_commutators(context), _PAIRS // 3)
         if number and context.costs.max() > _LONG:
             found += _commutators(context, pool, _PAIRS // 3, context.costs.clip(max=1))
+            found = _touching(context, pool + _simple_commutators(context)[:_POOL]) + found
         if not (found and is_pure(context, found[0])):
             found += _powers(context, found[:_POOL] + (_random_words(context) if number == 0 else []))
         pure += [word for word in found if is_pure(context, word)]
@@ -58,6 +59,26 @@ def _simple_commutators(context: Context) -> list[np.ndarray]:
     pairs = np.random.default_rng(0).permutation(np.argwhere(np.triu(context.merge == BLOCKS)))
     pairs = pairs[np.argsort(context.costs[pairs].sum(axis=1), kind="stable")[:_SIMPLE]]
     return list(np.hstack([pairs, context.inverses[pairs]]).astype(np.int16))
+
+
+def _touching(context: Context, pool: list[np.ndarray]) -> list[np.ndarray]:
+    """The pure commutators of one word and another's conjugate by a syllable, where they share one piece."""
+    identity = context.permutations[0]
+    moved = np.array([effect(word, context.permutations) != identity for word in pool], np.float32)
+    moved = moved.reshape(len(pool), len(identity))
+    found = list[np.ndarray]()
+    for letter in np.argsort(context.costs, kind="stable").astype(np.int16):
+        shared = moved @ moved[:, context.permutations[letter]].T
+        for first, second in np.argwhere(shared == context.twists)[: _ENOUGH - len(found)]:
+            conjugate = np.r_[letter, pool[second], context.inverses[letter]]
+            found.append(_commutator(context, pool[first], conjugate))
+    return [word for word in found if is_pure(context, word)]
+
+
+def _commutator(context: Context, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return reduced(
+        np.concatenate([x, y, context.inverses[x[::-1]], context.inverses[y[::-1]]]), context.merge
+    )
 
 
 def _cost(context: Context, word: np.ndarray) -> int:
@@ -102,10 +123,7 @@ def _commutators(
             *tables, xs, supports, starts, single, context.placements, context.twists, depth, least, ys
         )
         found, least = found if size == least else [], size
-        for row in ys[:kept]:
-            x, y = pool[row[0]], row[1:]
-            word = np.concatenate([x, y, context.inverses[x[::-1]], context.inverses[y[::-1]]])
-            found.append(reduced(word, context.merge))
+        found += [_commutator(context, pool[row[0]], row[1:]) for row in ys[:kept]]
     return [word for word in found if _cost(context, word) <= MAX_COST]
 
 

@@ -1,4 +1,4 @@
-"""Solving any state: an opening that sets the parities, and then one inserted 3-cycle after another."""
+"""Solving any state: plain moves, an opening that sets the parities, and then inserted 3-cycles."""
 
 import math
 import time
@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from equisolve.cayley import Puzzle
+from equisolve.puzzles.formulas.approach import approach
 from equisolve.puzzles.formulas.cycles import formulas_of
 from equisolve.puzzles.formulas.families import Families, PieceFamily
 from equisolve.puzzles.formulas.gains import cycle_pieces, gaining_cycles
@@ -18,7 +19,9 @@ from equisolve.runtime.progress import progress_bar
 from equisolve.runtime.splitmix import State, new_state
 
 EFFORT, MAX_EFFORT = 3e4, 3e7  # pairs of a 3-cycle and a place that are tried for one insertion
-WORTH = 0.6  # of solving two pieces, as a share of the shortest formula
+WORTH = 0.9  # of solving two pieces, as a share of the shortest formula
+PRICE = 0.25  # of a wrong sticker, as a share of the shortest formula
+APPROACH = 5  # stickers that a step of the approach looks at, for each unit of effort
 _MAX_CYCLES = 20_000
 
 
@@ -133,7 +136,9 @@ class FormulaSolver:
         deadline, random = time.perf_counter() + (seconds or 0), np.random.default_rng(seed)
         best, effort, worth = None, EFFORT, WORTH
         while True:
-            opening, began = self.opening(state, start, random), time.perf_counter()
+            began = time.perf_counter()
+            nearer = self._approach(state, start, effort, math.inf if best is None else deadline)
+            opening = self.opening(state, [*start, *nearer], random)
             word = self._insert(opening, wildcards, effort, worth, deadline, random, report)
             moves, now = self.syllables.moves(word), time.perf_counter()
             best = moves if best is None or len(moves) < len(best) else best
@@ -141,6 +146,14 @@ class FormulaSolver:
                 return best
             effort = min(MAX_EFFORT, effort * max(1, passes if passes < 30 else min(10, passes / 10)))
             worth = WORTH * random.uniform(0.8, 1.25) if effort == MAX_EFFORT else WORTH
+
+    def _approach(self, state: np.ndarray, start: Sequence[int], effort: float, deadline: float) -> list[int]:
+        if not self.inserters:
+            return []
+        shown = self._shown(self.puzzle.play(state, start))
+        goal = min((goal.colours for goal in self.goals), key=lambda colours: (colours != shown).sum())
+        price = PRICE * float(np.mean([inserter.least for inserter in self.inserters]))
+        return approach(self.puzzle, shown, goal, price, APPROACH * effort, deadline)
 
     def _insert(
         self,
