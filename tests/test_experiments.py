@@ -2,11 +2,14 @@
 
 import json
 import runpy
+import shutil
 import sys
 
 import pytest
+import torch
 
 from equisolve.blocks.costs import TUNED
+from equisolve.models import load_model
 from equisolve.sudoku import count_file
 from equisolve.training import train
 from tests.helpers import ROOT, run_script as run, tiny
@@ -83,6 +86,29 @@ def test_learn_puzzles(tmp_path):
     ring = str(ROOT / "tests/data/formats/v1/ring/ring.yaml")
     done = run("learn_puzzles.py", ring, "--count=2", "--out=l.json", cwd=tmp_path)
     assert "| table | 10 | 2/2 |" in done.stdout
+
+
+def test_ship_stages(tmp_path):
+    folder = shutil.copytree(ROOT / "tests/data/formats/v1/solver", tmp_path / "solver")
+    assert run("ship_stages.py", "solver", "ring", "--out=.", cwd=tmp_path).stdout.startswith("ring-1: ")
+    [learned], shipped = (
+        map(load_model, folder.glob("*.safetensors")),
+        load_model(tmp_path / "ring-1.safetensors"),
+    )
+    assert shipped.record["puzzle"] == learned.record["puzzle"] | {"name": "ring-1"}
+    assert all(map(torch.equal, shipped.network.parameters(), learned.network.parameters()))
+
+
+def test_santa(tmp_path):
+    (tmp_path / "puzzle_info.csv").write_text("puzzle_type,allowed_moves\nwreath_3,\"{'l': [1, 2, 0]}\"")
+    (tmp_path / "puzzles.csv").write_text(
+        "id,puzzle_type,solution_state,initial_state,num_wildcards\n0,wreath_3,A;B;C,B;C;A,0"
+    )
+    (tmp_path / "reference_lengths.csv").write_text("id,moves\n0,7")
+    assert (
+        "| Wreaths | 1/1 | 1 | 7 |"
+        in run("santa.py", ".", "--minutes=1", "--out=s.json", cwd=tmp_path).stdout
+    )
 
 
 def test_headline(tmp_path):

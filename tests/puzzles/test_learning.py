@@ -138,6 +138,16 @@ def test_a_killed_run_stops_its_training_and_then_resumes(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("source", ["ring.yaml", "cube-qtm"])
+def test_one_network_learns_a_whole_puzzle(source, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("ring.yaml").write_text(RING)
+    settings = ["--wandb.mode=disabled", "--trainer.max_steps=3"]
+    [stage] = learn(chain=Chain(source, []), minutes=1, out="out", settings=settings).stages
+    assert load_model(Path("out", stage.model), puzzle=load_puzzle(source)).record["samples"] > 0
+
+
+@pytest.mark.slow
 def test_a_bad_training_setting_is_reported_in_one_line(run):
     Path("ring.yaml").write_text(RING)
     status, _, err = run("puzzle", "learn", "--puzzle=ring.yaml", "--minutes=0.3", "--trainer.nonsense=1")

@@ -13,7 +13,7 @@ from equisolve.cube import Cube, apply_moves, parse_cube
 from equisolve.language import Example, LanguageModel
 from equisolve.models import BLOCKS, load_model
 from equisolve.probing import Report, write_report
-from equisolve.puzzles import PuzzleFile, Stage, parse_state
+from equisolve.puzzles import PuzzleFile, Solver, Stage, parse_state
 from equisolve.sudoku import parse_grid
 from equisolve.training import export_checkpoint, train
 from tests.helpers import ROOT, Indifferent
@@ -123,3 +123,8 @@ def test_a_chain_file_still_fits_its_stages_model(stored):
     assert network(torch.from_numpy(state[None]))[0][0].tolist() == pytest.approx(
         expected["outputs"], abs=1e-4
     )
+
+
+def test_a_learned_solver_still_solves_with_its_network(stored):
+    result = Solver(model=stored / "solver", table_depth=1).solve("a d g c")
+    assert (result.status, result.nodes > 0) == ("solved", True)

@@ -328,8 +328,9 @@ class _Learner:
 
 def _named(chain: Chain, number: int, folder: Path) -> dict[str, Any]:
     """How a training config names the puzzle of a stage."""
+    if not chain.subgroups and (folder / PUZZLE).exists():
+        return {"class_path": "equisolve.puzzles.PuzzleFile", "init_args": {"path": str(folder / PUZZLE)}}
     if not chain.subgroups:
-        source = str(folder / PUZZLE) if (folder / PUZZLE).exists() else chain.puzzle.name
-        return {"class_path": "equisolve.puzzles.load_puzzle", "init_args": {"source": source}}
+        return {"class_path": "equisolve.puzzles.load_puzzle", "init_args": {"source": chain.puzzle.name}}
     arguments = {"chain": str(folder / CHAIN), "number": number + 1}
     return {"class_path": "equisolve.puzzles.Stage", "init_args": arguments}
