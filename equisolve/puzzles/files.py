@@ -8,6 +8,7 @@ from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
 from equisolve.puzzles.grammar import ONLY_A_TIME, normalise
 from equisolve.records import Layout
+from equisolve.records.record import column_name
 
 
 class StateLayout(Layout):
@@ -39,6 +40,8 @@ class PuzzleLayout(StateLayout):
     def pick(self, cells: list[str]) -> str | None:
         if self._reads(whole := " ".join(cells)):
             return whole
+        if any(column_name(cell, self.columns) in self.columns for cell in cells):
+            return None  # a header, whose letters may be a small puzzle's colours
         if len(candidates := list(filter(self._resembles, cells))) > 1:
             raise InputError(
                 f"{len(candidates)} fields could be the state; add a header that names one scramble"

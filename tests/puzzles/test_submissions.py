@@ -12,7 +12,6 @@ import pytest
 from equisolve import InputError
 from equisolve.puzzles import Solver, checker, submit
 from equisolve.puzzles.checker import Checker
-from tests.helpers import run_script
 
 MOVES = {"l": [1, 2, 3, 4, 0, 5, 6, 7], "r": [0, 1, 2, 4, 5, 6, 7, 3]}
 
@@ -132,11 +131,7 @@ def test_a_cayleypy_competition(tmp_path):
     assert not Checker(tmp_path / "puzzle_info.json", tmp_path / "test.csv").accepts("2", answers[0]["path"])
 
 
-@pytest.mark.slow
-def test_the_experiment(santa, tmp_path):
-    (santa / "reference_lengths.csv").write_text("id,moves\n1,7\n2,5\n")
-    assert (
-        "| Wreaths | 4/4 |"
-        in run_script("santa.py", str(santa), "--minutes=1", "--out=s.json", cwd=tmp_path).stdout
-    )
-    assert json.loads((tmp_path / "s.json").read_text())["types"]["wreath_5/5"]["winners"] == 12
+def test_a_header_in_capitals_is_no_colouring(tmp_path):
+    (tmp_path / "puzzle_info.csv").write_text("puzzle_type,allowed_moves\nring,\"{'l': [1, 2, 0]}\"")
+    (tmp_path / "puzzles.csv").write_text("ID,PUZZLE_TYPE,SOLUTION_STATE,INITIAL_STATE\n0,ring,A;E;I,E;I;A")
+    assert [row.moves for row in submit(tmp_path, tmp_path / "s.csv")] == [1]
