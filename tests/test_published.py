@@ -94,6 +94,18 @@ def twisty_puzzles():
             }
 
 
+def random_states():
+    for name, title in (("megaminx", "Megaminx"), ("cube4", "4×4×4"), ("cube5", "5×5×5")):
+        for solver, line in summary(f"random-{name}").items():
+            search, _, seconds = solver.partition(", seconds ")
+            yield {
+                "random states": f"{title}, {search}, {seconds} s",
+                "solved": f"{count(line)}/{line['cases']}",
+                "moves": interval(line, "moves"),
+                "seconds": f"{line['seconds']:.1f}",
+            }
+
+
 def sudokus():
     rows = {}
     for name, found in stored("sudoku")["sets"].items():
@@ -127,12 +139,20 @@ def language_models():
         }
 
 
+def from_script(script):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(ROOT / "experiments")
+        return runpy.run_path(ROOT / "experiments" / script)
+
+
 def printed_by_scripts(folder):
     def table(script, results):
-        return runpy.run_path(ROOT / "experiments" / script)["table"](results)
+        return from_script(script)["table"](results)
 
     texts = [
         table("compiled_speed.py", stored("compiled-speed")["rows"]),
+        table("learn_puzzles.py", stored("learned-puzzles")["rows"]),
+        table("santa.py", stored("santa")),
         table("blocks_benchmark.py", Results.load(RESULTS / "blocks.json")),
         run_script("ablation.py", "--replot", "--images=.", cwd=folder).stdout,
         run_script("probing/findings.py", "--images=.", cwd=folder).stdout,
@@ -142,7 +162,7 @@ def printed_by_scripts(folder):
 
 @pytest.fixture(scope="module")
 def measured(tmp_path_factory):
-    sources = equal_time(), equal_nodes(), twisty_puzzles(), sudokus(), language_models()
+    sources = equal_time(), equal_nodes(), twisty_puzzles(), random_states(), sudokus(), language_models()
     return [row for rows in (*sources, printed_by_scripts(tmp_path_factory.mktemp("plots"))) for row in rows]
 
 
@@ -172,3 +192,7 @@ def test_the_speed_against_the_released_search():
         for rows in stored("against-checkout")["searches"].values()
     )
     assert f"{now:,.0f} nodes a second, against {before:,.0f} for" in PAGE
+
+
+def test_the_time_and_the_orders_of_puzzle_info():
+    assert from_script("puzzle_info.py")["summary"](stored("puzzle-info")["rows"]) in " ".join(PAGE.split())

@@ -10,6 +10,7 @@ from equisolve.cayley import Puzzle
 from equisolve.cube.geometry import CORNERS, EDGES, FACES, SOLVED, facelet_action, turn
 from equisolve.cube.picture import cube_picture
 from equisolve.errors import InputError
+from equisolve.released import forwarder
 from equisolve.symmetry import octahedral_group
 
 if TYPE_CHECKING:
@@ -74,3 +75,6 @@ def shared_cube(metric: Metric) -> Cube:
 
 def named_metric(name: str) -> Cube:
     return shared_cube(name.removeprefix("cube-"))
+
+
+__getattr__ = forwarder(__name__)

@@ -8,7 +8,6 @@ from itertools import accumulate
 import numpy as np
 
 from equisolve.cayley import Puzzle
-from equisolve.puzzles.syllables import syllables_of
 
 _MAX_BALL, _MAX_KEYS = 2**23, 2**22  # elements × positions, and states × elements
 _FIRST_BALL, _LEAST_STATES, _LEAST_STRETCH = 500, 96, 12
@@ -17,6 +16,8 @@ _MAX_STATES = 2**23  # × positions
 
 def shorten(puzzle: Puzzle, moves: Sequence[int]) -> list[int]:
     """The same effect, with moves merged where they cancel or add up, as they may where two stages meet."""
+    from equisolve.puzzles.syllables import syllables_of  # numba is slow to import
+
     syllables = syllables_of(puzzle)
     return syllables.moves(syllables.word(moves))
 

@@ -34,12 +34,20 @@ def test_json_has_one_object_for_each_input_in_order(run, lines, statuses, exit_
     )
 
 
-@pytest.mark.parametrize("command", [["cube", "solve"], ["puzzle", "solve", "--puzzle=cube-qtm"]])
+@pytest.mark.parametrize(
+    "command", [["cube", "solve"], ["puzzle", "solve", "--puzzle=cube-qtm", "--method=network"]]
+)
 def test_a_time_budget_gives_an_answer_or_an_unsolved_row(run, command):
     status, out, _ = run(*command, "R U F D L B R U F D L B", "--seconds=1000", "--json")
     assert (status, apply_moves("R U F D L B R U F D L B", json.loads(out)["solution"])) == (0, SOLVED)
     status, out, _ = run(*command, SUPERFLIP, "--seconds=1e-9", "--json")
     assert (status, json.loads(out)["status"]) == (1, "unsolved")
+
+
+def test_formulas_answer_by_default_when_the_network_has_run_out_of_time(run):
+    status, out, _ = run("puzzle", "solve", "--puzzle=cube-qtm", SUPERFLIP, "--seconds=1e-9", "--json")
+    row = json.loads(out)
+    assert (status, row["method"], apply_moves(SUPERFLIP, row["solution"])) == (0, "formulas", SOLVED)
 
 
 def test_goal_and_images(run, tmp_path):

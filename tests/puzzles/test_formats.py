@@ -103,8 +103,8 @@ def test_santas_rows_bring_their_puzzles_goals_and_wildcards(save):
     results = list(Solver(info).solve_file(save("puzzles.csv", "\n".join(rows))))
     assert [result.solution for result in results] == ["-a", "-l", "", None, None]
     assert [result.status for result in results[3:]] == ["invalid"] * 2
-    assert colouring(ring := load_puzzle(f"{info}:ring"), ring.solved) == list("AABB")
-    assert colouring(ring := load_puzzle(info.replace("_info.csv", "s.csv:2")), ring.solved) == list("AAAB")
+    rings = map(load_puzzle, [f"{info}:ring", info.replace("_info.csv", "s.csv:2")])
+    assert [colouring(ring, ring.solved) for ring in rings] == [list("AABB"), list("AAAB")]
 
 
 @pytest.mark.parametrize(

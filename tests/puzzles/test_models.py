@@ -16,7 +16,7 @@ from equisolve.training import train
 from tests.helpers import ROOT, SOLVED, Indifferent
 
 TRAINING = sorted([*(ROOT / "configs/puzzles").iterdir(), *(ROOT / "configs/staged").iterdir()])
-BENCHMARKS = sorted((ROOT / "configs/benchmark/staged").iterdir())
+BENCHMARKS = sorted([*ROOT.glob("configs/benchmark/staged/*"), *ROOT.glob("configs/benchmark/random/*")])
 BENCHMARKS += [ROOT / f"configs/benchmark/puzzles/{name}.yaml" for name in ("cube4", "megaminx")]
 each = {"ids": lambda path: path.stem}
 
@@ -53,6 +53,11 @@ def test_each_benchmark_runs_and_its_results_are_of_the_shipped_models(config, t
         cases["path"] = str(tmp_path / "cubes")
     elif "depths" in cases:
         cases["depths"] = [2]
+    elif "puzzle" in cases:
+        document["test_set"] = {
+            "class_path": "equisolve.benchmark.PuzzleScrambles",
+            "init_args": {"puzzle": cases["puzzle"], "depths": [2]},
+        }
     else:
         document["test_set"] = {"class_path": "equisolve.benchmark.Scrambles", "init_args": {"depths": [2]}}
     del document["solvers"][1:-1]

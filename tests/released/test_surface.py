@@ -11,18 +11,6 @@ from tests.helpers import ROOT
 from tests.released.surface import commands, json_keys, public_names
 
 SNAPSHOTS = sorted((ROOT / "tests/data/surface").iterdir())
-REMOVED = {
-    "equisolve.cayley.solver.batch_size",
-    "equisolve.cube.files.record_stickers",
-    "equisolve.cube.geometry.facelet_permutation",
-    "equisolve.cube.puzzle.parity",
-    "equisolve.io.tables.parse_records",
-    "equisolve.maze.text.maze_records",
-    "equisolve.puzzles.files.read_puzzle_states",
-    "equisolve.puzzles.files.record_state",
-    "equisolve.sudoku.files.located",
-}
-"""Internal helpers, which no package exported and no config could name."""
 
 
 @pytest.fixture(params=SNAPSHOTS, ids=lambda path: path.stem)
@@ -73,7 +61,7 @@ def test_old_import_paths_lead_to_their_classes_and_functions(release):
         for name in names
         if not hasattr(importlib.import_module(module), name)
     }
-    assert sorted(lost - REMOVED) == []
+    assert sorted(lost) == []
 
 
 def test_commands_keep_their_flags(release):

@@ -10,4 +10,4 @@ solvers:
   - name: across stages
     class_path: equisolve.puzzles.benchmark.PuzzleNetwork
     init_args: {chain: reduction}
-    sweep: {seconds: [1, 30]}
+    sweep: {seconds: [1, 5]}

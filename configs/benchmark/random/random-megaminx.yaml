@@ -10,4 +10,4 @@ solvers:
   - name: across stages
     class_path: equisolve.puzzles.benchmark.PuzzleNetwork
     init_args: {chain: minx}
-    sweep: {seconds: [1, 10]}
+    sweep: {seconds: [1, 5]}

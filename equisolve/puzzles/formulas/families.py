@@ -45,7 +45,7 @@ class PieceFamily:
 class Context:
     """A family's letters, numbered from 0, and what they do to it and to one of each other kind of orbit.
 
-    Families with equal contexts have the same formulas. A 33×33×33 has 273 families, and a dozen contexts.
+    Families with equal contexts have the same formulas. A big cube has many families, and few contexts.
 
     Attributes:
         permutations: Of shape [letters, points]. The family's placements are the first points.
