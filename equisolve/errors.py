@@ -12,6 +12,11 @@ class InputError(EquisolveError, ValueError):
     """A state, file or setting that cannot be used."""
 
 
+def check_seed(seed: int | None) -> None:
+    if seed is not None and seed < 0:
+        raise InputError(f"the seed cannot be negative, as {seed} is")
+
+
 def one_line(error: BaseException) -> str:
     """An exception's message on one line, with its type unless it is one of ours."""
     text = " ".join(str(error).split())

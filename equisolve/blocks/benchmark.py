@@ -13,9 +13,8 @@ from equisolve.benchmark.results import Results
 from equisolve.blocks.players import DEFAULT_PLAYER
 from equisolve.blocks.playing import MAX_GAMES, ROUNDS, check_rounds
 from equisolve.drawing.figures import literal, new_figure
-from equisolve.errors import InputError
+from equisolve.errors import InputError, check_seed
 from equisolve.models.files import weights_checksum
-from equisolve.runtime.splitmix import check_seed
 from equisolve.solving.domain import Verdict
 from equisolve.storage.classes import import_class
 

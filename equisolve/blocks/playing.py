@@ -13,10 +13,9 @@ from threadpoolctl import threadpool_limits
 from equisolve.blocks.game import Game, Placement
 from equisolve.blocks.players import DEFAULT_PLAYER, Player, resolve_player
 from equisolve.blocks.text import Board, Piece, board_text, parse_board, parse_hand
-from equisolve.errors import InputError
+from equisolve.errors import InputError, check_seed
 from equisolve.runtime.jit import thread_count
 from equisolve.runtime.progress import progress_bar
-from equisolve.runtime.splitmix import check_seed
 
 ROUNDS, MAX_ROUNDS, MAX_GAMES = 10_000, 1_000_000_000, 10_000_000
 

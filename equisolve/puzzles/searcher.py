@@ -15,7 +15,7 @@ from equisolve.cayley import Beam, Puzzle, Search, as_predictor
 from equisolve.cayley.backends import Backend
 from equisolve.cayley.predictors import PredictorSource, check_backend, placed
 from equisolve.cayley.solver import check_memory, prepare, search_settings
-from equisolve.errors import InputError
+from equisolve.errors import InputError, check_seed
 from equisolve.models.files import NetworkSource
 from equisolve.puzzles.chains import Chain, load_chain
 from equisolve.puzzles.command_options import METHODS
@@ -28,7 +28,6 @@ from equisolve.puzzles.plans import ModelSource, Plan, Planner
 from equisolve.puzzles.shortening import shorten
 from equisolve.runtime.machine import resolve_device
 from equisolve.runtime.paths import PathLike
-from equisolve.runtime.splitmix import check_seed
 from equisolve.solving import Attempt, BatchJob, BatchSolver
 
 if TYPE_CHECKING:
@@ -229,7 +228,7 @@ class Searcher:
             for row, found in zip(rows, partials, strict=True):
                 moves, details = None, dict[str, Any](beam=found.width)
                 if not found.error:
-                    moves = found.moves if pipeline[-1].network is None else shorten(puzzle, found.moves)
+                    moves = shorten(puzzle, found.moves) if pipeline[1:] else found.moves
                     moves = translation.moves(moves) if translation else moves
                     details["method"] = "stages" if pipeline[1:] else "network" if found.nodes else "table"
                     details |= {"stages": tuple(map(len, found.parts))} if pipeline[1:] else {}

@@ -5,7 +5,7 @@ import secrets
 import numpy as np
 from numpy.typing import NDArray
 
-from equisolve.errors import InputError
+from equisolve.errors import check_seed
 from equisolve.runtime.jit import kernel
 
 State = NDArray[np.uint64]
@@ -16,11 +16,6 @@ def new_state(seed: int | None, *stream: int) -> State:
     check_seed(seed)
     entropy = secrets.randbits(64) if seed is None else seed
     return np.random.SeedSequence(entropy, spawn_key=stream).generate_state(1, np.uint64).astype(np.uint64)
-
-
-def check_seed(seed: int | None) -> None:
-    if seed is not None and seed < 0:
-        raise InputError(f"the seed cannot be negative, as {seed} is")
 
 
 @kernel

@@ -5,9 +5,9 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from equisolve.errors import InputError
+from equisolve.errors import InputError, check_seed
 from equisolve.runtime.jit import in_slices, kernel
-from equisolve.runtime.splitmix import State, below, check_seed, new_state, next_word, random_order
+from equisolve.runtime.splitmix import State, below, new_state, next_word, random_order
 from equisolve.sudoku.bitboards import Words, ban, load, new_stack, search
 from equisolve.sudoku.exact import fill_singles_in_place
 from equisolve.sudoku.grids import Grids

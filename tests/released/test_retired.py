@@ -43,7 +43,7 @@ def test_permutations():
 
 def test_a_given_width_replaces_the_beams_own():
     puzzle, cpu = load_puzzle("cube2"), torch.device("cpu")
-    assert batch_size(puzzle, Beam(1), cpu, 64) == Beam(64).batch_size(puzzle, cpu) > 0
+    assert batch_size(puzzle, Beam(width=1), cpu, 64) == Beam(width=64).batch_size(puzzle, cpu) > 0
 
 
 def test_loops_of_a_stage():

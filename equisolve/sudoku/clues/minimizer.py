@@ -7,12 +7,12 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from equisolve.errors import InputError
+from equisolve.errors import InputError, check_seed
 from equisolve.records.record import Record
 from equisolve.runtime.interrupts import noting_interrupt
 from equisolve.runtime.paths import PathLike
 from equisolve.runtime.progress import progress_bar
-from equisolve.runtime.splitmix import check_seed, new_state
+from equisolve.runtime.splitmix import new_state
 from equisolve.sudoku.clues.restarts import Restarts
 from equisolve.sudoku.clues.unavoidable import unavoidable_sets
 from equisolve.sudoku.clues.walk import Walk
