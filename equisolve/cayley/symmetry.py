@@ -62,7 +62,7 @@ class Symmetry:
 
     def transform(self, g: int, states: np.ndarray) -> np.ndarray:
         """Conjugate states [..., pieces] by the group element with index `g`, and return the states g·s."""
-        sources = self._images[self.group.inverse[g], self.puzzle.solved]
+        sources = np.argsort(self._images[g])[self.puzzle.solved]  # g⁻¹'s own image may differ by a twist
         return self._images[g, self.puzzle.permutation(states)[..., sources]].astype(self.puzzle.dtype)
 
     def encoding(self, name: EncodingName = "pieces") -> tuple[np.ndarray, Action]:

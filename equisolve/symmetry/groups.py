@@ -162,7 +162,7 @@ class Action:
             >>> np.array([10, 20, 30])[cycle.sources(1)].tolist()
             [30, 10, 20]
         """
-        return self.permutations[self.group.inverse[g]]
+        return np.argsort(self.permutations[g])
 
     def __repr__(self) -> str:
         return f"Action(order={self.group.order}, size={self.size})"

@@ -94,6 +94,20 @@ def test_a_network_is_equivariant_under_derived_symmetries(name, encoding):
         assert torch.allclose(turned, logits) == (g == 0)
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_a_turned_state_is_that_of_the_turned_moves_where_centres_can_twist(seed):
+    cube, moves = load_puzzle("cube-qtm"), {}
+    for face, (name, move) in enumerate(zip(cube.move_names[::2], cube.moves[::2], strict=True)):
+        centres = cube.size + np.arange(24).reshape(6, 4)
+        centres[face] = np.roll(centres[face], 1)
+        moves[name] = [*move.tolist(), *centres.ravel().tolist()]
+    puzzle = relabelled(CustomPuzzle("supercube", moves), seed)
+    symmetry, scramble = Symmetry(puzzle, 48), np.random.default_rng(seed).integers(12, size=50)
+    state = puzzle.play(puzzle.solved, scramble)
+    for g, turned in enumerate(symmetry.moves.permutations):
+        assert symmetry.transform(g, state).tolist() == puzzle.play(puzzle.solved, turned[scramble]).tolist()
+
+
 def test_a_group_too_large_for_the_layers_gives_a_subgroup():
     swaps = {f"s{i}{j}": f"({i} {j})" for j in range(6) for i in range(j)}
     info = describe(CustomPuzzle("swaps", swaps))
