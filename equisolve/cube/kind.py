@@ -25,6 +25,7 @@ KIND = Kind(
             name="cube5-48", puzzle="cube5", metric=_LAYERS, minutes=8, default=True, chain="reduction5"
         ),
         *stage_models("two-phase", "htm", minutes=[4, 6]),
+        *stage_models("direct", _LAYERS, minutes=[30]),
         *stage_models("reduction", "layer turns", minutes=[4, 2, 10]),
         *stage_models("reduction5", "layer turns", minutes=[9.7, 2.1, 2.5, 14.4]),
     ],
@@ -35,6 +36,7 @@ KIND = Kind(
     chains={
         "two-phase": {"puzzle": "cube-htm", "subgroups": ["U U2 D D2 R2 L2 F2 B2"]},
         "centres-first": {"puzzle": "cube3", "subgroups": ["U R F D L B"], "finish": "cube-qtm"},
+        "direct": {"puzzle": "cube4", "subgroups": ["U R F D L B"], "finish": "cube-qtm"},
         "reduction": {
             "puzzle": "cube4",
             "subgroups": [f"U R F D L B {_INNER}", f"U R F2 D L B2 {_INNER}", "U R F2 D L B2"],

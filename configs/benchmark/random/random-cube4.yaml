@@ -1,13 +1,17 @@
-# Uniformly random 4×4×4 cubes, by the shipped stages.
+# Uniformly random 4×4×4 cubes, by the hand-written chain and by the one that `puzzle learn` chose.
 test_set:
   class_path: equisolve.puzzles.benchmark.RandomStates
   init_args: {puzzle: cube4, count: 50, seed: 1}
 solvers:
-  - name: first solutions
+  - name: reduction, first solutions
     class_path: equisolve.puzzles.benchmark.PuzzleNetwork
     init_args: {chain: reduction, across: false}
     sweep: {seconds: [1]}
-  - name: across stages
+  - name: reduction, across stages
     class_path: equisolve.puzzles.benchmark.PuzzleNetwork
     init_args: {chain: reduction}
+    sweep: {seconds: [1, 5]}
+  - name: direct, across stages
+    class_path: equisolve.puzzles.benchmark.PuzzleNetwork
+    init_args: {chain: direct}
     sweep: {seconds: [1, 5]}
