@@ -34,6 +34,8 @@ class ShippedModel:
         default: Whether its puzzle uses it when no model is named.
         chain: A built-in chain of stages. As the default, the model then gets only a brief search, and the
             chain solves what that leaves.
+        quick_chain: A chain of easier stages, which takes that one's place under a narrow beam or a short
+            time budget.
         folder: The folder that holds ``NAME.safetensors``. By default it is the library's own.
     """
 
@@ -44,6 +46,7 @@ class ShippedModel:
     minutes: float
     default: bool = False
     chain: str | None = None
+    quick_chain: str | None = None
     folder: Path = field(default=Path(__file__).with_name("models"), repr=False)
 
     @property

@@ -19,7 +19,13 @@ KIND = Kind(
         ShippedModel(name="cube-24", puzzle="cube-qtm", family="cube", metric="qtm", minutes=45),
         ShippedModel(name="cube2", puzzle="cube2", metric=_LAYERS, minutes=5, default=True),
         ShippedModel(
-            name="cube4-48", puzzle="cube4", metric=_LAYERS, minutes=20, default=True, chain="reduction"
+            name="cube4-48",
+            puzzle="cube4",
+            metric=_LAYERS,
+            minutes=20,
+            default=True,
+            chain="direct",
+            quick_chain="reduction",
         ),
         ShippedModel(
             name="cube5-48", puzzle="cube5", metric=_LAYERS, minutes=8, default=True, chain="reduction5"

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from torch import nn
 
@@ -22,11 +21,13 @@ from equisolve.puzzles.recognition import Translation, recognise, translation
 from equisolve.runtime.paths import PathLike
 
 BRIEF = Beam(width=256, max_moves=24)  # comes before a default chain, which is wasteful near the goal
+NARROW, SHORT = 256, 3.0  # below this width or these seconds, a large stage may fail
 
 ModelSource = PathLike | Model | PredictorSource
 
 
-class Plan(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Plan:
     """How one puzzle's states are solved.
 
     Attributes:
@@ -53,7 +54,7 @@ class Planner:
     chain: Chain | None
     network: NetworkSource | None
 
-    def __call__(self, puzzle: Puzzle) -> Plan:
+    def __call__(self, puzzle: Puzzle, *, hurried: bool = False) -> Plan:
         if self.chain is not None:
             whole = self.chain.puzzle
             found = None if whole.fingerprint == puzzle.fingerprint else translation(puzzle, whole)
@@ -63,7 +64,10 @@ class Planner:
         found = self._translation(puzzle)
         searched = found.known if found else puzzle
         direct = StageSearch(searched, self._network(searched, 0), self.settings)
-        if self.models or not isinstance(self.settings, Beam) or (chain := default_chain(searched)) is None:
+        if self.models or not isinstance(self.settings, Beam):
+            return Plan(searched, [[direct]], found)
+        narrow = max(self.settings.width, self.settings.max_width or 0) < NARROW
+        if (chain := default_chain(searched, quick=hurried or narrow)) is None:
             return Plan(searched, [[direct]], found)
         width, steps = min(self.settings.width, BRIEF.width), min(self.settings.max_moves, BRIEF.max_moves)
         brief = direct._replace(settings=replace(self.settings, width=width, max_width=None, max_moves=steps))
@@ -111,9 +115,10 @@ class Planner:
         return model.network
 
 
-def default_chain(puzzle: Puzzle) -> Chain | None:
+def default_chain(puzzle: Puzzle, *, quick: bool = False) -> Chain | None:
     """The chain that the puzzle's default model names, or without a model any built-in chain of its own."""
     if shipped := find_default(puzzle):
-        return load_chain(shipped.chain) if shipped.chain else None
+        name = (quick and shipped.quick_chain) or shipped.chain
+        return load_chain(name) if name else None
     names = (name for name, chain in registered("chains").items() if chain["puzzle"] == puzzle.name)
     return next((c for c in map(load_chain, names) if c.puzzle.fingerprint == puzzle.fingerprint), None)

@@ -24,7 +24,7 @@ from equisolve.puzzles.domain import Instance, PermutationDomain
 from equisolve.puzzles.learned import CHAIN, is_solver_folder, load_solver, stored_models
 from equisolve.puzzles.named import choices, load_puzzle
 from equisolve.puzzles.pipelines import StageSearch, search_stages
-from equisolve.puzzles.plans import ModelSource, Plan, Planner
+from equisolve.puzzles.plans import SHORT, ModelSource, Plan, Planner
 from equisolve.puzzles.shortening import shorten
 from equisolve.runtime.machine import resolve_device
 from equisolve.runtime.paths import PathLike
@@ -85,7 +85,7 @@ class Searcher:
             raise InputError("give a puzzle and at most one model, or else a chain")
         loaded = None if chain is None else load_chain(chain)
         self._planner, self._device = Planner(self.settings, models, loaded, network), device
-        self._plan = lru_cache(maxsize=8)(self._checked_plan)
+        self._plans = lru_cache(maxsize=8)(self._checked_plan)
         self._crossing = lru_cache(maxsize=2)(self._new_crossing)
         self._formulas: dict[Puzzle, FormulaMethod] = {}
 
@@ -101,8 +101,12 @@ class Searcher:
         """The pipelines that it tries, in order. Each has one search of the whole puzzle, or one a stage."""
         return [] if self.choices or self.method == "formulas" else self._plan(self.puzzle).routes
 
-    def _checked_plan(self, puzzle: Puzzle) -> Plan:
-        plan = self._planner(puzzle)
+    def _plan(self, puzzle: Puzzle, *, part: bool = False) -> Plan:
+        """A ``part`` of a larger puzzle gets only a small share of the time."""
+        return self._plans(puzzle, part or (self.seconds is not None and self.seconds < SHORT))
+
+    def _checked_plan(self, puzzle: Puzzle, hurried: bool) -> Plan:
+        plan = self._planner(puzzle, hurried=hurried)
         for stage in (stage for pipeline in plan.routes for stage in pipeline):
             if stage.network is not None:
                 check_memory(stage.puzzle, stage.settings, placed(stage.network, self._device))
@@ -120,22 +124,21 @@ class Searcher:
             and settings.table_depth != 0
         )
 
-    def _new_crossing(self, puzzle: Puzzle) -> CrossingSearch:
-        plan = self._plan(puzzle)
+    def _new_crossing(self, plan: Plan) -> CrossingSearch:
         return CrossingSearch(plan.puzzle, plan.routes[-1], self.backend)
 
     def load(self) -> None:
         """Build or load the tables and compiled code now, and not when the first state needs them."""
         if self.routes:
-            self._load(self.puzzle)
+            self._load(self._plan(self.puzzle))
 
-    def _load(self, puzzle: Puzzle) -> None:
-        for pipeline in self._plan(puzzle).routes:
+    def _load(self, plan: Plan) -> None:
+        for pipeline in plan.routes:
             for stage in pipeline:
                 if stage.network is not None:
                     prepare(stage.puzzle, as_predictor(stage.network, self.backend), stage.settings)
             if self._crosses(pipeline):
-                self._crossing(puzzle)
+                self._crossing(plan)
 
     def _networks(self) -> list[PredictorSource]:
         return [stage.network for pipeline in self.routes for stage in pipeline if stage.network is not None]
@@ -194,7 +197,7 @@ class Searcher:
             self._formulas = {puzzle: (formulas := FormulaMethod(puzzle, progress=job.progress))}
         helped = self.method == "auto" and not (failed.nodes or self._planner.models or self._planner.chain)
         if helped and formulas.part:
-            self._load(formulas.part.known)
+            self._load(self._plan(formulas.part.known, part=True))
         left = job.seconds and max(0, job.seconds - (failed.seconds or 0))
         found = formulas.attempt(
             instance, left, partial(self._by_networks, job) if helped else None, self.seed, job.report
@@ -204,10 +207,12 @@ class Searcher:
         )
 
     def _by_networks(self, job: BatchJob[Any], instance: Instance, seconds: float | None) -> Attempt:
-        return self._follow(self._plan(instance.puzzle), [instance], replace(job, seconds=seconds))[0]
+        return self._follow(
+            self._plan(instance.puzzle, part=True), [instance], replace(job, seconds=seconds)
+        )[0]
 
     def _follow(self, plan: Plan, instances: list[Instance], job: BatchJob[Any]) -> list[Attempt]:
-        puzzle, pipelines, translation = plan
+        puzzle, pipelines, translation = plan.puzzle, plan.routes, plan.translation
         states = np.array([translation.state(one.state) if translation else one.state for one in instances])
         done = Attempt([], seconds=0.0, details={"method": "table"})
         attempts = [
@@ -221,7 +226,7 @@ class Searcher:
                     seconds * BRIEF_SHARE if number < len(pipelines) else seconds - (attempts[0].seconds or 0)
                 )
             if self._crosses(pipeline):
-                crossing = self._crossing(instances[0].puzzle)
+                crossing = self._crossing(plan)
                 partials = [crossing.solve(state, seconds, progress=job.progress) for state in states[rows]]
             else:
                 partials = search_stages(puzzle, pipeline, states[rows], job.progress, seconds, self.backend)

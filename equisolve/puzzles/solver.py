@@ -129,7 +129,7 @@ class Solver(Searcher):
             tried.append(self._by_networks(job, Instance(puzzle, state), seconds))
             return tried[-1].solution
 
-        self._load(puzzle)
+        self._load(self._plan(puzzle))
         began, networked = (
             time.perf_counter(),
             any(s.network is not None for s in self._plan(puzzle).routes[-1]),

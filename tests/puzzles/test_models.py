@@ -94,6 +94,13 @@ def test_the_4x4x4_is_solved_directly_when_near_and_by_stages_when_far():
 
 
 @pytest.mark.parametrize(
+    ("options", "stages"), [({}, 2), ({"seconds": 3}, 2), ({"seconds": 1}, 4), ({"beam": 255}, 4)]
+)
+def test_the_4x4x4_takes_easier_stages_under_a_narrow_beam_or_a_short_budget(options, stages):
+    assert len(puzzles.Solver("cube4", **options).routes[-1]) == stages
+
+
+@pytest.mark.parametrize(
     ("name", "scramble"), [("cube5", "R 3U 2F' L 2D B"), ("megaminx", "R U' BL F D FR' L")]
 )
 def test_the_shipped_models_undo_a_short_scramble(name, scramble):
