@@ -31,7 +31,7 @@ KIND = Kind(
             name="cube5-48", puzzle="cube5", metric=_LAYERS, minutes=8, default=True, chain="reduction5"
         ),
         *stage_models("two-phase", "htm", minutes=[4, 6]),
-        *stage_models("direct", _LAYERS, minutes=[30]),
+        *stage_models("direct", _LAYERS, minutes=[29.5]),
         *stage_models("reduction", "layer turns", minutes=[4, 2, 10]),
         *stage_models("reduction5", "layer turns", minutes=[9.7, 2.1, 2.5, 14.4]),
     ],

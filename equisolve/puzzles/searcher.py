@@ -102,7 +102,7 @@ class Searcher:
         return [] if self.choices or self.method == "formulas" else self._plan(self.puzzle).routes
 
     def _plan(self, puzzle: Puzzle, *, part: bool = False) -> Plan:
-        """A ``part`` of a larger puzzle gets only a small share of the time."""
+        """A ``part`` of a larger puzzle, or of a solution, gets only a small share of the time."""
         return self._plans(puzzle, part or (self.seconds is not None and self.seconds < SHORT))
 
     def _checked_plan(self, puzzle: Puzzle, hurried: bool) -> Plan:

@@ -129,11 +129,8 @@ class Solver(Searcher):
             tried.append(self._by_networks(job, Instance(puzzle, state), seconds))
             return tried[-1].solution
 
-        self._load(self._plan(puzzle))
-        began, networked = (
-            time.perf_counter(),
-            any(s.network is not None for s in self._plan(puzzle).routes[-1]),
-        )
+        self._load(plan := self._plan(puzzle, part=True))
+        began, networked = time.perf_counter(), any(s.network is not None for s in plan.routes[-1])
         share = seconds * (1 - TABLE_SHARE if networked else TABLE_SHARE)
         moves = solve_stretches(puzzle, state, shorten(puzzle, known), again, began + share)
         moves = min(take_shortcuts(puzzle, state, moves, began + 0.9 * seconds), list(known), key=len)
