@@ -182,7 +182,8 @@ def test_no_row_passes_under_another_rows_label(measured):
     for row in rows:
         label = next(iter(row))
         others = {other[label] for other in rows if other.keys() == row.keys()} - {row[label]}
-        swapped = [row | {label: other} for other in others]
+        # Two definitions of one puzzle may rightly have the same figures.
+        swapped = [new for other in others if (new := row | {label: other}) not in rows]
         assert unsupported(swapped, measured) == swapped
 
 
