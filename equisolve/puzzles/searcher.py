@@ -196,20 +196,20 @@ class Searcher:
         if (formulas := self._formulas.get(puzzle := instance.puzzle)) is None:
             self._formulas = {puzzle: (formulas := FormulaMethod(puzzle, progress=job.progress))}
         helped = self.method == "auto" and not (failed.nodes or self._planner.models or self._planner.chain)
+        solve_part = None
         if helped and formulas.part:
-            self._load(self._plan(formulas.part.known, part=True))
+            self._load(plan := self._plan(formulas.part.known, part=True))
+            solve_part = partial(self._by_networks, plan, job)
         left = job.seconds and max(0, job.seconds - (failed.seconds or 0))
-        found = formulas.attempt(
-            instance, left, partial(self._by_networks, job) if helped else None, self.seed, job.report
-        )
+        found = formulas.attempt(instance, left, solve_part, self.seed, job.report)
         return found._replace(
             nodes=found.nodes + failed.nodes, seconds=(found.seconds or 0) + (failed.seconds or 0)
         )
 
-    def _by_networks(self, job: BatchJob[Any], instance: Instance, seconds: float | None) -> Attempt:
-        return self._follow(
-            self._plan(instance.puzzle, part=True), [instance], replace(job, seconds=seconds)
-        )[0]
+    def _by_networks(
+        self, plan: Plan, job: BatchJob[Any], instance: Instance, seconds: float | None
+    ) -> Attempt:
+        return self._follow(plan, [instance], replace(job, seconds=seconds))[0]
 
     def _follow(self, plan: Plan, instances: list[Instance], job: BatchJob[Any]) -> list[Attempt]:
         puzzle, pipelines, translation = plan.puzzle, plan.routes, plan.translation

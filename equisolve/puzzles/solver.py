@@ -124,12 +124,12 @@ class Solver(Searcher):
 
     def _shorten(self, job: BatchJob[Instance]) -> list[Attempt]:
         [(puzzle, state, _, known)], seconds, tried = job.problems, job.seconds or 0, list[Attempt]()
+        self._load(plan := self._plan(puzzle, part=True))
 
         def again(state: np.ndarray, seconds: float) -> list[int] | None:
-            tried.append(self._by_networks(job, Instance(puzzle, state), seconds))
+            tried.append(self._by_networks(plan, job, Instance(puzzle, state), seconds))
             return tried[-1].solution
 
-        self._load(plan := self._plan(puzzle, part=True))
         began, networked = time.perf_counter(), any(s.network is not None for s in plan.routes[-1])
         share = seconds * (1 - TABLE_SHARE if networked else TABLE_SHARE)
         moves = solve_stretches(puzzle, state, shorten(puzzle, known), again, began + share)
