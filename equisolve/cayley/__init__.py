@@ -3,7 +3,9 @@
 Start with `Puzzle`, which defines a puzzle by its moves, and `search`, which solves a batch of its states
 with a network or any other scoring function. A state is an array with a number for each piece.
 
-- `Beam` and `Greedy` are the built-in searches. Subclass `Search` to add another.
+- `RestrictedPuzzle` adds moves that the state can block.
+- `Beam`, `Greedy`, `AStar` and `QStar` are the built-in searches, and `NodeBudget` limits any of them.
+  Subclass `Search` to add another.
 - `as_predictor` wraps a module or a function as the `Predictor` that guides a search.
 - `endgame_table` gives the exact distance of every state near the goal.
 - `NonCancellingWalks`, `LeavingWalks`, `CostlyWalks` and `RestartWalks` generate training data.
@@ -11,10 +13,13 @@ with a network or any other scoring function. A state is an array with a number 
 """
 
 from equisolve.cayley.beam import Beam
+from equisolve.cayley.best_first import AStar, QStar
+from equisolve.cayley.budgets import NodeBudget
 from equisolve.cayley.greedy import Greedy
 from equisolve.cayley.networks import Prediction
 from equisolve.cayley.predictors import Predictor, as_predictor
 from equisolve.cayley.puzzle import Puzzle
+from equisolve.cayley.restricted import RestrictedPuzzle
 from equisolve.cayley.searches import Found, Search, SearchJob
 from equisolve.cayley.solver import SearchResult, search
 from equisolve.cayley.symmetry import EncodingName, Symmetry
@@ -30,6 +35,7 @@ from equisolve.cayley.walks import (
 )
 
 __all__ = [
+    "AStar",
     "Batch",
     "Beam",
     "CostlyWalks",
@@ -38,11 +44,14 @@ __all__ = [
     "Found",
     "Greedy",
     "LeavingWalks",
+    "NodeBudget",
     "NonCancellingWalks",
     "Prediction",
     "Predictor",
     "Puzzle",
+    "QStar",
     "RestartWalks",
+    "RestrictedPuzzle",
     "Search",
     "SearchJob",
     "SearchResult",

@@ -126,6 +126,8 @@ class Beam(Search):
         A pattern such as the superflip can look nearly solved to a network, and then holds a beam of any
         width. So one retry is no wider, but starts this far away.
         """
+        if puzzle.allowed is not None:  # fixed moves could be blocked
+            return ()
         automaton, rng, context = engine_for(puzzle).automaton.numpy(), np.random.default_rng(0), 0
         detour: list[int] = []
         while len(detour) < self.max_moves // 10 and (automaton[context] >= 0).any():

@@ -19,6 +19,14 @@ def cancelling_automaton(moves: np.ndarray, rotations: np.ndarray | None = None)
     return next(table for table in tables if table is not None)
 
 
+def undoing_automaton(inverse_moves: np.ndarray) -> np.ndarray:
+    """The same table with only a move's inverse ruled out after it. Any other shortcut could be blocked."""
+    count = len(inverse_moves)
+    table = np.tile(np.arange(1, count + 1), (count + 1, 1))
+    table[np.arange(1, count + 1), inverse_moves] = -1
+    return table
+
+
 def _automaton(moves: np.ndarray, rotations: np.ndarray | None, memory: int) -> np.ndarray | None:
     count = len(moves)
     products = moves[:, moves]

@@ -1,13 +1,14 @@
 """A puzzle's rules as batched tensor operations on one device."""
 
 import hashlib
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from equisolve.cayley.cancelling import cancelling_automaton
+from equisolve.cayley.cancelling import cancelling_automaton, undoing_automaton
 from equisolve.cayley.puzzle import Puzzle
 
 _AT_ONCE = 2**20  # terms of keys; with more, adding them piece by piece stays in the cache
@@ -32,7 +33,13 @@ class Engine:
         self.goal_keys = self.keys(self.goals).sort().values
         self.inverse_moves = self.tensor(puzzle.inverse_moves)
         self.costs = self.tensor(getattr(puzzle, "costs", np.ones(self.move_count, int)))
-        self.automaton = self.tensor(cancelling_automaton(puzzle.moves, puzzle.rotations))
+        self.restricted = puzzle.allowed is not None
+        if puzzle.allowed is None:
+            self.automaton = self.tensor(cancelling_automaton(puzzle.moves, puzzle.rotations))
+        else:
+            self.automaton = self.tensor(undoing_automaton(puzzle.inverse_moves))
+            self._blockers = self.tensor(np.flatnonzero(~puzzle.allowed.all(axis=(1, 2))))
+            self._allowed = self.tensor(puzzle.allowed)
 
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.tensor(np.ascontiguousarray(array), device=self.device)
@@ -45,6 +52,24 @@ class Engine:
     def children(self, states: Tensor) -> Tensor:
         """Return the states [..., moves, pieces] that each move makes from states [..., pieces]."""
         return self.move(states[..., None, :], torch.arange(self.move_count, device=self.device))
+
+    def legal(self, states: Tensor) -> Tensor:
+        """Return which moves [..., moves] are legal in states [..., pieces]."""
+        if not self.restricted:
+            return torch.ones(*states.shape[:-1], self.move_count, dtype=torch.bool, device=self.device)
+        return self._allowed[self._blockers, states[..., self._blockers].long()].all(-2)
+
+    def mask(self, logits: Tensor, states: Tensor) -> Tensor:
+        """Return logits [n, moves] with −∞ for the moves that are blocked in states [n, pieces]."""
+        return logits.masked_fill(~self.legal(states), -torch.inf) if self.restricted else logits
+
+    def over_children(self, function: Callable[[Tensor], Tensor], states: Tensor) -> Tensor:
+        """Apply a function of states to the children of legal moves. Blocked moves get ∞."""
+        if not self.restricted:
+            return function(self.children(states).flatten(0, 1)).view(len(states), self.move_count)
+        rows, moves = self.legal(states).nonzero(as_tuple=True)
+        found = function(self.move(states[rows], moves))
+        return found.new_full((len(states), self.move_count), torch.inf).index_put((rows, moves), found)
 
     def keys(self, states: Tensor) -> Tensor:
         """Return the hash keys [...] of states [..., pieces]."""

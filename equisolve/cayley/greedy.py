@@ -3,7 +3,9 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import accumulate
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -49,10 +51,17 @@ class Greedy(Search):
         found = rollout(engine, job.predictor, engine.tensor(job.states), self.max_moves, job.seconds_left)
         paths, solved = (tensor.cpu().numpy() for tensor in found)
         played = [path[path >= 0].tolist() for path in paths]
-        cost = 1 if job.predictor.has_logits else engine.move_count
         return [
-            Found(path if done else None, cost * len(path)) for path, done in zip(played, solved, strict=True)
+            Found(path if done else None, _evaluations(job, state, path))
+            for state, path, done in zip(job.states, played, solved, strict=True)
         ]
+
+
+def _evaluations(job: SearchJob, state: np.ndarray, path: list[int]) -> int:
+    if job.predictor.has_logits:
+        return len(path)
+    visited = accumulate(path, lambda state, move: job.puzzle.moves[move][state], initial=state)
+    return int(job.puzzle.legal(np.array(list(visited))[:-1]).sum())
 
 
 def rollout(

@@ -148,7 +148,7 @@ class JoiningBeam:
                     flat[best] + cost, numbers[rows], moves, states[rows], following[moves, rows]
                 )
                 waiting[now + cost].append(child)
-        return nodes * len(states)
+        return int(nodes.sum())
 
     def _best(self, queued: list[_Waiting], width: int) -> _Waiting:
         """The best distinct children, with their own states."""

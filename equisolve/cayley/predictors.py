@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any, Protocol, runtime_checkable
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -130,21 +131,23 @@ def placed(source: PredictorSource, device: torch.device | str | None) -> torch.
 
 def judge_moves(
     engine: Engine, predictor: CheckedPredictor, states: Tensor
-) -> tuple[Tensor, Tensor | None, int]:
-    """Logits [n, moves], values [n] or None, and the evaluations that each state took.
+) -> tuple[Tensor, Tensor | None, np.ndarray]:
+    """Logits [n, moves], values [n] or None, and the evaluations [n] that each state took.
 
-    With values alone, every child is evaluated. The outputs then make log π(move) − value(parent) equal
-    to −value(child).
+    A blocked move has the logit −∞. With values alone, every child is evaluated. The outputs then make
+    log π(move) − value(parent) equal to −value(child).
     """
-    asked = int(predictor.has_logits)
-    if asked:
+    asked = np.full(len(states), int(predictor.has_logits))
+    if predictor.has_logits:
         logits, values = predictor(states)
         if logits is not None and (logits.shape[1] > 1 or engine.move_count == 1):
-            return checked_logits(logits, len(states), engine.move_count), values, 1
+            return engine.mask(checked_logits(logits, len(states), engine.move_count), states), values, asked
         predictor.has_logits = False
-    column, values = predictor(engine.children(states).flatten(0, 1))
-    logits = -checked_logits(
-        column if values is None else values[:, None], len(states) * engine.move_count, 1
-    )
-    logits = logits.view(len(states), engine.move_count)
-    return logits, -logits.logsumexp(1), engine.move_count + asked
+
+    def distances(children: Tensor) -> Tensor:
+        column, values = predictor(children)
+        return checked_logits(column if values is None else values[:, None], len(children), 1)[:, 0]
+
+    logits = -engine.over_children(distances, states)
+    children = engine.legal(states).sum(1).cpu().numpy() if engine.restricted else engine.move_count
+    return logits, -logits.logsumexp(1), asked + children

@@ -67,6 +67,9 @@ class Puzzle:
     derives_symmetry = False
     """Whether `symmetries` were found from the moves, and not given."""
 
+    allowed: np.ndarray | None = None
+    """The table of a `RestrictedPuzzle`, or None if every move is always legal."""
+
     def __init__(
         self,
         name: str,
@@ -319,6 +322,10 @@ class Puzzle:
             states = self.moves[move][states]
         return states
 
+    def legal(self, states: np.ndarray) -> np.ndarray:
+        """Return which moves are legal in states [..., pieces]. Only a `RestrictedPuzzle` blocks any."""
+        return np.ones((*states.shape[:-1], len(self.moves)), bool)
+
     def is_solved(self, states: np.ndarray) -> np.ndarray:
         """Return whether each of the states [..., pieces] looks like a goal, as booleans of shape [...]."""
         shown, goals = self._packed_colours(states), self._goal_colours
@@ -354,7 +361,10 @@ class Puzzle:
             InputError: If the puzzle is not `invertible`.
         """
         if not self.invertible:
-            raise InputError(f"{self.name} has identical pieces or several goals, so states have no inverse")
+            cause = (
+                "identical pieces or several goals" if self.allowed is None else "moves that can be blocked"
+            )
+            raise InputError(f"{self.name} has {cause}, so states have no inverse")
         return np.argsort(self.permutation(states))[..., self.solved].astype(self.dtype)
 
     def relative(self, states: np.ndarray, target: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -137,11 +138,10 @@ def _replayed(puzzle: Puzzle, state: np.ndarray, path: ArrayLike | None) -> tupl
     moves = np.asarray(path).tolist()
     if not all(isinstance(move, int) and 0 <= move < len(puzzle.moves) for move in moves):
         raise InputError(f"a search's moves are numbers from 0 to {len(puzzle.moves) - 1}, not {moves!r:.60}")
-    return (
-        tuple(puzzle.move_names[move] for move in moves)
-        if puzzle.is_solved(puzzle.play(state, moves))
-        else None
-    )
+    with suppress(InputError):  # a blocked move
+        if puzzle.is_solved(puzzle.play(state, moves)):
+            return tuple(puzzle.move_names[move] for move in moves)
+    return None
 
 
 def search_settings(

@@ -11,6 +11,7 @@ from equisolve.cayley.classes import Classes
 from equisolve.cayley.engine import Engine, engine_for
 from equisolve.cayley.frontiers import CompiledFrontier, Frontier, TorchFrontier
 from equisolve.cayley.predictors import judge_moves
+from equisolve.cayley.puzzle import Puzzle
 from equisolve.cayley.searches import Found, SearchJob
 from equisolve.cayley.table import EndgameTable
 from equisolve.runtime.progress import progress_bar
@@ -39,7 +40,7 @@ def beam_search(
     puzzle, compiled = job.puzzle, job.predictor.compiled_steps
     engine = engine_for(puzzle, job.predictor.device)
     frontier: Frontier = (CompiledFrontier if compiled else TorchFrontier)(
-        engine, table, classes, *_roots(job, inverse)
+        engine, table, classes, *roots(job, inverse)
     )
     paths: dict[int, list[int]] = {}
     rows, nodes, widest = np.arange(len(job.states)), np.zeros(len(job.states), int), 0
@@ -47,11 +48,10 @@ def beam_search(
         for step in range(steps + 1):
             sizes, places = frontier.survey()
             if len(done := np.flatnonzero(places >= 0)):
-                roots, starts, ends = frontier.trace(done, places[done])
+                sides, starts, ends = frontier.trace(done, places[done])
                 endings = table._descend(ends, compiled=compiled)
-                for row, root, start, end in zip(rows[done], roots, starts.tolist(), endings, strict=True):
-                    # A solution of the inverse, played backwards, solves the state.
-                    paths[row] = puzzle.inverse_moves[(start + end)[::-1]].tolist() if root else start + end
+                for row, root, start, end in zip(rows[done], sides, starts.tolist(), endings, strict=True):
+                    paths[row] = unwound(puzzle, start + end, root)
             going = np.flatnonzero((places < 0) & (sizes > 0))
             if not len(going) or step == steps:
                 break
@@ -60,7 +60,7 @@ def beam_search(
                 rows, sizes = rows[going], sizes[going]
             count, began = int(sizes.sum()), time.perf_counter()
             logits, values, cost = judge_moves(engine, job.predictor, frontier.states(count))
-            nodes[rows] += cost * sizes
+            nodes[rows] += np.add.reduceat(cost, sizes.cumsum() - sizes)
             if not (width := widths(step, count, time.perf_counter() - began)):
                 break
             frontier.advance(logits, values if value else None, width)
@@ -69,7 +69,7 @@ def beam_search(
     return [Found(paths.get(row), count, widest) for row, count in enumerate(nodes.tolist())]
 
 
-def _roots(job: SearchJob, inverse: bool) -> tuple[np.ndarray, np.ndarray]:
+def roots(job: SearchJob, inverse: bool) -> tuple[np.ndarray, np.ndarray]:
     """Return each beam's starting states [state, root, pieces], and their number [state].
 
     The second root is the inverse state, if that is wanted and differs from the state itself.
@@ -78,6 +78,11 @@ def _roots(job: SearchJob, inverse: bool) -> tuple[np.ndarray, np.ndarray]:
         [job.states, job.puzzle.inverse(job.states)] if inverse and job.puzzle.invertible else [job.states]
     )
     return np.stack(sides, axis=1), 1 + (sides[0] != sides[-1]).any(axis=1).astype(np.int64)
+
+
+def unwound(puzzle: Puzzle, path: list[int], root: int) -> list[int]:
+    """The solution that a path from one of `roots` gives. That of the inverse is played backwards."""
+    return puzzle.inverse_moves[path[::-1]].tolist() if root else path
 
 
 @lru_cache(maxsize=8)

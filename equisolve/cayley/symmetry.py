@@ -4,9 +4,11 @@ A symmetry g acts by conjugation: the puzzle is turned by g, then recoloured so 
 If the move m takes s to t, then g·m takes g·s to g·t.
 """
 
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from equisolve.cayley.puzzle import Puzzle
 from equisolve.errors import InputError
@@ -14,6 +16,7 @@ from equisolve.symmetry import Action, Group
 from equisolve.symmetry.orbits import components
 from equisolve.symmetry.subgroups import Representatives
 
+States = TypeVar("States", np.ndarray, Tensor)
 EncodingName = Literal["pieces", "stickers"]
 """The name of a one-hot encoding of states. See `Symmetry.encoding`."""
 
@@ -60,8 +63,29 @@ class Symmetry:
         moves, self.recolourings = map(np.array, zip(*effects, strict=True))
         self.moves = Action(self.group, moves)
 
-    def transform(self, g: int, states: np.ndarray) -> np.ndarray:
-        """Conjugate states [..., pieces] by the group element with index `g`, and return the states g·s."""
+    @property
+    def positions(self) -> Action:
+        """The group's `Action` on the positions of stickers.
+
+        Raises:
+            InputError: If the symmetry was derived, and acts on the stickers only up to twists of pieces.
+        """
+        return Action(self.group, self._images)
+
+    @property
+    def pieces(self) -> Action:
+        """The group's `Action` on the slots of pieces, each numbered as its piece in the goal."""
+        slots = np.zeros(self.puzzle.size, int)
+        slots[self.puzzle.stickers] = np.arange(len(self.puzzle.pieces))[:, None]
+        return Action(self.group, slots[self._images[:, self.puzzle.solved]])
+
+    def transform(self, g: int, states: States) -> States:
+        """Conjugate states [..., pieces] by the group element with index `g`, and return the states g·s.
+
+        The states are an array or a tensor, so this serves as the ``inputs`` of an equivariance check.
+        """
+        if isinstance(states, Tensor):
+            return torch.from_numpy(self.transform(g, states.cpu().numpy())).to(states)
         sources = np.argsort(self._images[g])[self.puzzle.solved]  # g⁻¹'s own image may differ by a twist
         return self._images[g, self.puzzle.permutation(states)[..., sources]].astype(self.puzzle.dtype)
 

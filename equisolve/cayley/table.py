@@ -152,7 +152,9 @@ def endgame_table(
         table.distances(torch.tensor([[2, 3, 0, 1]]))  # tensor([2], dtype=torch.uint8)
     """
     check_depth(depth)
-    return _table(engine_for(puzzle, device), depth)
+    if puzzle.allowed is not None and depth:
+        raise InputError(f"{puzzle.name} has moves that can be blocked, so its table's depth can only be 0")
+    return _table(engine_for(puzzle, device), depth if puzzle.allowed is None else 0)
 
 
 def check_depth(depth: int | None) -> None:

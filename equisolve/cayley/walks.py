@@ -92,9 +92,13 @@ class NonCancellingWalks(Walks):
         context = torch.zeros(count, dtype=torch.long, device=engine.device)
         states, path, moves = _starts(engine, count, generator), [], []
         for draw in _integers(2**40, (self.length, count), generator):
-            so_far = self._narrow(engine, states, allowed[context]).cumsum(1)
+            choices = allowed[context]
+            if engine.restricted:  # at a dead end, the walk turns back
+                legal = engine.legal(states)
+                choices = torch.where((choices & legal).any(1, keepdim=True), choices & legal, legal)
+            so_far = self._narrow(engine, states, choices).cumsum(1)
             moves.append((so_far <= (draw % so_far[:, -1])[:, None]).sum(1))
-            context = engine.automaton[context, moves[-1]]
+            context = moves[-1] + 1 if engine.restricted else engine.automaton[context, moves[-1]]
             states = engine.move(states, moves[-1])
             path.append(states)
         depths = torch.arange(size, device=engine.device) % self.length + 1
@@ -183,7 +187,10 @@ class RestartWalks(Walks):
         layers = depths.argsort(stable=True).split(depths.bincount()[1:].tolist())
         states = _starts(engine, size, generator)
         for depth, rows in enumerate(layers):
-            states[rows] = engine.move(states[rows - 1 if depth else rows], moves[rows])
+            before = states[rows - 1 if depth else rows]
+            if engine.restricted:
+                moves[rows] = torch.multinomial(engine.legal(before).float(), 1, generator=generator)[:, 0]
+            states[rows] = engine.move(before, moves[rows])
         return _labelled(states, engine.inverse_moves[moves], depths)
 
 

@@ -26,6 +26,8 @@ def load_puzzle(source: PathLike | Puzzle) -> Puzzle:
         Puzzle('megaminx', pieces=50, moves=24)
     """
     if isinstance(source, Puzzle):
+        if source.allowed is not None:  # stages, formulas and solvability all rest on group theory
+            raise InputError(f"{source.name} has moves that can be blocked; solve it with cayley.search")
         return source
     if is_built_in(source):
         return _built_in(str(source))
