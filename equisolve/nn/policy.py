@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import torch
@@ -115,18 +116,15 @@ class PolicyNetwork(nn.Module):
     @staticmethod
     def from_state_dict(state: Mapping[str, Tensor]) -> PolicyNetwork:
         """Rebuild a network from its state dict alone, with the sizes, basis and actions stored there."""
-        basis, widths = stored_basis(state)
+        basis, _ = stored_basis(state)
         with torch.random.fork_rng(devices=[]):
             network = PolicyNetwork(
                 state["encoding"].numpy(),
                 Action(basis.group, state["input_action"].long().numpy()),
                 Action(basis.group, state["output_action"].long().numpy()),
                 pairs=state["pairs.table"].long().numpy() if "pairs.table" in state else None,
-                widths=widths,
-                blocks=sum(name.endswith(".inner.bias") for name in state),
-                activation="silu" if "silu" in state else "relu",
-                lookahead=sum(name.startswith("later.") and name.endswith(".bias") for name in state),
                 basis=basis,
+                **stored_sizes(state),
             )
         network.load_state_dict(state)
         return network
@@ -155,3 +153,15 @@ class PolicyNetwork(nn.Module):
 
     def _features(self, states: Tensor) -> Tensor:
         return self.blocks(self.layers(self.lift(self.encode(states))))  # [batch, group, channels]
+
+
+def stored_sizes(state: Mapping[str, Tensor]) -> dict[str, Any]:
+    """The widths, blocks, activation and lookahead of the `PolicyNetwork` that has this state dict."""
+    biases = [name for name in state if name.endswith(".bias")]
+    layers = sum(name.startswith("layers.") for name in biases)
+    return {
+        "widths": [len(state[f"layers.{i}.bias"]) for i in range(layers)],
+        "blocks": sum(name.endswith(".inner.bias") for name in biases),
+        "activation": "silu" if "silu" in state else "relu",
+        "lookahead": sum(name.startswith("later.") for name in biases),
+    }

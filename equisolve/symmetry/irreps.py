@@ -33,11 +33,10 @@ def irreps(group: Group) -> list[np.ndarray]:
     """
     if group.order == 1:
         return [np.ones((1, 1, 1))]
-    matrices = group.matrices
-    if matrices is None or matrices.shape[1] != 3 or not np.allclose(matrices @ _t(matrices), np.eye(3)):
+    if (matrices := matrices_in_space(group)) is None:
         return regular_irreps(group)
     found: dict[tuple[float, ...], np.ndarray] = {}
-    for restricted in _restrictions(matrices):
+    for _, _, restricted in restrictions(matrices):
         for rho in _split(restricted):
             if field_of(rho) > 1:
                 return regular_irreps(group)
@@ -47,8 +46,17 @@ def irreps(group: Group) -> list[np.ndarray]:
     return regular_irreps(group)
 
 
-def _restrictions(matrices: np.ndarray) -> Iterator[np.ndarray]:
-    """The irreps of O(3), by degree and parity, at the given matrices.
+def matrices_in_space(group: Group) -> np.ndarray | None:
+    """The group's matrices, if they make it a subgroup of O(3)."""
+    matrices = group.matrices
+    spatial = (
+        matrices is not None and matrices.shape[1] == 3 and np.allclose(matrices @ _t(matrices), np.eye(3))
+    )
+    return matrices if spatial else None
+
+
+def restrictions(matrices: np.ndarray) -> Iterator[tuple[int, int, np.ndarray]]:
+    """The degree and parity of each irrep of O(3), and its value at the matrices.
 
     Y(Rx) = D(R) Y(x) is solved for D by least squares. That is exact to float64, whereas e3nn's own
     ``D_from_matrix`` is so only after a process-wide change of the default dtype.
@@ -61,8 +69,8 @@ def _restrictions(matrices: np.ndarray) -> Iterator[np.ndarray]:
     for degree in range(MAX_DEGREE + 1):
         harmonics = o3.spherical_harmonics(degree, moved, normalize=True).numpy()
         wigner = _t(np.linalg.pinv(harmonics[0]) @ harmonics)
-        yield wigner
-        yield wigner * np.linalg.det(matrices).round()[:, None, None]
+        yield degree, (-1) ** degree, wigner
+        yield degree, -((-1) ** degree), wigner * np.linalg.det(matrices).round()[:, None, None]
 
 
 def _split(rho: np.ndarray) -> Iterator[np.ndarray]:
