@@ -23,6 +23,7 @@ from equisolve.puzzles import CustomPuzzle
 from equisolve.symmetry import Action, Group
 
 ROOT = Path(__file__).parents[1]
+NARROW = "{class_path: equisolve.cayley.Beam, init_args: {width: 2, table_depth: 1, max_moves: 8}}"
 SOLVED = "".join(face * 9 for face in "URFDLB")
 SUPERFLIP = "U R2 F B R B2 R U2 L B2 R U' D' R2 F R' L B2 U2 F2"
 
@@ -177,6 +178,7 @@ class Script(Callback):
         poison: int = -1,
         end_wandb: int = -1,
         weights: str = "",
+        interrupt_twice: int = -1,
     ):
         self.terminate, self.kill_in_save, self.poison, self.weights = (
             terminate,
@@ -185,12 +187,15 @@ class Script(Callback):
             weights,
         )
 
-        self.end_wandb = end_wandb
+        self.end_wandb, self.interrupt_twice = end_wandb, interrupt_twice
 
     def on_train_batch_start(self, trainer, task, *_):
         step = trainer.global_step
         if self.terminate and step == self.terminate[trainer.global_rank]:
             os.kill(os.getpid(), signal.SIGTERM)
+        if step == self.interrupt_twice:
+            signal.raise_signal(signal.SIGINT)
+            signal.raise_signal(signal.SIGINT)
         if step == self.end_wandb:
             helpers = [child for child in psutil.Process().children() if "wandb" in child.name()]
             assert helpers
@@ -215,6 +220,8 @@ class Script(Callback):
     def on_train_end(self, trainer, task):
         if self.weights:
             torch.save(task.network.state_dict(), Path(self.weights) / f"weights{trainer.global_rank}.pt")
+            facts = {"seed": task.seed, "broadcasts_buffers": trainer.strategy.model.broadcast_buffers}
+            torch.save(facts, Path(self.weights) / f"facts{trainer.global_rank}.pt")
 
 
 def tiny(folder, *overrides):

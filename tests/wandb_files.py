@@ -38,7 +38,13 @@ def read_runs(folder):
         files = path.parent / "files"
         runs.append(
             SimpleNamespace(
-                id=run.run_id, config=values(run.config.update), history=history, summary=summary, files=files
+                id=run.run_id,
+                record=run,
+                records=found,
+                config=values(run.config.update),
+                history=history,
+                summary=summary,
+                files=files,
             )
         )
     return runs

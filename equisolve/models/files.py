@@ -111,6 +111,12 @@ def model_path(source: PathLike) -> Path:
     path = next((model.path for model in catalogue() if model.name == source), None) or Path(source)
     if path.is_dir():
         path /= "model.safetensors"
+        if not path.exists() and path.with_name("last.ckpt").exists():
+            raise InputError(
+                f"the run {source} has not finished: continue it with `equisolve train --resume {source}`, "
+                "or "
+                f"take its weights with `equisolve export {source} --out FILE`"
+            )
     if not path.exists():
         raise InputError(f"no model file {path}; the shipped models are {', '.join(shipped_models(None))}")
     if path.suffix == ".ckpt":

@@ -1,13 +1,16 @@
 """The policy network, fitted to a puzzle."""
 
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from torch import Tensor
 
 from equisolve.cayley import Puzzle, Symmetry
 from equisolve.cayley.pairs import pair_encoding
 from equisolve.errors import InputError
 from equisolve.nn import PolicyNetwork
 from equisolve.nn.layers import Activation
+from equisolve.nn.policy import stored_sizes
 
 
 class PuzzlePolicy(PolicyNetwork):
@@ -64,4 +67,31 @@ class PuzzlePolicy(PolicyNetwork):
             blocks=blocks,
             activation=activation,
             lookahead=lookahead,
+        )
+
+
+def is_policy(state: Mapping[str, Tensor]) -> bool:
+    """Whether a state dict has the tensors of a `PolicyNetwork`."""
+    return {"encoding", "group_table", "layers.0.bias", "policy.bias"} <= state.keys()
+
+
+def policy_settings(state: Mapping[str, Tensor]) -> dict[str, Any]:
+    """The arguments of the `PuzzlePolicy` that has this state dict."""
+    single = "pieces" if state["encoding"].shape[2] == 1 else "stickers"
+    inputs = {"group": len(state["group_table"]), "encoding": "pairs" if "pairs.table" in state else single}
+    return inputs | stored_sizes(state)
+
+
+def check_same_settings(
+    name: str, state: Mapping[str, Tensor], network: PolicyNetwork, *, hidden_only: bool
+) -> None:
+    """Say in a config's own terms how a stored policy differs from the network that it should start."""
+    if not is_policy(state):
+        return
+    theirs, ours = policy_settings(state), policy_settings(network.state_dict())
+    if keys := [key for key in ours if ours[key] != theirs[key] and not (hidden_only and key == "lookahead")]:
+        stored, built = (", ".join(f"{key} {side[key]}" for key in keys) for side in (theirs, ours))
+        raise InputError(
+            f"{name} does not fit the network: it has {stored}, and the config has {built}; "
+            "to take its architecture, pass --model.network null"
         )

@@ -15,6 +15,11 @@ def import_class(path: str) -> type:
     return found
 
 
+def as_class(given: str | type | None) -> type | None:
+    """A class that is given itself, or by its path."""
+    return given if isinstance(given, type) else import_class(given) if given else None
+
+
 def import_callable(path: str, kind: str = "function") -> Callable[..., Any]:
     module, _, name = str(path).replace(":", ".").rpartition(".")
     try:
@@ -26,7 +31,7 @@ def import_callable(path: str, kind: str = "function") -> Callable[..., Any]:
     return found
 
 
-def instantiate(spec: Any, place: str) -> Any:
+def instantiate(spec: Any, place: str, *, check_only: bool = False) -> Any:
     """Build ``{class_path: …, init_args: …}``, checking the arguments against the class's signature."""
     from jsonargparse import ArgumentParser
 
@@ -38,6 +43,7 @@ def instantiate(spec: Any, place: str) -> Any:
             raise InputError("init_args should map names to values")
         parser = ArgumentParser(exit_on_error=False)
         parser.add_class_arguments(kind, fail_untyped=False)
-        return kind(**parser.instantiate(parser.parse_object(dict(arguments))))
+        built = parser.instantiate(parser.parse_object(dict(arguments)))
+        return None if check_only else kind(**built)
     except (ArgumentError, ValueError, TypeError, EquisolveError) as error:
         raise InputError(f"{place}: {config_error(error)}") from None

@@ -52,16 +52,16 @@ def tidy_folder(folder: Path) -> None:
             lock_folder(folder).close()
 
 
-def run_id(folder: Path) -> str:
-    """The folder's lasting id, which is also its wandb run's. A damaged one is replaced."""
+def run_id(folder: Path, given: str | None = None) -> str:
+    """The folder's lasting id, which is also its wandb run's. It is replaced if damaged, or by ``given``."""
     path = folder / MARKER
-    if path.exists():
+    if path.exists() and not given:
         marker = {}
         with suppress(OSError, ValueError, TypeError):
             marker = dict(json.loads(path.read_bytes()))
         if is_intact(marker) or (marker.keys() == {"format", "version", "id"}):  # the first had no seal
             return str(check_header(marker, *FORMAT, path)["id"])
         notice(f"note: {path} is damaged, so the run goes on under a new id in wandb")
-    marker = header(*FORMAT) | {"id": secrets.token_hex(6)}
+    marker = header(*FORMAT) | {"id": given or secrets.token_hex(6)}
     write_json(path, sealed(marker))
     return str(marker["id"])

@@ -1,10 +1,13 @@
 """Reading a training config and its overrides, with LightningCLI."""
 
+import ast
 import importlib
 import json
 import re
+import secrets
 from argparse import ArgumentError
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +19,6 @@ from equisolve.errors import MAX_DIGITS, InputError
 from equisolve.kinds import kinds
 from equisolve.storage.configs import CONFIG_VERSION, check_config_version, config_error, read_config
 from equisolve.storage.tracking import WandbSettings
-from equisolve.training.policy import PolicyTask  # noqa: F401  # a config may name it without its module
 from equisolve.training.task import Task
 
 
@@ -30,7 +32,7 @@ class Configuration(LightningCLI):
             (word for word in overrides if re.search(rf"(^|[=\[ ,])-?\d{{{MAX_DIGITS + 1}}}", word)), None
         ):
             raise InputError(f"{long[:40]}… has a number longer than the limit of {MAX_DIGITS} digits")
-        for module in (module for kind in kinds() for module in kind.trainable):
+        for module in ("equisolve.training.learners", *(name for kind in kinds() for name in kind.trainable)):
             importlib.import_module(module)  # a config may name an imported class without its module
         super().__init__(
             Task,
@@ -41,7 +43,7 @@ class Configuration(LightningCLI):
             load_from_checkpoint_support=False,
             trainer_defaults={"enable_checkpointing": False, "enable_model_summary": False},
             parser_kwargs={"prog": "equisolve train", "exit_on_error": False},
-            args=[*(f"--config={config}" for config in configs), *overrides],
+            args=[*(f"--config={config}" for config in configs), *_readable(overrides)],
             run=False,
         )
 
@@ -61,6 +63,13 @@ class Configuration(LightningCLI):
         parser.add_argument(
             "--evaluations", type=int, default=10, help="Validations, evenly spread over the run."
         )
+        for unit, meaning in (
+            ("samples", "samples"),
+            ("nodes", "network evaluations, those for targets too"),
+        ):
+            parser.add_argument(
+                f"--max_{unit}", type=int | None, default=None, help=f"End the run after so many {meaning}."
+            )
         parser.add_argument("--wandb", type=WandbSettings, default=WandbSettings())
 
     def parse_arguments(self, parser: LightningArgumentParser, args: Any) -> None:
@@ -69,8 +78,18 @@ class Configuration(LightningCLI):
         except ArgumentError as error:
             raise config_error(error) from None
         check_config_version(self.config.version)
+        if any(limit < 1 for limit in self.limits().values()):
+            raise InputError("max_samples and max_nodes must be at least 1")
+        self.drew_seed = self.config.seed_everything is True
+        if self.drew_seed:  # Lightning would take 0, or the seed of this process's last run
+            self.config.seed_everything = secrets.randbelow(2**32)
         if self.config.seed_everything is False or not 0 <= self.config.seed_everything < 2**32:
             raise InputError("seed_everything must be from 0 to 2^32 − 1, or true for a random seed")
+
+    def limits(self) -> dict[str, int]:
+        """The run's bounds in samples and nodes, if it has any."""
+        limits = {unit: self.config[f"max_{unit}"] for unit in ("samples", "nodes")}
+        return {unit: limit for unit, limit in limits.items() if limit is not None}
 
     def instantiate_classes(self) -> None:
         try:
@@ -82,3 +101,31 @@ class Configuration(LightningCLI):
     def as_dict(self, config: Namespace | None = None) -> dict[str, Any]:
         """Every setting, defaults included, as plain data."""
         return yaml.safe_load(self.parser.dump(config or self.config, skip_unset=False))
+
+
+def _readable(overrides: Sequence[str]) -> Iterator[str]:
+    """A sweep agent writes values as Python does, so None stands for null, even within a list or a dict."""
+    words = list(overrides)
+    while words:
+        flag, equals, value = (word := words.pop(0)).partition("=")
+        if not equals and flag.startswith("--") and words[:1] in (["None"], ["null"]):
+            value = words.pop(0)
+        elif "None" not in value and "null" not in value:
+            yield word
+            continue
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError):
+            value = json.dumps(ast.literal_eval(value))
+        if re.fullmatch(r"--model(\.\w+)+", flag) and not flag.endswith("class_path"):
+            with suppress(ValueError, RecursionError):  # jsonargparse takes a class's null only from a config
+                flag, value = "--config", json.dumps(_nested(flag[2:].split("."), json.loads(value)))
+        yield f"{flag}={value}"
+
+
+def _nested(keys: list[str], value: Any) -> dict[str, Any]:
+    """The config that sets one argument, where each key before the last names a class."""
+    if keys[-1] == "init_args":
+        value = {"init_args": value}
+    first, *arguments = (key for key in keys if key != "init_args")
+    for key in reversed(arguments):
+        value = {"init_args": {key: value}}
+    return {first: value}

@@ -33,6 +33,9 @@ class RunFolder(ExitStack):
         if self.resume and (self.path / MARKER).exists() and (self.path / CONFIG).exists():
             # Parsed again, so that settings added by a later release take their defaults on both sides.
             saved = self.configuration.as_dict(self.configuration.parser.parse_path(self.path / CONFIG))
+            if self.configuration.drew_seed:  # a requeued job asks for a random seed again
+                source, copy = (saved, self.config) if self.checkpoint() else (self.config, saved)
+                copy["seed_everything"] = source["seed_everything"]
             for key in ("seed_everything", "model"):
                 for difference in _differences(saved[key], self.config[key], key):
                     raise InputError(f"cannot resume {self.path}: {difference}; start a new run to change it")

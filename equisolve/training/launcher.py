@@ -13,7 +13,9 @@ from typing import Any
 import torch
 from lightning.fabric.utilities.exceptions import MisconfigurationException
 from lightning.pytorch import Callback, Trainer
+from lightning.pytorch.callbacks import Timer
 from lightning.pytorch.loggers import Logger
+from lightning.pytorch.plugins.environments import LightningEnvironment, SLURMEnvironment
 
 from equisolve.errors import EquisolveError, InputError
 from equisolve.runtime.machine import has_fast_bfloat16
@@ -52,12 +54,12 @@ def train(arguments: Sequence[str | os.PathLike[str]]) -> Path | None:
     folder = RunFolder(path, configuration, resume=resume)
     task = configuration.model
     assert isinstance(task, Task)
-    task.config = folder.config
+    task.config, task.limits = folder.config, configuration.limits()
     logger = RunLogger(path, configuration.config_init.wandb)
-    supervisor = Supervisor(folder, logger, configuration.config.checkpoint_seconds)
+    supervisor = Supervisor(task, folder, logger, configuration.config.checkpoint_seconds)
     trainer = _trainer(configuration, task, path, logger, supervisor)
 
-    with folder, supervisor.catching_signals(trainer), warnings.catch_warnings():
+    with folder, supervisor.restoring_signals(trainer), warnings.catch_warnings():
         warnings.filterwarnings("ignore", message=".*LeafSpec")  # Lightning's own use of torch
         try:
             trainer.fit(task, ckpt_path=folder.checkpoint())
@@ -67,7 +69,10 @@ def train(arguments: Sequence[str | os.PathLike[str]]) -> Path | None:
                 raise
         if not trainer.is_global_zero:
             return None
-        export_checkpoint(path, path / MODEL)
+        try:
+            export_checkpoint(path, path / MODEL)
+        finally:
+            logger.close()  # after the model is safe, since an upload can stall
     return path / MODEL
 
 
@@ -112,7 +117,18 @@ def _trainer(
         raise InputError(f"trainer.strategy {options['strategy']} cannot pass signals on; use ddp")
     options["max_epochs"] = -1
     callbacks = [*_listed(options.pop("callbacks")), monitor, supervisor]
+    if options["val_check_interval"] is None:
+        if any(getattr(callback, "monitor", None) for callback in callbacks):  # such as EarlyStopping
+            options["val_check_interval"] = max(2, options["log_every_n_steps"] or 50)  # 1 means an epoch
+        else:
+            options["limit_val_batches"] = 0  # the monitor validates
+    options["num_sanity_val_steps"] = options["num_sanity_val_steps"] or 0
+    warnings.filterwarnings("ignore", message="The `srun` command is available")  # as on any login node
     try:
+        if (limit := options.pop("max_time")) is not None and not any(
+            isinstance(c, Timer) for c in callbacks
+        ):
+            callbacks.append(Timer(limit, "epoch"))  # the supervisor reads it; its own check waits for a GPU
         trainer = Trainer(**options, callbacks=[*callbacks])
         device = torch.device(trainer.strategy.root_device.type)
         if trainer.precision == "bf16-mixed" and not has_fast_bfloat16(device):
@@ -121,7 +137,29 @@ def _trainer(
             trainer = Trainer(**options, callbacks=callbacks)
     except (MisconfigurationException, ValueError, RuntimeError) as error:
         raise config_error(error) from None
+    _check_processes(trainer)
     return trainer
+
+
+def _check_processes(trainer: Trainer) -> None:
+    """Refuse devices that would stay idle, and nodes that would never arrive."""
+    devices, nodes = trainer.num_devices, trainer.num_nodes
+    cluster = getattr(trainer.strategy, "cluster_environment", None)
+    if isinstance(cluster, SLURMEnvironment) and cluster.world_size() != devices * nodes:
+        raise InputError(
+            f"this SLURM job has {cluster.world_size()} tasks, but trainer.devices × trainer.num_nodes is "
+            f"{devices} × {nodes}: ask for --ntasks-per-node={devices} and start with srun, or change "
+            "trainer.devices"
+        )
+    if (
+        isinstance(cluster, LightningEnvironment)
+        and nodes > 1
+        and not {"NODE_RANK", "GROUP_RANK"} & set(os.environ)
+    ):
+        raise InputError(
+            f"trainer.num_nodes is {nodes}, but nothing has started the other nodes: "
+            "pass --trainer.num_nodes 1, or set NODE_RANK and MASTER_ADDR on each node"
+        )
 
 
 def _listed(value: Any) -> list[Any]:

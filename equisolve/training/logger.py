@@ -13,7 +13,7 @@ from equisolve.errors import EquisolveError, one_line
 from equisolve.runtime.progress import notice
 from equisolve.storage.files import append_line
 from equisolve.storage.folders import run_id
-from equisolve.storage.tracking import WandbSettings, start_wandb
+from equisolve.storage.tracking import WandbSettings, given_run_id, start_wandb
 
 if TYPE_CHECKING:
     from wandb import Run
@@ -32,7 +32,9 @@ class RunLogger(Logger):
         self._started = False
 
     def start(self, config: Mapping[str, Any]) -> None:
-        self.experiment = start_wandb(self.settings, self.folder, run_id(self.folder), config)
+        self.experiment = start_wandb(
+            self.settings, self.folder, run_id(self.folder, given_run_id(self.settings)), config
+        )
         if self.experiment:
             self.experiment.define_metric("*", step_metric="step")
         self._started = True
@@ -63,8 +65,15 @@ class RunLogger(Logger):
         self._tell_wandb(lambda run: run.log(row))
 
     def finalize(self, status: str) -> None:
+        """End wandb's run, unless training succeeded: `close` does that once the model file is written."""
+        if status == "interrupted":
+            self._tell_wandb(lambda run: run.mark_preempting())  # so that a sweep queues the trial again
+        if status != "success":
+            self.close(exit_code=1)
+
+    def close(self, exit_code: int = 0) -> None:
         self._tell_wandb(lambda run: run.status())  # unlike logging, this waits for the helper's answer
-        self._tell_wandb(lambda run: run.finish(exit_code=int(status == "failed")))
+        self._tell_wandb(lambda run: run.finish(exit_code=exit_code))
         self.experiment = None
 
     def _tell_wandb(self, action: Callable[[Run], object]) -> None:

@@ -17,6 +17,7 @@ class Monitor(Callback):
         self.task, self.evaluations, self.show_bar = task, evaluations, show_bar
         self.seconds = 0.0  # spent training, over all resumes, without validation
         self.evaluated = 0
+        task._monitored = True
 
     def state_dict(self) -> dict[str, Any]:
         return {"seconds": self.seconds, "evaluated": self.evaluated}
@@ -53,6 +54,9 @@ class Monitor(Callback):
             self._report(trainer, validate=due)
         self._bar.update(progress - self._bar.n)
 
+    def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        self._clock = time.perf_counter()
+
     def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         if trainer.is_global_zero:
             self._report(trainer, validate=self.evaluations > 0)
@@ -65,7 +69,7 @@ class Monitor(Callback):
 
     def _report(self, trainer: Trainer, *, validate: bool) -> None:
         _, batches, samples, seconds = self._window
-        metrics = {"samples": self.task.samples, "seconds": self.seconds}
+        metrics = {"samples": self.task.samples, "nodes": self.task.nodes, "seconds": self.seconds}
         if self.task.batches > batches:
             metrics |= {
                 "train/loss": float(self._loss) / (self.task.batches - batches),
@@ -75,7 +79,8 @@ class Monitor(Callback):
             }
         if validate:
             self.evaluated = int(self.task.progress() * self.evaluations)
-            metrics |= self.task.evaluate()
+            with self.task.off_the_clock():
+                metrics |= self.task.evaluate()
         for logger in trainer.loggers:
             logger.log_metrics(metrics, step=trainer.global_step)
         self._shown |= {

@@ -3,6 +3,7 @@
 import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import torch
@@ -19,6 +20,7 @@ from equisolve.training.muon import Muon
 
 CHECKPOINT_FORMAT = ("checkpoint", 1)
 MAX_BATCH = 2**24
+GPU_STRIDE = 16
 
 
 class Task(LightningModule, ABC):
@@ -33,12 +35,25 @@ class Task(LightningModule, ABC):
             default, `Muon`.
         warmup_steps: The number of steps over which the learning rate rises. It also decays linearly, to
             reach zero at the trainer's ``max_steps`` or ``max_time``, whichever comes first.
+        compile: Run the network through `torch.compile` while training. That needs a C++ compiler on a CPU,
+            and the first step, which counts as training time, takes a minute or more.
+
+    Attributes:
+        samples: The samples trained on so far, over all devices and including those of a parent model.
+        nodes: The states that networks have evaluated in this run: the samples, and any that made targets.
+        limits: Further bounds on this run's "samples" or "nodes". ``equisolve train`` sets them from a
+            config's ``max_samples`` and ``max_nodes``.
     """
 
     network: nn.Module
 
     def __init__(
-        self, *, batch_size: int = 1056, optimizer: OptimizerCallable | None = None, warmup_steps: int = 20
+        self,
+        *,
+        batch_size: int = 1056,
+        optimizer: OptimizerCallable | None = None,
+        warmup_steps: int = 20,
+        compile: bool = False,
     ) -> None:
         super().__init__()
         if not 1 <= batch_size <= MAX_BATCH or warmup_steps < 0:
@@ -48,8 +63,11 @@ class Task(LightningModule, ABC):
             )
         self.batch_size, self.make_optimizer, self.warmup_steps = batch_size, optimizer or Muon, warmup_steps
         self.seed = torch.initial_seed()
-        self.batches = 0
-        self.samples = 0  # over all devices, and including those of the parent
+        self.batches = self.samples = self.nodes = 0
+        self.limits: dict[str, int] = {}
+        self.compiles = compile
+        self._monitored = False  # whether a `Monitor` does the logging and the validation
+        self._agreed_progress: float | None = None
         self.parent: Mapping[str, Any] | None = None  # the record of the model that this run started from
         self.config: dict[str, Any] = {}
 
@@ -99,17 +117,72 @@ class Task(LightningModule, ABC):
 
     def training_step(self, _: int) -> Tensor:
         """Seed a generator for this batch and rank, and return the result of `loss_on`."""
-        earlier = self.parent.get("samples", 0) if self.parent else 0  # a further run gets fresh data
-        generator = seeded_generator(self.seed, self.global_rank, self.batches, earlier, device=self.device)
+        seed, rank, earlier = self.stream()
+        generator = seeded_generator(seed, rank, self.batches, earlier, device=self.device)
         torch.manual_seed(generator.initial_seed() ^ 1)  # so that dropout, too, resumes exactly
         self.batches += 1
-        self.samples += self.batch_size * self.trainer.world_size
-        return self.loss_on(generator)
+        self.samples += self.batch_size * self._processes
+        self.nodes += self.batch_size * self._processes
+        loss = self.loss_on(generator)
+        if self._logs:
+            self.log("train/loss", loss, prog_bar=True, batch_size=self.batch_size)
+        return loss
+
+    def stream(self) -> tuple[int, int, int]:
+        """Return what seeds this rank's data: the seed, the rank, and the samples of a parent model."""
+        return self.seed, self.global_rank, self.parent.get("samples", 0) if self.parent else 0
+
+    @property
+    def _processes(self) -> int:
+        return self._trainer.world_size if self._trainer else 1
+
+    @property
+    def _logs(self) -> bool:
+        return not (self._monitored or self._trainer is None or self.trainer.barebones)
+
+    @property
+    def _stride(self) -> int:
+        """Steps between the checks that make the host wait for the device."""
+        return 1 if self.device.type == "cpu" else GPU_STRIDE
+
+    def val_dataloader(self) -> list[int]:
+        """Return a single placeholder batch, since `evaluate` has its own cases."""
+        return [0]
+
+    def validation_step(self, _: int) -> None:
+        """Log the result of `evaluate`, so that callbacks such as ``EarlyStopping`` can follow it."""
+        with self.off_the_clock(), torch.autocast(self.device.type, enabled=False):
+            self.log_dict(self.evaluate(), batch_size=1, sync_dist=True)
+
+    def on_train_epoch_end(self) -> None:
+        """Validate once more as the run ends, unless ``equisolve train`` does that."""
+        if self._logs and self.trainer.enable_validation:
+            self.validation_step(0)
+
+    def in_precision(self) -> AbstractContextManager[Any]:
+        """Return a context that runs the network in the trainer's precision, if there is a trainer."""
+        return self.trainer.precision_plugin.forward_context() if self._trainer else nullcontext()
+
+    @contextmanager
+    def off_the_clock(self) -> Iterator[None]:
+        """Return a context whose time does not count against the trainer's ``max_time``."""
+        timer = self._timer()
+        spent = timer.time_elapsed() if timer else 0
+        yield
+        if timer:  # its state is an offset, which is added to the time since this process began to train
+            timer.load_state_dict({})
+            timer.load_state_dict({"time_elapsed": {"train": spent - timer.time_elapsed()}})
+
+    def compile_network(self) -> None:
+        """Apply `torch.compile`. It is called once before training, if the task's ``compile`` is true."""
+        self.network.compile()
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         """Build the optimiser. The trainer must have a ``max_steps`` or a ``max_time``."""
-        if self.trainer.max_steps < 1 and self._timer() is None:
+        if self.trainer.max_steps < 1 and self._timer() is None and not self.limits:
             raise InputError("a run needs a bound: set trainer.max_steps or trainer.max_time")
+        if self.compiles:
+            self.compile_network()
         optimizer = self.make_optimizer(self.network.named_parameters())
         for group in optimizer.param_groups:
             group["peak_lr"] = group["lr"]
@@ -122,8 +195,10 @@ class Task(LightningModule, ABC):
         return next((timer for timer in timers if timer.time_remaining() is not None), None)
 
     def progress(self) -> float:
-        """Return the share of the step or time budget that is spent, from 0 to 1, by this rank's clock."""
+        """Return the share of the run's budget that is spent, from 0 to 1, by this rank's own counts."""
+        spent = {"samples": self.samples - self.stream()[2], "nodes": self.nodes}
         shares = [self.global_step / self.trainer.max_steps] if self.trainer.max_steps > 0 else []
+        shares += [spent[unit] / limit for unit, limit in self.limits.items()]
         if timer := self._timer():
             elapsed = timer.time_elapsed()
             shares.append(elapsed / max(1e-9, elapsed + (timer.time_remaining() or 0)))
@@ -132,10 +207,12 @@ class Task(LightningModule, ABC):
     def on_train_batch_start(self, *_: Any) -> None:
         """Set the learning rate for this step, from the warm-up and the linear decay."""
         progress = self.progress()
-        if self.trainer.world_size > 1 and self._timer():  # clocks differ, and the ranks' steps must not
-            progress = float(
-                self.trainer.strategy.reduce(torch.tensor(progress, device=self.device), reduce_op="max")
-            )
+        if self.trainer.world_size > 1 and (self._timer() or "nodes" in self.limits):
+            # The ranks' clocks and counts differ, and their steps must not. Only rank 0 stops its clock to
+            # validate.
+            if self._agreed_progress is None or self.global_step % self._stride == 0:
+                self._agreed_progress = self.trainer.strategy.broadcast(progress)
+            progress = self._agreed_progress
         scale = min(1, (self.global_step + 1) / max(1, self.warmup_steps)) * (1 - progress)
         for group in self.trainer.optimizers[0].param_groups:
             group["lr"] = group["peak_lr"] * scale
@@ -150,6 +227,7 @@ class Task(LightningModule, ABC):
             "config": self.config,
             "seed": self.seed,
             "samples": self.samples,
+            "nodes": self.nodes,
             "steps": self.global_step,
             "hardware": describe_hardware(self.device) | {"processes": self.trainer.world_size},
             "precision": self.trainer.precision,
@@ -165,3 +243,4 @@ class Task(LightningModule, ABC):
         """
         self.batches, record = checkpoint["equisolve"]["batches"], checkpoint["equisolve"]["record"]
         self.seed, self.samples, self.parent = record["seed"], record["samples"], record["parent"]
+        self.nodes = record.get("nodes", self.samples - self.stream()[2])

@@ -6,10 +6,12 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import suppress
 from pathlib import Path
 from unittest.mock import Mock
 
+import psutil
 import pytest
 import torch
 
@@ -19,7 +21,7 @@ from equisolve.training import train
 from equisolve.training.checkpoints import read_checkpoint
 from equisolve.training.logger import RunLogger
 from tests.forked import run_ranks
-from tests.helpers import ROOT, same_weights, script, tiny
+from tests.helpers import NARROW, ROOT, same_weights, script, tiny
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and loopback name")
 
@@ -133,6 +135,48 @@ def test_a_failure_that_wandb_reports_is_told_once_and_loses_no_metric(tmp_path,
     assert len((tmp_path / "metrics.jsonl").read_text().splitlines()) == 2
 
 
+def test_a_second_ctrl_c_stops_at_once_and_says_how_to_go_on(tmp_path):
+    [status], errors = forked_ranks(
+        tiny(tmp_path, "--checkpoint_seconds=0", *script(interrupt_twice=3)), [{}]
+    )
+    assert status == 130
+    assert errors.endswith(f"last checkpoint with: equisolve train --resume {tmp_path}\ninterrupted\n")
+    assert read_checkpoint(tmp_path / "last.ckpt")["global_step"] == 3
+
+
+def test_term_ends_a_rank_that_waits_for_a_node(tmp_path):
+    variables = os.environ | loopback() | {"NODE_RANK": "0", "PYTHONPATH": str(ROOT)}
+    with subprocess.Popen([*TRAIN, *tiny(tmp_path, "--trainer.num_nodes=2")], env=variables) as process:
+        try:
+            while process.poll() is None and not psutil.Process(process.pid).net_connections():
+                time.sleep(0.1)
+            process.terminate()
+            assert process.wait(60) == -signal.SIGTERM
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize("learner", ["PolicyTask", "SelfSearchTask"])
+def test_ranks_share_a_drawn_seed_and_a_node_budget_and_send_no_tables(tmp_path, learner):
+    words = [
+        f"--model:keep={learner}",
+        "--seed_everything=true",
+        "--trainer.max_steps=-1",
+        "--max_nodes=2000",
+    ]
+    words += ["--model.network.lookahead=1", "--model.lookahead_weight=0"]
+    if learner == "SelfSearchTask":
+        words += ["--model.refresh=2", "--model.searches=3", f"--model.search={NARROW}"]
+    status, errors = forked(*tiny(tmp_path / "run", TWO, *words, *script(weights=tmp_path)))
+    assert status == 0, errors
+    assert same_weights(*(torch.load(tmp_path / f"weights{rank}.pt") for rank in range(2)))
+    record = load_model(tmp_path / "run").record
+    assert 2000 <= record["nodes"] < 3000
+    assert [torch.load(tmp_path / f"facts{rank}.pt") for rank in range(2)] == [
+        {"seed": record["config"]["seed_everything"], "broadcasts_buffers": False}
+    ] * 2
+
+
 SRUN = """#!/bin/bash
 while [[ $1 == --* ]]; do shift; done
 for node in 0 1; do
@@ -145,17 +189,11 @@ exit $worst
 """
 
 
-@pytest.mark.slow
-def test_the_sbatch_script_requeues_and_resumes_on_two_stand_in_nodes(tmp_path):
-    tools = {
-        "srun": SRUN,
-        "scontrol": '#!/bin/bash\necho "$@" >> scontrol.log\n',
-        "equisolve": f'#!/bin/bash\nexec "{sys.executable}" -m equisolve "$@"\n',
-    }
+def stand_ins(tmp_path, tools):
     for name, text in tools.items():
         (tmp_path / name).write_text(text)
         (tmp_path / name).chmod(0o755)
-    job = {
+    return {
         "PATH": f"{tmp_path}:{os.environ['PATH']}",
         "EQUISOLVE": "equisolve",
         "SLURM_JOB_ID": "7",
@@ -163,9 +201,35 @@ def test_the_sbatch_script_requeues_and_resumes_on_two_stand_in_nodes(tmp_path):
         "SLURM_NTASKS": "2",
         "SLURM_NTASKS_PER_NODE": "1",
     }
+
+
+@pytest.mark.slow
+def test_the_sbatch_script_requeues_and_resumes_on_two_stand_in_nodes(tmp_path):
+    tools = {
+        "srun": SRUN,
+        "scontrol": '#!/bin/bash\necho "$@" >> scontrol.log\n',
+        "equisolve": f'#!/bin/bash\nexec "{sys.executable}" -m equisolve "$@"\n',
+    }
+    job = stand_ins(tmp_path, tools)
     sbatch = ["bash", ROOT / "configs/slurm.sbatch"]
     command = [*sbatch, ROOT / "tests/data/tiny.yaml", *script(terminate=[-1, 2])]
     assert [run(command, cwd=tmp_path, **job)[0] for _ in range(2)] == [75, 0]
     assert run([*sbatch, "absent.yaml"], cwd=tmp_path, **job)[0] == 2
     assert (tmp_path / "scontrol.log").read_text() == "requeue 7\n"
     assert load_model(tmp_path / "runs/slurm-7").record["samples"] == 2 * 8 * 44
+
+
+@pytest.mark.parametrize(
+    ("signalled", "array", "requeued"),
+    [
+        ("kill -TERM $PPID", {}, None),
+        ("", {}, "7"),
+        ("", {"SLURM_ARRAY_JOB_ID": "5", "SLURM_ARRAY_TASK_ID": "2"}, "5_2"),
+    ],
+    ids=["scancel", "time limit", "time limit of an array task"],
+)
+def test_only_the_time_limit_requeues(tmp_path, signalled, array, requeued):
+    tools = {"srun": f"#!/bin/bash\n{signalled}\nexit 75\n", "scontrol": '#!/bin/bash\necho "$@" >&2\n'}
+    job = stand_ins(tmp_path, tools) | array
+    status, errors = run(["bash", ROOT / "configs/slurm.sbatch", "config.yaml"], cwd=tmp_path, **job)
+    assert (status, errors) == (75, f"requeue {requeued}\n" if requeued else "")

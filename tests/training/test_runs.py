@@ -238,7 +238,7 @@ def test_another_metric_starts_from_the_hidden_layers(finished, tmp_path):
     new, old = weights(train(tiny(tmp_path / "a", *start, *frozen, "--seed_everything=1"))), weights(finished)
     assert all(torch.equal(new[name], old[name]) for name in old if name.startswith(("layers", "blocks")))
     assert new["policy.weight"].shape == (18, 4)
-    with pytest.raises(InputError, match=r"do not fit the network: silu differs"):
+    with pytest.raises(InputError, match=r"it has activation relu, and the config has activation silu"):
         train(tiny(tmp_path / "b", *start, "--model.network.activation=silu"))
 
 

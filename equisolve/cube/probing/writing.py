@@ -16,7 +16,7 @@ from equisolve.cube.structure import NAMES, PIECES
 from equisolve.drawing.figures import save_figure
 from equisolve.runtime.paths import PathLike
 from equisolve.storage.files import write_atomically
-from equisolve.storage.tracking import WandbSettings, start_wandb, wandb_table
+from equisolve.storage.tracking import WandbSettings, log_report, start_wandb
 
 DATA, PAGE = "report.json", "index.html"
 
@@ -41,13 +41,9 @@ def write_report(report: Report, out: PathLike, *, wandb: WandbSettings | None =
         save_figure(figure, images[name])
     write_atomically(out / PAGE, _page(report, images))
     if wandb and (run := start_wandb(wandb, out, secrets.token_hex(6), report.about)):
-        from wandb import Image
-
         with run:
-            run.log(
-                {f"tables/{name}": wandb_table(rows) for name, rows in tables(report).items()}
-                | {f"images/{name}": Image(str(path)) for name, path in images.items()}
-            )
+            named = {f"tables/{name}": rows for name, rows in tables(report).items()}
+            log_report(run, named, {f"images/{name}": path for name, path in images.items()})
     return out / PAGE
 
 
