@@ -53,7 +53,8 @@ def import_quickly(module: str) -> None:
             gc.enable()
 
 
-def add_search_options(parser: ArgumentParser) -> None:
+def add_search_options(parser: ArgumentParser, *, table: bool = True) -> None:
+    """Without ``table``, the options that concern the endgame table are left out."""
     add = parser.add_argument
     add(
         "--beam",
@@ -62,19 +63,24 @@ def add_search_options(parser: ArgumentParser) -> None:
         help="one search this wide (default: 1024, then wider after a failure, to 65536)",
     )
     add("--greedy", action="store_true", help="take the policy's best move at each step, with no other help")
-    add("--plain", action="store_true", help="the published beam search: no value, inverse or endgame table")
     add(
         "--seconds",
         type=float,
         metavar="S",
         help="give each input's best answer within this time, loading aside; --beam then limits the width",
     )
-    add(
-        "--table-depth",
-        type=int,
-        metavar="N",
-        help="moves that the endgame table covers; 0 for none (default: what fits in about 80 MB)",
-    )
+    if table:
+        add(
+            "--plain",
+            action="store_true",
+            help="the published beam search: no value, inverse or endgame table",
+        )
+        add(
+            "--table-depth",
+            type=int,
+            metavar="N",
+            help="moves that the endgame table covers; 0 for none (default: what fits in about 80 MB)",
+        )
     add(
         "--backend",
         default="auto",
@@ -85,7 +91,9 @@ def add_search_options(parser: ArgumentParser) -> None:
     add(
         "--search",
         metavar="CLASS",
-        help="a search of your own, as module.Class or as YAML with its init_args",
+        help="another search, as module.Class or as YAML with its init_args, such as "
+        "equisolve.cayley.AStar or "
+        "equisolve.cayley.QStar",
     )
 
 
@@ -98,7 +106,7 @@ def search_options(options: Namespace) -> dict[str, Any]:
         from equisolve.storage.configs import parse_yaml
 
         search = instantiate(parse_yaml(options.search, "--search"), "--search")
-    return {name: getattr(options, name) for name in names} | {"search": search}
+    return {name: getattr(options, name) for name in names if name in options} | {"search": search}
 
 
 def add_network_options(parser: ArgumentParser, item: str) -> None:

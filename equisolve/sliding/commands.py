@@ -1,0 +1,84 @@
+"""The ``equisolve sliding`` commands."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from typing import TYPE_CHECKING, Any
+
+from equisolve.cli.options import (
+    EXIT_STATUS_HELP,
+    add_network_options,
+    add_search_options,
+    command_group,
+    given_input,
+    import_quickly,
+    network_class,
+    search_options,
+)
+from equisolve.cli.output import print_results
+
+if TYPE_CHECKING:
+    from equisolve.sliding import Result
+
+
+def add_commands(commands: Any) -> None:
+    group = command_group(commands, "sliding", "solve and scramble the 15-puzzle and its relatives")
+    parser = group.add_parser(
+        "solve",
+        help="solve sliding puzzles",
+        description="Solve each board, and print where the blank goes at each move: U, D, L or R. The goal "
+        "has "
+        "the tiles in order, with the blank last.",
+        epilog=EXIT_STATUS_HELP,
+    )
+    add = parser.add_argument
+    add("board", nargs="*", metavar="TILE", help="the tiles in reading order, with 0 or _ for the blank")
+    add("--file", metavar="F", help="a text, CSV, TSV or JSON file of boards; - is standard input")
+    add(
+        "--model",
+        metavar="M",
+        help="a model, or manhattan for the classical heuristic (default: the shipped one)",
+    )
+    add("--blank-first", action="store_true", help="the goal has the blank first, as Korf's instances do")
+    add_search_options(parser, table=False)
+    add_network_options(parser, "board")
+    parser.set_defaults(run=_solve)
+
+    summary = "print uniformly random solvable boards"
+    parser = group.add_parser("scramble", help=summary, description=f"{summary.capitalize()}.")
+    parser.add_argument("--side", type=int, default=4, metavar="N", help="the number of rows (default: 4)")
+    parser.add_argument("--count", type=int, default=1, metavar="N", help="how many (default: 1)")
+    parser.add_argument("--seed", type=int, metavar="S", help="the same seed gives the same boards")
+    parser.set_defaults(run=_scramble)
+
+
+def _solve(options: Namespace) -> int:
+    text = given_input(options, options.board, "a board")
+    import_quickly("equisolve.sliding.solver")
+    from equisolve.sliding import Solver
+
+    solver = Solver(
+        options.model,
+        blank_first=options.blank_first,
+        network=network_class(options),
+        **search_options(options),
+    )
+    results = (
+        solver.solve_file(options.file, progress=True)
+        if text is None
+        else solver.solve_many([text], progress=True)
+    )
+    return print_results(options, results, _line, hidden=["board"])
+
+
+def _line(result: Result) -> str:
+    if result.solution is None:
+        return f"# {result.status}: {result.error}"
+    return f"{result.solution}  # {result.moves} moves".lstrip()
+
+
+def _scramble(options: Namespace) -> int:
+    from equisolve.sliding import random_boards
+
+    print(*random_boards(options.count, options.side, seed=options.seed), sep="\n")
+    return 0
