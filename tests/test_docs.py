@@ -15,6 +15,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SHORTENED = {
     "train": ["--trainer.max_steps=2", "--evaluations=0"],
     "benchmark": ["--limit=1"],
+    "study": ["--list"],
     "probe": [
         "--states=50",
         "--features=1",

@@ -15,6 +15,7 @@ from equisolve.runtime.machine import resolve_device
 from equisolve.runtime.paths import PathLike
 from equisolve.storage.classes import import_class, instantiate
 from equisolve.storage.configs import check_keys, read_config
+from equisolve.storage.tracking import WandbSettings
 
 
 def run_config(
@@ -49,32 +50,39 @@ def run_config(
     limit = config.get("limit") if limit is None else limit
     if not isinstance(limit, int | None) or not isinstance(config["solvers"], list):
         raise InputError(f"{path}: limit should be a whole number, and solvers a list")
-    wandb = instantiate(
-        {"class_path": "equisolve.benchmark.WandbSettings", "init_args": config.get("wandb")},
-        f"{path}: wandb",
-    )
-    with data_folder(data):
-        test_set = instantiate(config["test_set"], f"{path}: test_set")
-    if not isinstance(test_set, CaseSet):
-        raise InputError(f"{path}: test_set must be an equisolve.benchmark.CaseSet")
-    entries = [
+    wandb = wandb_settings(config, str(path), wandb_mode)
+    test_set = read_test_set(config["test_set"], str(path), data)
+    solvers = [
         entry
         for number, spec in enumerate(config["solvers"], start=1)
-        for entry in _entries(spec, f"{path}: solver {number}", device)
+        for entry in entries(spec, f"{path}: solver {number}", device, {})
     ]
-    return run_benchmark(
-        test_set,
-        entries,
-        out or str(config.get("out") or f"runs/benchmark-{path.stem}"),
-        limit=limit,
-        restart=restart,
-        wandb=replace(wandb, mode=wandb_mode or wandb.mode),
-        config=config,
-    )
+    out = out or str(config.get("out") or f"runs/benchmark-{path.stem}")
+    return run_benchmark(test_set, solvers, out, limit=limit, restart=restart, wandb=wandb, config=config)
 
 
-def _entries(spec: Any, place: str, device: str | None) -> Iterator[Entry]:
-    """One entry, or a series with one entry for each value of a swept argument."""
+def wandb_settings(config: dict[str, Any], place: str, mode: Any) -> WandbSettings:
+    spec = {"class_path": "equisolve.benchmark.WandbSettings", "init_args": config.get("wandb")}
+    settings: WandbSettings = instantiate(spec, f"{place}: wandb")
+    return replace(settings, mode=mode or settings.mode)
+
+
+def read_test_set(spec: Any, place: str, data: PathLike | None) -> CaseSet:
+    with data_folder(data):
+        test_set = instantiate(spec, f"{place}: test_set")
+    if not isinstance(test_set, CaseSet):
+        raise InputError(f"{place}: test_set must be an equisolve.benchmark.CaseSet")
+    return test_set
+
+
+def entries(
+    spec: Any, place: str, device: str | None, given: dict[str, str], *, check_only: bool = False
+) -> Iterator[Entry]:
+    """One entry, or a series with one for each value of a swept argument.
+
+    ``given`` holds further arguments, such as a model's path, which are no part of an entry's identity.
+    With ``check_only``, the arguments are checked and no solver is built.
+    """
     check_keys(spec, place, required=["name", "class_path"], optional=["init_args", "sweep", "series"])
     name, arguments, sweep = str(spec["name"]), spec.get("init_args") or {}, spec.get("sweep")
     if not isinstance(arguments, dict):
@@ -91,7 +99,8 @@ def _entries(spec: Any, place: str, device: str | None) -> Iterator[Entry]:
         variants = {f"{name}, {key} {value}": arguments | {key: value} for value in values}
     for label, init_args in variants.items():
         settings = {"class_path": spec["class_path"], "init_args": init_args}
-        yield Entry(label, instantiate(settings, place), str(spec.get("series", name)), settings)
+        solver = instantiate(settings | {"init_args": given | init_args}, place, check_only=check_only)
+        yield Entry(label, solver, str(spec.get("series", name)), settings)
 
 
 def _takes_device(class_path: str, place: str) -> bool:

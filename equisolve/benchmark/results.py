@@ -7,12 +7,15 @@ import re
 import statistics
 from collections import Counter
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from equisolve.benchmark.statistics import Estimate, estimate
 from equisolve.errors import InputError
 from equisolve.runtime.paths import PathLike
 from equisolve.storage.files import header, read_json, write_atomically
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 FORMAT = ("benchmark", 1)
 
@@ -28,7 +31,8 @@ class Results:
         solvers: A dict for each solver, with its name, series, class, settings, fingerprint, device and
             backend.
         rows: A dict for each solver and case, with the keys "solver", "case", "status", "solution",
-            "metrics", "facts", "nodes", "seconds", "peak_mb" and "error".
+            "metrics", "facts", "nodes", "seconds", "peak_mb" and "error". A solver on a GPU adds
+            "peak_gpu_mb".
         config: The config that the benchmark was run with.
         hardware: A description of the machine.
         medians: The names of the metrics whose median is reported beside their mean.
@@ -69,6 +73,51 @@ class Results:
                     columns.setdefault(name, []).append(value)
         return {name: found for name, values in columns.items() if (found := estimate(values))}
 
+    def difference(self, solver: str, baseline: str, metric: str) -> Estimate | None:
+        """Estimate the mean of solver − baseline on the cases where both have a metric, with a 95% interval.
+
+        Means over each solver's own solved cases can mislead, since a weak solver solves only easy ones.
+
+        Args:
+            solver: The solver's name.
+            baseline: The name of the solver to compare with.
+            metric: One of the test set's metrics, such as "qtm".
+
+        Returns:
+            A named tuple (mean, low, high, n), or None if they share no such case.
+        """
+        if unknown := {solver, baseline} - {known["name"] for known in self.solvers}:
+            raise InputError(f"the benchmark has no solver {unknown.pop()!r}")
+        pairs = zip(
+            *(
+                [row["metrics"].get(metric) for row in self.rows if row["solver"] == name]
+                for name in (solver, baseline)
+            ),
+            strict=True,
+        )
+        return estimate([float(ours) - float(theirs) for ours, theirs in pairs if None not in (ours, theirs)])
+
+    def differences(self) -> str:
+        """Return each solver's paired `difference` from the first one, as a Markdown table."""
+        first, *others = (solver["name"] for solver in self.solvers)
+        metrics = {
+            n: None for row in self.rows for n, value in row["metrics"].items() if not isinstance(value, bool)
+        }
+        lines = [[f"difference from {first}", *metrics]]
+        for name in others:
+            lines.append([name, *(_paired(self.difference(name, first, metric)) for metric in metrics)])
+        return markdown(lines)
+
+    def frame(self) -> DataFrame:
+        """Return the rows as a pandas data frame, with a column for each metric and each fact.
+
+        The facts of a case from a file include the other columns of its row.
+        """
+        return data_frame(self.rows)
+
+    def _repr_markdown_(self) -> str:
+        return self.table()
+
     def summary(self) -> list[Row]:
         """Return a dict for each solver, with its `estimates`, peak memory and failures by status."""
         summary = []
@@ -81,6 +130,8 @@ class Results:
                 if values := [row["metrics"][metric] for row in rows if metric in row["metrics"]]:
                     line[f"{metric}_median"] = statistics.median(values)
             line["peak_mb"] = max((row["peak_mb"] for row in rows), default=None)
+            if on_gpu := [row["peak_gpu_mb"] for row in rows if "peak_gpu_mb" in row]:
+                line["peak_gpu_mb"] = max(on_gpu)
             line["failures"] = dict(Counter(row["status"] for row in rows if row["status"] != "solved"))
             summary.append(line)
         return summary
@@ -135,9 +186,28 @@ class Results:
             raise InputError(f"{path} is damaged: it has no {error}") from None
 
 
-def markdown(lines: list[list[str]]) -> str:
-    """A table from its header and rows. The header and the first column are users' names, kept as text."""
-    lines = [list(map(_escaped, lines[0])), *([_escaped(name), *rest] for name, *rest in lines[1:])]
+def flattened(rows: list[Row]) -> list[Row]:
+    """Rows with their metrics and facts as columns. One whose name is taken gets a prefix."""
+    flat = [{key: value for key, value in row.items() if key not in ("facts", "metrics")} for row in rows]
+    for group in ("metrics", "facts"):
+        taken = {key for line in flat for key in line}
+        for line, row in zip(flat, rows, strict=True):
+            line |= {f"{group}/{key}" if key in taken else key: value for key, value in row[group].items()}
+    return flat
+
+
+def data_frame(rows: list[Row]) -> DataFrame:
+    import pandas
+
+    return pandas.DataFrame(flattened(rows))
+
+
+def markdown(lines: list[list[str]], names: int = 1) -> str:
+    """A table from its header and rows. The header and the first columns are users' names, kept as text."""
+    lines = [
+        list(map(_escaped, lines[0])),
+        *([*map(_escaped, row[:names]), *row[names:]] for row in lines[1:]),
+    ]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * width for width in widths])
     return "\n".join("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines)
@@ -157,6 +227,13 @@ def shares_table(rows: list[Row]) -> str:
 
 def _number(value: float | None, style: str) -> str:
     return "–" if value is None else format(value, style)
+
+
+def _paired(found: Estimate | None) -> str:
+    if found is None:
+        return "–"
+    margin = "" if found.high is None else f" ± {found.high - found.mean:.2f}"
+    return f"{found.mean:+.2f}{margin} (n = {found.n:,})"
 
 
 def _interval(line: Row, name: str) -> str:

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from equisolve.benchmark.journal import Journal
 from equisolve.benchmark.protocols import Answer, Case, CaseSet, Entry, Solver
 from equisolve.benchmark.report import write_report
@@ -145,6 +147,9 @@ def _closing(solver: Any) -> Iterator[None]:
 
 def _attempt(solver: Any, problems: list[str]) -> Iterator[Row]:
     reset_peak_memory()
+    gpu = device if (device := str(getattr(solver, "device", ""))).startswith("cuda") else None
+    if gpu:
+        torch.cuda.reset_peak_memory_stats(gpu)
     began, error = time.perf_counter(), None
     try:
         if callable(getattr(solver, "before_timing", None)):
@@ -161,6 +166,8 @@ def _attempt(solver: Any, problems: list[str]) -> Iterator[Row]:
         "seconds": round((time.perf_counter() - began) / len(problems), 6),
         "peak_mb": round(peak_memory() / 1e6),
     }
+    if gpu:
+        cost["peak_gpu_mb"] = round(torch.cuda.max_memory_allocated(gpu) / 1e6)
     where = {key: str(getattr(solver, key)) for key in _WHERE if hasattr(solver, key)}
     for answer in answers:
         effort = {"effort": dict(answer.effort)} if answer.effort else {}

@@ -1,5 +1,7 @@
 """Test sets whose answers a `Domain` judges."""
 
+import json
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -46,9 +48,24 @@ class DomainSet(CaseSet):
 
 
 def record_case(record: Record, problem: Callable[[Record], tuple[str, dict[str, Any]]]) -> Case:
-    """A file's row as a case, under its id if it has one. ``problem`` gives its text and its facts."""
+    """A file's row as a case, under its id if it has one. ``problem`` gives its text and its facts.
+
+    The row's other columns are facts too, unless ``problem`` gives None for them.
+    """
     label = record.place if record.fields.get("id") in (None, "") else str(record.fields["id"])
     try:
-        return Case(label, *problem(record))
+        text, facts = problem(record)
     except InputError as error:
-        return Case(label, "", error=str(error))
+        return Case(label, "", other_columns(record), str(error))
+    return Case(label, text, {k: v for k, v in (other_columns(record) | facts).items() if v is not None})
+
+
+def other_columns(record: Record) -> dict[str, Any]:
+    """The rest of a record's row, without empty cells. A cell that is plainly a number becomes one."""
+    others = ((name, value) for name, value in record.fields.items() if name not in (record.column, "id", ""))
+    return {name: _typed(value) for name, value in others if value not in (None, "")}
+
+
+def _typed(value: Any) -> Any:
+    plain = isinstance(value, str) and re.fullmatch(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,17})?", value)
+    return json.loads(value) if plain else value

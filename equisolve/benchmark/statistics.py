@@ -29,3 +29,28 @@ def estimate(values: Sequence[float | bool]) -> Estimate | None:
         return Estimate(mean, None, None, n)
     margin = float(stats.t.ppf(0.975, n - 1) * np.std(values, ddof=1) / n**0.5)
     return Estimate(mean, mean - margin, mean + margin, n)
+
+
+def crossed_estimate(values: np.ndarray) -> Estimate | None:
+    """The mean of values [seeds, cases], where NaN marks a missing one, with an interval over both axes.
+
+    Seeds and cases are crossed random effects. The mean's variance is that of the seeds' means, plus the part
+    of that of the cases' means which noise does not explain. The degrees of freedom are Satterthwaite's.
+    """
+    if not (n := int(np.isfinite(values).sum())):
+        return None
+    present = np.isfinite(values)
+    values = values[present.any(1)][:, present.any(0)]
+    mean, (seeds, cases) = float(np.nanmean(values)), values.shape
+    if min(seeds, cases) == 1:
+        return estimate(values.ravel().tolist())
+    by_seed, by_case = np.nanmean(values, axis=1), np.nanmean(values, axis=0)
+    noise = np.nansum((values - by_seed[:, None] - by_case + mean) ** 2) / max(1, n - seeds - cases + 1)
+    parts = np.array([by_seed.var(ddof=1) / seeds, by_case.var(ddof=1) / cases - noise / n])
+    # By chance, a few seeds can agree more closely than their noise alone allows.
+    parts = parts.clip([noise / n, 0])
+    if not parts.sum():
+        return Estimate(mean, mean, mean, n)
+    freedom = parts.sum() ** 2 / (parts**2 / [seeds - 1, cases - 1]).sum()
+    margin = float(stats.t.ppf(0.975, freedom) * parts.sum() ** 0.5)
+    return Estimate(mean, mean - margin, mean + margin, n)

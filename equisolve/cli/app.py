@@ -10,7 +10,7 @@ from pkgutil import resolve_name
 from typing import NoReturn
 
 from equisolve import __version__
-from equisolve.cli import benchmark, export, models, train
+from equisolve.cli import benchmark, export, models, study, train
 from equisolve.errors import MAX_DIGITS, EquisolveError, is_out_of_memory, one_line
 from equisolve.kinds import kinds
 
@@ -41,7 +41,7 @@ def build_parser() -> Parser:
     for kind in kinds():
         if kind.commands:
             resolve_name(kind.commands)(commands)
-    for module in (models, train, export, benchmark):
+    for module in (models, train, export, benchmark, study):
         module.add_parser(commands)
     return parser
 

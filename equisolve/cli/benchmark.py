@@ -1,7 +1,7 @@
 """`equisolve benchmark`."""
 
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
@@ -14,17 +14,25 @@ def add_parser(commands: Any) -> None:
         "The same command continues an interrupted benchmark.",
         epilog="Exit status: 0 when every solver ran, 1 if one raised an exception, 2 for bad input.",
     )
+    add_shared_options(parser, "benchmark")
+    parser.add_argument(
+        "--restart", action="store_true", help="discard the answers already in the output folder"
+    )
+    parser.set_defaults(run=run)
+
+
+def add_shared_options(parser: ArgumentParser, command: str) -> None:
     add = parser.add_argument
     add("--config", required=True, type=Path, metavar="F", help="a YAML config")
-    add("--out", type=Path, metavar="DIR", help="the output folder (default: runs/benchmark-<config's name>)")
+    add(
+        "--out", type=Path, metavar="DIR", help=f"the output folder (default: runs/{command}-<config's name>)"
+    )
     add(
         "--data", type=Path, metavar="DIR", help="the folder with public test sets (default: $EQUISOLVE_DATA)"
     )
     add("--limit", type=int, metavar="N", help="use only the first N cases")
     add("--device", help="cpu, cuda, cuda:N or auto, for every solver that takes one (default: the config's)")
-    add("--restart", action="store_true", help="discard the answers already in the output folder")
     add("--wandb.mode", dest="mode", choices=["offline", "online", "disabled"], help="default: offline")
-    parser.set_defaults(run=run)
 
 
 def run(options: Namespace) -> int:

@@ -4,12 +4,14 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from equisolve import solving
+from equisolve.cube.drawing import net_svg
 from equisolve.cube.facelets import Stickers, name_by_centres, permute, to_state
 from equisolve.cube.files import CubeLayout
 from equisolve.cube.geometry import SOLVED
 from equisolve.cube.notation import merge_turns, quarter_turns, scramble_permutation
 from equisolve.cube.puzzle import Metric, shared_cube
 from equisolve.cube.text import read_goal, read_stickers
+from equisolve.drawing.notebook import result_html
 from equisolve.errors import InputError
 from equisolve.puzzles.domain import Instance, Method, PermutationDomain
 from equisolve.records import Record
@@ -44,6 +46,9 @@ class Result:
     beam: int | None = None
     facelets: str | None = field(default=None, repr=False)
     method: Method | None = field(default=None, repr=False)
+
+    def _repr_html_(self) -> str:
+        return result_html(self, net_svg(self.facelets) if self.facelets else "")
 
 
 class CubeProblem(NamedTuple):

@@ -12,20 +12,23 @@ from equisolve.cube.notation import scramble_permutation
 from equisolve.cube.picture import COLOURS, FACE_COLOURS as FACE_COLOURS
 from equisolve.cube.text import read_stickers
 from equisolve.drawing.figures import new_figure, save_figure
+from equisolve.drawing.notebook import squares_svg
 from equisolve.errors import InputError
 from equisolve.runtime.paths import PathLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from equisolve.cube.domain import Result
+
 MAX_STEPS = 200
 
 
-def draw_text(cube: str, solution: str = "", *, colour: bool = False, width: int = 80) -> str:
+def draw_text(cube: str | Result, solution: str = "", *, colour: bool = False, width: int = 80) -> str:
     """Draw a cube as an unfolded net in text, followed by the net after each move of a solution.
 
     Args:
-        cube: The cube, as facelets or a scramble.
+        cube: The cube, as facelets or a scramble, or a solver's `Result`, which brings its own solution.
         solution: Up to 200 moves, separated by spaces.
         colour: Colour the stickers with ANSI escape codes.
         width: The number of columns at which to wrap the row of nets.
@@ -45,7 +48,7 @@ def draw_text(cube: str, solution: str = "", *, colour: bool = False, width: int
               D D B
               D D B
     """
-    panels = []
+    (cube, solution), panels = _unpacked(cube, solution), []
     for title, stickers in _steps(cube, solution):
         palette, grid = _palette(stickers), [["  "] * 12 for _ in range(9)]
         for row, column, sticker in _cells(stickers):
@@ -57,18 +60,19 @@ def draw_text(cube: str, solution: str = "", *, colour: bool = False, width: int
     return "\n\n".join("\n".join("   ".join(parts).rstrip() for parts in band) for band in bands)
 
 
-def draw_image(path: PathLike, cube: str, solution: str = "") -> None:
+def draw_image(path: PathLike, cube: str | Result, solution: str = "") -> None:
     """Save an image of a cube's unfolded net, followed by the net after each move of a solution.
 
     Args:
         path: The file to write. Its suffix selects the format, which is .png, .svg, .pdf or .jpg.
-        cube: The cube, as facelets or a scramble.
+        cube: The cube, as facelets or a scramble, or a solver's `Result`, which brings its own solution.
         solution: Up to 200 moves, separated by spaces.
 
     Example::
 
         draw_image("solution.png", "R U", "U' R'")
     """
+    cube, solution = _unpacked(cube, solution)
     steps = list(_steps(cube, solution))
     across = min(6, len(steps))
     down = -(-len(steps) // across)
@@ -93,6 +97,20 @@ def draw_net(axes: Axes, stickers: Stickers, lit: Collection[int] = range(54)) -
     )
     axes.set(aspect="equal", xlim=(-0.2, 12.2), ylim=(9.2, -0.2))
     axes.set_axis_off()
+
+
+def net_svg(facelets: str) -> str:
+    """A cube's net, for a page."""
+    palette = _palette(stickers := tuple(facelets))
+    return squares_svg(((row, column, palette[face][0], "") for row, column, face in _cells(stickers)), 16)
+
+
+def _unpacked(cube: str | Result, solution: str) -> tuple[str, str]:
+    if isinstance(cube, str):
+        return cube, solution
+    if (facelets := getattr(cube, "facelets", None)) is None:
+        raise InputError(f"there is no cube to draw in {cube!r:.100}")
+    return facelets, solution or cube.solution or ""
 
 
 def _steps(cube: str, solution: str) -> Iterator[tuple[str, Stickers]]:

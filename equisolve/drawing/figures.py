@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from equisolve.errors import InputError
 from equisolve.storage.files import write_atomically
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
@@ -18,7 +20,24 @@ SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 def new_figure(width: float, height: float) -> Figure:
     from matplotlib.figure import Figure
 
-    return Figure(figsize=(width, height), dpi=120, layout="constrained")
+    figure = Figure(figsize=(width, height), dpi=120, layout="constrained")
+    vars(figure)["_repr_png_"] = partial(
+        _encoded, figure, "png"
+    )  # so that a notebook shows it without pyplot
+    return figure
+
+
+def plain_log_axis(axes: Axes) -> None:
+    """Give the x axis a log scale, with labels such as 0.3, 20 and 5k, and add a faint grid."""
+    from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
+
+    axes.set_xscale("log")
+    low, high = axes.get_xlim()
+    ticks = range(1, 10) if high < 4 * low else (1, 2, 5) if high < 100 * low else (1, 3)
+    axes.xaxis.set_major_locator(LogLocator(subs=list(ticks)))
+    axes.xaxis.set_major_formatter(lambda x, _: f"{x:g}" if x < 1000 else EngFormatter(sep="")(x))
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.grid(alpha=0.25)
 
 
 def check_image_path(path: Path) -> None:
@@ -28,9 +47,13 @@ def check_image_path(path: Path) -> None:
 
 def save_figure(figure: Figure, path: Path) -> None:
     check_image_path(path)
+    write_atomically(path, _encoded(figure, path.suffix[1:].lower()))
+
+
+def _encoded(figure: Figure, kind: str) -> bytes:
     buffer = io.BytesIO()
-    figure.savefig(buffer, format=path.suffix[1:].lower())
-    write_atomically(path, buffer.getvalue())
+    figure.savefig(buffer, format=kind)
+    return buffer.getvalue()
 
 
 def literal(text: str) -> str:

@@ -5,11 +5,12 @@ from itertools import pairwise
 import numpy as np
 import torch
 
+from equisolve.errors import InputError
 from equisolve.probing.subject import Subject
 from equisolve.symmetry import fourier_basis
 
 
-def irrep_energy(subject: Subject, states: np.ndarray) -> dict[str, dict[str, float]]:
+def irrep_energy(subject: Subject, states: np.ndarray | int) -> dict[str, dict[str, float]]:
     """Split each layer's variance among the irreducible representations (irreps) of the network's group.
 
     The variance is that of the activations about their channel's mean, and its split does not depend on the
@@ -18,12 +19,16 @@ def irrep_energy(subject: Subject, states: np.ndarray) -> dict[str, dict[str, fl
 
     Args:
         subject: The network under study.
-        states: The states to measure on, as an array [n, pieces].
+        states: The states to measure on, as an array [n, pieces], or a number of random-walk states.
 
     Returns:
         For each probe point, a dict from each irrep's name to its share of the variance. The extra key "white
         noise" has the shares that independent units would give, ``d² / |G|`` for dimension d.
     """
+    if isinstance(states, int):
+        if states < 1:
+            raise InputError(f"need at least one state, not {states}")
+        states = subject.walks(states).states.numpy()
     basis = fourier_basis(subject.symmetry.group)
     matrix, ends = (
         torch.from_numpy(basis.matrix).float(),

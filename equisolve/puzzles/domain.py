@@ -12,6 +12,7 @@ import numpy as np
 
 from equisolve import solving
 from equisolve.cayley import Puzzle
+from equisolve.drawing.notebook import result_html
 from equisolve.errors import InputError
 from equisolve.models.catalogue import default_model
 from equisolve.puzzles.custom import CustomPuzzle
@@ -71,6 +72,9 @@ class Result:
     stages: tuple[int, ...] | None = None
     method: Method | None = None
 
+    def _repr_html_(self) -> str:
+        return result_html(self)
+
 
 class Instance(NamedTuple):
     """A state, how many positions may still be wrong when it counts as solved, and any moves to shorten."""
@@ -128,9 +132,14 @@ class PuzzleDomain(PermutationDomain[Instance]):
         self.layout, self._choices = notation_of(puzzle).layout, choices
         self._load = lru_cache(maxsize=4)(load_puzzle)
 
-    def read(self, text: str) -> Instance:
+    def read(self, text: str | np.ndarray) -> Instance:
+        if hasattr(text, "__array__"):
+            puzzle = self._chosen(None)
+            return _checked(Instance(puzzle, puzzle.check_states(np.asarray(text)[None])[0]))
         if not isinstance(text, str):
-            raise InputError(f"a state is a string of moves or colours, not {type(text).__name__}")
+            raise InputError(
+                f"a state is a string of moves or colours, or an array, not {type(text).__name__}"
+            )
         return self._read(self._chosen(None), text)
 
     def read_record(self, record: Record) -> Instance:

@@ -67,19 +67,21 @@ class Solver(Searcher):
         """How it reads states, and checks answers."""
         return PuzzleDomain(self.puzzle, self.choices)
 
-    def solve(self, state: str) -> Result:
+    def solve(self, state: str | np.ndarray) -> Result:
         """Solve one state. A bad one gives the status "invalid", and raises nothing.
 
         Args:
-            state: A scramble, or the colour at each position.
+            state: A scramble, the colour at each position, or an array [pieces] as `random_states` gives.
         """
         return next(self.solve_many([state]))
 
-    def solve_many(self, states: Iterable[str | Record], *, progress: bool = False) -> Iterator[Result]:
+    def solve_many(
+        self, states: Iterable[str | np.ndarray | Record], *, progress: bool = False
+    ) -> Iterator[Result]:
         """Solve states in batches, and yield one `Result` for each, in order.
 
         Args:
-            states: Scrambles or colourings.
+            states: Scrambles, colourings or arrays.
             progress: Show a progress bar.
         """
         return self._batches(self.domain).solve_many(states, progress=progress)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from equisolve import solving
+from equisolve.drawing.notebook import result_html, squares_svg
 from equisolve.errors import InputError
 from equisolve.runtime.paths import PathLike
 from equisolve.solving import Attempt, BatchJob, BatchSolver
@@ -54,6 +55,19 @@ class Result:
     guess: str | None = field(default=None, repr=False)
     puzzle: str | None = field(default=None, repr=False)
     frames: tuple[Frame, ...] = field(default=(), repr=False)
+
+    def _repr_html_(self) -> str:
+        cells = enumerate(zip(self.puzzle or "", self.solution or self.puzzle or "", strict=True))
+        squares = [
+            (
+                i // 9 + i // 27 / 10,
+                i % 9 + i % 9 // 3 / 10,
+                "#fff" if clue == "." else "#ddd",
+                digit.strip("."),
+            )
+            for i, (clue, digit) in cells
+        ]
+        return result_html(self, squares_svg(squares, 26) if squares else "")
 
 
 class Solver:

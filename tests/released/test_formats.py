@@ -14,6 +14,7 @@ from equisolve.language import Example, LanguageModel
 from equisolve.models import BLOCKS, load_model
 from equisolve.probing import Report, write_report
 from equisolve.puzzles import PuzzleFile, Solver, Stage, parse_state
+from equisolve.study import StudyResults, run_study
 from equisolve.sudoku import parse_grid
 from equisolve.training import export_checkpoint, train
 from tests.helpers import ROOT, Indifferent
@@ -128,3 +129,9 @@ def test_a_chain_file_still_fits_its_stages_model(stored):
 def test_a_learned_solver_still_solves_with_its_network(stored):
     result = Solver(model=stored / "solver", table_depth=1).solve("a d g c")
     assert (result.status, result.nodes > 0) == ("solved", True)
+
+
+def test_a_study_opens_and_resumes(stored):
+    before = StudyResults.load(stored / "study/study/study.json")
+    assert before.summary()[0]["qtm"] == 1
+    assert run_study(stored / "study/study.yaml", out=stored / "study/study").trials == before.trials

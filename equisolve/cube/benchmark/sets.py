@@ -159,10 +159,10 @@ class PublicCubes(CubeSet):
         super().__init__(name, cases)
 
 
-def _problem(record: Record) -> tuple[str, dict[str, int]]:
+def _problem(record: Record) -> tuple[str, dict[str, int | None]]:
     facelets = CubeDomain().problem(record).facelets
     facts = {name: _whole(record.fields.get(name), record.located(name)) for name in _FACTS}
-    return facelets, {name: value for name, value in facts.items() if value is not None}
+    return facelets, facts
 
 
 def _whole(value: Any, place: str) -> int | None:

@@ -4,7 +4,7 @@ from equisolve.cayley import Search
 from equisolve.cayley.backends import Backend
 from equisolve.cube import Solver
 from equisolve.puzzles.benchmark.solvers import NetworkSolver, fixed_search
-from equisolve.storage.classes import import_class
+from equisolve.storage.classes import as_class
 
 
 class CubeNetwork(NetworkSolver):
@@ -23,10 +23,11 @@ class CubeNetwork(NetworkSolver):
         table_depth: The depth of the endgame table, or 0 for no table.
         device: The device to search on: "cpu", "cuda", "cuda:N" or "auto".
         batch_size: The number of cubes searched together. Each is charged an equal share of the time.
-        network: The class of a network of your own, as module.Class.
+        network: The class of a network of your own, itself or as module.Class.
         seconds: A time budget for each cube. The beam width is then only an upper limit.
         backend: How to run the network: "auto", "compiled" or "torch".
-        search: A search of your own, which replaces all of the beam's settings.
+        search: Another search, such as `equisolve.cayley.AStar`, which replaces all of the beam's settings.
+        nodes: A budget of network evaluations for each case. The search then chooses its own width.
 
     Example::
 
@@ -46,15 +47,24 @@ class CubeNetwork(NetworkSolver):
         table_depth: int | None = None,
         device: str = "cpu",
         batch_size: int = 1,
-        network: str | None = None,
+        network: str | type | None = None,
         seconds: float | None = None,
         backend: Backend = "auto",
         search: Search | None = None,
+        nodes: int | None = None,
     ) -> None:
         settings = fixed_search(
-            greedy, plain, seconds, search, width=beam, value=value, inverse=inverse, table_depth=table_depth
+            greedy,
+            plain,
+            seconds,
+            search,
+            nodes,
+            width=beam,
+            value=value,
+            inverse=inverse,
+            table_depth=table_depth,
         )
-        kind = import_class(network) if network else None
+        kind = as_class(network)
         super().__init__(
             Solver(model, search=settings, device=device, network=kind, seconds=seconds, backend=backend),
             batch_size,

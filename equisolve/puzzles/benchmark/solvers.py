@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from equisolve.benchmark.solvers import SolverAdapter
-from equisolve.cayley import Beam, Greedy, Search, as_predictor
+from equisolve.cayley import Beam, Greedy, NodeBudget, Search, as_predictor
 from equisolve.cayley.backends import Backend
 from equisolve.cayley.solver import TIMED_WIDTH
 from equisolve.errors import InputError
@@ -12,7 +12,7 @@ from equisolve.models.catalogue import no_model
 from equisolve.puzzles.named import load_puzzle
 from equisolve.puzzles.searcher import Searcher
 from equisolve.puzzles.solver import Solver
-from equisolve.storage.classes import import_class
+from equisolve.storage.classes import as_class
 
 
 class NetworkSolver(SolverAdapter):
@@ -42,10 +42,11 @@ class PuzzleNetwork(NetworkSolver):
         max_moves: Steps after which the search gives up.
         device: Where to search.
         batch_size: States searched together. They share their time equally.
-        network: The class of a network of your own, as module.Class.
+        network: The class of a network of your own, itself or as module.Class.
         seconds: A time budget for each case. The beam's width is then only a limit.
         backend: "auto", "compiled" or "torch".
-        search: A search of your own, in place of the beam's settings.
+        search: Another search, such as `equisolve.cayley.AStar`, in place of the beam's settings.
+        nodes: A budget of network evaluations for each case. The search then chooses its own width.
         across: Search across a chain's stages. By default only a search with a time budget does.
     """
 
@@ -63,15 +64,16 @@ class PuzzleNetwork(NetworkSolver):
         max_moves: int | None = None,
         device: str = "cpu",
         batch_size: int = 1,
-        network: str | None = None,
+        network: str | type | None = None,
         seconds: float | None = None,
         backend: Backend = "auto",
         search: Search | None = None,
         across: bool | None = None,
+        nodes: int | None = None,
     ) -> None:
         limits = {"max_width": max_width, "table_depth": table_depth, "max_moves": max_moves}
-        settings = fixed_search(greedy, plain, seconds, search, width=beam, **limits)
-        kind = import_class(network) if network else None
+        settings = fixed_search(greedy, plain, seconds, search, nodes, width=beam, **limits)
+        kind = as_class(network)
         options: dict[str, Any] = {"device": device, "network": kind, "seconds": seconds, "backend": backend}
         options["across"] = seconds is not None if across is None else across
         super().__init__(
@@ -88,9 +90,16 @@ class PuzzleNetwork(NetworkSolver):
 
 
 def fixed_search(
-    greedy: bool, plain: bool, seconds: float | None, search: Search | None, **given: Any
+    greedy: bool,
+    plain: bool,
+    seconds: float | None,
+    search: Search | None,
+    nodes: int | None = None,
+    **given: Any,
 ) -> Search:
     """The search with the settings that are not None. Unlike a solver's default, it does not retry."""
+    if nodes is not None:
+        return NodeBudget(fixed_search(greedy, plain, None, search, **given), nodes)
     changes = {name: setting for name, setting in given.items() if setting is not None}
     if search is not None:
         if greedy or plain or changes:

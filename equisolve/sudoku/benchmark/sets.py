@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable
-from itertools import islice
+from dataclasses import replace
+from itertools import islice, tee
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from equisolve.benchmark.downloads import find_download
 from equisolve.benchmark.protocols import Case
 from equisolve.benchmark.results import Results
-from equisolve.benchmark.sets import DomainSet
+from equisolve.benchmark.sets import DomainSet, other_columns
 from equisolve.errors import InputError
 from equisolve.solving.domain import Verdict
 from equisolve.sudoku import Count, count_file, count_many, generate
@@ -158,7 +159,10 @@ class SudokuFile(SudokuSet):
     """
 
     def __init__(self, path: str) -> None:
-        super().__init__(str(path), count_file(path, limit=2))
+        records, again = tee(SudokuDomain().records(path))
+        super().__init__(str(path), count_many(records, limit=2))  # type: ignore[arg-type]
+        rows = zip(self._cases, again, strict=True)
+        self._cases = [replace(case, facts={**other_columns(row), **case.facts}) for case, row in rows]
 
 
 class PublicSudokus(SudokuSet):

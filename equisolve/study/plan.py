@@ -1,0 +1,174 @@
+"""A study's config, and the trials that it asks for."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from equisolve.errors import InputError
+from equisolve.runtime.paths import PathLike
+from equisolve.storage.configs import check_keys, read_config
+
+MAX_TRIALS = 10_000
+UNITS = {"seconds": "s", "samples": "samples", "nodes": "nodes"}
+_OWN_KEYS = ("budget", "solvers")  # of a variant; its other keys are training settings
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One training run and its benchmark. An *arm* is a variant at one budget, with a trial for each seed."""
+
+    variant: str
+    arm: str
+    seed: int
+    unit: str
+    amount: int
+    overrides: dict[str, Any]
+    solvers: list[dict[str, Any]]
+
+    @property
+    def name(self) -> str:
+        return f"{self.arm}, seed {self.seed}"
+
+    @property
+    def folder(self) -> Path:
+        stem = "-".join(re.findall(r"\w+", self.variant.lower()))[:100]
+        return Path(f"{stem}-{self.amount}-{self.unit}", f"seed-{self.seed}")
+
+    def settings(self) -> dict[str, Any]:
+        """The variant's settings, and then the study's own, as overrides of the training config."""
+        bounds: dict[str, Any] = {"trainer.max_steps": -1, "trainer.max_time": None}
+        bounds |= {"max_samples": None, "max_nodes": None}
+        timed = self.unit == "seconds"
+        bounds |= (
+            {"trainer.max_time": {"seconds": self.amount}} if timed else {f"max_{self.unit}": self.amount}
+        )
+        return self.overrides | bounds | {"seed_everything": self.seed}
+
+
+class Plan:
+    """A study's config, with any configs that it names read in.
+
+    Trials go seed by seed, so that a slow spell of the machine falls on all variants alike.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.config = path, read_config(path)
+        config = self.config
+        check_keys(
+            config,
+            str(path),
+            required=["training", "budget", "variants", "benchmark"],
+            optional=["seeds", "baseline", "metric", "out", "wandb", "version"],
+        )
+        for part in ("training", "benchmark"):
+            if isinstance(config[part], str):
+                config[part] = read_config(path.parent / config[part])
+            if not isinstance(config[part], dict):
+                raise InputError(f"{path}: {part} should be a config, or the name of one")
+        check_keys(
+            config["benchmark"],
+            f"{path}: benchmark",
+            required=["test_set", "solvers"],
+            optional=["limit", "version"],
+        )
+        self.solvers = self._solvers(config["benchmark"]["solvers"])
+        if not (isinstance(config["variants"], dict) and config["variants"]):
+            raise InputError(f"{path}: variants should map at least one name to its settings")
+        config["variants"] = {str(name): settings or {} for name, settings in config["variants"].items()}
+        seeds = config.setdefault("seeds", [0, 1, 2])
+        if not _are_whole(seeds, 0):
+            raise InputError(f"{path}: seeds should be a list of different whole numbers, such as [0, 1, 2]")
+        arms = [arm for name, settings in config["variants"].items() for arm in self._arms(name, settings)]
+        if len(arms) * len(seeds) > MAX_TRIALS:
+            raise InputError(f"{path} has {len(arms) * len(seeds):,} trials; the limit is {MAX_TRIALS:,}")
+        self.trials = [Trial(seed=seed, **arm) for seed in seeds for arm in arms]
+        self._check_names()
+        config["baseline"] = self._baseline(config.get("baseline"))
+
+    def _solvers(self, specs: Any) -> dict[str, dict[str, Any]]:
+        if not (
+            isinstance(specs, list) and specs and all(isinstance(s, dict) and "name" in s for s in specs)
+        ):
+            raise InputError(f"{self.path}: benchmark.solvers should list solvers, each with a name")
+        if len(named := {str(spec["name"]): spec for spec in specs}) < len(specs):
+            raise InputError(f"{self.path}: two of the benchmark's solvers have the same name")
+        return named
+
+    def _arms(self, variant: str, settings: Any) -> Iterator[dict[str, Any]]:
+        place = f"{self.path}: variant {variant}"
+        if not isinstance(settings, dict):
+            raise InputError(f"{place} should map settings to values, as in {{model.batch_size: 528}}")
+        budget = settings.get("budget", self.config["budget"])
+        [(unit, given)] = budget.items() if isinstance(budget, dict) and len(budget) == 1 else [(None, None)]
+        amounts = given if isinstance(given, list) else [given]
+        if unit not in UNITS or not _are_whole(amounts, 1):
+            raise InputError(
+                f"{place}: a budget is one of seconds, samples or nodes, with a whole number or a list of "
+                "them"
+            )
+        names = settings.get("solvers", list(self.solvers))
+        if not (isinstance(names, list) and names and set(map(str, names)) <= self.solvers.keys()):
+            raise InputError(f"{place}: solvers should list some of {', '.join(self.solvers)}")
+        for amount in amounts:
+            yield {
+                "variant": variant,
+                "arm": f"{variant}, {amount:,} {UNITS[unit]}" if isinstance(given, list) else variant,
+                "unit": unit,
+                "amount": amount,
+                "overrides": {str(key): value for key, value in settings.items() if key not in _OWN_KEYS},
+                "solvers": [self.solvers[str(name)] for name in names],
+            }
+
+    def _check_names(self) -> None:
+        taken: dict[Any, Trial] = {}
+        for trial in self.trials:
+            for key in (trial.folder, trial.name):
+                if (other := taken.setdefault(key, trial)) is not trial:
+                    raise InputError(
+                        f"{self.path}: the variants {other.variant!r} and {trial.variant!r} need names that "
+                        "differ in more than case and punctuation"
+                    )
+
+    def _baseline(self, given: Any) -> dict[str, str | None]:
+        given = given if isinstance(given, dict) else {} if given is None else {"variant": given}
+        check_keys(given, f"{self.path}: baseline", required=[], optional=["variant", "solver"])
+        baseline = {"variant": next(iter(self.config["variants"])), "solver": None}
+        for key, names in (("variant", self.config["variants"]), ("solver", self.solvers)):
+            if key in given:
+                baseline[key] = str(given[key])
+                if baseline[key] not in names:
+                    raise InputError(f"{self.path}: the baseline's {key} must be one of {', '.join(names)}")
+        return baseline
+
+    def output_folder(self, given: PathLike | None) -> Path:
+        return Path(given or str(self.config.get("out") or f"runs/study-{self.path.stem}"))
+
+    def arguments(self, trial: Trial) -> list[str]:
+        """What `equisolve train` takes for a trial. It has one device, unless the config asks for more."""
+        parts = {"trainer.devices": 1}, self.config["training"], trial.settings()
+        return [_argument(key, value) for part in parts for key, value in part.items()]
+
+    def sweep(self, out: Path, more: list[str]) -> dict[str, Any]:
+        """The config of a wandb sweep, whose agents each run trials with this command."""
+        command = ["equisolve", "study", "--config", str(self.path), "--out", str(out), *more]
+        return {
+            "name": self.path.stem,
+            "method": "grid",
+            "parameters": {"trial": {"values": list(range(len(self.trials)))}},
+            "command": [*command, "${args}"],
+        }
+
+
+def _argument(key: str, value: Any) -> str:
+    """Naming another task, as in ``model: QLearningTask``, keeps the puzzle and the other settings."""
+    if isinstance(value, str):
+        return f"--{key}{':keep' * (key == 'model')}={value}"
+    return f"--{key}={json.dumps(value, default=str, ensure_ascii=False)}"
+
+
+def _are_whole(values: Any, least: int) -> bool:
+    whole = isinstance(values, list) and all(type(value) is int and value >= least for value in values)
+    return whole and len(set(values)) == len(values) > 0

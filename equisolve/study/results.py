@@ -1,0 +1,260 @@
+"""A study's measurements, their paired differences, and their file."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, field, fields
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from equisolve.benchmark.results import Results, Row, data_frame, markdown
+from equisolve.benchmark.statistics import Estimate, crossed_estimate
+from equisolve.errors import InputError
+from equisolve.runtime.paths import PathLike
+from equisolve.runtime.progress import notice
+from equisolve.storage.files import header, read_json, write_atomically
+from equisolve.study.plan import Trial
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
+
+FORMAT = ("study", 1)
+_COSTS = ("nodes", "seconds")
+_CURVE = ("seconds", "samples", "val/loss")
+
+Cell = tuple[str, str]
+"""An arm and a solver, by their names."""
+
+
+def trial_record(trial: Trial, model: Mapping[str, Any], metrics: Iterable[Row], results: Results) -> Row:
+    """What a study keeps of a trial: its training, and each solver's measurements as columns."""
+    logged = list({row["step"]: row for row in metrics}.values())  # a hard kill repeats some steps
+    solvers = {}
+    for solver in results.solvers:
+        rows = [row for row in results.rows if row["solver"] == solver["name"]]
+        names = dict.fromkeys(name for row in rows for name in row["metrics"])
+        solvers[solver["name"]] = {
+            "series": solver["series"],
+            **{key: [row[key] for row in rows] for key in ("status", *_COSTS)},
+            "metrics": {name: [row["metrics"].get(name) for row in rows] for name in names},
+        }
+    training = {key: model.get(key) for key in ("parameters", "samples", "nodes", "precision", "hardware")}
+    return {
+        **{key: getattr(trial, key) for key in ("variant", "arm", "seed", "unit", "amount")},
+        "training": training | {"seconds": round(logged[-1]["seconds"], 2) if logged else None},
+        "curve": {key: [round(row[key], 5) for row in logged if "val/loss" in row] for key in _CURVE},
+        "hardware": results.hardware,
+        "solvers": solvers,
+    }
+
+
+@dataclass(frozen=True)
+class StudyResults:
+    """The outcome of a study. An *arm* is a variant at one training budget, and has a trial for each seed.
+
+    Attributes:
+        test_set: The name of the test set.
+        config: The study's config.
+        cases: A dict for each case, with its "id" and its "facts".
+        trials: A dict for each finished trial, with its "variant", "arm", "seed", "training" and validation
+            "curve". Its "solvers" hold each solver's statuses, nodes, seconds and metrics, in the cases'
+            order.
+        missing: Why each other trial has no results, by its name.
+    """
+
+    test_set: str
+    config: dict[str, Any] = field(repr=False)
+    cases: list[Row] = field(repr=False)
+    trials: list[Row] = field(repr=False)
+    missing: dict[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def _cells(self) -> dict[Cell, list[Row]]:
+        cells: dict[Cell, list[Row]] = {}
+        for trial in self.trials:
+            for solver in trial["solvers"]:
+                cells.setdefault((trial["arm"], solver), []).append(trial)
+        return cells
+
+    @cached_property
+    def metric(self) -> str:
+        """The metric that tables and plots show: the config's, or else the first that the test set gives."""
+        return str(self.config.get("metric") or next(self._metrics(), "solved"))
+
+    def _check_metric(self) -> None:
+        """Say on standard error if the config's metric is not one that the test set has given."""
+        names = dict.fromkeys(["solved", *_COSTS, *self._metrics()])
+        if self.metric not in names:
+            notice(f"note: no result has the metric {self.metric!r}; there are {', '.join(names)}")
+
+    def _metrics(self) -> Iterator[str]:
+        return (name for trial in self.trials for s in trial["solvers"].values() for name in s["metrics"])
+
+    def _values(self, cell: Cell, metric: str) -> dict[int, np.ndarray]:
+        """For each seed, the metric on each case. It is NaN where there is none."""
+        if cell not in self._cells:
+            raise InputError(f"the study has no arm {cell[0]!r} with a solver {cell[1]!r}")
+        values = {}
+        for trial in self._cells[cell]:
+            found = trial["solvers"][cell[1]]
+            solved = [None if status == "invalid" else status == "solved" for status in found["status"]]
+            columns = found["metrics"] | {key: found[key] for key in _COSTS} | {"solved": solved}
+            values[trial["seed"]] = np.array(columns.get(metric, [None] * len(solved)), float)
+        return values
+
+    def estimate(self, cell: Cell, metric: str | None = None) -> Estimate | None:
+        """Estimate a metric's mean, with a 95% interval that covers the variation of both seeds and cases.
+
+        Args:
+            cell: The names of an arm and a solver.
+            metric: A metric of the test set, "solved", "nodes" or "seconds". By default, the study's
+                `metric`.
+
+        Returns:
+            A named tuple (mean, low, high, n), or None if no case has the metric. With one seed, the interval
+            covers only the cases.
+        """
+        return crossed_estimate(np.array(list(self._values(cell, metric or self.metric).values())))
+
+    def difference(self, cell: Cell, baseline: Cell, metric: str | None = None) -> Estimate | None:
+        """Estimate the mean of cell − baseline, paired by seed and case, with a 95% interval over both.
+
+        A pair counts only if both sides have the metric, so lengths are compared on the cases that both
+        solved.
+
+        Args:
+            cell: The names of an arm and a solver.
+            baseline: Those to compare with.
+            metric: As for `estimate`.
+        """
+        ours, theirs = (self._values(one, metric or self.metric) for one in (cell, baseline))
+        return crossed_estimate(np.array([ours[seed] - theirs[seed] for seed in ours if seed in theirs]))
+
+    def _baseline(self, cell: Cell) -> Cell | None:
+        """The baseline's cell that has the same training budget, and the same value of a swept argument."""
+        baseline, trial, solver = self.config["baseline"], self._cells[cell][0], cell[1]
+        if baseline["solver"]:
+            names = [str(spec["name"]) for spec in self.config["benchmark"]["solvers"]]
+            own = solver if solver in names else max((n for n in names if solver.startswith(n)), key=len)
+            solver = baseline["solver"] + solver.removeprefix(own)
+        wanted = baseline["variant"], trial["unit"], trial["amount"]
+        arm = next((t["arm"] for t in self.trials if (t["variant"], t["unit"], t["amount"]) == wanted), None)
+        return (arm, solver) if (arm, solver) in self._cells and (arm, solver) != cell else None  # type: ignore[return-value]
+
+    def summary(self) -> list[Row]:
+        """Return a dict for each arm and solver, with its means and paired differences from the baseline."""
+        lines = []
+        for (arm, solver), trials in self._cells.items():
+            cell, first = (arm, solver), trials[0]
+            line: Row = {"variant": first["variant"], "arm": arm, "solver": solver, "seeds": len(trials)}
+            line["series"] = first["solvers"][solver]["series"]
+            for cost in ("seconds", "samples"):
+                line[f"training_{cost}"] = float(np.mean([trial["training"][cost] or 0 for trial in trials]))
+            found = {name: self.estimate(cell, name) for name in ("solved", self.metric, *_COSTS)}
+            if baseline := self._baseline(cell):
+                found["difference"] = self.difference(cell, baseline)
+                found["solved_difference"] = self.difference(cell, baseline, "solved")
+            for name, value in found.items():
+                if value:
+                    line |= {name: value.mean, f"{name}_low": value.low, f"{name}_high": value.high}
+                    line |= {f"{name}_n": value.n}
+            lines.append(line)
+        return lines
+
+    def table(self) -> str:
+        """Return the `summary` as a Markdown table, with 95% intervals over seeds and cases."""
+        title = "share solved" if self.metric == "solved" else self.metric
+        lines = [["variant", "solver", "solved", title, "paired difference", "nodes", "seconds"]]
+        for line in self.summary():
+            count = line.get("solved_n", 0)
+            solved = f"{round(line.get('solved', 0) * count)}/{count}"
+            difference = _with_margin(line, "difference", "+.2f")
+            if 0 < line.get("difference_n", 0) < count:
+                difference += f" ({line['difference_n']} pairs)"
+            nodes, seconds = (
+                f"{line[k]:{s}}" if k in line else "–" for k, s in zip(_COSTS, (",.0f", ".3g"), strict=True)
+            )
+            lines.append(
+                [
+                    line["arm"],
+                    line["solver"],
+                    solved,
+                    _with_margin(line, self.metric, ".2f"),
+                    difference,
+                    nodes,
+                    seconds,
+                ]
+            )
+        return markdown(lines, names=2)
+
+    def _repr_markdown_(self) -> str:
+        return self.table()
+
+    def rows(self) -> Iterator[Row]:
+        """Yield a dict for each trial, solver and case, with its "metrics" and the case's "facts"."""
+        for trial in self.trials:
+            head = {key: trial[key] for key in ("variant", "arm", "seed")}
+            head |= {f"training_{cost}": trial["training"][cost] for cost in ("seconds", "samples", "nodes")}
+            for solver, found in trial["solvers"].items():
+                for row, case in enumerate(self.cases):
+                    measured = {key: found[key][row] for key in ("status", *_COSTS)}
+                    metrics = {name: values[row] for name, values in found["metrics"].items()}
+                    yield head | {
+                        "solver": solver,
+                        "case": case["id"],
+                        **measured,
+                        "metrics": metrics,
+                        "facts": case["facts"],
+                    }
+
+    def frame(self) -> DataFrame:
+        """Return the `rows` as a pandas data frame, with a column for each metric and each fact."""
+        return data_frame(list(self.rows()))
+
+    def plots(self) -> dict[str, Figure]:
+        """Draw the metric against nodes, seconds and training time, and the validation loss, by file name."""
+        from equisolve.study.plots import study_plots
+
+        return study_plots(self.summary(), self.trials, self.metric)
+
+    def save(self, path: PathLike) -> None:
+        """Write the results as JSON, which `load` reads back.
+
+        Args:
+            path: The file to write.
+        """
+        parts = (f'"{key}":{_compact(value)}' for key, value in (header(*FORMAT) | asdict(self)).items())
+        write_atomically(path, "{" + ",\n".join(parts) + "}\n")
+
+    @classmethod
+    def load(cls, path: PathLike) -> StudyResults:
+        """Read results that `save` wrote.
+
+        Args:
+            path: The file, such as ``study.json`` in a study's output folder.
+
+        Raises:
+            InputError: If the file cannot be read or is damaged.
+        """
+        document = read_json(path, *FORMAT)
+        try:
+            return cls(**{f.name: document[f.name] for f in fields(cls)})
+        except KeyError as error:
+            raise InputError(f"{path} is damaged: it has no {error}") from None
+
+
+def _compact(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"), default=str)
+
+
+def _with_margin(line: Row, name: str, style: str) -> str:
+    if name not in line:
+        return "–"
+    high = line[f"{name}_high"]
+    return format(line[name], style).replace("-", "−") + (
+        "" if high is None else f" ± {high - line[name]:.2f}"
+    )

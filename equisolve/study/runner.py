@@ -1,0 +1,211 @@
+"""Running a study's trials, each in a folder of its own, and reporting on those that are finished."""
+
+import inspect
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from equisolve.benchmark import Entry, Results, run_benchmark
+from equisolve.benchmark.config import entries, read_test_set, wandb_settings
+from equisolve.errors import EquisolveError, InputError, one_line
+from equisolve.models.files import read_model
+from equisolve.runtime.machine import resolve_device
+from equisolve.runtime.paths import PathLike
+from equisolve.runtime.progress import notice
+from equisolve.storage.classes import import_class
+from equisolve.storage.files import header, read_json, read_lines, write_json
+from equisolve.storage.folders import WRITERS_WAIT, lock_folder, run_id
+from equisolve.study.plan import Plan, Trial
+from equisolve.study.report import write_report
+from equisolve.study.results import StudyResults, trial_record
+from equisolve.training import Interrupted, train
+from equisolve.training.config import Configuration
+from equisolve.training.folder import MODEL
+from equisolve.training.logger import METRICS
+
+TRIAL_FORMAT, TRIAL = ("trial", 1), "trial.json"
+
+
+def run_study(
+    path: PathLike,
+    *,
+    out: PathLike | None = None,
+    trial: int | None = None,
+    report_only: bool = False,
+    data: PathLike | None = None,
+    limit: int | None = None,
+    device: str | None = None,
+    wandb_mode: str | None = None,
+) -> StudyResults | None:
+    """Run or resume the study that a YAML config describes, as ``equisolve study`` does.
+
+    A trial that fails is reported, and the others go on.
+
+    Args:
+        path: The config file.
+        out: The output folder. By default it is the config's, or else ``runs/study-<config name>``.
+        trial: Run only the trial with this number, from 0, as a task of a SLURM array or a sweep does. The
+            task that finishes last writes the report.
+        report_only: Run nothing, and report on the trials that are finished.
+        data: The folder that holds downloaded test sets.
+        limit: Benchmark only this many cases, from the start of the set.
+        device: The device for every solver that takes one. Training follows its own config.
+        wandb_mode: The mode of Weights & Biases logging, such as "offline" or "disabled".
+
+    Returns:
+        The results of the finished trials. With ``trial``, None while others are unfinished.
+
+    Raises:
+        InputError: If the config is invalid, or a trial's folder was trained with other settings.
+        Interrupted: If a signal stops a training run. The same call continues it.
+    """
+    study = Study(Plan(Path(path)), out, data=data, limit=limit, device=device, wandb_mode=wandb_mode)
+    trials = study.plan.trials
+    if trial is not None and not 0 <= trial < len(trials):
+        raise InputError(f"{path} has the trials 0 to {len(trials) - 1}, not {trial}")
+    chosen = [] if report_only else trials if trial is None else [trials[trial]]
+    study.check(chosen, alone=trial is not None)
+    failures = {}
+    for number, one in enumerate(chosen, start=1):
+        notice(f"trial {number} of {len(chosen)}: {one.name}")
+        try:
+            if not study.run(one, alone=trial is not None):
+                return None
+        except EquisolveError as error:
+            if isinstance(error, Interrupted) or len(chosen) == 1:
+                raise
+            failures[one.name] = one_line(error)
+            notice(f"error: {one.name}: {one_line(error)}")
+    return study.report(failures, whole=trial is not None and not report_only)
+
+
+class Study:
+    """A plan, with its output folder and the options that override it."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        out: PathLike | None,
+        *,
+        data: PathLike | None,
+        limit: int | None,
+        device: str | None,
+        wandb_mode: str | None,
+    ) -> None:
+        self.plan, self.out, benchmark = plan, plan.output_folder(out), plan.config["benchmark"]
+        self.device = None if device is None else str(resolve_device(device))
+        self.limit = benchmark.get("limit") if limit is None else limit
+        if self.limit is not None and not (isinstance(self.limit, int) and self.limit >= 1):
+            raise InputError(f"the limit must be a whole number of at least 1, not {self.limit}")
+        self.test_set = read_test_set(benchmark["test_set"], f"{plan.path}: benchmark", data)
+        settings = wandb_settings(plan.config, str(plan.path), wandb_mode)
+        self.wandb = replace(settings, group=settings.group or self.out.resolve().name)
+
+    def check(self, trials: list[Trial], *, alone: bool) -> None:
+        """Find a bad variant or solver now, and not hours into the study."""
+        for name, spec in self.plan.solvers.items():
+            if "model" not in self._parameters(spec) or "model" in (spec.get("init_args") or {}):
+                raise InputError(
+                    f"{self.plan.path}: solver {name} must take a model, and leave it to the study to give "
+                    "one"
+                )
+            list(entries(spec, f"{self.plan.path}: solver {name}", None, {"model": ""}, check_only=True))
+        for trial in trials:
+            self._check_unchanged(trial)
+        pending = {t.variant: t for t in trials if not (self.out / t.folder / MODEL).exists()}
+        for variant, trial in () if alone else pending.items():
+            try:
+                trainer = Configuration([], self.plan.arguments(trial)).config.trainer
+            except InputError as error:
+                raise InputError(f"{self.plan.path}: variant {variant}: {error}") from None
+            if str(trainer.devices) != "1" or trainer.num_nodes != 1:
+                raise InputError(
+                    f"variant {variant} trains on several devices, so run each trial with --trial N"
+                )
+
+    def _parameters(self, spec: dict[str, Any]) -> Any:
+        try:
+            return inspect.signature(import_class(spec.get("class_path", ""))).parameters
+        except InputError as error:
+            raise InputError(f"{self.plan.path}: solver {spec['name']}: {error}") from None
+
+    def _check_unchanged(self, trial: Trial) -> None:
+        if (path := self.out / trial.folder / TRIAL).exists():
+            before, now = read_json(path, *TRIAL_FORMAT).get("arguments"), self.plan.arguments(trial)
+            if before != now and (path.with_name(MODEL).exists() or any(path.parent.glob("*.ckpt"))):
+                raise InputError(
+                    f"{path.parent} was trained with other settings: rename the variant, or remove that "
+                    "folder"
+                )
+
+    def run(self, trial: Trial, *, alone: bool) -> bool:
+        """Train and benchmark what is left of a trial. False on the ranks of a training run other than 0."""
+        folder, arguments = self.out / trial.folder, self.plan.arguments(trial)
+        wandb = replace(self.wandb, name=trial.name, job_type=trial.arm[:64])
+        if not (folder / MODEL).exists():
+            write_json(folder / TRIAL, header(*TRIAL_FORMAT) | {"name": trial.name, "arguments": arguments})
+            # Only a lone trial may take the id that the environment gives.
+            tracking = json.dumps(asdict(wandb if alone else replace(wandb, id=run_id(folder))))
+            if not train(
+                [*arguments, f"--wandb={tracking}", f"--trainer.default_root_dir={folder}", "--resume"]
+            ):
+                return False
+        if self._finished(trial) is None:
+            run_benchmark(
+                self.test_set,
+                list(self._entries(trial)),
+                folder / "benchmark",
+                limit=self.limit,
+                wandb=replace(wandb, id=run_id(folder)),
+                config=self._benchmark(trial),
+            )
+        return True
+
+    def _benchmark(self, trial: Trial) -> dict[str, Any]:
+        test_set = self.plan.config["benchmark"]["test_set"]
+        config = {"test_set": test_set, "solvers": trial.solvers, "limit": self.limit, "device": self.device}
+        return dict(json.loads(json.dumps(config, default=str)))
+
+    def _entries(self, trial: Trial) -> Iterator[Entry]:
+        folder = self.out / trial.folder
+        record = read_model(folder)[1]
+        for spec in trial.solvers:
+            given = {"model": str(folder)}
+            if record["architecture"] == "custom" and "network" in self._parameters(spec):
+                given["network"] = record["config"]["model"]["init_args"]["network"]["class_path"]
+            yield from entries(spec, f"{self.plan.path}: solver {spec['name']}", self.device, given)
+
+    def _finished(self, trial: Trial) -> Results | None:
+        """A trial's benchmark, if it is the one that the config now asks for and no solver failed in it."""
+        path = self.out / trial.folder / "benchmark/results.json"
+        if not path.exists():
+            return None
+        results = Results.load(path)
+        sound = results.config == self._benchmark(trial) and all(r["status"] != "error" for r in results.rows)
+        return results if sound else None
+
+    def report(self, failures: dict[str, str], *, whole: bool) -> StudyResults | None:
+        """Gather the finished trials. With ``whole``, do nothing unless all are finished."""
+        records, cases, missing = [], list[Any](), dict[str, str]()
+        for trial in self.plan.trials:
+            if (results := self._finished(trial)) is None:
+                missing[trial.name] = failures.get(trial.name, "unfinished")
+                continue
+            self._check_unchanged(trial)
+            folder = self.out / trial.folder
+            records.append(trial_record(trial, read_model(folder)[1], read_lines(folder / METRICS), results))
+            cases = results.rows[: len(results.rows) // len(results.solvers)]
+        if whole and missing:
+            notice(f"{len(missing)} trials are unfinished; the last to finish writes the report")
+            return None
+        if not records:
+            name, reason = next(iter(missing.items()))
+            raise InputError(f"no trial in {self.out} is finished ({name}: {reason})")
+        listed = [{"id": row["case"], "facts": row["facts"]} for row in cases]
+        study = StudyResults(self.test_set.name, self.plan.config, listed, records, missing)
+        study._check_metric()
+        with lock_folder(self.out, WRITERS_WAIT):
+            write_report(study, self.out, self.wandb)
+        return study
