@@ -1,5 +1,6 @@
 """`equisolve study`."""
 
+import signal
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -17,12 +18,12 @@ def add_parser(commands: Any) -> None:
         "and write paired differences and plots. The same command continues an interrupted study.",
         epilog=f"Exit status: 0 when done, 1 if a trial failed or is unfinished, 2 for bad input, "
         f"{TRY_AGAIN} "
-        "when a signal stopped a training run.",
+        "when a signal stopped it.",
     )
     add_shared_options(parser, "study")
     add = parser.add_mutually_exclusive_group().add_argument
     add("--trial", type=int, metavar="N", help="run only this trial, as a SLURM array's task or a sweep does")
-    add("--list", action="store_true", help="print each trial's number and name, and run nothing")
+    add("--list", action="store_true", help="check the config, and print each trial's number and name")
     add("--sweep", action="store_true", help="print the config of a wandb sweep over the trials")
     add("--report", action="store_true", help="report on the finished trials, and run nothing")
     parser.set_defaults(run=run)
@@ -38,6 +39,8 @@ def run(options: Namespace) -> int:
 
     keep_freed_memory()
     names = ("out", "trial", "data", "limit", "device")
+    stops = [getattr(signal, name) for name in ("SIGTERM", "SIGUSR1") if hasattr(signal, name)]
+    previous = {number: signal.signal(number, _stop) for number in stops}  # training has handlers of its own
     try:
         results = run_study(
             options.config,
@@ -45,23 +48,41 @@ def run(options: Namespace) -> int:
             wandb_mode=options.mode,
             **{name: getattr(options, name) for name in names},
         )
-    except Interrupted:
-        print("stopped, with a checkpoint saved; the same command continues the study", file=sys.stderr)
+    except (Interrupted, _Stopped):
+        print("stopped, with the work so far saved; the same command continues the study", file=sys.stderr)
         return TRY_AGAIN
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
     if results is None:
         return 0
     print(results.table())
+    if len({trial["seed"] for trial in results.trials}) == 1:
+        print("note: with one seed, the intervals cover only the cases", file=sys.stderr)
     for name, reason in results.missing.items():
         print(f"left out: {name}: {reason}", file=sys.stderr)
     return int(bool(results.missing))
+
+
+class _Stopped(BaseException):
+    """A scheduler's signal came during a benchmark, which would take an `Exception` for a solver's fault."""
+
+
+def _stop(*_: object) -> None:
+    raise _Stopped
 
 
 def _describe(options: Namespace) -> None:
     import yaml
 
     from equisolve.study.plan import Plan
+    from equisolve.study.runner import Study
 
     plan = Plan(Path(options.config))
+    study = Study(
+        plan, options.out, data=options.data, limit=options.limit, device=None, wandb_mode=options.mode
+    )
+    study.check(plan.trials, alone=False, in_turn=False)
     if options.list:
         print(*(f"{number}\t{trial.name}" for number, trial in enumerate(plan.trials)), sep="\n")
         return

@@ -74,7 +74,7 @@ def _solve(options: Namespace) -> int:
 def _line(result: Result) -> str:
     if result.solution is None:
         return f"# {result.status}: {result.error}"
-    return f"{result.solution}  # {result.moves} moves".lstrip()
+    return f"{result.solution}  # {result.moves} move{'s' * (result.moves != 1)}".lstrip()
 
 
 def _scramble(options: Namespace) -> int:

@@ -1,5 +1,6 @@
 """Solving sliding puzzles with a network and any search."""
 
+import os
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -13,7 +14,8 @@ from equisolve.cayley.predictors import CheckedPredictor, PredictorSource, place
 from equisolve.cayley.solver import prepare, run_search, search_settings
 from equisolve.errors import InputError
 from equisolve.models import default_model, load_model
-from equisolve.models.files import NetworkSource
+from equisolve.models.catalogue import find_default
+from equisolve.models.files import NetworkSource, model_path
 from equisolve.runtime.paths import PathLike
 from equisolve.sliding.domain import Result, SlidingDomain
 from equisolve.sliding.puzzle import SlidingPuzzle
@@ -62,12 +64,16 @@ class Solver(BatchSolver[np.ndarray]):
     ) -> None:
         super().__init__(SlidingDomain(blank_first=blank_first), self._search, seconds=seconds)
         self.settings = search_settings(beam, greedy=greedy, plain=False, search=search, seconds=seconds)
+        if isinstance(model, str | os.PathLike) and model != MANHATTAN:
+            model_path(model)  # a misspelt name is the caller's fault, and not each board's
         self._own_limits = search is not None
         self._model, self._network, self._device, self._backend = model, network, device, backend
         self.predictor = cache(self._load)
         """Given a `SlidingPuzzle`, returns its predictor, ready to search."""
 
     def _load(self, puzzle: SlidingPuzzle) -> CheckedPredictor:
+        if self._model is None and find_default(puzzle) is None:
+            raise InputError(f"no model of the {puzzle.name} is shipped: use --model manhattan, or train one")
         source: Any = default_model(puzzle).name if self._model is None else self._model
         if source == MANHATTAN:
             source = puzzle.manhattan

@@ -25,6 +25,10 @@ def parse_board(text: str) -> np.ndarray:
     words = _words(text)
     if stray := next((word for word in words if not _TILE.fullmatch(word)), None):
         raise InputError(f"{stray[:20]!r} is not a tile; write numbers, with 0 or _ for the blank")
+    if len(words) - 1 in _COUNTS:
+        raise InputError(
+            f"found {len(words)} cells; if the first is the row's number, put a tab or a comma after it alone"
+        )
     if len(words) not in _COUNTS:
         raise InputError(
             f"found {len(words)} cells; a board has 9, 16, 25 and so on up to {MAX_SIDE**2}, with the blank"

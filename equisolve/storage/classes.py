@@ -22,6 +22,8 @@ def as_class(given: str | type | None) -> type | None:
 
 def import_callable(path: str, kind: str = "function") -> Callable[..., Any]:
     module, _, name = str(path).replace(":", ".").rpartition(".")
+    if not module:
+        raise InputError(f"cannot import the {kind} {path}: name it with its module, as in module.{name}")
     try:
         found = getattr(importlib.import_module(module), name)
     except (ImportError, AttributeError, ValueError, TypeError) as error:

@@ -21,7 +21,8 @@ _DECIMAL = re.compile(r"-?(0|[1-9][0-9]*)")
 _KEY = re.compile(r'Parser key "([^"]*)":')
 _NOISE = re.compile(
     r"Does not validate against any of the Union subtypes|(Given value type|Subtypes|Errors):.*"
-    r"|(Given|Got) value: (Namespace|\{).*|Expected a (<class 'NoneType'>|path but .*)|typing\.Literal"
+    r"|(Given|Got) value: (Namespace|NestedArg|\{).*"
+    r"|Expected a (<class 'NoneType'>|path but .*)|typing\.Literal"
     r"|Problem with given class_path '[^']*':|Type \S*Callable.*? a callable class:|^\s*- ",
     re.MULTILINE,
 )

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,12 @@ from equisolve.storage.configs import check_keys, read_config
 
 MAX_TRIALS = 10_000
 UNITS = {"seconds": "s", "samples": "samples", "nodes": "nodes"}
+_BOUNDS: dict[str, Any] = {
+    "trainer.max_steps": -1,
+    "trainer.max_time": None,
+    "max_samples": None,
+    "max_nodes": None,
+}
 _OWN_KEYS = ("budget", "solvers")  # of a variant; its other keys are training settings
 
 
@@ -39,8 +46,7 @@ class Trial:
 
     def settings(self) -> dict[str, Any]:
         """The variant's settings, and then the study's own, as overrides of the training config."""
-        bounds: dict[str, Any] = {"trainer.max_steps": -1, "trainer.max_time": None}
-        bounds |= {"max_samples": None, "max_nodes": None}
+        bounds = dict(_BOUNDS)
         timed = self.unit == "seconds"
         bounds |= (
             {"trainer.max_time": {"seconds": self.amount}} if timed else {f"max_{self.unit}": self.amount}
@@ -65,7 +71,11 @@ class Plan:
         )
         for part in ("training", "benchmark"):
             if isinstance(config[part], str):
-                config[part] = read_config(path.parent / config[part])
+                if not (named := path.parent / config[part]).exists():
+                    raise InputError(
+                        f"{path}: {part} names {config[part]}, which is not in the study's own folder"
+                    )
+                config[part] = read_config(named)
             if not isinstance(config[part], dict):
                 raise InputError(f"{path}: {part} should be a config, or the name of one")
         check_keys(
@@ -103,12 +113,15 @@ class Plan:
             raise InputError(f"{place} should map settings to values, as in {{model.batch_size: 528}}")
         budget = settings.get("budget", self.config["budget"])
         [(unit, given)] = budget.items() if isinstance(budget, dict) and len(budget) == 1 else [(None, None)]
-        amounts = given if isinstance(given, list) else [given]
+        amounts = [_whole(amount) for amount in (given if isinstance(given, list) else [given])]
         if unit not in UNITS or not _are_whole(amounts, 1):
             raise InputError(
-                f"{place}: a budget is one of seconds, samples or nodes, with a whole number or a list of "
+                f"{place if 'budget' in settings else self.path}: a budget is one of seconds, samples or "
+                "nodes, with a whole number or a list of "
                 "them"
             )
+        if own := next((key for key in settings if key in (*_BOUNDS, "seed_everything")), None):
+            raise InputError(f"{place}: the study's budget and seeds decide {own}")
         names = settings.get("solvers", list(self.solvers))
         if not (isinstance(names, list) and names and set(map(str, names)) <= self.solvers.keys()):
             raise InputError(f"{place}: solvers should list some of {', '.join(self.solvers)}")
@@ -167,6 +180,14 @@ def _argument(key: str, value: Any) -> str:
     if isinstance(value, str):
         return f"--{key}{':keep' * (key == 'model')}={value}"
     return f"--{key}={json.dumps(value, default=str, ensure_ascii=False)}"
+
+
+def _whole(value: Any) -> Any:
+    """YAML leaves 1e6 as text."""
+    written = isinstance(value, str | float) and re.fullmatch(r"[0-9.]{1,20}([eE]\+?[0-9]{1,2})?", str(value))
+    with suppress(ValueError):
+        return int(number) if written and (number := float(value)).is_integer() else value
+    return value
 
 
 def _are_whole(values: Any, least: int) -> bool:

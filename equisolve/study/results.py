@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -96,8 +97,10 @@ class StudyResults:
 
     def _values(self, cell: Cell, metric: str) -> dict[int, np.ndarray]:
         """For each seed, the metric on each case. It is NaN where there is none."""
-        if cell not in self._cells:
-            raise InputError(f"the study has no arm {cell[0]!r} with a solver {cell[1]!r}")
+        if not isinstance(cell, tuple) or cell not in self._cells:
+            raise InputError(
+                f"name an arm and a solver, as in {next(iter(self._cells))}; the study has no {cell!r}"
+            )
         values = {}
         for trial in self._cells[cell]:
             found = trial["solvers"][cell[1]]
@@ -235,12 +238,12 @@ class StudyResults:
         """Read results that `save` wrote.
 
         Args:
-            path: The file, such as ``study.json`` in a study's output folder.
+            path: A study's output folder, or a file such as its ``study.json``.
 
         Raises:
             InputError: If the file cannot be read or is damaged.
         """
-        document = read_json(path, *FORMAT)
+        document = read_json(Path(path, "study.json") if Path(path).is_dir() else path, *FORMAT)
         try:
             return cls(**{f.name: document[f.name] for f in fields(cls)})
         except KeyError as error:
@@ -256,5 +259,5 @@ def _with_margin(line: Row, name: str, style: str) -> str:
         return "–"
     high = line[f"{name}_high"]
     return format(line[name], style).replace("-", "−") + (
-        "" if high is None else f" ± {high - line[name]:.2f}"
+        "" if high in (None, line[name]) else f" ± {high - line[name]:.2f}"
     )

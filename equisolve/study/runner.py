@@ -5,27 +5,29 @@ import json
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, cast
 
 from equisolve.benchmark import Entry, Results, run_benchmark
 from equisolve.benchmark.config import entries, read_test_set, wandb_settings
 from equisolve.errors import EquisolveError, InputError, one_line
-from equisolve.models.files import read_model
+from equisolve.models.files import FORMAT as MODEL_FORMAT, read_model
 from equisolve.runtime.machine import resolve_device
 from equisolve.runtime.paths import PathLike
 from equisolve.runtime.progress import notice
 from equisolve.storage.classes import import_class
 from equisolve.storage.files import header, read_json, read_lines, write_json
 from equisolve.storage.folders import WRITERS_WAIT, lock_folder, run_id
+from equisolve.storage.tensors import write_tensors
 from equisolve.study.plan import Plan, Trial
 from equisolve.study.report import write_report
 from equisolve.study.results import StudyResults, trial_record
-from equisolve.training import Interrupted, train
+from equisolve.training import Interrupted, Task, train
 from equisolve.training.config import Configuration
 from equisolve.training.folder import MODEL
 from equisolve.training.logger import METRICS
 
-TRIAL_FORMAT, TRIAL = ("trial", 1), "trial.json"
+TRIAL_FORMAT, TRIAL, BENCHMARK = ("trial", 1), "trial.json", "benchmark"
 
 
 def run_study(
@@ -65,6 +67,8 @@ def run_study(
     trials = study.plan.trials
     if trial is not None and not 0 <= trial < len(trials):
         raise InputError(f"{path} has the trials 0 to {len(trials) - 1}, not {trial}")
+    if report_only:
+        study.adopt_options()
     chosen = [] if report_only else trials if trial is None else [trials[trial]]
     study.check(chosen, alone=trial is not None)
     failures = {}
@@ -96,15 +100,23 @@ class Study:
     ) -> None:
         self.plan, self.out, benchmark = plan, plan.output_folder(out), plan.config["benchmark"]
         self.device = None if device is None else str(resolve_device(device))
-        self.limit = benchmark.get("limit") if limit is None else limit
+        self.limit, self._limit_given = benchmark.get("limit") if limit is None else limit, limit is not None
         if self.limit is not None and not (isinstance(self.limit, int) and self.limit >= 1):
             raise InputError(f"the limit must be a whole number of at least 1, not {self.limit}")
         self.test_set = read_test_set(benchmark["test_set"], f"{plan.path}: benchmark", data)
         settings = wandb_settings(plan.config, str(plan.path), wandb_mode)
         self.wandb = replace(settings, group=settings.group or self.out.resolve().name)
 
-    def check(self, trials: list[Trial], *, alone: bool) -> None:
-        """Find a bad variant or solver now, and not hours into the study."""
+    def adopt_options(self) -> None:
+        """Take the limit and the device that the finished trials ran with, unless they were given."""
+        paths = (self.out / trial.folder / BENCHMARK / "results.json" for trial in self.plan.trials)
+        if latest := max(filter(Path.exists, paths), key=lambda path: path.stat().st_mtime, default=None):
+            config = Results.load(latest).config
+            self.limit = self.limit if self._limit_given else config.get("limit")
+            self.device = self.device or config.get("device")
+
+    def check(self, trials: list[Trial], *, alone: bool, in_turn: bool = True) -> None:
+        """Find a bad variant or solver now, and not hours into the study. A lone trial soon finds its own."""
         for name, spec in self.plan.solvers.items():
             if "model" not in self._parameters(spec) or "model" in (spec.get("init_args") or {}):
                 raise InputError(
@@ -117,13 +129,29 @@ class Study:
         pending = {t.variant: t for t in trials if not (self.out / t.folder / MODEL).exists()}
         for variant, trial in () if alone else pending.items():
             try:
-                trainer = Configuration([], self.plan.arguments(trial)).config.trainer
+                trainer = self._rehearse(trial)
             except InputError as error:
                 raise InputError(f"{self.plan.path}: variant {variant}: {error}") from None
-            if str(trainer.devices) != "1" or trainer.num_nodes != 1:
+            if in_turn and (str(trainer.devices) != "1" or trainer.num_nodes != 1):
                 raise InputError(
                     f"variant {variant} trains on several devices, so run each trial with --trial N"
                 )
+
+    def _rehearse(self, trial: Trial) -> Any:
+        """Build a trial's network, and its first solver with it untrained. Return the trainer's settings."""
+        configuration = Configuration([], self.plan.arguments(trial))
+        task = cast(Task, configuration.model)
+        task.config = configuration.as_dict()
+        with TemporaryDirectory() as folder:
+            record = task.describe() | {"config": task.config}
+            write_tensors(path := Path(folder, MODEL), task.network.state_dict(), *MODEL_FORMAT, record)
+            try:
+                next(self._entries(path, trial.solvers, "cpu"))
+            except InputError as error:
+                raise InputError(
+                    str(error).replace(str(path), "its model").removeprefix(f"{self.plan.path}: ")
+                ) from None
+        return configuration.config.trainer
 
     def _parameters(self, spec: dict[str, Any]) -> Any:
         try:
@@ -155,8 +183,8 @@ class Study:
         if self._finished(trial) is None:
             run_benchmark(
                 self.test_set,
-                list(self._entries(trial)),
-                folder / "benchmark",
+                list(self._entries(folder, trial.solvers, self.device)),
+                folder / BENCHMARK,
                 limit=self.limit,
                 wandb=replace(wandb, id=run_id(folder)),
                 config=self._benchmark(trial),
@@ -168,18 +196,17 @@ class Study:
         config = {"test_set": test_set, "solvers": trial.solvers, "limit": self.limit, "device": self.device}
         return dict(json.loads(json.dumps(config, default=str)))
 
-    def _entries(self, trial: Trial) -> Iterator[Entry]:
-        folder = self.out / trial.folder
-        record = read_model(folder)[1]
-        for spec in trial.solvers:
-            given = {"model": str(folder)}
+    def _entries(self, model: Path, solvers: list[dict[str, Any]], device: str | None) -> Iterator[Entry]:
+        record = read_model(model)[1]
+        for spec in solvers:
+            given = {"model": str(model)}
             if record["architecture"] == "custom" and "network" in self._parameters(spec):
                 given["network"] = record["config"]["model"]["init_args"]["network"]["class_path"]
-            yield from entries(spec, f"{self.plan.path}: solver {spec['name']}", self.device, given)
+            yield from entries(spec, f"{self.plan.path}: solver {spec['name']}", device, given)
 
     def _finished(self, trial: Trial) -> Results | None:
         """A trial's benchmark, if it is the one that the config now asks for and no solver failed in it."""
-        path = self.out / trial.folder / "benchmark/results.json"
+        path = self.out / trial.folder / BENCHMARK / "results.json"
         if not path.exists():
             return None
         results = Results.load(path)

@@ -3,6 +3,7 @@
 import ast
 import importlib
 import json
+import logging
 import re
 import secrets
 from argparse import ArgumentError
@@ -26,6 +27,8 @@ class Configuration(LightningCLI):
     """Parses the arguments, sets the seed and builds the task. The caller builds the trainer."""
 
     def __init__(self, files: Sequence[Path], overrides: Sequence[str]) -> None:
+        logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
+        logging.getLogger("lightning.fabric").setLevel(logging.WARNING)
         # Read here, since jsonargparse reports a missing file or bad YAML as something else.
         configs = [json.dumps(read_config(path), default=str, ensure_ascii=False) for path in files]
         if long := next(

@@ -1,7 +1,6 @@
 """One training run, from command-line arguments to a model file."""
 
 import argparse
-import logging
 import os
 import secrets
 import time
@@ -45,8 +44,6 @@ def train(arguments: Sequence[str | os.PathLike[str]]) -> Path | None:
         Interrupted: If a signal stops the run. The checkpoint is saved first.
     """
     files, overrides, resume = _split_arguments([str(argument) for argument in arguments])
-    logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
-    logging.getLogger("lightning.fabric").setLevel(logging.WARNING)
     configuration = Configuration(files, overrides)
     if resume and not configuration.config.trainer.default_root_dir:
         raise InputError("--resume needs the run's folder, after it or as --trainer.default_root_dir")

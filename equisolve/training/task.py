@@ -133,12 +133,20 @@ class Task(LightningModule, ABC):
         return self.seed, self.global_rank, self.parent.get("samples", 0) if self.parent else 0
 
     @property
+    def _attached(self) -> bool:
+        """Whether a trainer has the task. Without one, Lightning's ``trainer`` raises."""
+        try:
+            return self.trainer is not None
+        except RuntimeError:
+            return False
+
+    @property
     def _processes(self) -> int:
-        return self._trainer.world_size if self._trainer else 1
+        return self.trainer.world_size if self._attached else 1
 
     @property
     def _logs(self) -> bool:
-        return not (self._monitored or self._trainer is None or self.trainer.barebones)
+        return not (self._monitored or not self._attached or self.trainer.barebones)
 
     @property
     def _stride(self) -> int:
@@ -161,7 +169,7 @@ class Task(LightningModule, ABC):
 
     def in_precision(self) -> AbstractContextManager[Any]:
         """Return a context that runs the network in the trainer's precision, if there is a trainer."""
-        return self.trainer.precision_plugin.forward_context() if self._trainer else nullcontext()
+        return self.trainer.precision_plugin.forward_context() if self._attached else nullcontext()
 
     @contextmanager
     def off_the_clock(self) -> Iterator[None]:

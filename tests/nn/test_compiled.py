@@ -1,6 +1,7 @@
 """The compiled network against torch."""
 
 import copy
+import math
 import os
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from equisolve.kernels import TARGET
 from equisolve.models import PuzzlePolicy, load_model, shipped_models
 from equisolve.models.files import read_model
 from equisolve.puzzles import Stage, load_puzzle
+from equisolve.sliding import SlidingPuzzle
 from equisolve.symmetry import Action
 from tests.helpers import OTHER_GROUPS, ROOT, necklace, threads, torus
 
@@ -57,7 +59,10 @@ def swaps(group):
 def test_every_shipped_policy(name):
     model = load_model(name)
     chain, _, number = (trained := model.record["puzzle"]["name"]).rpartition("-")
-    puzzle = Stage(chain, int(number)) if number.isdigit() else load_puzzle(trained)
+    if number == "puzzle":
+        puzzle = SlidingPuzzle(math.isqrt(int(chain) + 1))
+    else:
+        puzzle = Stage(chain, int(number)) if number.isdigit() else load_puzzle(trained)
     assert error(model.network, some_states(puzzle)) < 0.005
 
 

@@ -184,6 +184,7 @@ def test_files_as_people_save_them(run, text):
     ("board", "message"),
     [
         ("1 2 3 4 5 6 7 8", "found 8 cells"),
+        (f"1 {EASY}", "row's number"),
         ("1 2 3 4 5 6 7 7 0", "tile 7 appears twice, and tile 8 is missing"),
         ("1 2 3 4 5 6 7 80 0", "tile 80 is too large"),
         ("1 2 3 4 5 6 7 eight 0", "'eight' is not a tile"),
@@ -204,7 +205,9 @@ def test_the_goal_with_the_blank_first():
 def test_a_size_without_a_model_is_unsolved_and_says_why():
     result = sliding.solve(random_boards(1, 6, seed=0)[0])
     assert result.status == "unsolved"
-    assert "no model of 35-puzzle" in result.error
+    assert "no model of the 35-puzzle is shipped: use --model manhattan" in result.error
+    with pytest.raises(InputError, match="no model file manhatten"):
+        Solver("manhatten")
 
 
 @pytest.mark.parametrize("side", [4, 5])
@@ -215,7 +218,9 @@ def test_the_shipped_models_beat_manhattan_at_equal_nodes(tmp_path, side):
     }
     results = run_benchmark(RandomBoards(4, side), solvers, tmp_path, wandb=WandbSettings(mode="disabled"))
     assert results.estimates("ours")["solved"].mean == 1
-    assert results.difference("ours", "plain", "moves").mean < 0
+    ours, plain = ([row["metrics"].get("moves", 999) for row in results.rows_of(name)] for name in solvers)
+    assert all(map(int.__le__, ours, plain))
+    assert sum(ours) < 0.9 * sum(plain)
 
 
 def test_a_files_optimal_lengths_give_the_gap(tmp_path):

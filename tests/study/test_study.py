@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ import yaml
 from equisolve import InputError
 from equisolve.benchmark import Results
 from equisolve.benchmark.statistics import crossed_estimate, estimate
+from equisolve.cube.benchmark import CubeNetwork
 from equisolve.models import load_model
 from equisolve.study import StudyResults, run_study
 from tests.helpers import ROOT
@@ -41,7 +43,7 @@ def test_each_variant_trains_with_each_seed_on_an_equal_budget(finished):
     out, results = finished
     records = [load_model(path).record for path in sorted(out.glob("*/seed-*"))]
     assert [(record["seed"], record["samples"]) for record in records] == [(0, 2640), (1, 2640)] * 2
-    assert StudyResults.load(out / "study.json") == results
+    assert StudyResults.load(out) == results
     assert {path.name for path in out.glob("*.png")} == {
         "nodes.png",
         "seconds.png",
@@ -106,6 +108,8 @@ def test_trials_run_one_by_one_as_a_sweep_asks_and_the_last_reports(run, tmp_pat
         assert (status, "| frozen" in out) == (0, trial == 0)
     assert read_runs(tmp_path / "runs/study-s/frozen-88-samples/seed-0/benchmark")[0].id == "agent1"
     assert run("study", "--config", config, "--trial=2")[0] == 2
+    assert run("study", "--config", config, "--report")[:2] == (0, out)
+    assert run("study", "--config", changed(tmp_path, variants={"a": {"typo": 1}}), "--list")[0] == 2
 
 
 def test_a_signal_or_a_failed_trial_loses_nothing(run, tmp_path):
@@ -119,12 +123,20 @@ def test_a_signal_or_a_failed_trial_loses_nothing(run, tmp_path):
     assert "left out: bad, seed 0: the loss is not finite" in errors
 
 
+def test_the_time_limits_signal_during_a_benchmark_asks_for_a_requeue(run, tmp_path, monkeypatch):
+    config = changed(tmp_path, variants={"a": {}})
+    with monkeypatch.context() as patch:
+        patch.setattr(CubeNetwork, "solve", lambda *_: signal.raise_signal(signal.SIGUSR1))
+        assert run("study", "--config", config)[0] == 75
+    assert run("study", "--config", config)[0] == 0
+
+
 def test_budgets_own_networks_and_a_baseline_solver(tmp_path):
     training = yaml.safe_load((ROOT / "tests/data/tiny.yaml").read_text())
     training["model"]["init_args"]["network"]["init_args"]["group"] = None
     variants = {
         "Q | $x$": {"model": "QLearningTask", "budget": {"nodes": [88, 176]}},
-        "mine": {"model.network": "tests.helpers.DropoutNetwork", "budget": {"nodes": [176]}},
+        "mine": {"model.network": "tests.helpers.DropoutNetwork", "budget": {"nodes": ["1.76e2"]}},
     }
     searches = {"beam": "equisolve.cayley.Beam", "Q*": "equisolve.cayley.QStar"}
     solvers = [
@@ -158,6 +170,11 @@ def test_budgets_own_networks_and_a_baseline_solver(tmp_path):
         ({"variants": {"a b": {}, "A-B": {}}}, "differ in more than case"),
         ({"variants": {"a": {"solvers": ["beam"]}}}, "some of greedy"),
         ({"variants": {"a": {"trainer.devices": 2}}}, "--trial N"),
+        ({"variants": {"a": {"trainer.max_steps": 2}}}, "budget and seeds decide"),
+        (
+            {"variants": {"a": {"model.puzzle": "equisolve.puzzles.Megaminx", "model.network.group": 1}}},
+            "its model was trained on megaminx",
+        ),
         ({"budget": {"minutes": 1}}, "seconds, samples or nodes"),
         ({"budget": {"seconds": 0.5}}, "whole number"),
         ({"seeds": [0, 0]}, "different whole numbers"),

@@ -1,7 +1,9 @@
 """Training as schedulers, sweep agents and other people's trainers meet it."""
 
 import json
+import re
 import shutil
+import tomllib
 from functools import wraps
 from unittest.mock import Mock
 
@@ -19,7 +21,7 @@ from equisolve.cayley import Batch, NonCancellingWalks
 from equisolve.models import PuzzlePolicy, load_model
 from equisolve.storage.files import read_lines
 from equisolve.training import Interrupted, PolicyTask, Task, train
-from tests.helpers import same_weights, script, tiny
+from tests.helpers import ROOT, same_weights, script, tiny
 from tests.wandb_files import read_runs
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*LeafSpec")
@@ -117,6 +119,17 @@ def test_a_compiled_network_trains_to_the_same_weights(tmp_path):
     torch.testing.assert_close(
         compiled.network.state_dict(), plain.network.state_dict(), atol=1e-4, rtol=1e-3
     )
+
+
+def test_lightning_is_bounded_and_used_only_through_its_public_names():
+    [needed] = (
+        r
+        for r in tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+        if r.startswith("lightning")
+    )
+    assert "<" in needed
+    sources = "".join(path.read_text() for path in (ROOT / "equisolve/training").glob("*.py"))
+    assert re.findall(r"(?:trainer|strategy|timer)\._\w+|\._trainer\b", sources) == []
 
 
 def test_a_random_seed_differs_is_recorded_and_survives_a_requeue(tmp_path):
