@@ -109,6 +109,29 @@ def search_options(options: Namespace) -> dict[str, Any]:
     return {name: getattr(options, name) for name in names if name in options} | {"search": search}
 
 
+def add_control_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--solutions",
+        type=int,
+        metavar="K",
+        help="print up to K distinct solutions, the shortest or cheapest first",
+    )
+    add(
+        "--moves",
+        metavar="MOVES",
+        help='use only these moves, with their inverses and powers, in quotes, as in "R U"',
+    )
+    add("--costs", metavar="COSTS", help='seek a cheap solution, where moves cost 1 or as in "F=2 B=3"')
+    add("--any-orientation", action="store_true", help="let the goal count however the puzzle is held")
+    add("--link", action="store_true", help="add a link that plays a cube's solution in the viewer Twizzle")
+
+
+def control_options(options: Namespace) -> dict[str, Any]:
+    """A solver's arguments, from `add_control_options`."""
+    return {name: getattr(options, name) for name in ("solutions", "moves", "costs", "any_orientation")}
+
+
 def add_network_options(parser: ArgumentParser, item: str) -> None:
     add = parser.add_argument
     add("--network", metavar="CLASS", help="the class of your own network, as module.Class")

@@ -21,6 +21,7 @@ def print_results(
     hidden: Collection[str] = (),
     flush: bool = True,
     refused: bool = True,
+    link: Callable[[Any], str] | None = None,
 ) -> int:
     """Print each result as text or as JSON, and return the exit status of the worst.
 
@@ -32,17 +33,20 @@ def print_results(
         hidden: Fields to leave out of the JSON.
         flush: Send each line at once. Turn it off where thousands come in a second.
         refused: Whether an invalid input, unless it is from a file, gets an error in place of its line.
+        link: Gives the address of a solved result, which follows it as a comment or as the JSON key "link".
     """
     status = 0
     for number, result in enumerate(results, start=1):
         status = max(status, EXIT_STATUS[result.status])
+        linked = {"link": link(result)} if link and result.status == "solved" else {}
         if options.json:
             fields = result._asdict() if isinstance(result, tuple) else vars(result)  # type: ignore[attr-defined]
-            print(json.dumps({key: value for key, value in fields.items() if key not in hidden}), flush=flush)
+            shown = {key: value for key, value in fields.items() if key not in hidden}
+            print(json.dumps(shown | linked), flush=flush)
         elif options.file is None and result.status == "invalid" and refused:
             print(f"error: {result.error}", file=sys.stderr)
         else:
-            print(line(result), flush=flush)
+            print(line(result), *(f"// {address}" for address in linked.values()), sep="\n", flush=flush)
         if after:
             after(number, result)
     return status

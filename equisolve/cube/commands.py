@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 from equisolve.cli.options import (
     EXIT_STATUS_HELP,
+    add_control_options,
     add_drawing_options,
     add_network_options,
     add_search_options,
     command_group,
+    control_options,
     given_input,
     import_quickly,
     network_class,
@@ -21,6 +23,7 @@ from equisolve.cli.options import (
 )
 from equisolve.cli.output import image_path, print_results, show
 from equisolve.errors import InputError
+from equisolve.puzzles.command_options import cost_remarks, unasked
 
 if TYPE_CHECKING:
     from equisolve.cube import Result
@@ -46,7 +49,13 @@ def _add_solve(commands: Any) -> None:
     add_search_options(parser)
     add("--metric", choices=["qtm", "htm"], help="quarter or half turns (default: the model's)")
     add("--model", metavar="NAME|PATH", help="a shipped model, a model file or a run folder")
-    add("--goal", metavar="CUBE", help="reach this pattern instead of the solved cube")
+    add(
+        "--goal",
+        metavar="GOAL",
+        help="reach this instead of the solved cube: a pattern, cross, f2l, or facelets with a dot for those "
+        "to ignore",
+    )
+    add_control_options(parser)
     add_network_options(parser, "cube")
     add_drawing_options(parser, "cube", "its solution")
     parser.set_defaults(run=_solve)
@@ -55,7 +64,7 @@ def _add_solve(commands: Any) -> None:
 def _solve(options: Namespace) -> int:
     text = given_input(options, options.cube, "a cube")
     import_quickly("equisolve.cube.solver")
-    from equisolve.cube import Solver, draw_image, draw_text
+    from equisolve.cube import Solver, draw_image, draw_text, viewer_link
     from equisolve.drawing.figures import check_image_path
     from equisolve.runtime.machine import keep_freed_memory
 
@@ -67,6 +76,7 @@ def _solve(options: Namespace) -> int:
         metric=options.metric,
         network=network_class(options),
         **search_options(options),
+        **control_options(options),
     )
     if text is None:
         results = solver.solve_file(options.file, goal=options.goal, progress=True)
@@ -79,7 +89,8 @@ def _solve(options: Namespace) -> int:
         if result.facelets and options.image:
             draw_image(image_path(options, number), text or result.facelets, result.solution or "")
 
-    return print_results(options, results, _line, after=draw)
+    link = partial(viewer_link, scramble=text) if options.link else None
+    return print_results(options, results, _line, after=draw, hidden=unasked(options), link=link)
 
 
 def _line(result: Result) -> str:
@@ -88,8 +99,14 @@ def _line(result: Result) -> str:
         return f"// {result.status}: {result.error}"
     if not result.solution:
         return "// already solved"
-    effort = f"{result.nodes:,} nodes, {result.seconds:.2f} s"
-    return f"{result.solution}  // {result.qtm} qtm, {result.htm} htm, {effort}"
+    from equisolve.cube.notation import quarter_turns
+
+    work = "by formulas" if result.method == "formulas" else f"{result.nodes:,} nodes"
+    first, *others = (
+        f"{moves}  // {cost}{quarter_turns(moves.split())} qtm, {len(moves.split())} htm"
+        for moves, cost in zip(result.solutions or [result.solution], cost_remarks(result), strict=False)
+    )
+    return "\n".join([f"{first}, {work}, {result.seconds:.2f} s", *others])
 
 
 def _add_scramble(commands: Any) -> None:

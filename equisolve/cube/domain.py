@@ -1,6 +1,8 @@
 """The 3×3×3's adapter to the batch solver, which reads cubes from text and checks their solutions."""
 
+import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from equisolve import solving
@@ -14,6 +16,7 @@ from equisolve.cube.text import read_goal, read_stickers
 from equisolve.drawing.notebook import result_html
 from equisolve.errors import InputError
 from equisolve.puzzles.domain import Instance, Method, PermutationDomain
+from equisolve.puzzles.goals import Goal, goals_of, invalid_goal, read_mask
 from equisolve.records import Record
 from equisolve.solving import Verdict
 
@@ -33,7 +36,11 @@ class Result:
         error: Why the cube is unsolved or invalid, or None.
         beam: The last beam width tried, or the widest under a time budget. It is None without a beam.
         facelets: The cube as it was read, with each colour named after the face whose centre has it.
-        method: "table" if the endgame table alone found the solution, and otherwise "network".
+        method: "network", or "table" if exact distances alone found the solution. With fewer moves it may
+            also be "formulas".
+        solutions: The distinct solutions that were asked for, with the best first. There may be fewer.
+        cost: The summed cost of the solution's moves, if costs were given.
+        costs: That of each of ``solutions``.
     """
 
     status: Literal["solved", "unsolved", "invalid"]
@@ -46,6 +53,9 @@ class Result:
     beam: int | None = None
     facelets: str | None = field(default=None, repr=False)
     method: Method | None = field(default=None, repr=False)
+    solutions: tuple[str, ...] | None = field(default=None, repr=False)
+    cost: float | None = field(default=None, repr=False)
+    costs: tuple[float, ...] | None = field(default=None, repr=False)
 
     def _repr_html_(self) -> str:
         return result_html(self, net_svg(self.facelets) if self.facelets else "")
@@ -64,14 +74,24 @@ class CubeDomain(PermutationDomain[CubeProblem]):
     layout = CubeLayout()
     unit = "cube"
 
-    def __init__(self, metric: Metric = "qtm", goal: str | None = None) -> None:
+    def __init__(
+        self, metric: Metric = "qtm", goal: str | None = None, *, any_orientation: bool = False
+    ) -> None:
         super().__init__(shared_cube(metric))
-        self.goal = goal
-        if goal is not None:
-            try:
-                read_stickers(goal)
-            except InputError as error:
-                raise InputError(f"the goal is invalid: {error}") from None
+        try:
+            self._mask = None if goal is None else read_mask(self.puzzle, goal)
+            self.goal = goal if self._mask is None else None
+            if self.goal is not None:
+                read_stickers(self.goal)
+        except InputError as error:
+            raise invalid_goal(self.puzzle, error) from None
+        self._any_orientation, self._goals = any_orientation, lru_cache(maxsize=4)(self._new_goals)
+
+    def _new_goals(self, goal: str) -> tuple[Goal, ...]:
+        """Empty if there is just the one whole pattern, which a search reaches by renaming the pieces."""
+        if self._mask is None and not self._any_orientation:
+            return ()
+        return goals_of(self.puzzle, to_state(goal), self._mask, any_orientation=self._any_orientation)
 
     def read(self, text: str) -> CubeProblem:
         return self._problem(read_stickers(text))
@@ -84,6 +104,8 @@ class CubeDomain(PermutationDomain[CubeProblem]):
         return CubeProblem(name_by_centres(cube), goal)
 
     def instance(self, problem: CubeProblem) -> Instance:
+        if goals := self._goals(problem.goal):
+            return Instance(self.puzzle, to_state(problem.facelets), goals=goals)
         return Instance(self.puzzle, self.puzzle.relative(to_state(problem.facelets), to_state(problem.goal)))
 
     def solution(self, problem: CubeProblem, moves: list[int]) -> str:
@@ -96,7 +118,9 @@ class CubeDomain(PermutationDomain[CubeProblem]):
             reached = permute(tuple(problem.facelets), scramble_permutation(" ".join(moves)))
         except InputError:
             return Verdict("malformed")
-        if "".join(reached) != problem.goal:
+        names = (*self.puzzle.colour_names, ".")
+        patterns = ["".join(names[colour] for colour in goal.pattern) for goal in self._goals(problem.goal)]
+        if not any(re.fullmatch(pattern, "".join(reached)) for pattern in patterns or [problem.goal]):
             return Verdict("wrong")
         return Verdict("solved", {"qtm": quarter_turns(moves), "htm": len(moves)})
 

@@ -11,7 +11,7 @@ from equisolve.cube.geometry import CENTRES, FACES, NET
 from equisolve.cube.notation import scramble_permutation
 from equisolve.cube.picture import COLOURS, FACE_COLOURS as FACE_COLOURS
 from equisolve.cube.text import read_stickers
-from equisolve.drawing.figures import new_figure, save_figure
+from equisolve.drawing.figures import MAX_STEPS, save_figure, step_panels
 from equisolve.drawing.notebook import squares_svg
 from equisolve.errors import InputError
 from equisolve.runtime.paths import PathLike
@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from equisolve.cube.domain import Result
-
-MAX_STEPS = 200
 
 
 def draw_text(cube: str | Result, solution: str = "", *, colour: bool = False, width: int = 80) -> str:
@@ -74,13 +72,9 @@ def draw_image(path: PathLike, cube: str | Result, solution: str = "") -> None:
     """
     cube, solution = _unpacked(cube, solution)
     steps = list(_steps(cube, solution))
-    across = min(6, len(steps))
-    down = -(-len(steps) // across)
-    figure = new_figure(2.0 * across, 1.75 * down)
-    for number, (title, stickers) in enumerate(steps, start=1):
-        axes = figure.add_subplot(down, across, number)
+    figure, panels = step_panels([title if solution else "" for title, _ in steps])
+    for axes, (_, stickers) in zip(panels, steps, strict=True):
         draw_net(axes, stickers)
-        axes.set_title(title if solution else "", fontsize=11)
     save_figure(figure, Path(path))
 
 

@@ -55,6 +55,14 @@ class Cube(Puzzle):
 
         return FixedCentresNotation(self)
 
+    @cached_property
+    def masks(self) -> Mapping[str, np.ndarray]:
+        """The stickers that matter for the "cross" on D, and for its first two layers, "f2l"."""
+        cross = [piece for piece in EDGES if "D" in (SOLVED[at] for at in piece)]
+        f2l = [piece for piece in self.pieces if "U" not in (SOLVED[at] for at in piece)]
+        parts = {"cross": cross, "f2l": f2l}
+        return {name: np.isin(np.arange(self.size), np.concatenate(pieces)) for name, pieces in parts.items()}
+
     @property
     def quantities(self) -> Mapping[str, Callable[[np.ndarray, np.ndarray], np.ndarray]]:
         """The quantities that `equisolve.probing.linear_probes` tries to decode, besides the distance.

@@ -15,8 +15,10 @@ from equisolve.cube.domain import CubeDomain, Result
 from equisolve.cube.puzzle import Metric, shared_cube
 from equisolve.models import Model
 from equisolve.models.files import NetworkSource, trained_on
+from equisolve.puzzles.controls import Controls, Costs, Moves
 from equisolve.puzzles.searcher import Searcher
 from equisolve.runtime.paths import PathLike
+from equisolve.solving import BatchSolver
 
 
 class Solver(Searcher):
@@ -38,6 +40,12 @@ class Solver(Searcher):
             is returned. The search then chooses its own widths, and ``beam`` is only their upper limit.
         table_depth: The depth of the endgame table, or 0 for no table. By default it is chosen by size.
         backend: How to run the network: "auto", "compiled" or "torch". See `equisolve.cayley.as_predictor`.
+        solutions: Find this many distinct solutions, up to 1,000, and list them in each result.
+        moves: The only turns to use, such as "R U". A cube that they cannot solve is "invalid". Naming a half
+            turn, here or in ``costs``, makes the default metric "htm".
+        costs: What turns cost, such as "F=2 B=3" or a dict, where the others cost 1. The search then looks
+            for cheap solutions in place of short ones.
+        any_orientation: Let a goal's pattern or mask be made on any side of the cube.
 
     Raises:
         InputError: If the model cannot be loaded or does not fit, or if the options conflict.
@@ -62,20 +70,44 @@ class Solver(Searcher):
         seconds: float | None = None,
         table_depth: int | None = None,
         backend: Backend = "auto",
+        solutions: int | None = None,
+        moves: Moves | None = None,
+        costs: Costs | None = None,
+        any_orientation: bool = False,
     ) -> None:
         if metric is None and isinstance(model, str | os.PathLike | Model):
             metric = "htm" if trained_on(model) == "cube-htm" else "qtm"
+        controls = Controls(solutions, moves, costs, any_orientation)
+        if any(name.endswith("2") for name in [*(controls.move_names or ()), *controls.named_costs]):
+            metric = metric or "htm"
         self.cube = shared_cube(metric or "qtm")
         options: dict[str, Any] = {"beam": beam, "greedy": greedy, "plain": plain, "search": search}
         options |= {"seconds": seconds, "table_depth": table_depth, "backend": backend}
+        options |= {
+            "solutions": solutions,
+            "moves": moves,
+            "costs": costs,
+            "any_orientation": any_orientation,
+        }
         super().__init__(self.cube, model, device=device, network=network, method="network", **options)
+
+    @property
+    def _may_use_formulas(self) -> bool:
+        """With fewer moves the network can fail, and whoever chose no model or search wants an answer."""
+        return not self._chosen
+
+    def _towards(self, goal: str | None) -> BatchSolver[Any]:
+        return self._batches(
+            CubeDomain(self.cube.metric, goal, any_orientation=self.controls.any_orientation)
+        )
 
     def solve(self, cube: str, *, goal: str | None = None) -> Result:
         """Solve one cube.
 
         Args:
             cube: The cube, as facelets or a scramble.
-            goal: A pattern to reach instead of the solved cube, as facelets or a scramble.
+            goal: What to reach instead of the solved cube: a pattern as facelets or a scramble, "cross",
+                "f2l", or a mask, which is the solved cube's facelets with a dot for each one to ignore.
 
         Returns:
             The `Result`. An invalid cube gives the status "invalid", and raises nothing.
@@ -94,10 +126,10 @@ class Solver(Searcher):
 
         Args:
             cubes: The cubes, each as facelets or a scramble.
-            goal: A pattern to reach instead of the solved cube.
+            goal: As for `solve`.
             progress: Show a progress bar.
         """
-        return self._batches(CubeDomain(self.cube.metric, goal)).solve_many(cubes, progress=progress)
+        return self._towards(goal).solve_many(cubes, progress=progress)
 
     def solve_file(
         self, path: PathLike, *, goal: str | None = None, progress: bool = False
@@ -106,10 +138,10 @@ class Solver(Searcher):
 
         Args:
             path: A text, CSV, TSV or JSON file, or "-" for standard input.
-            goal: A pattern to reach instead of the solved cube.
+            goal: As for `solve`.
             progress: Show a progress bar.
         """
-        return self._batches(CubeDomain(self.cube.metric, goal)).solve_file(path, progress=progress)
+        return self._towards(goal).solve_file(path, progress=progress)
 
 
 def solve(cube: str, *, goal: str | None = None, **options: Any) -> Result:
@@ -117,7 +149,7 @@ def solve(cube: str, *, goal: str | None = None, **options: Any) -> Result:
 
     Args:
         cube: The cube, as facelets or a scramble.
-        goal: A pattern to reach instead of the solved cube, as facelets or a scramble.
+        goal: As for `Solver.solve`.
         **options: Any arguments of `Solver`.
 
     Returns:

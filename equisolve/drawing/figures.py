@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+MAX_STEPS = 200
 SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 
 
@@ -25,6 +27,19 @@ def new_figure(width: float, height: float) -> Figure:
         _encoded, figure, "png"
     )  # so that a notebook shows it without pyplot
     return figure
+
+
+def step_panels(titles: Sequence[str]) -> tuple[Figure, list[Axes]]:
+    """A figure with a titled panel for a start and for each move after it."""
+    if len(titles) > MAX_STEPS + 1:
+        raise InputError(f"cannot draw {len(titles) - 1} moves; the limit is {MAX_STEPS}")
+    across = min(6, len(titles))
+    down = -(-len(titles) // across)
+    figure = new_figure(2.0 * across, 1.75 * down)
+    panels = [figure.add_subplot(down, across, number + 1) for number in range(len(titles))]
+    for axes, title in zip(panels, titles, strict=True):
+        axes.set_title(title, fontsize=11)
+    return figure, panels
 
 
 def plain_log_axis(axes: Axes) -> None:

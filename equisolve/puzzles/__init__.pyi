@@ -18,5 +18,6 @@ from .sampling import random_states as random_states
 from .solver import Solver as Solver, solve as solve
 from .submissions import SubmittedRow as SubmittedRow, submit as submit
 from .text import colouring as colouring, parse_state as parse_state
+from .viewing import draw_image as draw_image
 
 def __getattr__(name: str) -> typing.Any: ...  # the names in equisolve.released

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser
-from typing import TYPE_CHECKING
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from itertools import repeat
+from typing import TYPE_CHECKING, Any
 
 from equisolve.kinds import registered
 
@@ -31,4 +33,19 @@ def result_line(result: Result) -> str:
     work = {"table": "from a table", "formulas": "by formulas", "shortening": "after shortening"}.get(first)
     work = (work or f"{result.nodes:,} nodes") + " and then formulas" * len(more)
     effort = f"{result.moves} move{'s' * (result.moves != 1)}, {work}, {result.seconds:.2f} s"
-    return f"{result.solution}  // {effort}" if result.moves else "// already solved"
+    effort = next(cost_remarks(result)) + effort
+    listed = list(zip(result.solutions or (), cost_remarks(result), strict=False))
+    others = (f"\n{other}  // {cost}{len(other.split())} moves" for other, cost in listed[1:])
+    return f"{result.solution}  // {effort}{''.join(others)}" if result.moves else "// already solved"
+
+
+def cost_remarks(result: Any) -> Iterator[str]:
+    """What to print of the cost of each of a result's solutions."""
+    return (
+        repeat("") if result.cost is None else (f"cost {cost:g}, " for cost in result.costs or [result.cost])
+    )
+
+
+def unasked(options: Namespace) -> list[str]:
+    """The keys of a result that only `add_control_options` bring into its JSON."""
+    return ["solutions", "costs"] * (options.solutions is None) + ["cost", "costs"] * (options.costs is None)

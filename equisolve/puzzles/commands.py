@@ -12,9 +12,11 @@ from typing import TYPE_CHECKING, Any
 
 from equisolve.cli.options import (
     EXIT_STATUS_HELP,
+    add_control_options,
     add_network_options,
     add_search_options,
     command_group,
+    control_options,
     given_input,
     import_quickly,
     network_class,
@@ -23,11 +25,11 @@ from equisolve.cli.options import (
 from equisolve.cli.output import print_results
 from equisolve.errors import InputError
 from equisolve.kinds import registered
-from equisolve.puzzles.command_options import METHODS, add_puzzle, result_line
+from equisolve.puzzles.command_options import METHODS, add_puzzle, result_line, unasked
 from equisolve.puzzles.formulas.commands import add_formulas, add_shorten, add_submit
 
 if TYPE_CHECKING:
-    pass
+    from equisolve.puzzles import Result
 
 
 def add_commands(commands: Any) -> None:
@@ -69,6 +71,13 @@ def _add_solve(commands: Any) -> None:
     )
     add_search_options(parser)
     add("--max-moves", type=int, metavar="N", help="give up after so many steps (default: 60; greedy, 100)")
+    add(
+        "--goal",
+        metavar="GOAL",
+        help="reach another state, or a mask: the solved colours with a dot for those to ignore",
+    )
+    add_control_options(parser)
+    add("--image", type=Path, metavar="PATH", help="draw each step of one input to a .png, .svg or .pdf")
     add_network_options(parser, "scramble")
     parser.set_defaults(run=_solve)
 
@@ -78,18 +87,46 @@ def _solve(options: Namespace) -> int:
     if options.puzzle is None and options.chain is None and not options.model:
         raise InputError("name the puzzle with --puzzle, or a chain of stages with --chain")
 
+    if options.image and text is None:
+        raise InputError("--image draws one input, so give it on the command line")
+    if options.link and options.goal is not None:
+        raise InputError("--link shows whole solutions; for a goal on the 3×3×3, use cube solve")
+
     import_quickly("equisolve.puzzles.solver")
+    from equisolve.drawing.figures import check_image_path
     from equisolve.puzzles import Solver
+    from equisolve.puzzles.viewing import check_picture, cube_size, draw_image, twizzle_link
     from equisolve.runtime.machine import keep_freed_memory
 
+    if options.image:
+        check_image_path(options.image)
     keep_freed_memory()
-    settings = search_options(options) | {"max_moves": options.max_moves, "method": options.method}
+    settings = (
+        search_options(options)
+        | control_options(options)
+        | {"max_moves": options.max_moves, "method": options.method}
+    )
     network = network_class(options)
     models = options.model if options.chain else options.model and options.model[-1]
     solver = Solver(options.puzzle, models, chain=options.chain, network=network, **settings)
+    size = cube_size(solver.puzzle) if options.link else 0
+    if options.image:
+        check_picture(solver.puzzle)
+
+    def link(result: Result) -> str:
+        return twizzle_link(size, None, result.solution or "")
+
+    def draw(_: int, result: Result) -> None:
+        if options.image and text and result.status != "invalid":
+            draw_image(options.image, solver.puzzle, text, result.solution or "")
+
     if text is None:
-        return print_results(options, solver.solve_file(options.file, progress=True), result_line)
-    return print_results(options, solver.solve_many([text], progress=True), result_line)
+        results = solver.solve_file(options.file, goal=options.goal, progress=True)
+    else:
+        results = solver.solve_many([text], goal=options.goal, progress=True)
+    return print_results(
+        options, results, result_line, after=draw, hidden=unasked(options), link=link if size else None
+    )
 
 
 def _add_learn(commands: Any) -> None:

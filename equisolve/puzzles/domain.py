@@ -17,6 +17,7 @@ from equisolve.errors import InputError
 from equisolve.models.catalogue import default_model
 from equisolve.puzzles.custom import CustomPuzzle
 from equisolve.puzzles.files import SolutionLayout
+from equisolve.puzzles.goals import Goal, goals_of, invalid_goal, read_mask
 from equisolve.puzzles.named import load_puzzle
 from equisolve.puzzles.notation import notation_of
 from equisolve.puzzles.placing import from_colours
@@ -60,6 +61,9 @@ class Result:
         method: What found the solution: one "network", a chain of "stages", a "table" of exact distances, or
             "formulas". With "+formulas", the first method solved a part of the puzzle, and formulas the rest.
             `Solver.shorten` gives "shortening".
+        solutions: The distinct solutions that were asked for, with the best first. There may be fewer.
+        cost: The summed cost of the solution's moves, if costs were given.
+        costs: That of each of ``solutions``.
     """
 
     status: Literal["solved", "unsolved", "invalid"]
@@ -71,20 +75,31 @@ class Result:
     beam: int | None = None
     stages: tuple[int, ...] | None = None
     method: Method | None = None
+    solutions: tuple[str, ...] | None = None
+    cost: float | None = None
+    costs: tuple[float, ...] | None = None
 
     def _repr_html_(self) -> str:
         return result_html(self)
 
 
 class Instance(NamedTuple):
-    """A state, how many positions may still be wrong when it counts as solved, and any moves to shorten."""
+    """A state, how many positions may still be wrong when it counts as solved, and any moves to shorten.
+
+    If it has ``goals``, meeting one of those counts as solved instead.
+    """
 
     puzzle: Puzzle
     state: np.ndarray
     wildcards: int = 0
     known: Sequence[int] = ()
+    goals: tuple[Goal, ...] = ()
 
     def is_solved(self, state: np.ndarray) -> bool:
+        if self.goals and any(goal.is_met(state) for goal in self.goals):
+            return True
+        if self.goals and not self.wildcards:
+            return False
         wrong = self.puzzle.colours_of(state) != self.puzzle.colours_of(self.puzzle.goals)
         return bool(wrong.sum(axis=1).min() <= self.wildcards)
 
@@ -123,14 +138,41 @@ class PuzzleDomain(PermutationDomain[Instance]):
         puzzle: The puzzle.
         choices: What `load_puzzle` takes for each name in a column ``puzzle_type``. If there are any, every
             input must name one.
+        goal: A state or a mask to reach in place of the solved puzzle.
+        any_orientation: Whether the goal counts however the puzzle is held.
     """
 
     unit = "state"
 
-    def __init__(self, puzzle: Puzzle, choices: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        puzzle: Puzzle,
+        choices: Mapping[str, str] | None = None,
+        goal: str | None = None,
+        *,
+        any_orientation: bool = False,
+    ) -> None:
         super().__init__(puzzle)
+        self._goal, self._any_orientation = goal, any_orientation
+        self._goals = lru_cache(maxsize=4)(self._read_goals)
+        if not choices:
+            self._goals(puzzle)
         self.layout, self._choices = notation_of(puzzle).layout, choices
         self._load = lru_cache(maxsize=4)(load_puzzle)
+
+    def _read_goals(self, puzzle: Puzzle) -> tuple[Goal, ...]:
+        if self._goal is None:
+            return goals_of(puzzle, any_orientation=True) if self._any_orientation else ()
+        try:
+            mask = read_mask(puzzle, self._goal)
+            state = self._read(puzzle, self._goal).state if mask is None else None
+        except InputError as error:
+            raise invalid_goal(puzzle, error) from None
+        return goals_of(puzzle, state, mask, any_orientation=self._any_orientation)
+
+    def problem(self, item: Any) -> Instance:
+        instance = super().problem(item)
+        return instance._replace(goals=self._goals(instance.puzzle))
 
     def read(self, text: str | np.ndarray) -> Instance:
         if hasattr(text, "__array__"):
@@ -199,9 +241,10 @@ class PuzzleDomain(PermutationDomain[Instance]):
 
     def format(self, problem: Instance | None, result: solving.Result) -> Result:
         status, moves, nodes, seconds, error, details = result
-        solution = (
-            None if moves is None or not problem else " ".join(problem.puzzle.move_names[i] for i in moves)
-        )
+        names = problem.puzzle.move_names if problem else ()
+        solution = None if moves is None else " ".join(names[i] for i in moves)
+        if "solutions" in details:
+            details["solutions"] = tuple(" ".join(names[i] for i in path) for path in details["solutions"])
         return Result(status=status, solution=solution, nodes=nodes, seconds=seconds, error=error, **details)
 
 

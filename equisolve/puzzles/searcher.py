@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
-from itertools import groupby
+from itertools import compress, groupby
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from equisolve.errors import InputError, check_seed
 from equisolve.models.files import NetworkSource
 from equisolve.puzzles.chains import Chain, load_chain
 from equisolve.puzzles.command_options import METHODS
+from equisolve.puzzles.controls import Controls, Costs, Moves, MoveSet
 from equisolve.puzzles.crossing import CrossingSearch
 from equisolve.puzzles.domain import Instance, PermutationDomain
 from equisolve.puzzles.learned import CHAIN, is_solver_folder, load_solver, stored_models
@@ -26,6 +27,7 @@ from equisolve.puzzles.named import choices, load_puzzle
 from equisolve.puzzles.pipelines import StageSearch, search_stages
 from equisolve.puzzles.plans import SHORT, ModelSource, Plan, Planner
 from equisolve.puzzles.shortening import shorten
+from equisolve.puzzles.steering import Steering
 from equisolve.runtime.machine import resolve_device
 from equisolve.runtime.paths import PathLike
 from equisolve.solving import Attempt, BatchJob, BatchSolver
@@ -59,9 +61,17 @@ class Searcher:
         across: bool = True,
         method: str | None = None,
         seed: int = 0,
+        solutions: int | None = None,
+        moves: Moves | None = None,
+        costs: Costs | None = None,
+        any_orientation: bool = False,
     ) -> None:
         chosen = (model, chain, beam, max_moves, network, search, table_depth, greedy or plain or None)
-        self.method, self.seed = _method(method, chosen=any(option is not None for option in chosen)), seed
+        self._chosen = any(option is not None for option in chosen)
+        self.method, self.seed = _method(method, chosen=self._chosen), seed
+        self.controls = Controls(solutions, moves, costs, any_orientation)
+        self._move_sets = lru_cache(maxsize=4)(partial(MoveSet, controls=self.controls))
+        self._steering = lru_cache(maxsize=2)(self._new_steering)
         check_seed(seed)
         models: list[Any] = (
             [] if model is None else list(model) if isinstance(model, list | tuple) else [model]
@@ -71,6 +81,8 @@ class Searcher:
         self.settings = search_settings(
             beam, greedy=greedy, plain=plain, search=search, seconds=seconds, **limits
         )
+        if moves is not None and not isinstance(self.settings, Beam):
+            raise InputError("only a beam can keep to some moves, so leave out greedy or the other search")
         self.seconds, self.backend, self._across = seconds, backend, across
         if learned:
             chain = load_chain(learned.folder / CHAIN if chain is None else chain)
@@ -93,6 +105,8 @@ class Searcher:
         source = next(iter(self.choices.values()), loaded.puzzle if puzzle is None and loaded else puzzle)
         assert source is not None
         self.puzzle = load_puzzle(source)
+        if self.controls and not self.choices:
+            self._move_sets(self.puzzle)
         self.network: Any = next(iter(self._networks()), None)
         self.device = resolve_device(device or "cpu") if self.network is None else placed(self.network, None)
 
@@ -148,13 +162,14 @@ class Searcher:
         """Text that changes with the networks and the settings, so that a benchmark tells solvers apart."""
         words = [as_predictor(network, self.backend).fingerprint for network in self._networks()]
         words += [str(self.settings), *([] if self.seconds is None else [f"{self.seconds} s"])]
+        words += [str(self.controls)] * bool(self.controls)
         words += ["across"] * any(map(self._crosses, self.routes))
         return " ".join(words + ([] if self.backend == "auto" else [self.backend]))
 
     def _batches(self, domain: PermutationDomain[Any]) -> BatchSolver[Any]:
         size = (
             1
-            if self.network is None
+            if self.network is None or self.controls
             else self.settings.batch_size(self._plan(self.puzzle).puzzle, self.device)
         )
         return BatchSolver(domain, partial(self._search, domain), batch_size=size, seconds=self.seconds)
@@ -165,16 +180,51 @@ class Searcher:
             instances = list(alike)
             try:
                 plan = None if self.method == "formulas" else self._plan(puzzle)
+                steering = self._steering(puzzle, plan) if self.controls or instances[0].goals else None
             except InputError as error:  # the puzzle of one row, which must not stop the others
                 attempts += [Attempt(error=str(error))] * len(instances)
             else:
-                attempts += self._combine(plan, instances, job)
-        return [
-            attempt
-            if attempt.solution is None
-            else attempt._replace(solution=domain.solution(problem, attempt.solution))
-            for problem, attempt in zip(job.problems, attempts, strict=True)
-        ]
+                attempts += (
+                    [steering.solve(one, job) for one in instances]
+                    if steering
+                    else self._combine(plan, instances, job)
+                )
+        return [self._spelled(domain, *pair) for pair in zip(job.problems, attempts, strict=True)]
+
+    def _spelled(self, domain: PermutationDomain[Any], problem: Any, attempt: Attempt) -> Attempt:
+        """An attempt in the domain's terms. The batch solver checks one solution, and this the rest."""
+        if attempt.solution is None:
+            return attempt
+        details = dict(attempt.details)
+        paths, costs = details.pop("solutions", ()), details.pop("costs", None)
+        if paths and self.controls.solutions:
+            spelled = [domain.solution(problem, path) for path in paths]
+            right = [domain.check(problem, one).status == "solved" for one in spelled]
+            details["solutions"] = tuple(compress(spelled, right))
+            details["costs"] = costs and tuple(compress(costs, right))
+        return attempt._replace(solution=domain.solution(problem, attempt.solution), details=details)
+
+    def _new_steering(self, puzzle: Puzzle, plan: Plan | None) -> Steering:
+        network, first = None, plan.routes[0] if plan and not plan.translation else []
+        if len(first) == 1 and first[0].network is not None and isinstance(first[0].settings, Beam):
+            network = as_predictor(first[0].network, self.backend), first[0].settings
+        return Steering(
+            self._move_sets(puzzle),
+            self.controls.solutions or 1,
+            network,
+            lambda one, job: self._combine(plan, [one], job)[0],
+            self._by_formulas if self._may_use_formulas else None,
+            exhaustive=plan is not None
+            and isinstance(self.settings, Beam)
+            and self.settings.table_depth != 0,
+        )
+
+    @property
+    def _may_use_formulas(self) -> bool:
+        return self.method != "network"
+
+    def _by_formulas(self, instance: Instance, job: BatchJob[Any]) -> Attempt:
+        return self._fall_back(instance, Attempt(seconds=0.0), job, alone=True)
 
     def _combine(self, plan: Plan | None, instances: list[Instance], job: BatchJob[Any]) -> list[Attempt]:
         """Networks and tables, and then formulas for what those leave, as far as the method allows."""
@@ -190,12 +240,16 @@ class Searcher:
             for one, attempt in zip(instances, attempts, strict=True)
         ]
 
-    def _fall_back(self, instance: Instance, failed: Attempt, job: BatchJob[Any]) -> Attempt:
+    def _fall_back(
+        self, instance: Instance, failed: Attempt, job: BatchJob[Any], *, alone: bool = False
+    ) -> Attempt:
         from equisolve.puzzles.formulas.method import FormulaMethod
 
         if (formulas := self._formulas.get(puzzle := instance.puzzle)) is None:
             self._formulas = {puzzle: (formulas := FormulaMethod(puzzle, progress=job.progress))}
-        helped = self.method == "auto" and not (failed.nodes or self._planner.models or self._planner.chain)
+        helped = self.method == "auto" and not (
+            alone or failed.nodes or self._planner.models or self._planner.chain
+        )
         solve_part = None
         if helped and formulas.part:
             self._load(plan := self._plan(formulas.part.known, part=True))

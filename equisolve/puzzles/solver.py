@@ -53,6 +53,12 @@ class Solver(Searcher):
             "auto" turns to formulas where the others fail, and is the default unless you choose a model, a
             chain or a search. Formulas finish their first solution even if that overruns ``seconds``.
         seed: Picks among equally good formulas.
+        solutions: Find this many distinct solutions, up to 1,000, and list them in each result.
+        moves: The only moves to use, such as "R U". Each brings its inverse and its other powers. A state
+            that they cannot solve is "invalid".
+        costs: What moves cost, such as "F=2 B=3" or a dict, where the others cost 1. The search then looks
+            for cheap solutions in place of short ones.
+        any_orientation: Let the goal count however the puzzle is held.
 
     Raises:
         InputError: If the puzzle or a model cannot be loaded, they do not fit, or the options conflict.
@@ -65,36 +71,50 @@ class Solver(Searcher):
     @cached_property
     def domain(self) -> PuzzleDomain:
         """How it reads states, and checks answers."""
-        return PuzzleDomain(self.puzzle, self.choices)
+        return PuzzleDomain(self.puzzle, self.choices, any_orientation=self.controls.any_orientation)
 
-    def solve(self, state: str | np.ndarray) -> Result:
+    def _towards(self, goal: str | None) -> BatchSolver[Instance]:
+        turned = self.controls.any_orientation
+        return self._batches(
+            self.domain
+            if goal is None
+            else PuzzleDomain(self.puzzle, self.choices, goal, any_orientation=turned)
+        )
+
+    def solve(self, state: str | np.ndarray, *, goal: str | None = None) -> Result:
         """Solve one state. A bad one gives the status "invalid", and raises nothing.
 
         Args:
             state: A scramble, the colour at each position, or an array [pieces] as `random_states` gives.
+            goal: Another state to reach, or a mask: the solved colours, with a dot for each sticker to
+                ignore.
         """
-        return next(self.solve_many([state]))
+        return next(self.solve_many([state], goal=goal))
 
     def solve_many(
-        self, states: Iterable[str | np.ndarray | Record], *, progress: bool = False
+        self, states: Iterable[str | np.ndarray | Record], *, goal: str | None = None, progress: bool = False
     ) -> Iterator[Result]:
         """Solve states in batches, and yield one `Result` for each, in order.
 
         Args:
             states: Scrambles, colourings or arrays.
+            goal: As for `solve`.
             progress: Show a progress bar.
         """
-        return self._batches(self.domain).solve_many(states, progress=progress)
+        return self._towards(goal).solve_many(states, progress=progress)
 
-    def solve_file(self, path: PathLike, *, progress: bool = False) -> Iterator[Result]:
+    def solve_file(
+        self, path: PathLike, *, goal: str | None = None, progress: bool = False
+    ) -> Iterator[Result]:
         """Solve every state in a file, and yield one `Result` for each, in order.
 
         Args:
             path: A text, CSV, TSV or JSON file, a file of states in the definition's own format, or "-" for
                 standard input.
+            goal: As for `solve`.
             progress: Show a progress bar.
         """
-        return self._batches(self.domain).solve_file(path, progress=progress)
+        return self._towards(goal).solve_file(path, progress=progress)
 
     def shorten(self, solution: str) -> Result:
         """Return moves that solve the same state as some others, and are no more.
@@ -125,7 +145,7 @@ class Solver(Searcher):
         return BatchSolver(domain, self._shorten, seconds=self.seconds or SHORTENING_SECONDS)
 
     def _shorten(self, job: BatchJob[Instance]) -> list[Attempt]:
-        [(puzzle, state, _, known)], seconds, tried = job.problems, job.seconds or 0, list[Attempt]()
+        [(puzzle, state, _, known, _)], seconds, tried = job.problems, job.seconds or 0, list[Attempt]()
         self._load(plan := self._plan(puzzle, part=True))
 
         def again(state: np.ndarray, seconds: float) -> list[int] | None:
@@ -140,12 +160,15 @@ class Solver(Searcher):
         return [Attempt(moves, nodes, time.perf_counter() - began, details={"method": "shortening"})]
 
 
-def solve(state: str, puzzle: PathLike | Puzzle | None = None, **options: Any) -> Result:
+def solve(
+    state: str, puzzle: PathLike | Puzzle | None = None, *, goal: str | None = None, **options: Any
+) -> Result:
     """Solve one state. Each call loads the model, so use a `Solver` for many states.
 
     Args:
         state: A scramble, or the colour at each position.
         puzzle: A built-in puzzle's name, a definition file, or a `Puzzle`.
+        goal: As for `Solver.solve`.
         **options: Any other arguments of `Solver`.
     """
-    return Solver(puzzle, **options).solve(state)
+    return Solver(puzzle, **options).solve(state, goal=goal)

@@ -60,7 +60,7 @@ class FormulaMethod:
         seed: int,
         report: Callable[[str], None],
     ) -> Attempt:
-        (puzzle, state, wildcards, _), end = instance, time.perf_counter() + (seconds or 0)
+        (puzzle, state, wildcards, *_), end = instance, time.perf_counter() + (seconds or 0)
         if instance.is_solved(state):
             return Attempt([], details={"method": "formulas"})
         if self._solver is None:
