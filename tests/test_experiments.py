@@ -4,6 +4,7 @@ import json
 import runpy
 import shutil
 import sys
+import threading
 
 import pytest
 import torch
@@ -11,7 +12,7 @@ import torch
 from equisolve.blocks.costs import TUNED
 from equisolve.models import load_model
 from equisolve.sudoku import count_file
-from equisolve.training import train
+from equisolve.training import Task, train
 from tests.helpers import ROOT, run_script as run, tiny
 
 TINY = ROOT / "tests/data/formats/v1/model.safetensors"
@@ -32,7 +33,7 @@ def test_speed(tmp_path):
     assert results["superflip"]["status"] == "solved"
     row = results["training"]["ablation, 32-true"]
     # Multiply-adds of one state: Σd³ = 64 for each pair of channels, and 24² for each channel's transform.
-    forward = 64 * (20 * 64 + 64 * 32 + 2 * 32 * 32) + 24**2 * (20 + 2 * 64 + 5 * 32)
+    forward = 64 * (20 * 64 + 64 * 24 + 2 * 24 * 24) + 24**2 * (20 + 2 * 64 + 5 * 24)
     counted = 1e9 * row["gflops"] / row["samples_per_second"]["lightning"]
     assert counted == pytest.approx(6 * forward, rel=0.25)  # two operations each, in three passes
 
@@ -128,26 +129,37 @@ def test_training_curve(tmp_path):
     assert json.loads((tmp_path / "c.json").read_text())["curve"]["step"] == list(range(1, 9))
 
 
-def test_ablation(tmp_path, monkeypatch):
-    monkeypatch.setenv("WANDB_MODE", "disabled")
-    assert (
-        "| 24-fold, 60 s, stickers | default | 0/1 |"
-        in run("ablation.py", "--smoke", "--out=a", cwd=tmp_path).stdout
-    )
-    assert len(list(tmp_path.glob("a/*.png"))) == 3
-
-
-def test_the_factor_is_interpolated_and_never_extrapolated(monkeypatch):
+def test_the_ablations_factor_is_interpolated_and_never_extrapolated():
     def ended(loss, seconds):
-        return {"loss": [loss], "seconds": [seconds], "samples": [seconds * 2]}
+        return {"curve": {"val/loss": [loss]}, "training": {"seconds": seconds}}
 
-    monkeypatch.syspath_prepend(ROOT / "experiments")
-    factors = runpy.run_path(ROOT / "experiments/ablation.py")["factors"]
-    ladder = [[ended(1.7, 10)] * 2, [ended(1.5, 40)] * 2]
-    assert factors([ended(1.6, 300), ended(1.8, 300)], ladder) == {
-        "seconds": [15, None],
-        "samples": [15, None],
-    }
+    factor, ladder = (
+        runpy.run_path(ROOT / "experiments/ablation.py")["factor"],
+        [ended(1.7, 10), ended(1.5, 40)],
+    )
+    assert [factor(ended(loss, 300), ladder, "seconds") for loss in (1.6, 1.8)] == [pytest.approx(15), None]
+
+
+def test_the_gpu_command_runs_small_on_a_cpu_and_goes_on_after_a_part(tmp_path, monkeypatch):
+    words = ["--device=cpu", "--small", "--minutes=0.02", "--out=g"]
+    monkeypatch.setenv("WANDB_MODE", "disabled")
+    with (
+        monkeypatch.context() as patch
+    ):  # the part's alarm goes off at the first step of the model's training
+        patch.setattr(
+            threading.Timer,
+            "start",
+            lambda timer: patch.setattr(Task, "on_train_batch_end", lambda *_: timer.function(*timer.args)),
+        )
+        assert run("gpu.py", *words, "--part=9", cwd=tmp_path).returncode == 75
+    before = json.loads((tmp_path / "g/gpu.json").read_text())["steps"]
+    assert (tmp_path / "g/model/last.ckpt").exists()
+    assert run("gpu.py", *words, cwd=tmp_path).returncode == 0
+    steps = json.loads((tmp_path / "g/gpu.json").read_text())["steps"]
+    assert steps == before | {"model": steps["model"], "benchmark": steps["benchmark"]} != before
+    assert steps["tests"].startswith("not run")
+    assert steps["model"]["samples"] == load_model(tmp_path / "g/model").record["samples"] > 88
+    assert [line["solver"] for line in steps["benchmark"]] == ["new, beam 4", "cube-48, beam 4"]
 
 
 @pytest.mark.parametrize(

@@ -3,18 +3,20 @@
 import pytest
 import torch
 
-from equisolve import sudoku
+from equisolve import sliding, sudoku
 from equisolve.cayley import (
+    AStar,
     Beam,
     Greedy,
     NonCancellingWalks,
+    QStar,
     RestartWalks,
     as_predictor,
     endgame_table,
     search,
     seeded_generator,
 )
-from equisolve.cube import parse_cube, random_scrambles, random_states
+from equisolve.cube import parse_cube, random_scrambles, random_states, solve
 from equisolve.models import load_model
 from equisolve.runtime.machine import has_fast_bfloat16
 from equisolve.storage.files import read_lines
@@ -35,7 +37,11 @@ def test_outputs_and_gradients():
     torch.testing.assert_close(*found)
 
 
-@pytest.mark.parametrize("settings", [Greedy(), Beam.plain(64), Beam(width=64, table_depth=4)], ids=repr)
+@pytest.mark.parametrize(
+    "settings",
+    [Greedy(), Beam.plain(64), Beam(width=64, table_depth=4), AStar(table_depth=4), QStar(table_depth=4)],
+    ids=repr,
+)
 def test_search(cube, settings):
     states = [parse_cube(text) for text in random_scrambles(16, 10, metric="qtm", seed=0)]
     cpu, gpu = (
@@ -74,6 +80,32 @@ def test_training_learns_in_each_precision(tmp_path, precision):
     ]
     train(tiny(tmp_path, f"--trainer.accelerator={DEVICES[1]}", f"--trainer.precision={precision}", *easy))
     assert list(read_lines(tmp_path / "metrics.jsonl"))[-1]["val/loss"] < 0.8
+
+
+@pytest.mark.parametrize("learner", ["ValueIterationTask", "QLearningTask", "SelfSearchTask"])
+@pytest.mark.parametrize("puzzle", ["equisolve.cube.Cube", "equisolve.sliding.SlidingPuzzle"])
+def test_every_learner_learns_the_last_move(tmp_path, learner, puzzle):
+    words = [
+        f"--model:keep={learner}",
+        f"--model.puzzle={puzzle}",
+        "--model.network.group=null",
+        "--model.walks.length=3",
+    ]
+    words += [
+        "--trainer.max_steps=120",
+        "--model.batch_size=99",
+        "--trainer.devices=1",
+        "--trainer.precision=bf16-mixed",
+    ]
+    train(tiny(tmp_path, f"--trainer.accelerator={DEVICES[1]}", *words))
+    assert list(read_lines(tmp_path / "metrics.jsonl"))[-1]["solve_rate/depth_01"] == 1
+
+
+def test_controls_and_sliding_puzzles():
+    [cube] = random_scrambles(1, 12, seed=0)
+    assert len(solve(cube, solutions=2, costs="B=2", device=DEVICES[1]).solutions) == 2
+    [board] = sliding.random_boards(1, seed=0)
+    assert sliding.solve(board, device=DEVICES[1]).moves <= sliding.solve(board).moves + 2
 
 
 @pytest.mark.parametrize("model", ["sudoku-equivariant", "sudoku-cnn", "sudoku-lstm"])

@@ -8,6 +8,7 @@ import pytest
 
 from equisolve.benchmark import Results
 from equisolve.benchmark.depths import rates_by_depth
+from equisolve.study import StudyResults
 from tests.helpers import ROOT, run_script
 
 RESULTS = ROOT / "experiments/results"
@@ -106,6 +107,26 @@ def random_states():
             }
 
 
+def sliding_puzzles():
+    for name, title in (("sliding-15", "15-puzzle"), ("sliding-24", "24-puzzle")):
+        for solver, line in summary(name).items():
+            yield {
+                title: solver.replace("*", r"\*"),
+                "solved": f"{count(line)}/{line['cases']}",
+                "moves": f"{line['moves']:.2f}",
+                "optimal": f"{line.get('optimal', 0):.1%}",
+                "nodes": f"{line['nodes']:,.0f}",
+                "seconds": f"{line['seconds']:.2f}",
+            }
+
+
+def studies():
+    """Each row is labelled by both its variant and its solver."""
+    for name in ("learners", "ablation"):
+        for row in table_rows(StudyResults.load(RESULTS / f"{name}.json").table()):
+            yield {"variant; solver": f"{row.pop('variant')}; {row.pop('solver')}", **row}
+
+
 def sudokus():
     rows = {}
     for name, found in stored("sudoku")["sets"].items():
@@ -154,7 +175,7 @@ def printed_by_scripts(folder):
         table("learn_puzzles.py", stored("learned-puzzles")["rows"]),
         table("santa.py", stored("santa")),
         table("blocks_benchmark.py", Results.load(RESULTS / "blocks.json")),
-        run_script("ablation.py", "--replot", "--images=.", cwd=folder).stdout,
+        run_script("ablation.py", cwd=folder).stdout,
         run_script("probing/findings.py", "--images=.", cwd=folder).stdout,
     ]
     return table_rows("\n\n".join(texts))
@@ -163,6 +184,7 @@ def printed_by_scripts(folder):
 @pytest.fixture(scope="module")
 def measured(tmp_path_factory):
     sources = equal_time(), equal_nodes(), twisty_puzzles(), random_states(), sudokus(), language_models()
+    sources += sliding_puzzles(), studies()
     return [row for rows in (*sources, printed_by_scripts(tmp_path_factory.mktemp("plots"))) for row in rows]
 
 
@@ -197,3 +219,8 @@ def test_the_speed_against_the_released_search():
 
 def test_the_time_and_the_orders_of_puzzle_info():
     assert from_script("puzzle_info.py")["summary"](stored("puzzle-info")["rows"]) in " ".join(PAGE.split())
+
+
+def test_the_most_nodes_that_a_15_puzzle_took():
+    rows = Results.load(RESULTS / "sliding-15.json").rows_of("sliding-15, beam 1024")
+    assert f"at most {max(row['nodes'] for row in rows):,} nodes" in PAGE

@@ -1,15 +1,14 @@
-# What the runs of experiments/ablation.py share. It sets the group, widths, optimiser and batch size.
-evaluations: 15
+# The 24-fold network of configs/studies/ablation.yaml, whose other variants override it.
+evaluations: 4
 trainer:
   accelerator: cpu
   max_time: "00:00:05:00"
-wandb:
-  group: ablation
 model:
   class_path: equisolve.training.PolicyTask
   init_args:
     puzzle: equisolve.cube.Cube
-    network: {class_path: equisolve.models.PuzzlePolicy}
-    optimizer: {class_path: equisolve.training.Muon}
+    network: {class_path: equisolve.models.PuzzlePolicy, init_args: {group: 24, widths: [64, 24]}}
+    optimizer: {class_path: equisolve.training.Muon, init_args: {lr: 0.06, weight_decay: 0.03}}
+    cpu_chunk: 528
     validation_walks: 512
-    validation_rollouts: 0  # validation spends the run's time, so it is kept to the loss
+    validation_rollouts: 0

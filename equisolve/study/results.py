@@ -177,7 +177,7 @@ class StudyResults:
             solved = f"{round(line.get('solved', 0) * count)}/{count}"
             difference = _with_margin(line, "difference", "+.2f")
             if 0 < line.get("difference_n", 0) < count:
-                difference += f" ({line['difference_n']} pairs)"
+                difference += f" ({line['difference_n']} pair{'s' * (line['difference_n'] > 1)})"
             nodes, seconds = (
                 f"{line[k]:{s}}" if k in line else "–" for k, s in zip(_COSTS, (",.0f", ".3g"), strict=True)
             )

@@ -146,7 +146,7 @@ class PolicyTask(Task):
 
     def _fit_network_to(self, stored: Mapping[str, Tensor]) -> None:
         """Take the stored architecture if none was named. Dense weights keep a derived group unused."""
-        if self._inherits and is_policy(stored):
+        if self._inherits and type(self.network) is PuzzlePolicy and is_policy(stored):
             self.network = PuzzlePolicy(self.puzzle, **policy_settings(stored))
         elif self.puzzle.derives_symmetry and len(stored.get("group_table", ())) == 1:
             shapes = {name: tensor.shape for name, tensor in self.network.state_dict().items()}
@@ -162,8 +162,8 @@ class PolicyTask(Task):
         return cast(PolicyNetwork, self.network).lookahead if used else 0
 
     def _network_changed(self) -> None:
-        if isinstance(self.network, PolicyNetwork) and not self._ahead:
-            self.network.later.requires_grad_(False)  # or DDP would wait for their gradients
+        if isinstance(self.network, PolicyNetwork):
+            self.network.later.requires_grad_(self._ahead > 0)  # or DDP would wait for unused heads
         self._forward: Callable[[Tensor], Any] | None = None
 
     def compile_network(self) -> None:
