@@ -144,6 +144,7 @@ def test_a_second_ctrl_c_stops_at_once_and_says_how_to_go_on(tmp_path):
     assert read_checkpoint(tmp_path / "last.ckpt")["global_step"] == 3
 
 
+@pytest.mark.slow
 def test_term_ends_a_rank_that_waits_for_a_node(tmp_path):
     variables = os.environ | loopback() | {"NODE_RANK": "0", "PYTHONPATH": str(ROOT)}
     with subprocess.Popen([*TRAIN, *tiny(tmp_path, "--trainer.num_nodes=2")], env=variables) as process:
@@ -156,6 +157,7 @@ def test_term_ends_a_rank_that_waits_for_a_node(tmp_path):
             process.kill()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", ["PolicyTask", "SelfSearchTask"])
 def test_ranks_share_a_drawn_seed_and_a_node_budget_and_send_no_tables(tmp_path, learner):
     words = [
