@@ -55,12 +55,20 @@ class Journal:
         ):
             notice(f"note: {damaged} lines of {path} are damaged, so their cases run again")
         self._answers = {(line["key"], "crc32" in line): line for line in answers if line["error"] is None}
+        self._warned = False
 
     def find(self, solver: Row, case: Case) -> Row | None:
         """The answer that a solver with this description gave, unless it failed with an error."""
-        older = solver | {"fingerprint": parameters_only(solver["fingerprint"])}
-        line = self._answers.get((_key(solver, case), True)) or self._answers.get((_key(older, case), False))
+        line = self._line(solver, case)
+        unswitched = solver | {"fingerprint": _without_switching(solver["fingerprint"])}
+        if not line and (line := self._line(unswitched, case)) and not self._warned:
+            notice(f"note: {self.path} has answers of beams that never switched; --restart searches again")
+            self._warned = True
         return line and {name: value for name, value in line.items() if name not in ("key", "crc32")}
+
+    def _line(self, solver: Row, case: Case) -> Row | None:
+        older = solver | {"fingerprint": parameters_only(solver["fingerprint"])}
+        return self._answers.get((_key(solver, case), True)) or self._answers.get((_key(older, case), False))
 
     def add(self, solver: Row, case: Case, answer: Row) -> None:
         append_line(self.path, sealed({"key": _key(solver, case), **answer}))
@@ -69,6 +77,15 @@ class Journal:
 def parameters_only(fingerprint: Any) -> Any:
     """A fingerprint as version 1 had it, without the second half of each `weights_checksum`."""
     return re.sub(r"\+[0-9a-f]{8}\b", "", fingerprint) if isinstance(fingerprint, str) else fingerprint
+
+
+def _without_switching(fingerprint: Any) -> Any:
+    """A fingerprint as it was before the default `Beam` had these two settings."""
+    return (
+        fingerprint.replace(", switching=0.1, history=None", "")
+        if isinstance(fingerprint, str)
+        else fingerprint
+    )
 
 
 def _key(solver: Row, case: Case) -> str:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 import torch
 
-from equisolve.cayley.anytime import WIDENING, best_in_time
-from equisolve.cayley.classes import Classes, beam_classes
+from equisolve.cayley.anytime import WIDENING, Budget, Pass, Seconds, best_within
+from equisolve.cayley.classes import Classes, beam_classes, table_classes
 from equisolve.cayley.engine import engine_for
 from equisolve.cayley.networks import CPU_CHUNK, GPU_CHUNK
 from equisolve.cayley.predictors import CheckedPredictor
@@ -19,6 +19,7 @@ from equisolve.cayley.table import endgame_table
 from equisolve.errors import MAX_DIGITS, InputError
 from equisolve.runtime.machine import free_memory
 
+HISTORY = 0.3  # about what predicts best which of a beam's cubes lie on its solution
 CPU_PLACES = 2**13  # beam places searched together; more gains nothing on a CPU
 GPU_PLACES = 2**20
 _MAX_CHILDREN = 2**32 - 1  # of one beam, which a compiled step numbers in 32 bits
@@ -44,6 +45,10 @@ class Beam(Search):
         max_width: After a failure, search again from a few moves away, and then four times as wide each
             time, up to this width. Under a time budget the search chooses its own widths, up to this one or
             else up to ``width``.
+        switching: With ``inverse``, the share of the beam, from 0 to 0.5, that holds the inverses of its
+            best states. A solution can then grow at either end, wherever the network sees more.
+        history: With ``value``, the share of its parent's rank that a child inherits, from 0 to 1. By
+            default it is 0.3 in a beam that switches, and otherwise 0.
     """
 
     width: int = 1024
@@ -52,6 +57,8 @@ class Beam(Search):
     table_depth: int | None = None
     max_moves: int = 60
     max_width: int | None = None
+    switching: float = 0.1
+    history: float | None = None
 
     def __post_init__(self) -> None:
         check_max_moves(self.max_moves)
@@ -59,6 +66,15 @@ class Beam(Search):
             raise InputError(f"a beam's width must be a whole number of at least 1, not {self.width}")
         if max(self.width, self.max_width or 0) >= 10**MAX_DIGITS:
             raise InputError(f"a beam's width is longer than the limit of {MAX_DIGITS} digits")
+        for name, share, most in (("switching", self.switching, 0.5), ("history", self.history or 0, 1)):
+            if not isinstance(share, int | float) or not 0 <= share <= most:
+                raise InputError(f"a beam's {name} must be a number from 0 to {most}, not {share}")
+
+    def __repr__(self) -> str:
+        """Show the settings, but the last two only where they act, as the keys of older journals do."""
+        hidden = () if self.history or (self.inverse and self.switching) else ("switching", "history")
+        shown = (f"{f.name}={getattr(self, f.name)!r}" for f in fields(self) if f.name not in hidden)
+        return f"{type(self).__qualname__}({', '.join(shown)})"
 
     @classmethod
     def plain(cls, width: int = 1024, *, max_width: int | None = None) -> Beam:
@@ -88,29 +104,45 @@ class Beam(Search):
             load_kernels(engine_for(puzzle), table, self._classes(puzzle))
 
     def run(self, job: SearchJob) -> list[Found]:
-        table = endgame_table(job.puzzle, self.table_depth, job.predictor.device)
-        classes = self._classes(job.puzzle)
+        if job.timed:
+            widest = max(self.width, self.max_width or 0)
+            return [self._spend(job, Seconds(job), widest, lambda *given: self._search(*given)[0])]
+        results = self._search(job, lambda *_: self.width, self.max_moves)
+        return [found._replace(width=self.width) for found in results]
 
-        def search(job: SearchJob, widths: Widths, steps: int) -> list[Found]:
-            return beam_search(job, table, classes, widths, steps, value=self.value, inverse=self.inverse)
-
-        if not job.timed:
-            return [
-                found._replace(width=self.width)
-                for found in search(job, lambda *_: self.width, self.max_moves)
-            ]
-        best = best_in_time(
+    def _search(self, job: SearchJob, widths: Widths, steps: int) -> list[Found]:
+        switching = self.switching * self._switches(job.puzzle)
+        return beam_search(
             job,
-            lambda *arguments: search(*arguments)[0],
-            max_width=self._places(job.puzzle, job.predictor.device, max(self.width, self.max_width or 0)),
+            endgame_table(job.puzzle, self.table_depth, job.predictor.device),
+            self._classes(job.puzzle),
+            widths,
+            steps,
+            value=self.value,
+            inverse=self.inverse,
+            switching=switching,
+            history=HISTORY * bool(switching) if self.history is None else self.history,
+        )
+
+    def _spend(self, job: SearchJob, budget: Budget, max_width: int, search: Pass) -> Found:
+        table = endgame_table(job.puzzle, self.table_depth, job.predictor.device)
+        return best_within(
+            budget,
+            job,
+            search,
+            max_width=self._places(job.puzzle, job.predictor.device, max_width),
             max_moves=self.max_moves,
             reach=table.depth + 1 if table.depth else 0,
             detour=self._detour(job.puzzle),
         )
-        return [best]
+
+    def _switches(self, puzzle: Puzzle) -> bool:
+        return bool(self.inverse and self.switching and puzzle.invertible and table_classes(puzzle).inverts)
 
     def _classes(self, puzzle: Puzzle) -> Classes:
         """The plain search keeps symmetric copies, as the published one does."""
+        if self._switches(puzzle):  # a state and its inverse need one place, as the best are inverted anyway
+            return table_classes(puzzle)
         return beam_classes(puzzle, symmetric=bool(self.value or self.inverse or self.table_depth != 0))
 
     def _places(self, puzzle: Puzzle, device: torch.device, wanted: int) -> int:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, is_dataclass, replace
 from typing import Any
 
 import torch
 from torch import Tensor
 
+from equisolve.cayley.beam import Beam
 from equisolve.cayley.networks import Prediction
 from equisolve.cayley.predictors import CheckedPredictor
 from equisolve.cayley.puzzle import Puzzle
@@ -43,8 +44,9 @@ def widening(attempt: Callable[[int], Found], width: int, left: Callable[[], flo
 class NodeBudget(Search):
     """Gives each state the shortest solution that a search finds within a number of network evaluations.
 
-    A narrow search shows what a step costs, and wider ones spend the rest. Any search that is a dataclass
-    with a ``width`` is widened in this way. Another runs once, and is stopped at the limit.
+    A narrow search shows what a step costs, and wider ones spend the rest. A `Beam` shares the nodes among
+    its steps as it would share seconds. Any other dataclass with a ``width`` is run at ever greater widths,
+    and a search without one runs once, and is stopped at the limit.
 
     Args:
         search: The search, such as a `Beam`, `AStar` or `QStar`. Its own width is not used.
@@ -77,19 +79,28 @@ class NodeBudget(Search):
         meter, search = _Meter(job, self.nodes), self.search
         job = replace(job, predictor=meter, deadline=math.inf)
 
-        def attempt(search: Search) -> Found:
-            before = meter.left
+        def metered(run: Callable[[], Sequence[Found]]) -> Found:
+            before = meter.nodes
             try:
-                [found] = search.run(job) if search.batch_size(job.puzzle, meter.device) else [Found(None)]
+                [found] = run()
             except _Spent:
                 found = Found(None)
-            return found._replace(nodes=before - meter.left)
+            return found._replace(nodes=meter.nodes - before)
 
+        def attempt(search: Search) -> Found:
+            return metered(
+                lambda: search.run(job) if search.batch_size(job.puzzle, meter.device) else [Found(None)]
+            )
+
+        if type(search) is Beam:
+            return [
+                search._spend(job, meter, self.nodes, lambda *given: metered(lambda: search._search(*given)))
+            ]
         if not (is_dataclass(search) and hasattr(search, "width")):
             return [attempt(search)]
         sized: Any = search
         first = max(1, self.nodes // (_FIRST_SHARE * len(job.puzzle.moves) ** _evaluates_children(search)))
-        return [widening(lambda width: attempt(replace(sized, width=width)), first, lambda: meter.left)]
+        return [widening(lambda width: attempt(replace(sized, width=width)), first, meter.left)]
 
 
 def _evaluates_children(search: Search) -> bool:
@@ -101,14 +112,22 @@ class _Spent(Exception):
 
 
 class _Meter(CheckedPredictor):
-    """A job's predictor, which counts its evaluations down and refuses to pass zero."""
+    """A job's predictor, which counts its evaluations and refuses to pass a limit. It is also a `Budget`."""
+
+    timed = False
 
     def __init__(self, job: SearchJob, nodes: int) -> None:
         vars(self).update(vars(job.predictor))
-        self._job, self.left = job, nodes
+        self._job, self._limit, self.nodes = job, nodes, 0
+
+    def reading(self) -> float:
+        return self.nodes
+
+    def left(self, *, solved: bool = False) -> float:
+        return self._limit - self.nodes if self._job.seconds_left() > 0 else 0
 
     def __call__(self, states: Tensor) -> Prediction:
-        if len(states) > self.left or self._job.seconds_left() <= 0:
+        if len(states) > self.left():
             raise _Spent
-        self.left -= len(states)
+        self.nodes += len(states)
         return super().__call__(states)

@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from equisolve.cayley.engine import look_numbers
+from equisolve.cayley.engine import inverse_positions, look_numbers, piece_owners
 from equisolve.cayley.puzzle import Puzzle
 from equisolve.cayley.symmetry import Symmetry
 from equisolve.errors import InputError
@@ -171,13 +171,10 @@ def _inversion(puzzle: Puzzle) -> np.ndarray | None:
     if not puzzle.invertible:
         return None
     pieces, positions = _examples(puzzle)
-    covered, owner = puzzle.placements[pieces, positions], np.full(puzzle.size, -1)
-    owner[puzzle.stickers] = np.arange(len(puzzle.pieces))[:, None]
-    others = owner[positions]
+    covered, others = puzzle.placements[pieces, positions], piece_owners(puzzle)[positions]
     if any(set(places) != set(puzzle.pieces[q]) for places, q in zip(covered.tolist(), others, strict=True)):
         return None  # the pieces are only a part of what moves
-    sticker = (covered == puzzle.solved[others, None]).argmax(1)
-    inverse = puzzle.looks[others, puzzle.stickers[pieces, sticker]]
+    inverse = puzzle.looks[others, inverse_positions(puzzle)[pieces, positions]]
     return inverse if inverse.min() >= 0 else None
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 import torch
@@ -53,6 +53,17 @@ class Engine:
         """Return the states [..., moves, pieces] that each move makes from states [..., pieces]."""
         return self.move(states[..., None, :], torch.arange(self.move_count, device=self.device))
 
+    def invert(self, states: Tensor) -> Tensor:
+        """Return the inverses of states [..., pieces], for a puzzle whose table classes join inverses."""
+        owners, positions = self._inversion
+        found = positions.index_select(0, (states + self._offsets).flatten()).view(states.shape)
+        return torch.empty_like(states).scatter_(-1, owners[states.long()], found)
+
+    @cached_property
+    def _inversion(self) -> tuple[Tensor, Tensor]:
+        with torch.inference_mode(False):
+            return self.tensor(piece_owners(self.puzzle)), self.tensor(inverse_positions(self.puzzle).ravel())
+
     def legal(self, states: Tensor) -> Tensor:
         """Return which moves [..., moves] are legal in states [..., pieces]."""
         if not self.restricted:
@@ -94,6 +105,19 @@ class Engine:
 def look_numbers(puzzle: Puzzle) -> np.ndarray:
     """A random number for each look. Cached tables hold keys, so they come from a fixed hash."""
     return np.frombuffer(hashlib.shake_128(b"equisolve").digest(8 * int(puzzle.looks.max() + 1)), "<i8")
+
+
+def piece_owners(puzzle: Puzzle) -> np.ndarray:
+    """Return the piece whose home each position is, or −1."""
+    owners = np.full(puzzle.size, -1)
+    owners[puzzle.stickers] = np.arange(len(puzzle.pieces))[:, None]
+    return owners
+
+
+def inverse_positions(puzzle: Puzzle) -> np.ndarray:
+    """Return, for a piece at a position, where that position's owner is in the inverse state."""
+    sticker = (puzzle.placements == puzzle.solved[piece_owners(puzzle), None]).argmax(2)
+    return np.take_along_axis(puzzle.stickers, sticker, 1).astype(puzzle.dtype)
 
 
 def engine_for(puzzle: Puzzle, device: torch.device | str = "cpu") -> Engine:

@@ -1,8 +1,12 @@
 """The beams of several states, and one step of them: in torch for any device, or compiled for the CPU.
 
-Both take the same step. A child's rank is log π(move) plus its parent's −value or summed log-probability. Of
-the best 2 × width children that cancel no move, the beam keeps the best of each of its ``classes``, up to its
-width. Duplicates come mostly from the two orders of commuting moves, so twice the width leaves enough.
+Both take the same step. A child's rank is log π(move), plus its parent's rank or else a share of that rank
+less the parent's value. Of the best 2 × width children that cancel no move, the beam keeps the best of each
+of its ``classes``, up to its width. Duplicates come mostly from the two orders of commuting moves, so twice
+the width leaves enough.
+
+A beam may also hold the inverses of its best states. A move on an inverse adds to the other end of the
+solution, so each state has two contexts of the automaton that forbids cancelling moves: one for each end.
 """
 
 from typing import Protocol
@@ -40,7 +44,10 @@ class Frontier(Protocol):
         ...
 
     def trace(self, beams: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return, for each (beam, place), its root's index, the moves from that root, and its state."""
+        """Return, for each (beam, place), its root's index, the moves from that root, and its state.
+
+        A move after which the state was inverted has the number of moves added to it.
+        """
         ...
 
     def keep(self, beams: np.ndarray) -> None:
@@ -51,8 +58,15 @@ class Frontier(Protocol):
         """Return the states of all beams, beam by beam. `count` is their total number."""
         ...
 
-    def advance(self, logits: Tensor, values: Tensor | None, width: int) -> None:
-        """Replace each beam by its best `width` children, given the predictions for `states`."""
+    def advance(self, logits: Tensor, values: Tensor | None, width: int, history: float = 0) -> None:
+        """Replace each beam by its best `width` children, given the predictions for `states`.
+
+        With values, `history` is the share of its parent's rank that a child inherits.
+        """
+        ...
+
+    def switch(self, count: int) -> None:
+        """Add to each beam the inverses of its best `count` states. It may follow each `advance`."""
         ...
 
 
@@ -68,9 +82,9 @@ class TorchFrontier:
     ) -> None:
         self._engine, self._table, self._classes, self._states = engine, table, classes, engine.tensor(roots)
         self._scores = engine.tensor(np.where(np.arange(roots.shape[1]) < sizes[:, None], 0, -np.inf)).float()
-        self._contexts = torch.zeros(roots.shape[:2], dtype=torch.long, device=engine.device)
+        self._contexts = torch.zeros(*roots.shape[:2], 2, dtype=torch.long, device=engine.device)
         self._rows = torch.arange(len(roots), device=engine.device)
-        self._history: list[tuple[Tensor, Tensor]] = []  # for each step: its rows, and parent × moves + move
+        self._history: list[tuple[Tensor, Tensor]] = []  # each step's rows, and parent × 2 × moves + move
 
     def survey(self) -> tuple[np.ndarray, np.ndarray]:
         sizes, places = self.summary().cpu().numpy()
@@ -87,8 +101,8 @@ class TorchFrontier:
         rows, ends, path = self._rows[beam], self._states[beam, place], []
         for then_active, choices in reversed(self._history):
             choice = choices[torch.searchsorted(then_active, rows), place]
-            place = choice // self._engine.move_count
-            path.append(choice % self._engine.move_count)
+            place = choice // (2 * self._engine.move_count)
+            path.append(choice % (2 * self._engine.move_count))
         traced = torch.stack([place, *path[::-1]], 1).cpu().numpy()
         return traced[:, 0], traced[:, 1:], ends.cpu().numpy()
 
@@ -101,12 +115,13 @@ class TorchFrontier:
         self._alive = self._scores.isinf().flatten().byte().argsort(stable=True)[:count]
         return self._states.flatten(0, 1)[self._alive]
 
-    def advance(self, logits: Tensor, values: Tensor | None, width: int) -> None:
+    def advance(self, logits: Tensor, values: Tensor | None, width: int, history: float = 0) -> None:
         engine, beams = self._engine, torch.arange(len(self._rows), device=self._engine.device)[:, None]
-        base = self._scores.flatten()[self._alive] if values is None else -values
+        base = self._scores.flatten()[self._alive]
+        base = base if values is None else history * base - values
         ranks = self._scores.new_full((self._scores.numel(), engine.move_count), -torch.inf)
         ranks[self._alive] = (logits.log_softmax(1) + base[:, None]).nan_to_num(*[-torch.inf] * 3)
-        following = engine.automaton[self._contexts].flatten(1)
+        following = engine.automaton[self._contexts[..., 0]].flatten(1)
         ranks = ranks.view(following.shape).masked_fill_(following < 0, -torch.inf)
         ranks, choices = ranks.topk(min(CANDIDATES * width, ranks.shape[1]))
         children = engine.move(self._states[beams, choices // engine.move_count], choices % engine.move_count)
@@ -116,8 +131,17 @@ class TorchFrontier:
         )
         self._scores, best = ranks.masked_fill_(repeated, -torch.inf).topk(min(width, ranks.shape[1]))
         self._states, choices = children[beams, best], choices.gather(1, best)
-        self._contexts = following.gather(1, choices).clamp_(min=0)
-        self._history.append((self._rows, choices))
+        parents = choices // engine.move_count
+        ends = following.gather(1, choices).clamp_(min=0), self._contexts[beams, parents, 1]
+        self._contexts = torch.stack(ends, 2)
+        self._history.append((self._rows, choices + parents * engine.move_count))
+
+    def switch(self, count: int) -> None:
+        rows, links = self._history.pop()
+        self._states = torch.cat([self._states, self._engine.invert(self._states[:, :count])], 1)
+        self._scores = torch.cat([self._scores, self._scores[:, :count]], 1)
+        self._contexts = torch.cat([self._contexts, self._contexts[:, :count].flip(2)], 1)
+        self._history.append((rows, torch.cat([links, links[:, :count] + self._engine.move_count], 1)))
 
 
 class CompiledFrontier:
@@ -131,11 +155,11 @@ class CompiledFrontier:
         self, engine: Engine, table: EndgameTable, classes: Classes, roots: np.ndarray, sizes: np.ndarray
     ) -> None:
         self._puzzle, self._automaton, self._table = engine.puzzle, engine.automaton.numpy(), table
-        present = np.arange(roots.shape[1]) < sizes[:, None]
+        self._engine, present = engine, np.arange(roots.shape[1]) < sizes[:, None]
         self._classes, self._states, self._sizes = classes, roots[present], sizes
         self._scores: np.ndarray = np.zeros(len(self._states), np.float32)
-        self._contexts: np.ndarray = np.zeros(len(self._states), np.int64)
-        # Each state's root; then, for each step, parent × moves + move.
+        self._contexts: np.ndarray = np.zeros((len(self._states), 2), np.int64)
+        # Each state's root; then, for each step, parent × 2 × moves + move.
         self._history: list[np.ndarray] = [present.nonzero()[1]]
 
     def survey(self) -> tuple[np.ndarray, np.ndarray]:
@@ -152,7 +176,7 @@ class CompiledFrontier:
         states = ends = self._starts()[beams] + places
         paths = np.empty((len(states), len(self._history) - 1), int)
         for step in reversed(range(paths.shape[1])):
-            states, paths[:, step] = np.divmod(self._history[step + 1][states], len(self._puzzle.moves))
+            states, paths[:, step] = np.divmod(self._history[step + 1][states], 2 * len(self._puzzle.moves))
         return self._history[0][states], paths, self._states[ends]
 
     def keep(self, beams: np.ndarray) -> None:
@@ -164,14 +188,15 @@ class CompiledFrontier:
     def states(self, count: int) -> Tensor:
         return torch.from_numpy(self._states)
 
-    def advance(self, logits: Tensor, values: Tensor | None, width: int) -> None:
+    def advance(self, logits: Tensor, values: Tensor | None, width: int, history: float = 0) -> None:
         moves, starts, beams = self._puzzle.moves, self._starts(), len(self._sizes)
         ranks = logits.numpy().T.copy()  # [move, state], so that numpy's loops are long
         with np.errstate(all="ignore"):
             ranks -= ranks.max(0)
-            ranks += (self._scores if values is None else -values.numpy()) - np.log(sum(np.exp(ranks)))
+            base = self._scores if values is None else history * self._scores - values.numpy()
+            ranks += base - np.log(sum(np.exp(ranks)))
         codes = np.empty((beams, self._sizes.max() * len(moves)), np.uint64)
-        _sort_codes(ranks.view(np.uint32), self._contexts, self._automaton, starts, codes)
+        _sort_codes(ranks.view(np.uint32), self._contexts[:, 0].copy(), self._automaton, starts, codes)
         if CANDIDATES * width < codes.shape[1]:
             codes.partition(CANDIDATES * width)
         codes, width = np.sort(codes[:, : CANDIDATES * width]), min(width, codes.shape[1])
@@ -184,11 +209,23 @@ class CompiledFrontier:
         self._states = np.concatenate([rows[:size] for rows, size in zip(children, sizes, strict=True)])
         self._sizes, choices = sizes, choices[np.arange(width) < sizes[:, None]]
         parents, played = np.divmod(choices, len(moves))
-        self._scores, self._contexts = (
-            ranks[played, parents],
-            self._automaton[self._contexts[parents], played],
+        self._scores, self._contexts = ranks[played, parents], self._contexts[parents]
+        self._contexts[:, 0] = self._automaton[self._contexts[:, 0], played]
+        self._history.append(choices + parents * len(moves))
+
+    def switch(self, count: int) -> None:
+        sizes, starts = self._sizes + self._sizes.clip(max=count), self._starts()[:-1]
+        places = np.arange(sizes.sum()) - (sizes.cumsum() - sizes).repeat(sizes)
+        inverted = places >= self._sizes.repeat(sizes)
+        rows = starts.repeat(sizes) + places - inverted * self._sizes.repeat(sizes)
+        self._states, self._scores, self._contexts = (
+            self._states[rows],
+            self._scores[rows],
+            self._contexts[rows],
         )
-        self._history.append(choices)
+        self._states[inverted] = self._engine.invert(torch.from_numpy(self._states[inverted])).numpy()
+        self._contexts[inverted] = self._contexts[inverted, ::-1]
+        self._sizes, self._history[-1] = sizes, self._history[-1][rows] + inverted * len(self._puzzle.moves)
 
     def _starts(self) -> np.ndarray:
         return np.concatenate([[0], self._sizes.cumsum()])

@@ -32,10 +32,12 @@ def beam_search(
     *,
     value: bool,
     inverse: bool,
+    switching: float = 0,
+    history: float = 0,
 ) -> list[Found]:
     """Run one beam for each of the job's states, for at most `steps` steps, and return its first solution.
 
-    Each result's width is the largest that `widths` allowed.
+    Each result's width is the largest that `widths` allowed. The keyword arguments are those of `Beam`.
     """
     puzzle, compiled = job.puzzle, job.predictor.compiled_steps
     engine = engine_for(puzzle, job.predictor.device)
@@ -63,7 +65,12 @@ def beam_search(
             nodes[rows] += np.add.reduceat(cost, sizes.cumsum() - sizes)
             if not (width := widths(step, count, time.perf_counter() - began)):
                 break
-            frontier.advance(logits, values if value else None, width)
+            # Where every child fits, inverses take only the places that are left.
+            spare, inverses = width - int(sizes.max()) * engine.move_count, int(switching * width)
+            inverses = inverses if spare < 0 else min(inverses, spare)
+            frontier.advance(logits, values if value else None, width - inverses, history)
+            if inverses:
+                frontier.switch(inverses)
             widest = max(widest, width)
             bar.update()
     return [Found(paths.get(row), count, widest) for row, count in enumerate(nodes.tolist())]
@@ -81,8 +88,16 @@ def roots(job: SearchJob, inverse: bool) -> tuple[np.ndarray, np.ndarray]:
 
 
 def unwound(puzzle: Puzzle, path: list[int], root: int) -> list[int]:
-    """The solution that a path from one of `roots` gives. That of the inverse is played backwards."""
-    return puzzle.inverse_moves[path[::-1]].tolist() if root else path
+    """Return the solution that a path from one of `roots` gives.
+
+    Moves that were made on the inverse are undone, last first, at the solution's end. A path switches
+    between the state and its inverse after each move that has the number of moves added to it.
+    """
+    sides, side = (list[int](), list[int]()), bool(root)
+    for switches, move in (divmod(step, len(puzzle.moves)) for step in path):
+        sides[side].append(move)
+        side ^= bool(switches)
+    return sides[0] + puzzle.inverse_moves[sides[1][::-1]].tolist()
 
 
 @lru_cache(maxsize=8)

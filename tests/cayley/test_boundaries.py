@@ -162,7 +162,8 @@ def test_a_torch_step_never_reads_a_tensor_on_the_host(cube, monkeypatch):
         engine, table, beam_classes(cube), scrambled(6, 9).reshape(3, 2, 20), np.full(3, 2)
     )
     for count in (6, 24):
-        frontier.advance(*as_predictor(network)(frontier.states(count)), 8)
+        frontier.advance(*as_predictor(network)(frontier.states(count)), 8, 0.3)
+        frontier.switch(2)
         assert frontier.summary().shape == (2, 3)
     with pytest.raises(NotImplementedError):
         frontier.survey()

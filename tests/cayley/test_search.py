@@ -16,14 +16,14 @@ def network():
     return load_model("cube-24").network
 
 
-def slow_beam(cube, network, state, width, *, value):
+def slow_beam(cube, network, state, width, *, value, history):
     """The method as published, one state at a time."""
     automaton, beam = cancelling_automaton(cube.moves), [(0.0, state, (), 0)]
     for _ in range(20):
         children = []
         for score, parent, path, context in beam:
             logits, values = network(torch.from_numpy(parent[None]))
-            base = -values.item() if value else score
+            base = history * score - values.item() if value else score
             for move, logp in enumerate(logits[0].log_softmax(0).tolist()):
                 if automaton[context, move] >= 0:
                     children.append(
@@ -39,13 +39,16 @@ def slow_beam(cube, network, state, width, *, value):
     return None
 
 
-@pytest.mark.parametrize("value", [False, True])
-def test_the_batched_beam_matches_a_slow_one(cube, network, value):
+@pytest.mark.parametrize(("value", "history"), [(False, None), (True, None), (True, 0.9)])
+def test_the_batched_beam_matches_a_slow_one(cube, network, value, history):
     states = scrambled(8, 12)
     results = search(
-        cube, network, states, Beam(width=4, value=value, inverse=False, table_depth=0, max_moves=20)
+        cube,
+        network,
+        states,
+        Beam(width=4, value=value, inverse=False, table_depth=0, max_moves=20, history=history),
     )
-    expected = [slow_beam(cube, network, state, 4, value=value) for state in states]
+    expected = [slow_beam(cube, network, state, 4, value=value, history=history or 0) for state in states]
     assert [len(result.moves) if result.solved else None for result in results] == expected
     assert any(expected)
 

@@ -70,9 +70,10 @@ def test_a_benchmark_opens_and_resumes(version, tmp_path):
     assert run_config(stored / "benchmark.yaml", out=stored / "benchmark").rows == before.rows
 
 
-def test_a_benchmark_of_networks_resumes_under_its_old_class_paths(stored):
+def test_a_benchmark_of_networks_resumes_under_its_old_class_paths(stored, capsys):
     before = Results.load(stored / "networks/results.json")
     assert run_config(stored / "networks.yaml", out=stored / "networks").rows == before.rows
+    assert capsys.readouterr().err.count("beams that never switched") == 1
 
 
 def test_an_interrupted_sudoku_run_resumes(stored):
