@@ -15,8 +15,8 @@ def ruled(cells: Sequence[str]) -> list[str]:
 
 
 def side_by_side(blocks: Sequence[Sequence[str]], width: int) -> list[str]:
-    """Blocks of lines as wide as a board, with as many across as fit the width."""
-    across = max(1, (width + 2) // (len(RULE) + 2))
+    """Blocks of lines of one width, with as many across as fit the width."""
+    across = max(1, (width + 2) // (len(blocks[0][0]) + 2))
     return [
         "  ".join(parts).rstrip()
         for first in range(0, len(blocks), across)

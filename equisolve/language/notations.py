@@ -64,7 +64,7 @@ class CubeNotation(Notation):
 class SudokuNotation(Notation):
     """81 digits, with 0 for a blank."""
 
-    domain = SudokuDomain()
+    domain = SudokuDomain("9x9")
     vocabulary = tuple("0123456789")
 
     def standard(self, problem: str) -> str:

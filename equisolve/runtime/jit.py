@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from threading import Event
 from typing import Any, TypeVar, cast
 
 import numba
@@ -29,15 +30,20 @@ class _OptionalCache(FunctionCache):
             super().save_overload(*arguments)
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: Any) -> Function:
     """Compile on first use. Without a cache that works, each process compiles for itself.
 
     The cache does not notice a change to a called kernel in another file: delete the caller's `__pycache__`.
     """
-    compiled: Any = numba.njit(function, nogil=True)
+    compiled: Any = numba.njit(function, nogil=True, **options)
     with suppress(RuntimeError):  # no folder is writable
         compiled._cache = _OptionalCache(function)  # as cache=True sets it
     return cast(Function, compiled)
+
+
+def float_kernel(function: Function) -> Function:
+    """A `kernel` that may reorder sums so as to vectorise them, and that never raises for a division."""
+    return kernel(function, fastmath={"reassoc", "contract"}, error_model="numpy")
 
 
 def inlined(function: Function) -> Function:
@@ -77,8 +83,10 @@ def thread_count(threads: int | None) -> int:
     return threads
 
 
-def in_slices(work: Callable[[slice], object], size: int, step: int, threads: int | None) -> None:
-    """Call ``work`` on each slice of a range, on several threads.
+def in_slices(
+    work: Callable[[slice], object], size: int, step: int, threads: int | None, ended: Event | None = None
+) -> None:
+    """Call ``work`` on each slice of a range, on several threads. An interruption sets ``ended``.
 
     Numba's own ``parallel=True`` would reset torch's thread count, and kill forked workers.
     """
@@ -92,4 +100,6 @@ def in_slices(work: Callable[[slice], object], size: int, step: int, threads: in
     try:
         list(pool.map(work, slices))
     finally:
+        if ended:
+            ended.set()
         pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for the rest

@@ -6,7 +6,7 @@ import json
 import secrets
 import shutil
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -39,6 +39,16 @@ def add_commands(commands: Any) -> None:
     _add_unsolve(group)
 
 
+_SHAPES = "a size such as 16x16, x (diagonal), jigsaw, latin, samurai, or a file of regions"
+
+
+def _add_puzzles(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("puzzle", nargs="*", metavar="PUZZLE", help="the cells in reading order, with . or 0 for a blank")
+    add("--file", metavar="F", help="a text, CSV or JSON file of puzzles; - is standard input")
+    add("--shape", help=f"{_SHAPES}; a jigsaw's regions follow its clues (default: a plain grid of any size)")
+
+
 def _add_solve(commands: Any) -> None:
     parser = commands.add_parser(
         "solve",
@@ -47,21 +57,28 @@ def _add_solve(commands: Any) -> None:
         epilog=EXIT_STATUS_HELP,
     )
     add = parser.add_argument
-    add("puzzle", nargs="*", metavar="PUZZLE", help="81 cells in reading order, with . or 0 for a blank")
-    add("--file", metavar="F", help="a text, CSV or JSON file of puzzles; - is standard input")
+    _add_puzzles(parser)
     add(
         "--model",
         metavar="NAME|PATH",
-        help="sudoku-equivariant (the default), sudoku-cnn, sudoku-lstm, exact, a model file or a run folder",
+        help="sudoku-cover (the default), another of `equisolve models`, exact, a model file or a run folder",
     )
     add(
         "--steps",
         type=int,
         metavar="N",
-        help="the most network evaluations for a puzzle (default: 8192); 1 fills every cell at once",
+        help="the most network evaluations for a puzzle (default: 65536, or no limit with --seconds)",
     )
-    add("--attempts", type=int, metavar="N", help="the most times that a recurrent network may start")
-    add("--seed", type=int, default=0, metavar="S", help="of the guesses after a restart (default: 0)")
+    add("--seconds", type=float, metavar="S", help="the most time for each puzzle, loading aside")
+    add(
+        "--attempts",
+        type=int,
+        metavar="N",
+        help="the most times that the network may start; with 1 it never guesses",
+    )
+    add(
+        "--seed", type=int, default=0, metavar="S", help="of sudoku-equivariant's random guesses (default: 0)"
+    )
     add_network_options(parser, "puzzle")
     add_drawing_options(parser, "puzzle", "the network's confidence as it works")
     parser.set_defaults(run=_solve)
@@ -87,6 +104,8 @@ def _solve(options: Namespace) -> int:
         record=bool(options.draw or options.image),
         device=options.device,
         network=network_class(options),
+        shape=options.shape,
+        seconds=options.seconds,
     )
     results = (
         solver.solve_file(options.file, progress=True)
@@ -100,7 +119,7 @@ def _solve(options: Namespace) -> int:
         if result.puzzle and options.image:
             draw_image(image_path(options, number), result)
 
-    return print_results(options, results, _line, after=draw, hidden=["frames"], flush=False)
+    return print_results(options, results, _line, after=draw, hidden=["frames", "shape"], flush=False)
 
 
 def _line(result: Result) -> str:
@@ -110,6 +129,8 @@ def _line(result: Result) -> str:
         return f"# {result.status}: " + "; ".join([str(result.error), *notes])
     if result.steps:
         attempts = f" in {result.attempts} attempts" if result.attempts > 1 else ""
+        if result.guesses is not None:
+            attempts = f", {result.guesses or 'no'} guess{'es' * (result.guesses > 1)}"
         notes.append(f"{result.steps:,} step{'s' * (result.steps > 1)}{attempts}")
     return f"{result.solution}  # {'; '.join(notes)}" if notes else str(result.solution)
 
@@ -119,11 +140,10 @@ def _add_count(commands: Any) -> None:
         "count",
         help="count each puzzle's solutions",
         description="Count each puzzle's solutions with the exact solver. --json also gives the first.",
-        epilog="Exit status: 0 if all have a solution, 2 if any has none or cannot be read.",
+        epilog="Exit status: 0 if all have a solution, 1 if counting gave up, 2 if any is invalid.",
     )
     add = parser.add_argument
-    add("puzzle", nargs="*", metavar="PUZZLE", help="81 cells in reading order, with . or 0 for a blank")
-    add("--file", metavar="F", help="a text, CSV or JSON file of puzzles; - is standard input")
+    _add_puzzles(parser)
     add("--limit", type=int, default=10_000, metavar="N", help="stop at this many solutions (default: 10000)")
     add("--json", action="store_true", help="print one JSON object for each puzzle")
     parser.set_defaults(run=_count)
@@ -136,20 +156,23 @@ def _count(options: Namespace) -> int:
 
     if text is None:
         return print_results(
-            options, count_file(options.file, limit=options.limit, progress=True), _count_line, flush=False
+            options,
+            count_file(options.file, limit=options.limit, progress=True, shape=options.shape),
+            _count_line,
+            flush=False,
         )
-    found = count(text, limit=options.limit)
+    found = count(text, limit=options.limit, shape=options.shape)
     return print_results(options, [found], _count_line, refused=found.count is None)
 
 
 def _count_line(result: Count) -> str:
-    if result.count is None:
-        return f"# invalid: {result.error}"
+    if result.count is None or result.status == "unsolved":
+        return f"# {result.status}: {result.error}"
     note = "or more" if result.capped else result.error
     return f"{result.count}  # {note}" if note else str(result.count)
 
 
-BATCH = 256
+BATCH, SHAPED_BATCH = 256, 8
 
 
 def _add_generate(commands: Any) -> None:
@@ -162,7 +185,8 @@ def _add_generate(commands: Any) -> None:
         choices=["easy", "minimal", "hard"],
         help="easy: singles solve it; minimal (the default): no clue can go; hard: also needs guessing",
     )
-    add("--clues", type=int, metavar="N", help="exactly this many clues, from 21")
+    add("--clues", type=int, metavar="N", help="exactly this many clues, from 21 on a plain 9x9")
+    add("--shape", help=f"{_SHAPES} (default: 9x9)")
     add("--seed", type=int, metavar="S", help="repeat an earlier output")
     add("--json", action="store_true", help="print one JSON object for each puzzle, with its solution")
     parser.set_defaults(run=_generate)
@@ -170,20 +194,24 @@ def _add_generate(commands: Any) -> None:
 
 def _generate(options: Namespace) -> int:
     from equisolve.runtime.progress import progress_bar
-    from equisolve.sudoku import generate, to_line
+    from equisolve.sudoku import generate
     from equisolve.sudoku.generator import check_settings
+    from equisolve.sudoku.naming import family
 
     seed = secrets.randbits(64) if options.seed is None else options.seed
-    check_settings(options.count, options.difficulty, options.clues, seed)
+    check_settings(options.count, options.difficulty, options.clues, seed, shape := family(options.shape))
+    batch = BATCH if options.shape is None else SHAPED_BATCH
     with progress_bar("generating", options.count, unit=" puzzles", delay=2) as bar:
-        for start in range(0, options.count, BATCH):
-            size = min(BATCH, options.count - start)
-            made = generate(size, difficulty=options.difficulty, clues=options.clues, seed=seed, start=start)
+        for start in range(0, options.count, batch):
+            size = min(batch, options.count - start)
+            made = generate(
+                size, difficulty=options.difficulty, clues=options.clues, seed=seed, start=start, shape=shape
+            )
             bar.clear()
-            for puzzle, solution in zip(
-                map(to_line, made.puzzles), map(to_line, made.solutions), strict=True
+            for (puzzle, solution), clues in zip(
+                made.lines(), (made.puzzles > 0).sum(1).tolist(), strict=True
             ):
-                row = {"puzzle": puzzle, "solution": solution, "clues": 81 - puzzle.count(".")}
+                row = {"puzzle": puzzle, "solution": solution, "clues": clues}
                 print(json.dumps(row) if options.json else puzzle)
             bar.update(size)
     return 0

@@ -7,9 +7,9 @@ from typing import Literal
 from equisolve.errors import InputError
 from equisolve.runtime.paths import PathLike
 from equisolve.solving import BatchSolver, Result
-from equisolve.sudoku.domain import Puzzle, SudokuDomain, exact_attempts
+from equisolve.sudoku.domain import Problem, Puzzle, SudokuDomain, exact_attempts, puzzle_text
 from equisolve.sudoku.exact import check_limit
-from equisolve.sudoku.grids import Grids, to_line
+from equisolve.sudoku.naming import ShapeSource
 
 LIMIT = 10_000
 
@@ -20,14 +20,15 @@ class Count:
 
     Attributes:
         status: "solved" if the puzzle has a solution, or "invalid" if it has none or cannot be read.
+            Beyond the plain 9×9 it is "unsolved" if counting gave up before the first solution.
         count: The number of solutions found, or None if the puzzle cannot be read.
-        capped: Whether counting stopped at the limit, so that there may be more solutions.
-        solution: The first solution found, as 81 digits.
+        capped: Whether counting stopped at the limit or gave up, so that there may be more solutions.
+        solution: The first solution found, written as `Result` describes.
         error: Why the puzzle is invalid.
-        puzzle: The puzzle as 81 characters with a dot for each blank, or None if it cannot be read.
+        puzzle: The puzzle in the same form, with a dot for each blank, or None if it cannot be read.
     """
 
-    status: Literal["solved", "invalid"]
+    status: Literal["solved", "unsolved", "invalid"]
     count: int | None = None
     capped: bool = False
     solution: str | None = None
@@ -35,12 +36,13 @@ class Count:
     puzzle: str | None = field(default=None, repr=False)
 
 
-def count(puzzle: Puzzle, *, limit: int = LIMIT) -> Count:
+def count(puzzle: Puzzle, *, limit: int = LIMIT, shape: ShapeSource = None) -> Count:
     """Count one puzzle's solutions with the exact solver.
 
     Args:
-        puzzle: The puzzle, as text or as an array [81] or [9, 9] with 0 for a blank.
+        puzzle: The puzzle, as text or as an array with 0 for a blank.
         limit: Stop counting at this many solutions.
+        shape: The puzzle's shape, as `Solver` takes it.
 
     Returns:
         The `Count`. A bad puzzle gives the status "invalid", and raises nothing.
@@ -49,52 +51,61 @@ def count(puzzle: Puzzle, *, limit: int = LIMIT) -> Count:
         >>> count("." * 72 + "4.......4").error
         'row 9 repeats a digit: r9c1 and r9c9 are both 4'
     """
-    return next(count_many([puzzle], limit=limit))
+    return next(count_many([puzzle], limit=limit, shape=shape))
 
 
-def count_many(puzzles: Iterable[Puzzle], *, limit: int = LIMIT, progress: bool = False) -> Iterator[Count]:
+def count_many(
+    puzzles: Iterable[Puzzle], *, limit: int = LIMIT, progress: bool = False, shape: ShapeSource = None
+) -> Iterator[Count]:
     """Count the solutions of many puzzles, and yield one `Count` for each, in order.
 
     Args:
-        puzzles: The puzzles, each as text or as an array [81] or [9, 9].
+        puzzles: The puzzles, each as text or as an array.
         limit: Stop counting a puzzle's solutions at this many.
         progress: Show a progress bar.
+        shape: The puzzles' shape, as `Solver` takes it.
     """
     if isinstance(puzzles, str):
         raise InputError("count_many takes several puzzles; use count for one")
-    return _counter(limit).solve_many(puzzles, progress=progress)
+    return _counter(limit, shape).solve_many(puzzles, progress=progress)
 
 
-def count_file(path: PathLike, *, limit: int = LIMIT, progress: bool = False) -> Iterator[Count]:
+def count_file(
+    path: PathLike, *, limit: int = LIMIT, progress: bool = False, shape: ShapeSource = None
+) -> Iterator[Count]:
     """Count the solutions of every puzzle in a file, and yield one `Count` for each, in order.
 
     Args:
         path: A text, CSV or JSON file, or "-" for standard input. It is streamed, so it may be large.
         limit: Stop counting a puzzle's solutions at this many.
         progress: Show a progress bar.
+        shape: The puzzles' shape, as `Solver` takes it.
     """
-    return _counter(limit).solve_file(path, progress=progress)
+    return _counter(limit, shape).solve_file(path, progress=progress)
 
 
-def _counter(limit: int) -> BatchSolver[Grids]:
+def _counter(limit: int, shape: ShapeSource) -> BatchSolver[Problem]:
     check_limit(limit)
     size = min(4096, max(4, 10**7 // limit))
-    return BatchSolver(_Counting(limit), lambda job: exact_attempts(job.problems, limit), batch_size=size)
+    return BatchSolver(
+        _Counting(limit, shape), lambda job: exact_attempts(job.problems, limit), batch_size=size
+    )
 
 
-@dataclass
 class _Counting(SudokuDomain):
-    limit: int
+    def __init__(self, limit: int, shape: ShapeSource) -> None:
+        super().__init__(shape)
+        self.limit = limit
 
-    def format(self, problem: Grids | None, result: Result) -> Count:
-        if result.status == "unsolved":
+    def format(self, problem: Problem | None, result: Result) -> Count:
+        if result.status == "unsolved" and not result.details.get("undecided"):
             raise AssertionError("the exact solver's answer breaks the rules")
         found = result.details.get("count")
         return Count(
             status=result.status,
             count=found,
-            capped=(found or 0) >= self.limit,
+            capped=(found or 0) >= self.limit or result.details.get("undecided", False),
             solution=result.solution,
             error=result.error,
-            puzzle=None if problem is None else to_line(problem),
+            puzzle=puzzle_text(problem),
         )

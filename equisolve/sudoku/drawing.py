@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from equisolve.drawing.boards import RULE, ruled, side_by_side
+from equisolve.drawing.boards import side_by_side
 from equisolve.drawing.figures import check_image_path, new_figure, save_figure
 from equisolve.errors import InputError
 from equisolve.runtime.paths import PathLike
-from equisolve.sudoku.domain import Puzzle
-from equisolve.sudoku.files import parse_grid
-from equisolve.sudoku.grids import Frame, as_grids, to_line
+from equisolve.sudoku.domain import Puzzle, SudokuDomain, as_board
+from equisolve.sudoku.grids import Frame
+from equisolve.sudoku.naming import ShapeSource
+from equisolve.sudoku.outline import Outline, outline, ruled_lines
+from equisolve.sudoku.shapes import CLASSIC, Shape
 from equisolve.sudoku.solver import Result
+from equisolve.sudoku.text import shown_cells, write
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,11 +27,13 @@ _LEVELS = ((0.99, " ", "32"), (0.6, "~", "33"), (0.0, "?", "31"))
 _KEY = "no mark: a clue, or at least 99% sure;  ~ at least 60%;  ? less"
 _ACROSS = 4
 
-Panel = tuple[str, str, Sequence[float] | None]
-"""A title, 81 characters, and the confidence in each."""
+Panel = tuple[str, list[str], Sequence[float] | None]
+"""A title, the symbol of each cell, and the confidence in each."""
 
 
-def draw_text(subject: Puzzle | Result, *, colour: bool = False, width: int = 100) -> str:
+def draw_text(
+    subject: Puzzle | Result, *, colour: bool = False, width: int = 100, shape: ShapeSource = None
+) -> str:
     """Draw a grid, or the course of a solve, as text for a terminal.
 
     Args:
@@ -36,18 +41,23 @@ def draw_text(subject: Puzzle | Result, *, colour: bool = False, width: int = 10
             frames and its answer, with a mark on each digit that the network is unsure of.
         colour: Colour the digits by confidence, with ANSI escape codes.
         width: The width in characters that grids may fill side by side.
+        shape: A grid's shape, as `Solver` takes it. A result knows its own.
 
     Example:
         >>> print(*draw_text("12" + "." * 79).splitlines()[:2], sep="\\n")
         +---------+---------+---------+
         | 1  2  . | .  .  . | .  .  . |
     """
-    panels = _panels(subject)
-    lines = side_by_side([_text_block(panel, panels[0][1], colour) for panel in panels], width)
-    return "\n".join(filter(None, lines + [_KEY] * any(panel[2] for panel in panels)))
+    board, panels = _panels(subject, shape)
+    drawn = outline(board)
+    blocks = [_text_block(drawn, panel, panels[0][1], len(str(board.size)), colour) for panel in panels]
+    keys = [_KEY] * any(panel[2] for panel in panels) + ["* in a further region, such as a diagonal"] * bool(
+        drawn.shaded.any()
+    )
+    return "\n".join(filter(None, side_by_side(blocks, width) + keys))
 
 
-def draw_image(path: PathLike, subject: Puzzle | Result) -> None:
+def draw_image(path: PathLike, subject: Puzzle | Result, *, shape: ShapeSource = None) -> None:
     """Draw a grid, or the course of a solve, to an image file.
 
     Clues are bold. In recorded frames, a cell is darker where the network is less confident.
@@ -55,60 +65,86 @@ def draw_image(path: PathLike, subject: Puzzle | Result) -> None:
     Args:
         path: The file to write, ending in .png, .svg, .pdf or .jpg.
         subject: A grid as text or an array, or a `Result`, as for `draw_text`.
+        shape: A grid's shape, as `Solver` takes it. A result knows its own.
     """
     check_image_path(Path(path))
-    panels = _panels(subject)
-    columns, rows = min(_ACROSS, len(panels)), -(-len(panels) // _ACROSS)
-    figure = new_figure(2.6 * columns + 0.8, 2.8 * rows)
+    board, panels = _panels(subject, shape)
+    drawn, side = (
+        outline(board),
+        2.6 * max(1, (board.cells.max() + 1) / (9 if board.size < 10 else 8.5) * 0.9),
+    )
+    columns = min(_ACROSS if side < 3 else 2, len(panels))
+    rows = -(-len(panels) // columns)
+    figure = new_figure(side * columns + 0.8, (side + 0.2) * rows)
     for number, (title, cells, confidence) in enumerate(panels, start=1):
-        axes = board_axes(figure, (rows, columns, number), title)
-        sureness = np.reshape(confidence or [1.0] * 81, (9, 9))
-        shades = axes.imshow(sureness, cmap="YlOrBr_r", vmin=-0.4, vmax=1, extent=(0, 9, 9, 0))
-        for cell, digit in enumerate(cells.replace(".", " ")):
-            weight, ink = ("normal", "navy") if panels[0][1][cell] == "." else ("bold", "black")
-            axes.text(cell % 9 + 0.5, cell // 9 + 0.55, digit, ha="center", va="center", weight=weight, c=ink)
+        axes = board_axes(figure, (rows, columns, number), title, board)
+        sureness = np.ma.array(np.array(confidence or [1.0] * len(cells))[drawn.cells], mask=drawn.cells < 0)
+        extent = (0, drawn.cells.shape[1], drawn.cells.shape[0], 0)
+        shades = axes.imshow(sureness, cmap="YlOrBr_r", vmin=-0.4, vmax=1, extent=extent)
+        for (row, column), digit, clue in zip(board.cells.tolist(), cells, panels[0][1], strict=True):
+            weight, ink = ("normal", "navy") if clue == "." else ("bold", "black")
+            axes.text(
+                column + 0.5, row + 0.55, digit.strip("."), ha="center", va="center", weight=weight, c=ink
+            )
     if any(panel[2] for panel in panels):
         figure.colorbar(shades, ax=figure.axes, label="confidence", shrink=0.8 / rows).ax.set_ylim(0, 1)
     save_figure(figure, Path(path))
 
 
-def board_axes(figure: "Figure", place: tuple[int, int, int], title: str) -> "Axes":
-    """A subplot with a grid's lines, in which a cell is a unit square."""
-    axes = figure.add_subplot(*place, xticks=[], yticks=[])
+def board_axes(figure: "Figure", place: tuple[int, int, int], title: str, shape: Shape = CLASSIC) -> "Axes":
+    """A subplot with a shape's lines, in which a cell is a unit square."""
+    axes, drawn = figure.add_subplot(*place, xticks=[], yticks=[], frame_on=False), outline(shape)
     axes.set_title(title, fontsize=10)
-    for line in range(1, 9):
-        for draw in (axes.axhline, axes.axvline):
-            draw(line, color="black", linewidth=0.3 if line % 3 else 1.2)
+    uprights, flats = (np.concatenate([shape.cells, shape.cells + step]) for step in ((0, 1), (1, 0)))
+    for tall, flat, width in (
+        (uprights, flats, 0.3),
+        (np.argwhere(drawn.uprights), np.argwhere(drawn.flats), 1.2),
+    ):
+        style: dict[str, Any] = {
+            "color": "black",
+            "linewidth": width,
+            "clip_on": False,
+            "capstyle": "projecting",
+        }
+        axes.vlines(tall[:, 1], tall[:, 0], tall[:, 0] + 1, **style)
+        axes.hlines(flat[:, 0], flat[:, 1], flat[:, 1] + 1, **style)
+    for row, column in shape.cells[drawn.shaded].tolist():
+        axes.fill_between([column, column + 1], row, row + 1, color="steelblue", alpha=0.25, linewidth=0)
     return axes
 
 
-def _panels(subject: Puzzle | Result) -> list[Panel]:
+def _panels(subject: Puzzle | Result, shape: ShapeSource) -> tuple[Shape, list[Panel]]:
     if not isinstance(subject, Result):
-        grids = as_grids(parse_grid(subject) if isinstance(subject, str) else subject)
-        if len(grids) != 1:
-            raise InputError(f"expected one grid to draw, and found {len(grids)}")
-        return [("", to_line(grids[0]), None)]
+        board = as_board(SudokuDomain(shape).read(subject))
+        return board.shape, [("", shown_cells(board.shape, write(board)), None)]
     if subject.puzzle is None:
         raise InputError(f"there is no grid to draw: {subject.error}")
-    panels: list[Panel] = [(_title(frame), frame.grid, frame.confidence) for frame in subject.frames]
-    if panels:
-        panels[-1] = (f"{panels[-1][0]}: {subject.status}", *panels[-1][1:])
+    texts = [(_title(frame), frame.grid, frame.confidence or None) for frame in subject.frames]
+    if texts:
+        texts[-1] = (f"{texts[-1][0]}: {subject.status}", *texts[-1][1:])
     elif answer := subject.solution or subject.guess:
-        panels.append((subject.status, answer, None))
-    return [("puzzle", subject.puzzle, None), *panels]
+        texts.append((subject.status, answer, None))
+    own = subject.shape or CLASSIC
+    return own, [
+        (title, shown_cells(own, text), sure)
+        for title, text, sure in [("puzzle", subject.puzzle, None), *texts]
+    ]
 
 
 def _title(frame: Frame) -> str:
     return f"step {frame.step}" + (f", try {frame.attempt}" if frame.attempt > 1 else "")
 
 
-def _text_block(panel: Panel, puzzle: str, colour: bool) -> list[str]:
+def _text_block(drawn: Outline, panel: Panel, puzzle: list[str], digits_wide: int, colour: bool) -> list[str]:
     title, digits, confidence = panel
     cells = []
-    for digit, clue, sureness in zip(digits, puzzle, confidence or [1.0] * 81, strict=True):
+    for digit, clue, shaded, sureness in zip(
+        digits, puzzle, drawn.shaded, confidence or [1.0] * len(digits), strict=True
+    ):
         _, mark, code = next((level for level in _LEVELS if sureness >= level[0]), _LEVELS[-1])
-        shown = f" {digit}{mark}"
+        shown = f"{'*' if shaded else ' '}{digit:>{digits_wide}}{mark}"
         cells.append(
             f"\x1b[{code if clue == '.' else 1}m{shown}\x1b[0m" if colour and digit != "." else shown
         )
-    return [title.ljust(len(RULE)), *ruled(cells)]
+    lines = ruled_lines(drawn, cells, digits_wide + 2)
+    return [title.ljust(len(lines[0])), *lines]

@@ -9,8 +9,12 @@ from equisolve.errors import InputError, check_seed
 from equisolve.runtime.jit import in_slices, kernel
 from equisolve.runtime.splitmix import State, below, new_state, next_word, random_order
 from equisolve.sudoku.bitboards import Words, ban, load, new_stack, search
+from equisolve.sudoku.drafting import draft
 from equisolve.sudoku.exact import fill_singles_in_place
-from equisolve.sudoku.grids import Grids
+from equisolve.sudoku.grids import Grids, to_line
+from equisolve.sudoku.naming import Family, ShapeSource, family
+from equisolve.sudoku.shapes import CLASSIC, Board, Shape
+from equisolve.sudoku.text import write, write_puzzle
 
 Difficulty = Literal["easy", "minimal", "hard"]
 DIFFICULTIES = get_args(Difficulty)
@@ -25,12 +29,23 @@ class Puzzles:
     """Puzzles from `generate`, with their solutions.
 
     Attributes:
-        puzzles: An array [n, 81] of bytes, with 0 for a blank.
-        solutions: The only solution of each puzzle, as an array [n, 81].
+        puzzles: An array [n, cells] of bytes in reading order, with 0 for a blank.
+        solutions: The only solution of each puzzle, in the same form.
+        shapes: The `Shape` of each puzzle, or none for plain 9×9s. Only jigsaws differ from each other.
     """
 
     puzzles: Grids
     solutions: Grids
+    shapes: tuple[Shape, ...] = ()
+
+    def lines(self) -> list[tuple[str, str]]:
+        """Return each puzzle and its solution as text. A jigsaw's puzzle ends with its regions."""
+        if not self.shapes:
+            return list(zip(map(to_line, self.puzzles), map(to_line, self.solutions), strict=True))
+        rows = zip(self.shapes, self.puzzles, self.solutions, strict=True)
+        return [
+            (write_puzzle(Board(shape, puzzle)), write(Board(shape, grid))) for shape, puzzle, grid in rows
+        ]
 
 
 def generate(
@@ -41,6 +56,7 @@ def generate(
     seed: int | None = None,
     start: int = 0,
     threads: int | None = None,
+    shape: ShapeSource = None,
 ) -> Puzzles:
     """Generate random puzzles that have exactly one solution.
 
@@ -55,16 +71,20 @@ def generate(
         seed: The seed of the sequence. By default, a random one.
         start: The position in the sequence of the first puzzle to return.
         threads: The number of threads. By default, one for each core.
+        shape: A shape as `load_shape` takes it, or "jigsaw" for random regions. Beyond the plain 9×9, a
+            clue stays unless 50 guesses show that it can go, and "hard" means that singles do not solve it.
 
     Example:
         >>> made = generate(2, clues=30, seed=0)
         >>> (made.puzzles != 0).sum(1).tolist()
         [30, 30]
     """
-    kind = check_settings(count, difficulty, clues, seed)
+    kind = check_settings(count, difficulty, clues, seed, chosen := family(shape))
     if not 0 <= start < 1 << 62:
         raise InputError(f"start must be from 0 to 2^62, not {start}")
     key = new_state(seed)[0]
+    if not _is_classic(chosen):
+        return _drafted(range(start, start + count), chosen, difficulty, clues, int(key), threads)
     made = Puzzles(np.zeros((count, 81), np.uint8), np.zeros((count, 81), np.uint8))
     in_slices(
         lambda i: _generate(made.puzzles[i], made.solutions[i], key, start + i.start, kind, int(clues or 0)),
@@ -75,7 +95,29 @@ def generate(
     return made
 
 
-def check_settings(count: int, difficulty: str | None, clues: int | None, seed: int | None) -> int:
+def _is_classic(chosen: Family) -> bool:
+    return not chosen.kind and chosen.shape in (None, CLASSIC)
+
+
+def _drafted(
+    numbers: range, chosen: Family, difficulty: str | None, clues: int | None, key: int, threads: int | None
+) -> Puzzles:
+    made: dict[int, tuple[Board, Board]] = {}
+
+    def make(part: slice) -> None:
+        made.update({n: draft(chosen, difficulty, clues, new_state(key, n)) for n in numbers[part]})
+
+    in_slices(make, len(numbers), 1, threads)
+    cells = len(chosen.shape.cells) if chosen.shape else (chosen.size or 9) ** 2
+    puzzles, solutions = (
+        np.array([made[n][side].numbers for n in numbers], np.uint8).reshape(-1, cells) for side in (0, 1)
+    )
+    return Puzzles(puzzles, solutions, tuple(made[n][0].shape for n in numbers))
+
+
+def check_settings(
+    count: int, difficulty: str | None, clues: int | None, seed: int | None, chosen: Family | None = None
+) -> int:
     """The kind of puzzle that these settings ask for."""
     if not 0 <= count <= MAX_COUNT:
         raise InputError(f"the count must be from 0 to {MAX_COUNT:,}, not {count}")
@@ -83,7 +125,7 @@ def check_settings(count: int, difficulty: str | None, clues: int | None, seed: 
     if difficulty is not None and difficulty not in DIFFICULTIES:
         raise InputError(f"the difficulty is one of {', '.join(DIFFICULTIES)}, not {difficulty!r}")
     kind = DIFFICULTIES.index(difficulty) if difficulty else MINIMAL if clues is None else ANY
-    if clues is not None:
+    if clues is not None and (chosen is None or _is_classic(chosen)):
         low, high = CLUES[kind]
         if clues not in range(low, high + 1):
             name = f"{difficulty} puzzles" if difficulty else "puzzles"
@@ -92,7 +134,7 @@ def check_settings(count: int, difficulty: str | None, clues: int | None, seed: 
 
 
 @kernel
-def _shuffled(state: State, grid: Grids) -> Grids:
+def shuffled(state: State, grid: Grids) -> Grids:
     """The grid under a uniformly random symmetry."""
     lines = np.empty((2, 9), np.int64)
     for axis in range(2):
@@ -108,7 +150,7 @@ def _shuffled(state: State, grid: Grids) -> Grids:
 
 
 @kernel
-def _solve(stack: Words, puzzle: Grids, limit: int, solution: Grids) -> tuple[int, int]:
+def solve_one(stack: Words, puzzle: Grids, limit: int, solution: Grids) -> tuple[int, int]:
     load(stack, puzzle)
     return search(stack, np.int64(limit), solution)
 
@@ -125,12 +167,12 @@ def _full_grid(state: State, stack: Words) -> Grids:
         if grid[cell] == 0:
             for digit in random_order(state, 9):
                 grid[cell] = digit + 1
-                found = _solve(stack, grid, 2, witness)[0]
+                found = solve_one(stack, grid, 2, witness)[0]
                 if found:
                     break
         if found == 1:
             break
-    return _shuffled(state, witness)
+    return shuffled(state, witness)
 
 
 @kernel
@@ -167,7 +209,7 @@ def _generate(puzzles: Grids, solutions: Grids, key: np.uint64, first: int, kind
             left = thin(state, stack, puzzle, wanted if kind in (EASY, ANY) else 0, kind == EASY)
             if wanted and left != wanted:
                 continue
-            guesses = _solve(stack, puzzle, 2, solutions[i])[1]
+            guesses = solve_one(stack, puzzle, 2, solutions[i])[1]
             if guesses or kind != HARD:
                 puzzles[i] = puzzle
                 break

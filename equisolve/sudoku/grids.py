@@ -26,8 +26,8 @@ class Frame(NamedTuple):
     Attributes:
         step: The number of network evaluations so far.
         attempt: The attempt that the network is on, counted from 1.
-        grid: The network's digit for each cell, as 81 characters.
-        confidence: The probability that it gives each of those 81 digits.
+        grid: The network's digit for each cell, in the form of a `Result`'s solution.
+        confidence: The probability that it gives each of those digits.
     """
 
     step: int

@@ -11,6 +11,7 @@ KIND = Kind(
     ],
     architectures={
         "sudoku-equivariant": "equisolve.sudoku.networks.equivariant:EquivariantSudoku",
+        "sudoku-cover": "equisolve.sudoku.networks.cover:CoverNetwork",
         "sudoku-cnn": "equisolve.sudoku.networks.cnn:SudokuCNN",
         "sudoku-lstm": "equisolve.sudoku.networks.lstm:SudokuLSTM",
     },

@@ -25,6 +25,9 @@ _LOOK_ALIKES = str.maketrans(
 _FIELD = re.compile(rf"({_CELL})(?:\.0+)?|nan|na|none|null|", re.IGNORECASE)
 _LABEL = re.compile(r"\s*\|?\s*([A-Ja-j]|[Rr](ow)? ?\d)(?=[\s|:,;])\s*[:,;]?")
 _FLOAT = re.compile(r"(?<![\w.])(\d)\.0*(?:[Ee][+-]?0+)?(?![\w.])")
+_PLACED = re.compile(
+    r"(?<![^:\s])(\+[1-9]|[0-9.]){81}(?![^:\s])"
+)  # HoDoKu marks a digit that is no clue with +
 _ROUNDED = re.compile(r"\d([.,]\d+)?[Ee]\+?[5-8]\d\b")
 
 
@@ -40,14 +43,18 @@ class Line:
     readings: tuple[str, ...] = ()
     blanks: frozenset[str] = frozenset()
     spare: bool = False  # whether a reading leaves out a lone digit, which might be a cell too many
+    padded: bool = False  # whether an empty field follows the cells of the first reading
     error: str | None = None
 
 
 def read_line(text: str) -> Line:
     if len(text) > MAX_LINE:
         return Line("puzzle", error=f"longer than the limit of {MAX_LINE:,} characters")
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).translate(_LOOK_ALIKES)
+    text = (
+        _PLACED.sub(lambda found: found[0].replace("+", ""), plain_symbols(text))
+        if "+" in text
+        else plain_symbols(text)
+    )
     if len(text) == 81 and re.fullmatch(r"[1-9 ]+", text) and text.strip():
         return Line("puzzle", (text.replace(" ", "0"),))
     text = re.split(r"\s(?:#|//)", text, maxsplit=1)[0]
@@ -62,6 +69,11 @@ def read_line(text: str) -> Line:
     label = _LABEL.match(text)
     text = text[label.end() :] if label else text
     return _spread(_fields(text) or _TOKEN.findall(text))
+
+
+def plain_symbols(text: str) -> str:
+    """Replace typographic dots, dashes and ruling by their ASCII forms."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_LOOK_ALIKES)
 
 
 def choose(readings: tuple[str, ...]) -> str | None:
@@ -141,7 +153,7 @@ def _spread(tokens: list[str]) -> Line:
         blanks = frozenset("".join(readings)) - frozenset("123456789")
         digits = tuple(reading.replace(" ", "0").translate(_ZEROS) for reading in readings)
         spare = len(run) > size and len(cells.strip()) == size + 1
-        return Line(kind, digits, blanks, spare)
+        return Line(kind, digits, blanks, spare, len(cells) > size and not cells[size:].strip())
     symbols = everything.replace(" ", "0")
     odd = [i for i, token in enumerate(tokens) if len(token) > 1 or _OTHER.match(token.strip())]
     if len(tokens) == size and len(odd) == 1:

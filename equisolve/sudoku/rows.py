@@ -77,6 +77,8 @@ def _record(rows: list[Row]) -> Record:
             return Record(f"line {number}", error=line.error)
     doubtful = [number for number, line in rows if line.spare or len(set(line.readings)) > 1]
     readings = tuple("".join(line.readings[side] for _, line in rows) for side in (0, -1))
+    if 0 < len(doubtful) < len(_definite(rows)) and all(line.padded for _, line in _definite(rows)):
+        return Record(place, readings[0])  # a row that fills the first column shows which one is padding
     if len(doubtful) in (0, len(_definite(rows))) and (cells := choose(readings)):
         return Record(place, cells)
     return Record(

@@ -13,8 +13,12 @@ from equisolve.drawing.notebook import result_html, squares_svg
 from equisolve.errors import InputError
 from equisolve.runtime.paths import PathLike
 from equisolve.solving import Attempt, BatchJob, BatchSolver
-from equisolve.sudoku.domain import Puzzle, SudokuDomain, exact_attempts
-from equisolve.sudoku.grids import Frame, Grids, to_line
+from equisolve.sudoku.backtracking import Limits
+from equisolve.sudoku.domain import Problem, Puzzle, SudokuDomain, as_board, exact_attempts, puzzle_text
+from equisolve.sudoku.grids import Frame
+from equisolve.sudoku.naming import ShapeSource
+from equisolve.sudoku.shapes import CLASSIC, Shape
+from equisolve.sudoku.text import shown_cells
 
 if TYPE_CHECKING:
     import torch
@@ -23,7 +27,7 @@ if TYPE_CHECKING:
     from equisolve.models.files import NetworkSource
 
 EXACT = "exact"
-MAX_STEPS = 10_000_000
+COUNTING = 0.25  # of a time budget, for the exact solver's check before a network starts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,16 +37,20 @@ class Result:
     Attributes:
         status: "solved" if the answer passed the check, "unsolved" if the network found no valid grid, or
             "invalid" if the puzzle cannot be read or has no solution.
-        solution: The checked solution as 81 digits, or None.
+        solution: The checked solution as the cells' digits in reading order, or None. With more than 81
+            cells or 9 digits, there are spaces between them.
         unique: Whether the puzzle has exactly one solution, according to the exact solver. None if it is
-            invalid.
+            invalid, or if that solver gave up.
         steps: The number of network evaluations, over all attempts.
-        attempts: How many times the network started on the puzzle.
+        attempts: How many times the network started on the puzzle. With 1 it made no guess.
         seconds: The time spent on the puzzle.
         error: Why the puzzle is unsolved or invalid.
         guess: The network's final grid, if that breaks the rules.
-        puzzle: The puzzle as 81 characters with a dot for each blank, or None if it cannot be read.
+        puzzle: The puzzle in the form of ``solution``, with a dot for each blank and then a jigsaw's regions.
+            None if it cannot be read.
         frames: The network's intermediate grids, if the solver was made with ``record=True``.
+        guesses: The number of guesses in a backtracking search, or None for any other method.
+        shape: The puzzle's shape, or None if it cannot be read.
     """
 
     status: Literal["solved", "unsolved", "invalid"]
@@ -55,19 +63,25 @@ class Result:
     guess: str | None = field(default=None, repr=False)
     puzzle: str | None = field(default=None, repr=False)
     frames: tuple[Frame, ...] = field(default=(), repr=False)
+    guesses: int | None = None
+    shape: Shape | None = field(default=None, repr=False)
 
     def _repr_html_(self) -> str:
-        cells = enumerate(zip(self.puzzle or "", self.solution or self.puzzle or "", strict=True))
+        if self.puzzle is None:
+            return result_html(self, "")
+        shape = self.shape or CLASSIC
+        clues, answer = (shown_cells(shape, text) for text in (self.puzzle, self.solution or self.puzzle))
+        gaps = 3 if shape == CLASSIC else len(clues)
         squares = [
             (
-                i // 9 + i // 27 / 10,
-                i % 9 + i % 9 // 3 / 10,
+                row + row // gaps / 10,
+                column + column // gaps / 10,
                 "#fff" if clue == "." else "#ddd",
                 digit.strip("."),
             )
-            for i, (clue, digit) in cells
+            for (row, column), clue, digit in zip(shape.cells.tolist(), clues, answer, strict=True)
         ]
-        return result_html(self, squares_svg(squares, 26) if squares else "")
+        return result_html(self, squares_svg(squares, 26))
 
 
 class Solver:
@@ -79,16 +93,22 @@ class Solver:
     Args:
         model: A shipped model's name, a model file, a run folder, a loaded `equisolve.models.Model`, any
             module that maps puzzles [batch, 81] to logits [batch, 81, 9], or "exact" for the backtracking
-            solver. By default, the shipped equivariant model.
-        steps: The most network evaluations for one puzzle. A recurrent network stops once it has a solution,
-            and gets 8,192 by default. Any other network fills its most confident cell at each step, and all
-            remaining cells at the last step, so 1 fills every cell at once.
-        attempts: The most times that a recurrent network may start on a puzzle. Attempts after the first make
-            random guesses, so with 1 it never guesses. By default only ``steps`` limits them.
-        seed: The seed of those guesses.
+            solver. By default, the shipped model for any shape.
+        steps: The most network evaluations for one puzzle. A recurrent network stops once it has a solution.
+            By default it gets 65,536 if it backtracks, or no limit under ``seconds``, and otherwise 8,192.
+            Any other network fills its most confident cell at each step, and all remaining cells at the
+            last step, so 1 fills every cell at once.
+        attempts: The most times that a recurrent network may start on a puzzle. The first attempt makes no
+            guess. The default model's second is a backtracking search, whereas other networks start
+            again and again with random guesses on a plain 9×9.
+        seed: The seed of those random guesses.
         record: Keep the network's grid and confidence at steps 1, 2, 4, 8 and so on, and at the end.
         device: The device to run on: "cpu", "cuda", "cuda:N" or "auto". By default, the network's own.
         network: The class of a network of your own, to load ``model`` into.
+        shape: A shape as `load_shape` takes it, or "jigsaw" if each puzzle's text ends with its regions. The
+            size of a plain grid, and a Samurai, are recognised without it.
+        seconds: A time budget for each puzzle, not counting loading.
+        backend: "auto" compiles a network that backtracks on a CPU, and "torch" is the slower reference.
 
     Example:
         >>> [result.status for result in Solver("exact").solve_many(["." * 81, "123"])]
@@ -105,34 +125,48 @@ class Solver:
         record: bool = False,
         device: str | torch.device | None = None,
         network: NetworkSource | None = None,
+        shape: ShapeSource = None,
+        seconds: float | None = None,
+        backend: Literal["auto", "torch"] = "auto",
     ) -> None:
-        for name, limit in (("steps", steps), ("attempts", attempts)):
-            if limit is not None and not 1 <= limit <= MAX_STEPS:
-                raise InputError(f"{name} must be from 1 to {MAX_STEPS:,}, not {limit}")
+        limits, self._domain, self._seconds = (
+            Limits(steps, attempts, seconds).checked(),
+            _Solving(shape),
+            seconds,
+        )
         if not 0 <= seed < 1 << 63:
             raise InputError(f"the seed must be from 0 to 2^63 − 1, not {seed}")
-        self._decoder = None
+        self._decoder, self._loaded = None, False
         if model != EXACT:
             from equisolve.sudoku.networks.decoder import NetworkDecoder  # the exact solver needs no torch
 
-            source = SudokuDomain().default_model if model is None else model
-            self._decoder = NetworkDecoder(source, network, device, steps, attempts, seed, record)
+            source = self._domain.default_model if model is None else model
+            self._decoder = NetworkDecoder(source, network, device, limits, seed, record, backend)
         elif steps or attempts or network:
             raise InputError("the exact solver takes no steps, attempts or network")
         self._batches = BatchSolver(
-            _Solving(), self._attempts, batch_size=self._decoder.batch_size if self._decoder else 4096
+            self._domain, self._attempts, batch_size=self._decoder.batch_size if self._decoder else 4096
         )
 
     @property
     def fingerprint(self) -> str:
         """Text that changes with the network and the settings, so that a benchmark tells solvers apart."""
-        return self._decoder.fingerprint if self._decoder else EXACT
+        words = [self._decoder.fingerprint if self._decoder else EXACT, self._domain.chosen.key]
+        return " ".join(filter(None, [*words, f"{self._seconds} s" if self._seconds else ""]))
+
+    def load(self) -> None:
+        """Compile or load all machine code now, so that no puzzle's time includes that."""
+        if not self._loaded:
+            exact_attempts([blank := np.zeros(81, np.uint8), as_board(blank)], limit=1)
+            if self._decoder:
+                self._decoder.load()
+            self._loaded = True
 
     def solve(self, puzzle: Puzzle, *, progress: bool = False) -> Result:
         """Solve one puzzle.
 
         Args:
-            puzzle: The puzzle, as text or as an array [81] or [9, 9] with 0 for a blank.
+            puzzle: The puzzle, as text or as an array with 0 for a blank.
             progress: Show a progress bar.
 
         Returns:
@@ -144,7 +178,7 @@ class Solver:
         """Solve puzzles in batches, and yield one `Result` for each, in order.
 
         Args:
-            puzzles: The puzzles, each as text or as an array [81] or [9, 9].
+            puzzles: The puzzles, each as text or as an array.
             progress: Show a progress bar.
         """
         return self._batches.solve_many(puzzles, progress=progress)
@@ -158,32 +192,49 @@ class Solver:
         """
         return self._batches.solve_file(path, progress=progress)
 
-    def _attempts(self, job: BatchJob[Grids]) -> list[Attempt]:
-        attempts = exact_attempts(job.problems, limit=2)
-        if self._decoder and (rows := [row for row, attempt in enumerate(attempts) if not attempt.invalid]):
-            answers = self._decoder(np.array(job.problems)[rows], lambda step: job.report(f"step {step:,}"))
-            for row, frames in zip(rows, answers, strict=True):
-                step, grid = frames[-1].step, frames[-1].grid
-                details = {"last": frames[-1], "frames": tuple(frames) if self._decoder.record else ()}
-                error = f"the network's grid breaks the rules at step {step:,}, its last"
-                attempts[row] = Attempt(grid, step, error=error, details={**attempts[row].details, **details})
+    def _attempts(self, job: BatchJob[Problem]) -> list[Attempt]:
+        decoder, problems = self._decoder, job.problems
+        if self._seconds:
+            self.load()
+        if not decoder:
+            return exact_attempts(problems, 2, self._seconds)
+        attempts = exact_attempts(problems, 2, self._seconds and COUNTING * self._seconds)
+        for row, problem in enumerate(problems):
+            if refusal := decoder.refusal(problem):
+                attempts[row] = Attempt(error=refusal, invalid=True)
+        rows = [row for row, attempt in enumerate(attempts) if not attempt.invalid]
+        spent = [attempts[row].seconds or 0 for row in rows]
+        answers = decoder([problems[row] for row in rows], spent, lambda step: job.report(f"step {step:,}"))
+        for row, (frames, guesses, seconds) in zip(rows, answers, strict=True):
+            step, grid = frames[-1].step, frames[-1].grid
+            details = {
+                "last": frames[-1],
+                "frames": tuple(frames) if decoder.record else (),
+                "guesses": guesses,
+            }
+            error = f"the network's grid breaks the rules at step {step:,}, its last"
+            if guesses:
+                error = f"the search found no solution in {step:,} steps and {guesses:,} guesses"
+            attempts[row] = Attempt(grid, step, seconds, error, details={**attempts[row].details, **details})
         return attempts
 
 
 class _Solving(SudokuDomain):
-    def format(self, problem: Grids | None, result: solving.Result) -> Result:
+    def format(self, problem: Problem | None, result: solving.Result) -> Result:
         count, last = result.details.get("count"), result.details.get("last")
         return Result(
             status=result.status,
             solution=result.solution,
-            unique=count == 1 if count else None,
+            unique=count == 1 if count and (count > 1 or not result.details.get("undecided")) else None,
             steps=result.nodes,
             attempts=last.attempt if last else 0,
             seconds=result.seconds,
             error=result.error,
             guess=last.grid if last and result.status == "unsolved" else None,
-            puzzle=None if problem is None else to_line(problem),
+            puzzle=puzzle_text(problem),
             frames=result.details.get("frames", ()),
+            guesses=result.details.get("guesses"),
+            shape=None if problem is None else as_board(problem).shape,
         )
 
 
@@ -196,17 +247,21 @@ def solve(
     seed: int = 0,
     record: bool = False,
     device: str | torch.device | None = None,
+    shape: ShapeSource = None,
+    seconds: float | None = None,
 ) -> Result:
     """Solve one puzzle. Each call loads the model, so use a `Solver` for many puzzles.
 
     Args:
-        puzzle: The puzzle, as text or as an array [81] or [9, 9] with 0 for a blank.
-        model: Any model that `Solver` takes, or "exact". By default, the shipped equivariant model.
+        puzzle: The puzzle, as text or as an array with 0 for a blank.
+        model: Any model that `Solver` takes, or "exact". By default, the shipped model for any shape.
         steps: The most network evaluations. See `Solver` for the default.
         attempts: The most times that a recurrent network may start. With 1 it never guesses.
         seed: The seed of the guesses in later attempts.
         record: Keep the network's intermediate grids in the result's ``frames``.
         device: The device to run on: "cpu", "cuda", "cuda:N" or "auto".
+        shape: The puzzle's shape, as `Solver` takes it.
+        seconds: A time budget.
 
     Returns:
         The `Result`. A bad puzzle gives the status "invalid", and raises nothing.
@@ -216,5 +271,14 @@ def solve(
         >>> result.status, result.unique
         ('solved', False)
     """
-    solver = Solver(model, steps=steps, attempts=attempts, seed=seed, record=record, device=device)
+    solver = Solver(
+        model,
+        steps=steps,
+        attempts=attempts,
+        seed=seed,
+        record=record,
+        device=device,
+        shape=shape,
+        seconds=seconds,
+    )
     return solver.solve(puzzle)

@@ -132,6 +132,6 @@ def test_a_device_without_embedding_bags_gives_the_same_outputs_and_gradients(mo
         return logits, torch.autograd.grad(logits.sum(), list(network.parameters()), allow_unused=True)
 
     expected = outputs()
-    monkeypatch.setattr("equisolve.sudoku.networks.candidates.WITHOUT_BAGS", ["cpu"])
+    monkeypatch.setattr("equisolve.sudoku.networks.graph.WITHOUT_BAGS", ["cpu"])
     monkeypatch.delattr(torch.nn.functional, "embedding_bag")
     torch.testing.assert_close(outputs(), expected)

@@ -21,7 +21,7 @@ class FullGrids(CaseSet):
 
     def __init__(self, puzzles: SudokuSet) -> None:
         cases, self.name = puzzles.cases(), f"the grids of {puzzles.name}"
-        grids = count_many((case.problem for case in cases), limit=1)
+        grids = count_many((case.problem for case in cases), limit=1, shape="9x9")
         self._cases = [
             Case(case.id, grid.solution or "", error=case.error)
             for case, grid in zip(cases, grids, strict=True)

@@ -1,4 +1,4 @@
-"""Test sets of Sudoku puzzles. Every problem is 81 characters, with a dot for each blank."""
+"""Test sets of Sudoku puzzles. Every problem is one line of cells, with a dot for each blank."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ from dataclasses import replace
 from itertools import islice, tee
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+import numpy as np
+
 from equisolve.benchmark.downloads import find_download
 from equisolve.benchmark.protocols import Case
 from equisolve.benchmark.results import Results
@@ -16,8 +18,9 @@ from equisolve.errors import InputError
 from equisolve.solving.domain import Verdict
 from equisolve.sudoku import Count, count_file, count_many, generate
 from equisolve.sudoku.benchmark import plots as sudoku_plots
-from equisolve.sudoku.domain import SudokuDomain
+from equisolve.sudoku.domain import SudokuDomain, as_board
 from equisolve.sudoku.generator import Difficulty
+from equisolve.sudoku.text import read_answer
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -67,6 +70,12 @@ PUBLIC = {
         slice(None),
         "d029826a29bf663e37dde82256f0b408cfee69f3b9fd1b820884059f2aaec661",
     ),
+    "forum_hardest_1905_every50": Source(
+        _TDOKU_DATA + "puzzles5_forum_hardest_1905_11%2B",
+        "puzzles5_forum_hardest_1905_11+",
+        slice(0, None, 50),
+        "5084f714ac8b3225c6c7f1f8bd8361bd3ff3328eda1b740011ba72b5bd28d718",
+    ),
     "tdoku_test_puzzles": Source(
         _RAW + "t-dillon/tdoku/ddb08fcdfeb3cb5b838bd4635f8f920cfa6b659f/test/test_puzzles",
         "test_puzzles",
@@ -79,40 +88,43 @@ PUBLIC = {
 class SudokuSet(DomainSet):
     """The base class of Sudoku test sets.
 
-    An answer is 81 digits, with a dot or 0 for a cell left open, and any valid completion is right. Each
+    An answer is the cells' digits, with a dot or 0 for an open cell, and any valid completion is right. Each
     answer also gets the percentage of blanks, and of all cells, that match the solution. If a puzzle has
     several solutions, a wrong grid is compared with the first that the exact solver finds.
 
     Args:
         name: The set's name in tables and plots.
         counts: The puzzles, as `equisolve.sudoku.count_many` yields them with a limit of at least 2.
+        shape: Their shape, as `equisolve.sudoku.Solver` takes it. Each solver needs the same.
     """
 
-    def __init__(self, name: str, counts: Iterable[Count]) -> None:
-        cases, self._solutions = [], {}
+    def __init__(self, name: str, counts: Iterable[Count], shape: str | None = None) -> None:
+        domain, cases, self._solutions = SudokuDomain(shape), [], {}
         for number, found in enumerate(counts, start=1):
             if number > MAX_CASES:
                 raise InputError(f"{name} has more than the limit of {MAX_CASES:,} puzzles")
             if found.puzzle and found.solution:
-                facts = {"clues": 81 - found.puzzle.count("."), "unique": found.count == 1}
+                clues = len(
+                    found.solution.split() if " " in found.solution else found.solution
+                ) - found.puzzle.count(".")
+                facts = {"clues": clues, "unique": found.count == 1 and not found.capped}
                 cases.append(Case(str(number), found.puzzle, facts))
                 self._solutions[found.puzzle] = found.solution
             else:
                 cases.append(Case(str(number), "", error=found.error))
-        super().__init__(SudokuDomain(), name, cases)
+        super().__init__(domain, name, cases)
 
     def check(self, case: Case, solution: str) -> Verdict:
         """Check an answer against the rules, and measure how many of its cells are right.
 
         Args:
             case: The case that was answered.
-            solution: The answer, as 81 characters.
+            solution: The answer, as text.
         """
-        status, answer = super().check(case, solution).status, "".join(solution.split())
+        status = super().check(case, solution).status
         if status == "malformed":
             return Verdict(status, self.unanswered(case))
-        nearest = answer if status == "solved" else self._solutions[case.problem]
-        return Verdict(status, _accuracies(case.problem, answer, nearest))
+        return Verdict(status, self._accuracies(case, solution, solution if status == "solved" else None))
 
     def unanswered(self, case: Case) -> dict[str, float | bool]:
         """Return the accuracies of a missing answer, which is scored as if it filled no blank.
@@ -120,7 +132,14 @@ class SudokuSet(DomainSet):
         Args:
             case: The case that got no answer.
         """
-        return _accuracies(case.problem, case.problem, self._solutions[case.problem])
+        return self._accuracies(case, None, None)
+
+    def _accuracies(self, case: Case, answer: str | None, nearest: str | None) -> dict[str, float | bool]:
+        shape, clues = as_board(self.domain.read(case.problem))
+        solution = read_answer(shape, nearest or self._solutions[case.problem])
+        right = np.asarray((clues if answer is None else read_answer(shape, answer)) == solution)
+        shares = {"blanks %": right[clues == 0].tolist() or [True], "cells %": right.tolist()}
+        return {name: round(100 * sum(cells) / len(cells), 4) for name, cells in shares.items()}
 
     def plots(self, results: Results) -> dict[str, Figure]:
         """Plot the share of puzzles solved against network evaluations, as "solved_vs_steps".
@@ -139,16 +158,31 @@ class GeneratedSudokus(SudokuSet):
         difficulty: "easy", "minimal" or "hard". Without this or ``clues``, puzzles are minimal.
         clues: The exact number of clues in each puzzle.
         seed: The seed of the generator.
+        shape: The puzzles' shape, as `equisolve.sudoku.generate` takes it.
     """
 
     def __init__(
-        self, count: int = 100, difficulty: Difficulty | None = None, clues: int | None = None, seed: int = 0
+        self,
+        count: int = 100,
+        difficulty: Difficulty | None = None,
+        clues: int | None = None,
+        seed: int = 0,
+        shape: str | None = None,
     ) -> None:
         if count > MAX_CASES:
             raise InputError(f"a test set may have {MAX_CASES:,} puzzles, not {count:,}")
-        puzzles = generate(count, difficulty=difficulty, clues=clues, seed=seed).puzzles
+        puzzles = [
+            puzzle
+            for puzzle, _ in generate(
+                count, difficulty=difficulty, clues=clues, seed=seed, shape=shape
+            ).lines()
+        ]
         kind = " ".join(filter(None, [difficulty, f"{clues}-clue" if clues else None])) or "minimal"
-        super().__init__(f"{kind} Sudokus, seed {seed}", count_many(puzzles, limit=2))
+        super().__init__(
+            f"{kind}{f' {shape}' if shape else ''} Sudokus, seed {seed}",
+            count_many(puzzles, limit=2, shape=shape),
+            shape,
+        )
 
 
 class SudokuFile(SudokuSet):
@@ -156,11 +190,12 @@ class SudokuFile(SudokuSet):
 
     Args:
         path: A text, CSV or JSON file, in any layout that ``equisolve sudoku solve --file`` reads.
+        shape: The puzzles' shape, as `equisolve.sudoku.Solver` takes it.
     """
 
-    def __init__(self, path: str) -> None:
-        records, again = tee(SudokuDomain().records(path))
-        super().__init__(str(path), count_many(records, limit=2))  # type: ignore[arg-type]
+    def __init__(self, path: str, shape: str | None = None) -> None:
+        records, again = tee(SudokuDomain(shape).records(path))
+        super().__init__(str(path), count_many(records, limit=2, shape=shape), shape)  # type: ignore[arg-type]
         rows = zip(self._cases, again, strict=True)
         self._cases = [replace(case, facts={**other_columns(row), **case.facts}) for case, row in rows]
 
@@ -184,6 +219,7 @@ class PublicSudokus(SudokuSet):
             "17_clue_4916",
             "top95",
             "forum_hardest_1106",
+            "forum_hardest_1905_every50",
             "tdoku_test_puzzles",
         ],
         folder: str | None = None,
@@ -201,9 +237,3 @@ class PublicSudokus(SudokuSet):
 
 def puzzles_checksum(counts: Iterable[Count]) -> str:
     return hashlib.sha256("\n".join(str(found.puzzle) for found in counts).encode()).hexdigest()
-
-
-def _accuracies(puzzle: str, answer: str, solution: str) -> dict[str, float | bool]:
-    right = [ours == theirs for ours, theirs in zip(answer, solution, strict=True)]
-    blanks = [match for match, clue in zip(right, puzzle, strict=True) if clue == "."] or [True]
-    return {"blanks %": round(100 * sum(blanks) / len(blanks), 4), "cells %": round(100 * sum(right) / 81, 4)}

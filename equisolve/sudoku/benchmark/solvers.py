@@ -24,6 +24,8 @@ class SudokuNetwork(SolverAdapter):
         device: The device to run on: "cpu", "cuda", "cuda:N" or "auto".
         batch_size: The number of puzzles solved together. Each is charged an equal share of the time.
         network: The class of a network of your own, as "module.Class".
+        shape: The puzzles' shape, as `equisolve.sudoku.Solver` takes it.
+        seconds: A time budget for each puzzle.
     """
 
     def __init__(
@@ -36,12 +38,20 @@ class SudokuNetwork(SolverAdapter):
         device: str = "cpu",
         batch_size: int = 32,
         network: str | None = None,
+        shape: str | None = None,
+        seconds: float | None = None,
     ) -> None:
         loaded = load_model(model, network=import_class(network) if network else None, puzzle=SUDOKU)
-        super().__init__(Solver(loaded, steps=steps, attempts=attempts, seed=seed, device=device), batch_size)
-        self.solve("4" * 81)  # loads the compiled code, so that no puzzle's time includes that
+        solver = Solver(
+            loaded, steps=steps, attempts=attempts, seed=seed, device=device, shape=shape, seconds=seconds
+        )
+        super().__init__(solver, batch_size)
+        solver.load()
         self.device = device_of(loaded.network)
 
     def _answer(self, result: Result) -> Answer:
         invalid = result.error if result.status == "invalid" else None
-        return Answer(result.solution or result.guess, result.steps, {"attempts": result.attempts}, invalid)
+        effort = {"attempts": result.attempts} | (
+            {} if result.guesses is None else {"guesses": result.guesses}
+        )
+        return Answer(result.solution or result.guess, result.steps, effort, invalid)

@@ -21,6 +21,7 @@ from equisolve.sudoku.domain import Puzzle
 from equisolve.sudoku.exact import solve_exactly
 from equisolve.sudoku.files import parse_grid, read_sudoku_file
 from equisolve.sudoku.grids import FEWEST_CLUES, Grids, to_line
+from equisolve.sudoku.shapes import CLASSIC
 
 Strategy = Literal["walk", "random", "seeded", "greedy"]
 MAX_SECONDS = 10_000_000
@@ -72,7 +73,7 @@ def minimize(
         A `Minimized`. A bad grid gives the status "invalid", and raises nothing.
     """
     check_settings(seconds, strategy, seed)
-    given = count(grid, limit=2)
+    given = count(grid, limit=2, shape=CLASSIC)
     if given.puzzle is None or given.solution is None or given.count != 1:
         several = "the puzzle has several solutions, and removing clues cannot mend that"
         return Minimized(status="invalid", error=given.error or several)

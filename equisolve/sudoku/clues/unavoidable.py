@@ -13,6 +13,7 @@ from equisolve.sudoku.counting import count
 from equisolve.sudoku.domain import Puzzle
 from equisolve.sudoku.files import parse_grid
 from equisolve.sudoku.grids import UNITS, UNITS_OF, Grids, is_solution, to_line
+from equisolve.sudoku.shapes import CLASSIC
 
 MAX_SIZE = 16  # each further cell takes three times as long
 
@@ -52,7 +53,7 @@ def unavoidable_sets(grid: Puzzle, *, max_size: int = 12, progress: bool = False
     """
     if max_size not in range(1, MAX_SIZE + 1):
         raise InputError(f"the size of a set may be from 1 to {MAX_SIZE}, not {max_size}")
-    found = count(grid, limit=2)
+    found = count(grid, limit=2, shape=CLASSIC)
     if found.solution is None or found.count != 1:
         raise InputError(found.error or "the puzzle has several solutions, so it names no grid")
     full, others = parse_grid(found.solution), []

@@ -5,11 +5,10 @@ its cell, and its digit in its row, its column and its box. A solution takes one
 constraint. A clue settles its four, and rules out their other candidates, which leaves about a third.
 """
 
-from collections.abc import Callable
-from typing import Any
-
 import torch
 from torch import Tensor, nn
+
+from equisolve.sudoku.networks.graph import ConstraintGraph
 
 _ROW, _COLUMN, _DIGIT = torch.cartesian_prod(*[torch.arange(9)] * 3).T
 _BOX = _ROW // 3 * 3 + _COLUMN // 3
@@ -18,10 +17,7 @@ CONSTRAINTS = torch.stack(
 )
 
 
-WITHOUT_BAGS = ("mps",)  # devices that lack embedding_bag in a torch that we support
-
-
-class Candidates:
+class Candidates(ConstraintGraph):
     """The open candidates of all the puzzles in one list, and their open constraints in another."""
 
     def __init__(self, puzzles: Tensor) -> None:
@@ -32,20 +28,11 @@ class Candidates:
         puzzle, candidate = (settled[:, constraints].sum(2) == 0).nonzero().T
         self.places = 729 * puzzle + candidate
         keys = (324 * puzzle[:, None] + constraints[candidate]).flatten()
-        _, self._constraints, sizes = keys.unique(return_inverse=True, return_counts=True)
-        self._members, self._member_starts = (
-            self._constraints.argsort(stable=True) // 4,
-            sizes.cumsum(0) - sizes,
+        _, numbers, sizes = keys.unique(return_inverse=True, return_counts=True)
+        starts = 4 * torch.arange(len(puzzle) + 1, device=puzzles.device)
+        super().__init__(
+            starts, numbers, nn.functional.pad(sizes.cumsum(0), (1, 0)), numbers.argsort(stable=True) // 4
         )
-        self._constraint_starts = 4 * torch.arange(len(puzzle), device=puzzles.device)
-
-    def pool(self, x: Tensor) -> Tensor:
-        """For each constraint, the sum over its candidates."""
-        return _LinearMap.apply(x, self._pool, self._spread)
-
-    def spread(self, x: Tensor) -> Tensor:
-        """For each candidate, the sum over its four constraints."""
-        return _LinearMap.apply(x, self._spread, self._pool)
 
     def gather(self, dense: Tensor) -> Tensor:
         """The open candidates' rows of a tensor [batch, 9, 9, 9, channels]."""
@@ -55,29 +42,3 @@ class Candidates:
         """Undo `gather`, with ``fill`` for the candidates that are not open."""
         dense = x.new_full((729 * self.batch, x.shape[1]), fill).index_copy_(0, self.places, x)
         return dense.view(self.batch, 9, 9, 9, x.shape[1])
-
-    def _pool(self, x: Tensor) -> Tensor:
-        if x.device.type in WITHOUT_BAGS:
-            sums = x.new_zeros(len(self._member_starts), x.shape[1])
-            return sums.index_add_(0, self._constraints, x.repeat_interleave(4, 0))
-        return nn.functional.embedding_bag(self._members, x, self._member_starts, mode="sum")
-
-    def _spread(self, x: Tensor) -> Tensor:
-        if x.device.type in WITHOUT_BAGS:
-            return x.index_select(0, self._constraints).unflatten(0, (-1, 4)).sum(1)
-        return nn.functional.embedding_bag(self._constraints, x, self._constraint_starts, mode="sum")
-
-
-class _LinearMap(torch.autograd.Function):
-    """The gradient of a linear map is its transpose. The backward pass of embedding_bag would sort first."""
-
-    @staticmethod
-    def forward(
-        context: Any, x: Tensor, apply: Callable[[Tensor], Tensor], transpose: Callable[[Tensor], Tensor]
-    ) -> Tensor:
-        context.maps = transpose, apply
-        return apply(x.detach().contiguous())
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
-        return _LinearMap.apply(gradient, *context.maps), None, None

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from equisolve.sudoku.networks.base import MAX_WIDTH, SudokuModule, check_sizes
 from equisolve.sudoku.networks.candidates import Candidates
+from equisolve.sudoku.networks.graph import ConstraintGraph
 
 RULED_OUT = -1e4  # a logit with no probability, and no infinity to spoil a loss
 LOGIT_SCALE = 3.0
@@ -88,7 +89,7 @@ class EquivariantSudoku(SudokuModule):
         logits = logits.masked_fill(graph.clues[..., None] > 0, 0)
         return logits.permute(2, 0, 1).unflatten(2, (81, 9)), graph.scatter(h)
 
-    def _step(self, graph: Candidates, h: Tensor) -> Tensor:
+    def _step(self, graph: ConstraintGraph, h: Tensor) -> Tensor:
         bids = (2 * self.bid(h)).clamp(-15, 15).exp()  # [candidates, contests]
         totals = graph.pool(bids)  # [constraints, contests]
         shares = bids * graph.spread(1 / totals)

@@ -1,19 +1,25 @@
-"""Generated Sudoku puzzles to train on."""
+"""Sudoku puzzles to train on: generated, or from a file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from equisolve.errors import InputError
-from equisolve.sudoku import generate, random_symmetries, solve_exactly
+from equisolve.sudoku import generate, harden, random_symmetries, solve_exactly
 from equisolve.sudoku.generator import Difficulty, check_settings
+from equisolve.sudoku.hardening import MAX_SWAPS
+from equisolve.sudoku.naming import family
+from equisolve.sudoku.shapes import CLASSIC, Board
+from equisolve.sudoku.training.collection import Example, read_examples
 
 
 @dataclass
 class SudokuPuzzles:
-    """A source of freshly generated puzzles to train on.
+    """A source of puzzles to train on, which are freshly generated unless it names a file.
 
     Call it with a count and a `torch.Generator`. It returns the puzzles and their solutions, as two byte
     tensors [count, 81] on the generator's device.
@@ -27,6 +33,14 @@ class SudokuPuzzles:
             more. An equivariant network gains nothing from it.
         revealed: The share of puzzles that have a random part of their blanks filled in, like those that a
             network meets when it fills one cell at a time.
+        swaps: Make each generated 9×9 puzzle harder with so many swaps of `equisolve.sudoku.harden`.
+        shape: The puzzles' shape, as `equisolve.sudoku.Solver` takes it. Only a `CoverTask` takes any
+            other than the plain 9×9.
+        file: Draw the puzzles from this file, in place of generating them. A puzzle needs either one
+            solution, or a column named solution.
+        held_out: The share of the file that is kept for validation. Puzzles that are the same up to a
+            symmetry are on the same side.
+        side: Which side of the file to draw from.
     """
 
     difficulty: Difficulty | None = None
@@ -34,26 +48,44 @@ class SudokuPuzzles:
     hardest_of: int = 1
     copies: int = 1
     revealed: float = 0.0
+    swaps: int = 0
+    shape: str | None = None
+    file: str | None = None
+    held_out: float = 0.1
+    side: Literal["training", "validation"] = "training"
 
     def __post_init__(self) -> None:
-        check_settings(0, self.difficulty, self.clues, 0)
+        check_settings(0, self.difficulty, self.clues, 0, family(self.shape))
+        if not (0 <= self.swaps <= MAX_SWAPS and 0 < self.held_out < 1):
+            raise InputError(f"need 0 ≤ swaps ≤ {MAX_SWAPS:,} and 0 < held_out < 1")
+        tuned = self.hardest_of > 1 or self.swaps
+        if self.file and (tuned or self.difficulty or self.clues):
+            raise InputError("puzzles from a file take no difficulty, clues, hardest_of or swaps")
+        if self.shape and tuned:
+            raise InputError("hardest_of and swaps are only for the plain 9×9, so leave out the shape")
         if not (1 <= self.hardest_of <= 10_000 and self.copies >= 1 and 0 <= self.revealed <= 1):
             raise InputError("need 1 ≤ hardest_of ≤ 10,000, copies ≥ 1 and 0 ≤ revealed ≤ 1")
 
+    def for_validation(self) -> "SudokuPuzzles":
+        """Return the source to validate on: a file's held-out side, or else this one."""
+        return replace(self, side="validation", copies=1, revealed=0.0) if self.file else self
+
     def __call__(self, count: int, generator: torch.Generator) -> tuple[Tensor, Tensor]:
-        seed = int(torch.randint(1 << 62, (), generator=generator, device=generator.device))
+        seed = _seed(generator)
         random, distinct = np.random.default_rng(seed), -(-count // self.copies)
-        made = generate(
-            distinct * self.hardest_of,
-            difficulty=self.difficulty,
-            clues=self.clues,
-            seed=seed,
-            threads=torch.get_num_threads(),
-        )
-        chosen = np.arange(count) % max(1, distinct)
-        if self.hardest_of > 1:
-            chosen = np.argsort(-solve_exactly(made.puzzles, threads=1).guesses, kind="stable")[chosen]
-        puzzles, solutions = made.puzzles[chosen], made.solutions[chosen]
+        if self.file or self.shape:
+            examples = self._examples(distinct, seed)
+            if other := next((puzzle.shape for puzzle, _ in examples if puzzle.shape != CLASSIC), None):
+                raise InputError(
+                    f"this task takes only the plain 9×9, not the shape {other.name}: use CoverTask"
+                )
+            made = [
+                np.array([pair[side].numbers for pair in examples], np.uint8).reshape(-1, 81)
+                for side in (0, 1)
+            ]
+        else:
+            made = list(self._generated(distinct, seed))
+        puzzles, solutions = (grids[np.arange(count) % max(1, distinct)] for grids in made)
         if self.copies > 1:
             symmetries = random_symmetries(count, random)
             puzzles, solutions = symmetries.apply(puzzles), symmetries.apply(solutions)
@@ -62,3 +94,57 @@ class SudokuPuzzles:
         return torch.from_numpy(puzzles).to(generator.device), torch.from_numpy(solutions).to(
             generator.device
         )
+
+    def _boards(self, count: int, generator: torch.Generator) -> list[Example]:
+        """Puzzles of any shape with their solutions. A file's validation side gives none twice."""
+        if self.file or self.shape:
+            return self._examples(
+                min(count, len(self._collection)) if self.side == "validation" and self.file else count,
+                _seed(generator),
+            )
+        pairs = zip(*(tensor.cpu().numpy() for tensor in self(count, generator)), strict=True)
+        return [(Board(CLASSIC, puzzle), Board(CLASSIC, grid)) for puzzle, grid in pairs]
+
+    @cached_property
+    def _collection(self) -> list[Example]:
+        assert self.file
+        return read_examples(self.file, self.shape, self.held_out)[self.side == "validation"]
+
+    def _examples(self, count: int, seed: int) -> list[Example]:
+        if self.file:
+            size = len(self._collection)
+            return [
+                self._collection[i]
+                for i in np.resize(
+                    np.random.default_rng(seed).choice(size, min(count, size), replace=False), count
+                )
+            ]
+        made = generate(
+            count,
+            difficulty=self.difficulty,
+            clues=self.clues,
+            seed=seed,
+            threads=torch.get_num_threads(),
+            shape=self.shape,
+        )
+        rows = zip(made.shapes or [CLASSIC] * count, made.puzzles, made.solutions, strict=True)
+        return [(Board(shape, puzzle), Board(shape, grid)) for shape, puzzle, grid in rows]
+
+    def _generated(self, count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+        threads = torch.get_num_threads()
+        made = generate(
+            count * self.hardest_of, difficulty=self.difficulty, clues=self.clues, seed=seed, threads=threads
+        )
+        chosen = np.arange(count)
+        if self.hardest_of > 1:
+            chosen = np.argsort(-solve_exactly(made.puzzles, threads=1).guesses, kind="stable")[:count]
+        if self.swaps:
+            made, chosen = (
+                harden(made.puzzles[chosen], self.swaps, seed=seed, threads=threads),
+                np.arange(count),
+            )
+        return made.puzzles[chosen], made.solutions[chosen]
+
+
+def _seed(generator: torch.Generator) -> int:
+    return int(torch.randint(1 << 62, (), generator=generator, device=generator.device))

@@ -23,7 +23,7 @@ class SudokuTask(Task):
         network: Any module that maps puzzles [batch, 81] to logits [batch, 81, 9]. By default, an
             `equisolve.sudoku.networks.SudokuCNN`.
         puzzles: The source of training puzzles. By default, minimal puzzles.
-        validation: The source of validation puzzles. By default, the same as ``puzzles``.
+        validation: The source of validation puzzles. By default ``puzzles``, or its file's held-out side.
         validation_puzzles: The number of validation puzzles.
         init_from: A model file or shipped model whose weights start the run. It must fit ``network``.
         batch_size: The number of puzzles in a batch, on each device.
@@ -46,7 +46,10 @@ class SudokuTask(Task):
             raise InputError(f"validation_puzzles must be at least 1, not {validation_puzzles}")
         self.network = SudokuCNN() if network is None else network
         self.puzzles = puzzles or SudokuPuzzles()
-        self.validation, self.validation_puzzles = validation or self.puzzles, validation_puzzles
+        self.validation, self.validation_puzzles = (
+            validation or self.puzzles.for_validation(),
+            validation_puzzles,
+        )
         self.init_from = init_from
         self._cases: tuple[Tensor, Tensor] | None = None
 

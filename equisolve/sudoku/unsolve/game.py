@@ -15,6 +15,7 @@ from equisolve.sudoku.clues.unavoidable import missed_set
 from equisolve.sudoku.counting import count_file
 from equisolve.sudoku.files import parse_grid
 from equisolve.sudoku.grids import FEWEST_CLUES, Grids, to_line
+from equisolve.sudoku.shapes import CLASSIC
 from equisolve.sudoku.symmetry import random_symmetries
 
 BANK = Path(__file__).with_name("bank.txt")
@@ -35,7 +36,9 @@ class Game:
     def __init__(self, puzzles: PathLike | None = None) -> None:
         self._pairs: list[tuple[str, str]] = []
         name, faults = display_name(puzzles or BANK), []
-        for number, found in enumerate(count_file(puzzles or BANK, limit=2, progress=True), start=1):
+        for number, found in enumerate(
+            count_file(puzzles or BANK, limit=2, progress=True, shape=CLASSIC), start=1
+        ):
             if number > MAX_PUZZLES:
                 raise InputError(f"{name} has more than the limit of {MAX_PUZZLES:,} puzzles")
             if found.puzzle and found.solution and found.count == 1:
