@@ -309,7 +309,11 @@ def _add_unsolve(commands: Any) -> None:
         description="Serve the game on this machine: remove clues for as long as the solution stays unique.",
     )
     add = parser.add_argument
-    add("--puzzles", metavar="F", help="a file of 17-clue puzzles to take the grids from (default: our bank)")
+    add(
+        "--puzzles",
+        metavar="F",
+        help="puzzles with few clues, as the games' targets (default: 16 of 18 clues)",
+    )
     add("--port", type=int, default=0, metavar="N", help="the port on 127.0.0.1 (default: any free one)")
     parser.set_defaults(run=_unsolve)
 

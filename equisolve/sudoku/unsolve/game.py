@@ -13,13 +13,14 @@ from equisolve.runtime.paths import PathLike
 from equisolve.runtime.progress import notice
 from equisolve.sudoku.clues.unavoidable import missed_set
 from equisolve.sudoku.counting import count_file
+from equisolve.sudoku.exact import solve_exactly
 from equisolve.sudoku.files import parse_grid
 from equisolve.sudoku.grids import FEWEST_CLUES, Grids, to_line
 from equisolve.sudoku.shapes import CLASSIC
 from equisolve.sudoku.symmetry import random_symmetries
 
 BANK = Path(__file__).with_name("bank.txt")
-MAX_PUZZLES, MAX_SEED = 1_000_000, 100
+MAX_PUZZLES, MAX_SEED, MAX_COUNTED = 1_000_000, 100, 1000
 
 
 class Game:
@@ -54,10 +55,13 @@ class Game:
     def grid(self, seed: str | int) -> dict[str, Any]:
         """Return the full grid that a game starts from, as 81 digits under the key "grid".
 
+        The key "target" has the fewest clues known for that grid.
+
         Args:
             seed: Any number or word, which identifies the game.
         """
-        return {"grid": to_line(self._deal(seed)[1])}
+        puzzle, grid = self._deal(seed)
+        return {"grid": to_line(grid), "target": int(np.count_nonzero(puzzle))}
 
     def check(self, seed: str | int, puzzle: str) -> dict[str, Any]:
         """Check whether the remaining clues still have a unique solution.
@@ -68,16 +72,39 @@ class Game:
 
         Returns:
             A dict in which "unique" is the answer. If that is False, "other" is a second solution, and
-            "cells" lists the cells where it differs from the grid.
+            "cells" lists the cells where it differs from the grid. "solutions" counts them up to 1,000, and
+            "spare" lists the cells whose clue can go with the solution still unique.
         """
-        if not re.fullmatch(r"[0-9.]{81}", puzzle):
-            raise InputError("a puzzle is 81 characters, each a digit or a dot")
-        grid, clues = self._deal(seed)[1], parse_grid(puzzle)
-        if ((clues != 0) & (clues != grid)).any():
-            raise InputError("the puzzle has clues that are not of this seed's grid")
+        _, grid, clues = self._position(seed, puzzle)
         if missed := missed_set(grid, clues):
-            return {"unique": False, "other": missed.other, "cells": list(missed.cells)}
-        return {"unique": True, "other": None, "cells": []}
+            solutions = int(solve_exactly(clues, limit=MAX_COUNTED, threads=1).counts[0])
+            return {
+                "unique": False,
+                "other": missed.other,
+                "cells": list(missed.cells),
+                "solutions": solutions,
+                "spare": [],
+            }
+        return {"unique": True, "other": None, "cells": [], "solutions": 1, "spare": _spare(clues)}
+
+    def hint(self, seed: str | int, puzzle: str) -> dict[str, Any]:
+        """Return one move towards the best known puzzle. A player who follows every hint reaches the target.
+
+        Args:
+            seed: The number or word that identifies the game.
+            puzzle: The remaining clues, as for `check`.
+
+        Returns:
+            A dict with the "cell", and the "action", which is "remove" or "restore". Both are None if the
+            clues are those of that puzzle.
+        """
+        best, _, clues = self._position(seed, puzzle)
+        removable, missing = [cell for cell in _spare(clues) if not best[cell]], np.flatnonzero(best > clues)
+        if removable:
+            return {"cell": removable[0], "action": "remove"}
+        return (
+            {"cell": int(missing[0]), "action": "restore"} if len(missing) else {"cell": None, "action": None}
+        )
 
     def reveal(self, seed: str | int) -> dict[str, Any]:
         """Return the puzzle that a game's grid was made from.
@@ -94,9 +121,23 @@ class Game:
         claim = "optimal" if clues == FEWEST_CLUES else "best known"
         return {"puzzle": to_line(puzzle), "clues": clues, "claim": claim}
 
+    def _position(self, seed: str | int, puzzle: str) -> tuple[Grids, Grids, Grids]:
+        if not re.fullmatch(r"[0-9.]{81}", puzzle):
+            raise InputError("a puzzle is 81 characters, each a digit or a dot")
+        (best, grid), clues = self._deal(seed), parse_grid(puzzle)
+        if ((clues != 0) & (clues != grid)).any():
+            raise InputError("the puzzle has clues that are not of this seed's grid")
+        return best, grid, clues
+
     def _deal(self, seed: str | int) -> tuple[Grids, Grids]:
         if not 1 <= len(text := str(seed).strip()) <= MAX_SEED:
             raise InputError(f"a seed is any number or word of 1 to {MAX_SEED} characters")
         number = int.from_bytes(hashlib.sha256(text.encode(errors="replace")).digest())
         disguise, (puzzle, grid) = random_symmetries(1, number), self._pairs[number % len(self._pairs)]
         return disguise.apply(parse_grid(puzzle))[0], disguise.apply(parse_grid(grid))[0]
+
+
+def _spare(clues: Grids) -> list[int]:
+    cells = np.flatnonzero(clues)
+    fewer = clues * (np.arange(81) != cells[:, None])
+    return list(map(int, cells[solve_exactly(fewer, threads=1).counts == 1]))

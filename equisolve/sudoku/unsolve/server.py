@@ -1,4 +1,4 @@
-"""A local web server for the Unsolve page and the game's three routes."""
+"""A local web server for the Unsolve page and the game's routes."""
 
 import json
 import sys
@@ -19,7 +19,7 @@ _FILES = {
     "/script.js": ("script.js", "text/javascript"),
     "/style.css": ("style.css", "text/css"),
 }
-_ROUTES = {"/grid": ["seed"], "/check": ["puzzle", "seed"], "/reveal": ["seed"]}
+_ROUTES = {"/grid": ["seed"], "/check": ["puzzle", "seed"], "/hint": ["puzzle", "seed"], "/reveal": ["seed"]}
 
 
 class Server(ThreadingHTTPServer):
