@@ -15,6 +15,7 @@ solvers:
     init_args: {model: sudoku-lstm}
   - name: equivariant, one attempt
     class_path: equisolve.benchmark.SudokuNetwork
-    init_args: {attempts: 1, steps: 512}
+    init_args: {model: sudoku-equivariant, attempts: 1, steps: 512}
   - name: equivariant
     class_path: equisolve.benchmark.SudokuNetwork
+    init_args: {model: sudoku-equivariant}

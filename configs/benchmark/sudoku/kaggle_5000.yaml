@@ -18,6 +18,7 @@ solvers:
     init_args: {model: sudoku-lstm, steps: 1}
   - name: equivariant, one attempt
     class_path: equisolve.benchmark.SudokuNetwork
-    init_args: {attempts: 1, steps: 512}
+    init_args: {model: sudoku-equivariant, attempts: 1, steps: 512}
   - name: equivariant
     class_path: equisolve.benchmark.SudokuNetwork
+    init_args: {model: sudoku-equivariant}

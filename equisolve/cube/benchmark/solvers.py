@@ -28,6 +28,7 @@ class CubeNetwork(NetworkSolver):
         backend: How to run the network: "auto", "compiled" or "torch".
         search: Another search, such as `equisolve.cayley.AStar`, which replaces all of the beam's settings.
         nodes: A budget of network evaluations for each case. The search then chooses its own width.
+        switching: The share of the beam that holds inverses. See `equisolve.cayley.Beam`.
 
     Example::
 
@@ -52,6 +53,7 @@ class CubeNetwork(NetworkSolver):
         backend: Backend = "auto",
         search: Search | None = None,
         nodes: int | None = None,
+        switching: float | None = None,
     ) -> None:
         settings = fixed_search(
             greedy,
@@ -62,6 +64,7 @@ class CubeNetwork(NetworkSolver):
             width=beam,
             value=value,
             inverse=inverse,
+            switching=switching,
             table_depth=table_depth,
         )
         kind = as_class(network)

@@ -48,6 +48,7 @@ class PuzzleNetwork(NetworkSolver):
         search: Another search, such as `equisolve.cayley.AStar`, in place of the beam's settings.
         nodes: A budget of network evaluations for each case. The search then chooses its own width.
         across: Search across a chain's stages. By default only a search with a time budget does.
+        switching: The share of the beam that holds inverses. See `equisolve.cayley.Beam`.
     """
 
     def __init__(
@@ -70,9 +71,12 @@ class PuzzleNetwork(NetworkSolver):
         search: Search | None = None,
         across: bool | None = None,
         nodes: int | None = None,
+        switching: float | None = None,
     ) -> None:
         limits = {"max_width": max_width, "table_depth": table_depth, "max_moves": max_moves}
-        settings = fixed_search(greedy, plain, seconds, search, nodes, width=beam, **limits)
+        settings = fixed_search(
+            greedy, plain, seconds, search, nodes, width=beam, switching=switching, **limits
+        )
         kind = as_class(network)
         options: dict[str, Any] = {"device": device, "network": kind, "seconds": seconds, "backend": backend}
         options["across"] = seconds is not None if across is None else across
