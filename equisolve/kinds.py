@@ -17,7 +17,7 @@ from equisolve.errors import one_line
 
 __all__ = ["Kind", "ShippedModel"]
 
-BUILT_IN = ("cube", "sudoku", "puzzles", "blocks", "maze", "sliding", "language")
+BUILT_IN = ("cube", "sudoku", "puzzles", "blocks", "maze", "sliding", "language", "probing")
 """Our packages that have a module ``kind``. The first has the default model of the whole library."""
 
 

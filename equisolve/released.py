@@ -46,14 +46,7 @@ MOVED_MODULES = {
     "models.sudoku.cnn": "sudoku.networks.cnn",
     "models.sudoku.equivariant": "sudoku.networks.equivariant",
     "models.sudoku.lstm": "sudoku.networks.lstm",
-    "probing.edits": "cube.probing.edits",
-    "probing.features": "cube.probing.features",
-    "probing.keeping": "cube.probing.keeping",
-    "probing.plots": "cube.probing.plots",
-    "probing.report": "cube.probing.report",
     "probing.solutions": "cube.probing.solutions",
-    "probing.tables": "cube.probing.tables",
-    "probing.writing": "cube.probing.writing",
     "puzzles.geometric": "puzzles.megaminx cube.sizes",
     "puzzles.pocket": "cube.pocket",
     "puzzles.routes": "puzzles.pipelines puzzles.shortening",
@@ -85,6 +78,10 @@ MOVED_NAMES = {
     "cayley.solver": {"retired": "batch_size"},
     "cube.files": {"retired": "record_stickers"},
     "cube.geometry": {"retired": "facelet_permutation"},
+    "cube.probing": {
+        "probing": "Description ProbeSettings Report describe_features kept_by_moves maximise "
+        "piece_importance probe write_report",
+    },
     "cube.puzzle": {"symmetry.groups": "parity"},
     "maze.text": {"retired": "maze_records"},
     "models": {
@@ -96,11 +93,9 @@ MOVED_NAMES = {
         "models.catalogue": "shipped_models",
         "sudoku.networks": "SUDOKU",
     },
-    "probing": {
-        "cube.probing": "Description ProbeSettings Report Stages describe_features kept_by_moves maximise "
-        "piece_importance probe stages write_report",
-    },
-    "probing.subject": {"cube.probing.edits": "cube_of"},
+    "probing": {"cube.probing": "Stages stages"},
+    "probing.edits": {"retired": "random_edits"},
+    "probing.subject": {"cube.probing.solutions": "cube_of"},
     "puzzles": {"cube.pocket": "cube2_distances", "cube.sizes": "NCube"},
     "puzzles.files": {"retired": "read_puzzle_states record_state"},
     "puzzles.reach": {"retired": "stays_within"},

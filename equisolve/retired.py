@@ -9,9 +9,11 @@ import torch
 
 from equisolve.cayley import Beam, Greedy, Puzzle
 from equisolve.cube.geometry import POINTS
+from equisolve.cube.puzzle import shared_cube
 from equisolve.cube.text import Stickers, read_stickers
 from equisolve.errors import InputError
 from equisolve.maze.text import MazeLayout
+from equisolve.probing.edits import edit_states
 from equisolve.puzzles.domain import PuzzleDomain
 from equisolve.puzzles.geometry import point_permutation
 from equisolve.puzzles.reach import Reach
@@ -30,6 +32,11 @@ def batch_size(
     if width and isinstance(settings, Beam):
         settings = replace(settings, width=width)
     return settings.batch_size(puzzle, device)
+
+
+def random_edits(states: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Each 3×3×3 state [n, 20] with two pieces twisted, three cycled, or two pairs swapped."""
+    return edit_states(shared_cube("qtm"), states, random)
 
 
 def facelet_permutation(matrix: np.ndarray) -> np.ndarray:

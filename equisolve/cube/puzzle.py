@@ -1,8 +1,8 @@
 """The 3×3×3 cube as a permutation puzzle."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -73,6 +73,13 @@ class Cube(Puzzle):
         from equisolve.cube.structure import QUANTITIES
 
         return QUANTITIES
+
+    @property
+    def stages_of_solutions(self) -> Callable[..., Sequence[Any]]:
+        """`equisolve.cube.probing.stages`, which a probe report runs on any puzzle that has this property."""
+        from equisolve.cube.probing.solutions import stages
+
+        return stages
 
 
 @cache

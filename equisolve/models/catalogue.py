@@ -23,7 +23,7 @@ def catalogue() -> list[ShippedModel]:
 
     Example:
         >>> [(model.name, model.minutes) for model in catalogue() if model.puzzle == "cube-qtm"]
-        [('cube-48', 40), ('cube-24', 45)]
+        [('cube-48-v2', 90), ('cube-48', 40), ('cube-24', 45)]
     """
     return [model for kind in kinds() for model in kind.models]
 
@@ -53,7 +53,7 @@ def default_model(puzzle: Identified) -> ShippedModel:
     Example:
         >>> from equisolve.cube import Cube
         >>> default_model(Cube("htm")).name
-        'cube-48-htm'
+        'cube-48-htm-v2'
     """
     if (model := find_default(puzzle)) is None:
         raise InputError(no_model(puzzle))

@@ -1,7 +1,11 @@
 import typing
 
+from .causes import CausalCheck as CausalCheck, check_statement as check_statement
+from .edits import maximise as maximise, piece_importance as piece_importance
 from .effects import Ablations as Ablations, Performance as Performance
 from .energy import irrep_energy as irrep_energy
+from .features import Description as Description, describe_features as describe_features
+from .following import Followed as Followed, Step as Step, follow_solution as follow_solution
 from .hooks import (
     ablate as ablate,
     hook as hook,
@@ -9,8 +13,12 @@ from .hooks import (
     probe_points as probe_points,
     run_with_cache as run_with_cache,
 )
+from .keeping import kept_by_moves as kept_by_moves
 from .linear import ProbeScore as ProbeScore, linear_probes as linear_probes, untrained_copy as untrained_copy
+from .report import ProbeSettings as ProbeSettings, Report as Report, probe as probe
+from .statements import Statement as Statement, find_statements as find_statements
 from .subject import Feature as Feature, Subject as Subject, orbit_error as orbit_error
 from .top import Examples as Examples, top_states as top_states
+from .writing import write_report as write_report
 
 def __getattr__(name: str) -> typing.Any: ...  # the names in equisolve.released

@@ -61,16 +61,36 @@ class Ablations:
             without: A `Feature`, or a pair (point, channel), whose units are all set to their mean. By
                 default the network is left intact.
         """
+        losses, solved = self.outcomes(without)
+        return Performance(float(losses.mean()), float(solved.mean()))
+
+    def outcomes(self, without: tuple[str, int] | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """Return the loss on each state, and whether each scramble is solved, for paired comparisons.
+
+        Args:
+            without: As for `performance`.
+        """
         subject = self.subject
         with self._silenced(subject.check([without])[0], slice(None)) if without else nullcontext():
-            loss = torch.nn.functional.nll_loss(self._policy(self._batch.states), self._batch.moves)
+            losses = -self._policy(self._batch.states).gather(1, self._batch.moves[:, None])[:, 0]
             with evaluating(subject.network):
                 engine, starts = (
                     engine_for(subject.puzzle, subject.device),
                     self._scrambles.to(subject.device),
                 )
                 solved = rollout(engine, subject.network, starts, SCRAMBLES[-1] + 2)[1]
-        return Performance(loss.item(), solved.sum().item() / len(solved))
+        return losses.double().numpy(), solved.double().cpu().numpy()
+
+    def logits(self, states: np.ndarray, without: tuple[str, int] | None = None) -> np.ndarray:
+        """Return the policy's logits [n, moves], centred over the moves.
+
+        Args:
+            states: The states, as an array [n, pieces].
+            without: As for `performance`.
+        """
+        with self._silenced(self.subject.check([without])[0], slice(None)) if without else nullcontext():
+            logits = self._policy(torch.from_numpy(states))
+        return (logits - logits.mean(1, keepdim=True)).numpy()
 
     def move_effects(self, feature: tuple[str, int], states: np.ndarray) -> np.ndarray:
         """Measure which moves a feature promotes, by ablating only its unit 0.

@@ -12,6 +12,7 @@ from equisolve.cayley import Puzzle
 from equisolve.cayley.networks import CPU_CHUNK
 from equisolve.errors import InputError
 from equisolve.nn import PolicyNetwork
+from equisolve.probing.anatomy import anatomy_of
 from equisolve.probing.subject import DEPTH, Subject
 from equisolve.runtime.progress import progress_bar
 
@@ -21,6 +22,10 @@ PENALTIES = (1e-3, 3e-2, 1.0)  # in units of the mean variance
 
 Quantity = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """Maps states [n, pieces] and their depths [n] to numbers [n]."""
+
+
+class TooFewStatesError(InputError):
+    """The sample for fitting has used up the puzzle's states."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +71,7 @@ def linear_probes(
             and another quarter give the scores. No state is in two of these sets.
         quantities: The targets by name, each a function from states [n, pieces] and depths [n] to numbers
             [n]. By default they are "distance", which is the walk's depth and so an upper bound, and the
-            puzzle's own quantities or else its number of solved pieces.
+            puzzle's own quantities or else its numbers of solved pieces and joined pairs.
         seed: The seed of the states and of the untrained copy.
         progress: Show a progress bar.
 
@@ -81,7 +86,7 @@ def linear_probes(
         torch.tensor(np.stack([measure(*split) for measure in quantities.values()], 1), dtype=torch.float32)
         for split in splits
     ]
-    control = Subject(untrained_copy(subject.network, seed), points=subject.points, puzzle=subject.puzzle)
+    control = untrained_subject(subject, seed)
     sources: dict[str, Callable[[np.ndarray], Iterator[dict[str, Tensor]]]] = {
         "trained": subject.stream,
         "untrained": control.stream,
@@ -123,6 +128,10 @@ def untrained_copy(network: nn.Module, seed: int = 0) -> nn.Module:
     return fresh
 
 
+def untrained_subject(subject: Subject, seed: int) -> Subject:
+    return Subject(untrained_copy(subject.network, seed), points=subject.points, puzzle=subject.puzzle)
+
+
 def _defaults(puzzle: Puzzle) -> Mapping[str, Quantity]:
     """The distance, and the puzzle's own ``quantities`` if it has any."""
     pieces = np.arange(len(puzzle.pieces))
@@ -132,10 +141,10 @@ def _defaults(puzzle: Puzzle) -> Mapping[str, Quantity]:
         looks = puzzle.looks[pieces, states]
         return np.max([np.isin(looks, goal).sum(1) for goal in puzzle.looks[pieces, puzzle.goals]], axis=0)
 
-    return {
-        "distance": lambda _, depths: depths,
-        **getattr(puzzle, "quantities", {"solved pieces": solved_pieces}),
-    }
+    general: dict[str, Quantity] = {"solved pieces": solved_pieces}
+    if len(anatomy_of(puzzle).bonds):
+        general["joined pairs"] = lambda states, _: anatomy_of(puzzle).joined(states).sum(0)
+    return {"distance": lambda _, depths: depths, **getattr(puzzle, "quantities", general)}
 
 
 def _splits(subject: Subject, count: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -146,7 +155,7 @@ def _splits(subject: Subject, count: int, seed: int) -> list[tuple[np.ndarray, n
         keys = [state.tobytes() for state in batch.states.numpy()]
         new = np.array([key not in seen for key in keys]) & (batch.depths.numpy() >= MIN_DEPTH)
         if not new.any():
-            raise InputError(
+            raise TooFewStatesError(
                 f"{subject.puzzle.name} has too few states to hold any out; ask for fewer states"
             )
         splits.append((batch.states.numpy()[new], batch.depths.numpy()[new]))

@@ -14,11 +14,10 @@ from equisolve.cayley.engine import engine_for
 from equisolve.cayley.networks import CPU_CHUNK, GPU_CHUNK, device_of, evaluating
 from equisolve.errors import InputError
 from equisolve.models import Model
-from equisolve.models.catalogue import catalogue, default_model
-from equisolve.models.files import NetworkSource, trained_on
+from equisolve.models.files import NetworkSource
 from equisolve.nn import PolicyNetwork
+from equisolve.probing.finding import find_route
 from equisolve.probing.hooks import probe_points, run_with_cache
-from equisolve.puzzles.named import is_built_in
 from equisolve.released import forwarder
 from equisolve.runtime.paths import PathLike
 
@@ -50,16 +49,22 @@ class Subject:
     a `Feature` of its own.
 
     Args:
-        model: A shipped model's name, a model file, a run folder, a loaded `equisolve.models.Model`, or a
-            module. By default, the puzzle's shipped model.
+        model: A shipped model's name, a model file, a run folder, a learned solver's folder, a loaded
+            `equisolve.models.Model`, or a module. By default, the puzzle's shipped model.
         puzzle: The puzzle's name, its file, or an `equisolve.cayley.Puzzle`. By default it is the model's own
             puzzle if that is built in, or else the cube.
         points: The probe points to study. By default, all of `probe_points`.
         metric: The cube moves that a bare module knows, "qtm" or "htm". Give either this or ``puzzle``.
         device: The device to run on: "cpu", "cuda", "cuda:N" or "auto". By default, the network's own.
         network: The class of a network of your own, to load ``model`` into.
+        chain: The chain of which the model is a stage. A model of a built-in chain needs none.
+        stage: The stage to study, counted from 1. By default it is the model's own, or the first.
 
     Attributes:
+        puzzle: The puzzle or stage whose states the network reads.
+        whole: The puzzle that this is a stage of, or else the same.
+        route: The searches that solve the whole puzzle, one for each stage.
+        stage: The index of the one under study, counted from 0.
         order: The number of elements in the network's group, which is 1 without weight sharing.
         channels: The number of channels at each probe point.
     """
@@ -73,14 +78,15 @@ class Subject:
         metric: str | None = None,
         device: str | torch.device | None = None,
         network: NetworkSource | None = None,
+        chain: PathLike | puzzles.Chain | None = None,
+        stage: int | None = None,
     ) -> None:
         if puzzle is not None and metric is not None:
             raise InputError("a puzzle has its own moves, so give either it or a metric")
-        solver = puzzles.Solver(
-            puzzle or _puzzle_of(model, metric), model, greedy=True, device=device, network=network
-        )
-        self.network, self.puzzle = solver.network, solver.puzzle
-        self.name, self.device = _name(model, self.puzzle), device_of(self.network)
+        self.route, self.stage, self.name = find_route(model, puzzle, chain, stage, metric, device, network)
+        self.network: Any = self.route[self.stage].network
+        self.puzzle, self.device = self.route[self.stage].puzzle, device_of(self.network)
+        self.whole: Puzzle = getattr(self.route[0].projection, "whole", self.puzzle)
         self.points = probe_points(self.network) if points is None else list(dict.fromkeys(points))
         if not self.points:
             raise InputError("the network has no hidden layer that can be found: name its probe points")
@@ -198,20 +204,16 @@ class Subject:
         kind = LeavingWalks if isinstance(self.puzzle, puzzles.Stage) else NonCancellingWalks
         return kind(DEPTH)(self.puzzle, count, seeded_generator(_STREAM, len(seeds), *seeds))
 
+    def deep_states(self, count: int, min_depth: int, *seeds: int) -> np.ndarray:
+        """Draw states [count, pieces] as `walks` does, but leave out the shallow ones.
 
-def _puzzle_of(model: PathLike | Model | nn.Module | None, metric: str | None) -> str:
-    """The model's own puzzle, if that is built in; or else that of the first shipped model in the metric."""
-    if metric is None and not isinstance(model, nn.Module | None) and is_built_in(name := trained_on(model)):
-        return name
-    if not (shipped := [entry for entry in catalogue() if metric in (None, entry.metric)]):
-        raise InputError(f"unknown metric {metric!r}; name the puzzle instead")
-    return shipped[0].puzzle
-
-
-def _name(model: PathLike | Model | nn.Module | None, puzzle: Puzzle) -> str:
-    if isinstance(model, nn.Module):
-        return type(model).__name__
-    return model.name if isinstance(model, Model) else str(model or default_model(puzzle).name)
+        Args:
+            count: The number of states.
+            min_depth: The smallest depth.
+            *seeds: Any integers, which together seed the walks.
+        """
+        batch = self.walks(-(-count // (DEPTH + 1 - min_depth)) * DEPTH, *seeds)
+        return np.asarray(batch.states[batch.depths >= min_depth][:count].numpy())
 
 
 def orbit_error(subject: Subject, states: np.ndarray) -> float:

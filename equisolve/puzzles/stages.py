@@ -58,7 +58,9 @@ class CosetPuzzle(Puzzle):
         self.words: dict[str, Sequence[int]] = {}
         steps, seen = {}, {tuple(range(size))}
         for key, move in zip(moves, group, strict=True):
-            if (step := tuple(self._act(move))) not in seen:  # here, two moves may do the same, or nothing
+            if (
+                step := tuple(self.effect_of(move))
+            ) not in seen:  # here, two moves may do the same, or nothing
                 seen.add(step)
                 steps[key], self.words[key] = step, moves[key]
         pairs, values = range(first, first + len(cosets.pairs)), range(len(self._points), size)
@@ -71,7 +73,7 @@ class CosetPuzzle(Puzzle):
             pieces=[list(map(self._stickers.index, piece)) for piece in cosets.pieces]
             + [[point] for point in (*pairs, *values)],
             colours=self._labels.tolist(),
-            goals=[self._act(goal) for goal in cosets.goals[1:]],
+            goals=[self.effect_of(goal) for goal in cosets.goals[1:]],
         )
         self.derives_symmetry, kept = puzzle.derives_symmetry, self._kept_symmetries(group)
         self.symmetries[kept.group.order] = kept
@@ -173,7 +175,7 @@ class CosetPuzzle(Puzzle):
             return 1.0
         counts = np.bincount(self.colours)[self.colours]
         order = np.lexsort((self.colours, counts, self._labels != _PAIRED))
-        acts = order.argsort()[np.array([self._act(move) for move in self.group])[:, order]]
+        acts = order.argsort()[np.array([self.effect_of(move) for move in self.group])[:, order]]
         group = StabiliserChain(np.concatenate([acts, self.size + self.group.astype(int)], axis=1))
         labels = np.concatenate([self.colours[order], np.full(self.whole.size, -1)])
         random = np.random.default_rng(0)
@@ -184,8 +186,13 @@ class CosetPuzzle(Puzzle):
         ]
         return float(self.in_subgroup(np.array(goals)[:, self.whole.solved]).mean()) if goals else 0.0
 
-    def _act(self, permutation: np.ndarray) -> np.ndarray:
-        """What an element of the group does to this puzzle's positions."""
+    @cached_property
+    def stands_for(self) -> list[tuple[int, ...]]:
+        """The whole puzzle's positions behind each position: a sticker, a pair's, or none for a parity."""
+        return [tuple(sorted(point)) for point in self._points] + [()] * self._values
+
+    def effect_of(self, permutation: np.ndarray) -> np.ndarray:
+        """Return what an element of the group, a permutation of the whole puzzle, does to our positions."""
         return np.concatenate([permute(self._points, permutation), self._flipped(permutation)])
 
     def _flipped(self, permutation: np.ndarray) -> np.ndarray:

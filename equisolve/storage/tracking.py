@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -92,13 +93,33 @@ def log_report(
     run: Run, tables: Mapping[str, Sequence[Mapping[str, Any]]], images: Mapping[str, Path]
 ) -> None:
     """Log tables and image files. All that `wandb sync` needs stays in the run's folder. No row is cut."""
-    from unittest.mock import patch
-
     import wandb
 
     size, logged = wandb.Table.MAX_ROWS, dict[str, Any]()
     for name, rows in tables.items():
         for part, first in enumerate(range(0, len(rows), size), start=1):
             logged[name if part == 1 else f"{name}, part {part}"] = wandb_table(rows[first : first + size])
-    with patch.dict(os.environ, WANDB_DATA_DIR=str(Path(run.dir).parent)):  # where it stages a table's copy
+    with _staging_in(run):
         run.log(logged | {name: wandb.Image(str(path)) for name, path in images.items()})
+
+
+def log_artifact(
+    run: Run, name: str, kind: str, paths: Sequence[Path], tables: Mapping[str, Sequence[Mapping[str, Any]]]
+) -> None:
+    """Log files and tables together, as one artifact."""
+    import wandb
+
+    with _staging_in(run):
+        artifact = wandb.Artifact(name, type=kind)
+        for path in paths:
+            artifact.add_file(str(path))
+        for key, rows in tables.items():
+            artifact.add(wandb_table(rows), key)
+        run.log_artifact(artifact)
+
+
+def _staging_in(run: Run) -> AbstractContextManager[Any]:
+    """Make wandb keep its copies of tables and files in the run's folder."""
+    from unittest.mock import patch
+
+    return patch.dict(os.environ, WANDB_DATA_DIR=str(Path(run.dir).parent))

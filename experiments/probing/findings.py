@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
-from equisolve.cube.probing.plots import plots
-from equisolve.cube.probing.tables import tables
 from equisolve.drawing.figures import save_figure
 from equisolve.probing import Report
+from equisolve.probing.plots import plots
+from equisolve.probing.tables import tables
 
 ROOT = Path(__file__).parents[2]
 

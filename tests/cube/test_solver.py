@@ -53,9 +53,7 @@ def test_the_shipped_models_solve_random_cubes_briefly(model, metric, bound):
 def test_the_superflip(model):
     result = solve(SUPERFLIP, model=model, beam=1024)
     assert apply_moves(SUPERFLIP, result.solution) == SOLVED
-    assert (
-        result.htm if model == "cube-48-htm" else result.qtm
-    ) <= 34  # symmetric copies would make it longer
+    assert (result.htm if "-htm" in model else result.qtm) <= 34  # symmetric copies would make it longer
 
 
 @pytest.mark.parametrize(("cube", "goal"), [("R U F", "M2 E2 S2"), (SOLVED, "D L' B2"), ("F D", "F D")])

@@ -4,6 +4,8 @@ Channel 1 of the planted network fires when one corner and one edge lie as the m
 alone drives the policy, towards R'. Channels 0 and 2 are random, and nothing reads them.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -13,6 +15,7 @@ from equisolve.cayley import Symmetry
 from equisolve.cube import parse_cube, random_states
 from equisolve.cube.structure import NAMES
 from equisolve.models import PuzzlePolicy
+from equisolve.probing.predicates import predicates_of
 
 FEATURE, PIECES, PATTERN = ("layers.0", 1), [NAMES.index("URF"), NAMES.index("UR")], parse_cube("R")
 
@@ -80,3 +83,38 @@ def test_a_linear_probe_reads_it_from_the_trained_network_alone(subject):
     assert max(scores.values()) < 0.7
     assert scores["input", "noise"] < 0.05
     assert found[0].held_out < 2300  # of 100 at each depth from 4, some were seen in fitting
+
+
+def test_its_statement_names_both_pieces_and_an_untrained_copy_has_none(subject):
+    found = probing.find_statements(subject, states=6000, min_depth=4)[FEATURE]
+    assert (found.quality, found.r2) == ("good", pytest.approx(1, abs=1e-6))
+    states = np.concatenate([PATTERN[None], random_states(3000, seed=1)])
+    np.testing.assert_allclose(found.predict(subject.puzzle, states), 4 * matches(states), atol=1e-3)
+    assert found.text.startswith("fires when ")
+    assert "the UR edge is" in found.text
+    assert "the URF corner" in found.text
+    control = probing.Subject(probing.untrained_copy(subject.network))
+    assert {one.quality for one in probing.find_statements(control, states=6000).values()} == {"none"}
+
+
+def test_the_causal_check_accepts_the_plant_and_exposes_a_correlate(subject):
+    ablations, states = probing.Ablations(subject, scrambles=1), subject.deep_states(5000, 4, 1)
+    found = probing.find_statements(subject, [FEATURE], states=6000, min_depth=4)[FEATURE]
+    check = probing.check_statement(ablations, FEATURE, found, states)
+    assert (check.effect, check.others) == pytest.approx((1, 0), abs=1e-3)
+    assert (check.move, check.through_feature) == ("R'", pytest.approx(4 * 11 / 12, abs=1e-3))
+    if subject.order == 1:  # otherwise the edits switch its other units too
+        assert check.logit == pytest.approx(check.through_feature, abs=1e-3)
+    # R also takes DFR to URF, so in random walks that goes with the plant.
+    texts = [predicate.text for predicate in predicates_of(subject.puzzle)]
+    correlate = texts.index("the DFR corner is in the URF slot with its D sticker on F")
+    check = probing.check_statement(ablations, FEATURE, replace(found, terms=((correlate,),)), states)
+    assert 0 <= check.effect < 0.25
+
+
+def test_it_is_named_as_the_driver_of_its_move(subject):
+    followed = probing.follow_solution(probing.Ablations(subject, scrambles=1), "R", beam=4)
+    first, last = followed.steps
+    assert (followed.failure, first.move, last.move, first.solved, last.solved) == (None, "R'", None, 12, 20)
+    assert [driver[:2] for driver in first.drivers] == [FEATURE]
+    assert first.drivers[0][2] == pytest.approx(first.policy["R'"] - 1 / 12, abs=0.02)  # the mean is not 0

@@ -1,4 +1,5 @@
-from dataclasses import replace
+import shutil
+from pathlib import Path
 
 import pytest
 import torch
@@ -6,7 +7,9 @@ import torch
 from equisolve import probing
 from equisolve.cli import main
 from equisolve.models import PuzzlePolicy, save_model
-from tests.helpers import DropoutNetwork
+from equisolve.probing.tables import tables
+from equisolve.puzzles import load_puzzle, parse_state
+from tests.helpers import ROOT, DropoutNetwork
 from tests.wandb_files import read_runs
 
 SMALL = ["--states=300", "--features=3", "--cubes=1", "--beam=2", "--effort=0.02"]
@@ -27,38 +30,79 @@ def test_the_data_and_the_wandb_run(out):
     assert (len(report.features), report.about["group"], len(report.probes)) == (9, 24, 5 * (4 + 4 + 1))
     [run] = read_runs(out)
     assert run.config["parameters"] == report.about["parameters"]
-    assert len(list(run.files.rglob("*.table.json"))) == 7
+    names = set(tables(report))
+    assert names >= {
+        "statements",
+        "features",
+        "layers",
+        "energy",
+        "probes",
+        "probes_within_depth",
+        "kept",
+        "milestones",
+    }
+    assert len(list(run.files.rglob("*.table.json"))) == len(names)
+    [artifact] = [record.artifact for record in run.records if record.artifact.name == "probe-report"]
+    held = {entry.path: entry.local_path for entry in artifact.manifest.contents}
+    assert held.keys() >= {"index.html", "report.json", *(f"tables/{name}.table.json" for name in names)}
+    assert all(Path(path).is_relative_to(run.files.parent) and Path(path).exists() for path in held.values())
     assert len(list(run.files.rglob("*.png"))) == 4
 
 
-def test_a_reader_can_sort_and_browse_the_page_alone(out, browser, tmp_path):
-    report, name = probing.Report.load(out / "report.json"), "</script><img src=x onerror=alert(1)> $data"
-    written = probing.write_report(replace(report, about=report.about | {"model": name}), tmp_path / "out")
-    alone, page, events = written.rename(tmp_path / "alone.html"), browser.new_page(), []
-    for event in ("pageerror", "console", "dialog"):
-        page.on(event, lambda happened: events.append(happened))
-    page.on("request", lambda request: request.url == alone.as_uri() or events.append(request))
-    page.goto(alone.as_uri())
-    assert page.inner_text("h1") == f"What {name} has learned"
-    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 3
+@pytest.mark.parametrize(
+    ("words", "puzzle", "stage", "stages"),
+    [
+        (["--model=megaminx-60"], "megaminx", 1, 1),
+        (["--puzzle=cube2"], "cube2", 1, 1),
+        pytest.param(["--puzzle=cube5", "--model=cube5-48"], "cube5", 1, 1, marks=pytest.mark.slow),
+        (["--model=two-phase-2"], "cube-htm", 2, 2),
+        pytest.param(["--puzzle=megaminx", "--stage=3"], "megaminx", 3, 4, marks=pytest.mark.slow),
+        pytest.param(["--chain=reduction", "--stage=2"], "cube4", 2, 4, marks=pytest.mark.slow),
+    ],
+)
+def test_any_built_in_puzzle_or_stage(run, tmp_path, words, puzzle, stage, stages):
+    small = ["--states=50", "--features=1", "--effort=0.01", "--beam=32", "--wandb.mode=disabled"]
+    assert run("probe", "--out=out", "--scramble=R U F'", *words, *small)[0] == 0
+    report = probing.Report.load(tmp_path / "out/report.json")
+    assert [report.about[key] for key in ("puzzle", "stage", "stage_count")] == [puzzle, stage, stages]
+    [followed], whole = report.followed, load_puzzle(puzzle)
+    moves = " ".join(step["move"] for step in followed["steps"][:-1]).replace("·", " ")
+    assert followed["failure"] is None
+    assert whole.is_solved(parse_state(whole, f"R U F' {moves}"))
+    assert all(step["stage"] == stage for step in followed["steps"] if step["drivers"])
+    assert len(report.layouts.get("whole", report.layouts["own"])["polygons"]) == whole.size
 
-    def shows(row):
-        stickers = sum(len(piece["name"]) for piece in row["examples"][0]["pieces"])
-        assert page.inner_text("#detail h3") == f"{row['point']}, channel {row['channel']}"
-        assert page.locator("#detail figure").first.locator("rect.lit").count() == stickers > 0
 
-    shows(max(report.features, key=lambda row: row["loss"]))
-    ranked = sorted(report.features, key=lambda row: -row["examples"][0]["activation"])
-    for expected in (ranked, ranked[::-1]):
-        page.click("#features th:has-text('top')")
-        page.click("#features tbody tr")
-        shows(expected[0])
-        page.keyboard.press("ArrowDown")
-        shows(expected[1])
-    page.select_option("#point", "layers.1")
-    assert page.locator("#features tbody tr:visible").count() == 2
-    shows(next(row for row in ranked[::-1] if row["point"] == "layers.1"))
-    assert events == []
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["--puzzle=ring/ring.yaml", "--model=ring/model.safetensors"],
+        ["--chain=chain/chain.yaml", "--model=chain/model.safetensors"],
+        ["--model=solver"],
+    ],
+    ids=["puzzle", "chain", "learned"],
+)
+def test_a_users_own_puzzle(run, tmp_path, words):
+    shutil.copytree(ROOT / "tests/data/formats/v1", tmp_path, dirs_exist_ok=True)
+    assert run("probe", "--out=out", "--wandb.mode=disabled", *words, *SMALL)[0] == 0
+    report = probing.Report.load(tmp_path / "out/report.json")
+    layout = report.layouts["own"]
+    assert len({str(polygon) for polygon in layout["polygons"]}) == len(
+        report.about["goal"].removeprefix("= ").split()
+    )
+    assert {p["slot"] for row in report.features for p in row["examples"][0]["pieces"]} <= layout[
+        "slots"
+    ].keys()
+
+
+def test_a_failed_search_is_reported_as_one(cube):
+    subject = probing.Subject(DropoutNetwork(cube))
+    followed = probing.follow_solution(
+        probing.Ablations(subject, states=26, scrambles=1), "R U F D L B", beam=1
+    )
+    assert followed.failure.startswith("a beam of 1 found no solution")
+    assert followed.steps[-1].solved < 20
+    assert all(step.move == max(step.policy, key=step.policy.get) for step in followed.steps[:-1])
 
 
 def test_a_users_own_dense_network(cube, run, tmp_path):
@@ -82,6 +126,12 @@ def test_a_users_own_dense_network(cube, run, tmp_path):
         (["--effort=nan"], "effort must be"),
         (["--points", "nowhere"], "no probe point 'nowhere'"),
         (["--model=sudoku-cnn"], "trained on sudoku"),
+        (["--model=sliding-15"], "trained on 15-puzzle"),
+        (["--scramble=R", "--scramble=R Q"], "scramble 'R Q'"),
+        (["--stage=2"], "a stage needs a chain"),
+        (["--model=two-phase-1", "--stage=3"], "two-phase has stages 1 to 2, and not 3"),
+        (["--model=two-phase-1", "--puzzle=cube4"], "two-phase solves cube-htm, not cube4"),
+        (["--puzzle=megaminx"], "trained on cube-qtm"),
         (["--out=file/folder"], "cannot write"),
     ],
 )

@@ -4,9 +4,9 @@ import torch
 
 from equisolve import InputError, probing
 from equisolve.cube import parse_cube, random_states, to_facelets
-from equisolve.cube.probing.edits import random_edits
 from equisolve.cube.probing.solutions import follow, path_of
 from equisolve.models import PuzzlePolicy
+from equisolve.probing.edits import random_edits
 from tests.helpers import DropoutNetwork, Indifferent, randomise
 
 STATES = random_states(5, seed=0)
@@ -79,6 +79,7 @@ def test_milestones_count_the_turns_left_from_which_they_hold():
     assert found.milestones["edges oriented on an axis"] == [4]  # about R–L, but for the middle of R2
     assert found.milestones["Kociemba's subgroup, on any axis"] == [3]
     assert found.milestones["a 2×2×2 block"] == [4]
+    assert found.milestones["a cross"] == [1]  # R2 breaks the one on D, and U had broken that on L
 
 
 def test_a_network_that_solves_nothing_has_no_stages(cube):

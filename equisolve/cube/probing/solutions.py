@@ -8,14 +8,14 @@ import numpy as np
 
 from equisolve.cayley import Beam, NonCancellingWalks, search, seeded_generator
 from equisolve.cube import random_states, structure, to_facelets
-from equisolve.cube.probing.edits import cube_of
-from equisolve.cube.puzzle import shared_cube
+from equisolve.cube.puzzle import Cube, shared_cube
 from equisolve.cube.two_phase import Kociemba
 from equisolve.errors import EquisolveError, InputError
 from equisolve.probing.subject import Subject
 from equisolve.runtime.progress import notice, progress_bar
 
 NETWORK, KOCIEMBA, CONTROL = "network", "Kociemba", "random walk, reversed"
+_CROSSES = [[edge for edge in range(8, 20) if face in structure.NAMES[edge]] for face in "URFDLB"]
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,12 @@ class Stages:
     lengths: list[int]
     curves: dict[str, list[float]]
     milestones: dict[str, list[int]]
+
+
+def cube_of(subject: Subject) -> Cube:
+    if not isinstance(subject.puzzle, Cube):
+        raise InputError(f"this tool is for the 3×3×3, and the network solves {subject.puzzle.name}")
+    return subject.puzzle
 
 
 def stages(
@@ -109,6 +115,7 @@ def follow(solver: str, paths: Sequence[np.ndarray], attempted: int) -> Stages:
             "12 pairs joined": pairs.sum(1, keepdims=True) >= 12,
             "a piece solved": home,
             "a 2×2×2 block": blocks,
+            "a cross": home[:, _CROSSES].all(2),
         }
         for name, count in counts.items():
             values.setdefault(name, []).append(count)

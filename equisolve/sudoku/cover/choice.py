@@ -6,7 +6,6 @@ from equisolve.runtime.jit import kernel
 from equisolve.sudoku.cover.problem import Links
 
 TRUST = 0.25  # the factor of the logits when choosing where to guess
-LIKELY = 0.4  # the probability from which an option is tried before it is ruled out
 
 
 @kernel
@@ -66,9 +65,5 @@ def singles_made(links: Links) -> np.ndarray:
 
 
 def best_guess(links: Links, logits: np.ndarray) -> int:
-    """Choose an option that is likely and makes many singles, so that a mistake shows soon.
-
-    Return it to be taken, or its complement ~o if the logits say that it is better ruled out first.
-    """
-    option = int((chances(links, np.float32(TRUST) * logits) * singles_made(links)).argmax())
-    return option if not logits.any() or chances(links, logits)[option] >= LIKELY else ~option
+    """Choose an option that is likely and makes many singles, so that a mistake shows soon."""
+    return int((chances(links, np.float32(TRUST) * logits) * singles_made(links)).argmax())

@@ -39,10 +39,6 @@ class Graph(NamedTuple):
     options: np.ndarray
     links: Links
 
-    def decision(self, local: int) -> int:
-        """Return a decision about one of these options, with the option's old number."""
-        return int(self.options[local] if local >= 0 else ~self.options[~local])
-
 
 @kernel
 def start(links: Links, given: np.ndarray) -> tuple[Partial, bool]:

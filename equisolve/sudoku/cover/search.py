@@ -147,7 +147,7 @@ class GuidedSearch:
                 thought = self._think(graph, memory, ROUND)
                 if thought.solution is not None:
                     return self._solved(graph, thought)
-                memory, guess = thought.memory, graph.decision(best_guess(graph.links, thought.logits))
+                memory, guess = thought.memory, int(graph.options[best_guess(graph.links, thought.logits)])
                 if thought.doubt > bar:
                     held += memory.vectors.nbytes if memory else 0
                     node = _Node(decisions, memory if held < _MOST_MEMORY else None, guess)

@@ -45,7 +45,7 @@ class Episode:
             self._searching = take_singles(links, partial)
         else:
             guess, length = (
-                self.graph.decision(best_guess(self.graph.links, logits)),
+                int(self.graph.options[best_guess(self.graph.links, logits)]),
                 int(partial.sizes[TRAIL]),
             )
             if self.alive and self._right[max(guess, ~guess)] != (guess >= 0):

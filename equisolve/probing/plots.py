@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from equisolve.cube.drawing import draw_net
-from equisolve.cube.probing.report import Report
-from equisolve.cube.structure import NAMES, PIECES
 from equisolve.drawing.figures import literal, new_figure
+from equisolve.probing.layout import Layout, colours_in
+from equisolve.probing.report import Report, Row
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _STYLES = {"network": ("C0", "-"), "Kociemba": ("C1", "-")}
@@ -19,8 +19,33 @@ _GALLERY = (6, 5)  # the most points, and features at each
 
 
 def plots(report: Report) -> dict[str, Figure]:
-    figures = {"features": _gallery(report), "probes": _probes(report), "stages": _stages(report)}
-    return figures | ({"energy": _energy(report)} if report.about["group"] > 1 else {})
+    wanted = {
+        "features": (_gallery, True),
+        "probes": (_probes, report.probes),
+        "stages": (_stages, report.stages),
+        "energy": (_energy, report.about["group"] > 1),
+    }
+    return {name: draw(report) for name, (draw, found) in wanted.items() if found}
+
+
+def _draw(axes: Axes, layout: Layout, example: Row) -> None:
+    """Draw a state, and fade the pieces that the feature does not depend on."""
+    from matplotlib.collections import PolyCollection
+
+    lit = {at for piece in example["pieces"] for at in layout["slots"][piece["slot"]]}
+    axes.add_collection(PolyCollection(layout["ignored"], facecolors="none", edgecolors="#eeeeee"))
+    for at, colour in enumerate(colours_in(layout, example["facelets"])):
+        if (fill := layout["palette"][colour]) != "none":
+            corners = np.array(layout["polygons"][at]).T
+            axes.fill(
+                *corners, facecolor=fill, edgecolor="#222222", linewidth=0.5, alpha=1 if at in lit else 0.16
+            )
+    for x, y, text in layout["labels"]:
+        axes.text(x, y, literal(text), ha="center", va="center", fontsize=5)
+    axes.autoscale_view()
+    axes.set_aspect("equal")
+    axes.invert_yaxis()
+    axes.set_axis_off()
 
 
 def _gallery(report: Report) -> Figure:
@@ -31,8 +56,7 @@ def _gallery(report: Report) -> Figure:
         rows = sorted((row for row in report.features if row["point"] == point), key=lambda row: -row["loss"])
         for place, row in enumerate(rows[:across], start=1):
             example, axes = row["examples"][0], figure.add_subplot(len(points), across, down * across + place)
-            lit = [at for piece in example["pieces"] for at in PIECES[NAMES.index(piece["slot"])]]
-            draw_net(axes, tuple(example["facelets"]), lit)
+            _draw(axes, report.layouts["own"], example)
             move = max(row["moves"], key=row["moves"].get)
             axes.set_title(literal(f"{point} #{row['channel']} → {move}"), fontsize=9)
     return figure

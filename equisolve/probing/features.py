@@ -1,16 +1,19 @@
 """Each feature's description: what excites it, where it fires, and what it does."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import torch
 
-from equisolve.cube import structure, to_facelets
-from equisolve.cube.probing.edits import cube_of, maximise, piece_importance
+from equisolve.probing.anatomy import Anatomy, anatomy_of
+from equisolve.probing.edits import maximise, piece_importance
 from equisolve.probing.effects import Ablations
 from equisolve.probing.subject import DEPTH, Feature, Subject
 from equisolve.probing.top import Examples
+from equisolve.probing.uncertainty import jackknife
+from equisolve.puzzles.text import state_text
 from equisolve.runtime.progress import progress_bar
 
 SHOWN = 4
@@ -33,7 +36,10 @@ class Piece:
 
 @dataclass(frozen=True)
 class Example:
-    """A state, transformed so that unit 0 responds most. ``depth`` is None if `maximise` found it."""
+    """A state, transformed so that unit 0 responds most.
+
+    ``facelets`` has the colour at each position, and ``depth`` is None if `maximise` found the state.
+    """
 
     facelets: str
     activation: float
@@ -51,18 +57,20 @@ class Description:
         point: The name of the feature's probe point.
         channel: The feature's channel at that point.
         examples: Up to four of its most activating states, each with the pieces that it depends on.
-        maximised: The best state that `maximise` found, starting from the examples.
+        maximised: The best state that `maximise` found, starting from the examples. It may be one of them.
         pieces: The mean number of pieces that it depends on in an example.
         home: The fraction of those pieces that are solved. This, `joined` and `turned` are None if it depends
             on no pieces.
         joined: The fraction of those pieces that form a joined pair with another of them.
         turned: The fraction of those pieces that are turned by the move which the feature promotes most in
-            their example. The chance level is 40%.
+            their example. The chance level on the 3×3×3 is 40%.
         moves: What unit 0 adds to each move's logit, averaged over all of the feature's top states.
         firing: For each depth from 1 to 26, the fraction of states in which some unit is more than half-way
             from the feature's mean to its strongest activation.
         loss: The rise in cross-entropy when the feature is replaced by its mean.
         solve_rate: The change in the greedy solve rate when the feature is replaced by its mean.
+        loss_error: The standard error of ``loss``.
+        solve_rate_error: The standard error of ``solve_rate``.
     """
 
     point: str
@@ -77,6 +85,8 @@ class Description:
     firing: list[float]
     loss: float
     solve_rate: float
+    loss_error: float | None = None
+    solve_rate_error: float | None = None
 
 
 def describe_features(
@@ -105,7 +115,8 @@ def describe_features(
         top = top_states(subject, 10_000, features=[("layers.1", 0)])
         [description] = describe_features(Ablations(subject), top)
     """
-    subject, whole = ablations.subject, ablations.performance()
+    subject, whole = ablations.subject, ablations.outcomes()
+    anatomy, edits = anatomy_of(subject.puzzle), max(24, round(5.2 * len(subject.puzzle.pieces) * effort))
     firing = _firing(ablations, top, max(1, round(200 * effort)), seed)
     descriptions = []
     with progress_bar("features", len(top), show=progress, unit=" features") as bar:
@@ -113,19 +124,25 @@ def describe_features(
             best, value = maximise(
                 subject, feature, found.states[:SHOWN], rounds=round(12 * effort), seed=seed
             )
-            states = np.concatenate([found.states[:SHOWN], best[None]])
-            weights = piece_importance(
-                subject, feature, states, edits=max(24, round(104 * effort)), seed=seed
+            states, values, depths = (
+                list(column[:SHOWN])
+                for column in (found.states, found.activations.tolist(), found.depths.tolist())
             )
-            values, depths = (
-                [*found.activations[:SHOWN].tolist(), value],
-                [*found.depths[:SHOWN].tolist(), None],
+            shown = len(states)
+            if value > values[0] + 1e-4 * (1 + abs(value)):
+                states, values, depths = [*states, best], [*values, value], [*depths, None]
+            weights = piece_importance(subject, feature, states, edits=edits, seed=seed)
+            drawn = list(map(partial(_example, anatomy), states, values, depths, weights))
+            examples, maximised = (
+                drawn[:shown],
+                drawn[shown] if drawn[shown:] else replace(drawn[0], depth=None),
             )
-            *examples, maximised = map(_example, states, values, depths, weights)
             effects = ablations.move_effects(feature, found.states)
             pieces = [piece for example in examples for piece in example.pieces]
-            faces = [cube_of(subject).move_names[move][0] for move in effects.argmax(1)]
-            without = ablations.performance(feature)
+            loss, solve_rate = (
+                jackknife(float, now - was)
+                for now, was in zip(ablations.outcomes(feature), whole, strict=True)
+            )
             descriptions.append(
                 Description(
                     *feature,
@@ -135,12 +152,16 @@ def describe_features(
                     home=_share(piece.home for piece in pieces),
                     joined=_share(piece.joined for piece in pieces),
                     turned=_share(
-                        face in p.slot for e, face in zip(examples, faces, strict=False) for p in e.pieces
+                        anatomy.turns[move, anatomy.names.index(piece.slot)]
+                        for example, move in zip(examples, effects.argmax(1), strict=False)
+                        for piece in example.pieces
                     ),
-                    moves=dict(zip(cube_of(subject).move_names, effects.mean(0).tolist(), strict=True)),
+                    moves=dict(zip(subject.puzzle.move_names, effects.mean(0).tolist(), strict=True)),
                     firing=firing[feature],
-                    loss=without.loss - whole.loss,
-                    solve_rate=without.solve_rate - whole.solve_rate,
+                    loss=loss[0],
+                    loss_error=loss[1],
+                    solve_rate=solve_rate[0],
+                    solve_rate_error=solve_rate[1],
                 )
             )
             bar.update()
@@ -156,16 +177,23 @@ def most_used(subject: Subject, count: int, *, seed: int = 0) -> list[Feature]:
     return chosen
 
 
-def _example(state: np.ndarray, activation: float, depth: int | None, importance: np.ndarray) -> Example:
-    relevant = importance > max(1e-6, RELEVANT * importance.max())
-    joined = structure.PAIRS[structure.joined_pairs(state) & relevant[structure.PAIRS].all(1)]
-    names, slots, home = structure.NAMES, structure.slots(state), structure.at_home(state)
+def _example(
+    anatomy: Anatomy, state: np.ndarray, activation: float, depth: int | None, importance: np.ndarray
+) -> Example:
+    relevant, looks = importance > max(1e-6, RELEVANT * importance.max()), anatomy.looks(state)
+    joined, slots = anatomy.bonds[np.isin(anatomy.bonds, looks[relevant]).all(1)], anatomy.slot_at[state]
     pieces = [
-        Piece(names[piece], names[slots[piece]], float(importance[piece]), bool(home[piece]), piece in joined)
-        for piece in np.argsort(-importance, kind="stable")
-        if relevant[piece]
+        Piece(
+            anatomy.names[slots[piece] if anatomy.home[look] else anatomy.pieces[look]],
+            anatomy.names[slots[piece]],
+            float(importance[piece]),
+            bool(anatomy.home[look]),
+            look in joined,
+        )
+        for piece in np.argsort(-importance, kind="stable")[: relevant.sum()]
+        for look in [looks[piece]]
     ]
-    return Example(to_facelets(state), activation, depth, pieces)
+    return Example(state_text(anatomy.puzzle, state), activation, depth, pieces)
 
 
 def _firing(

@@ -1,10 +1,9 @@
-"""What the network's move keeps of a cube's structure, and what it breaks."""
+"""What the network's move keeps of a state's structure, and what it breaks."""
 
 import numpy as np
 
 from equisolve.cayley.networks import evaluating, predict
-from equisolve.cube import structure
-from equisolve.cube.probing.edits import cube_of
+from equisolve.probing.anatomy import anatomy_of
 from equisolve.probing.subject import DEPTH, Subject
 
 BANDS = ((1, 6), (7, 12), (13, 18), (19, DEPTH))
@@ -26,13 +25,21 @@ def kept_by_moves(subject: Subject, *, states: int = 10_400, seed: int = 0) -> l
         (the structures present before the move), and the surviving fractions under "the network's move", "the
         walk's move" and "any move".
     """
-    batch, cube = subject.walks(states, seed, 7), cube_of(subject)
+    batch, anatomy = subject.walks(states, seed, 7), anatomy_of(subject.puzzle)
     with evaluating(subject.network):
-        best = predict(subject.network, batch.states.to(subject.device), len(cube.moves))[0].argmax(1).cpu()
+        best = (
+            predict(subject.network, batch.states.to(subject.device), len(anatomy.moved))[0].argmax(1).cpu()
+        )
     before, depths, rows = batch.states.numpy(), batch.depths.numpy(), []
-    for name, find in (("joined pairs", structure.joined_pairs), ("solved pieces", structure.at_home)):
-        present = find(before)
-        kept = np.stack([(present & find(move[before])).sum(1) for move in cube.moves], 1)  # [states, moves]
+    structures = {  # whether each is present [n, k], and whether each move keeps it [moves, k]
+        "joined pairs": (anatomy.joined(before).T, anatomy.kept),
+        "solved pieces": (
+            anatomy.present(before)[anatomy.home].T,
+            anatomy.home[anatomy.moved[:, anatomy.home]],
+        ),
+    }
+    for name, (present, keeps) in structures.items():
+        kept = (present @ keeps.T.astype(np.float32)).astype(float)  # [states, moves]
         chosen = [kept[np.arange(states), moves.numpy()] for moves in (best, batch.moves)] + [kept.mean(1)]
         for low, high in BANDS:
             band = (low <= depths) & (depths <= high)

@@ -1,12 +1,17 @@
 """A report's findings as flat tables, for the page and for wandb."""
 
+from collections import Counter
+
 import numpy as np
 
-from equisolve.cube.probing.report import Report, Row
+from equisolve.probing.report import Report, Row
+from equisolve.probing.statements import GOOD, PARTIAL
 
 
 def tables(report: Report) -> dict[str, list[Row]]:
-    return {
+    found = {
+        "statements": _statements(report),
+        "kinds": _kinds(report),
         "features": [_feature(row) for row in report.features],
         "layers": _layers(report),
         "energy": [{"point": point, **shares} for point, shares in report.energy.items()],
@@ -15,15 +20,48 @@ def tables(report: Report) -> dict[str, list[Row]]:
         "kept": report.kept,
         "milestones": [_milestones(row) for row in report.stages],
     }
+    return {name: rows for name, rows in found.items() if rows}
+
+
+def _statements(report: Report) -> list[Row]:
+    """For each probe point and for all, how many features have a statement, beside the untrained copy."""
+    stated, lines = [row for row in report.features if "statement" in row], []
+    for point in [*report.about["channels"], "all"] if stated else []:
+        rows = [row for row in stated if point in (row["point"], "all")]
+        line: Row = {"point": point, "features": len(rows)}
+        for name, scores in (
+            ("", np.array([row["statement"]["r2"] for row in rows])),
+            (", untrained", np.array([row["untrained_r2"] for row in rows])),
+        ):
+            line[f"good{name}"] = int((scores >= GOOD).sum())
+            line[f"partial{name}"] = int(((scores >= PARTIAL) & (scores < GOOD)).sum())
+            line[f"median R²{name}"] = float(np.median(scores))
+        lines.append(line)
+    return lines
+
+
+def _kinds(report: Report) -> list[Row]:
+    """The family of the first predicate of each good or partial statement."""
+    said = [row["statement"] for row in report.features if "statement" in row]
+    counts = Counter(one["kinds"][0] for one in said if one["quality"] != "none")
+    return [{"first predicate": kind, "features": count} for kind, count in counts.most_common()]
 
 
 def _feature(row: Row) -> Row:
-    firing = np.array(row["firing"])
+    firing, said, check = np.array(row["firing"]), row.get("statement", {}), row.get("check") or {}
     return {
         "point": row["point"],
         "channel": row["channel"],
+        "statement": said.get("text"),
+        "quality": said.get("quality"),
+        "R²": said.get("r2"),
+        "R² error": said.get("error"),
+        "edit effect": check.get("effect"),
+        "edit effect error": check.get("effect_error"),
         "loss": row["loss"],
+        "loss error": row.get("loss_error"),
         "solve rate": row["solve_rate"],
+        "solve rate error": row.get("solve_rate_error"),
         "top": row["examples"][0]["activation"],
         "depth": float(firing @ np.arange(1, len(firing) + 1) / firing.sum()) if firing.any() else None,
         **{name: row[name] for name in ("pieces", "home", "joined", "turned")},

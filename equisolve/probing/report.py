@@ -1,0 +1,243 @@
+"""Running every probing tool on one network, and saving the findings."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
+
+from equisolve.errors import InputError
+from equisolve.probing.causes import check_statement
+from equisolve.probing.effects import Ablations
+from equisolve.probing.energy import irrep_energy
+from equisolve.probing.features import describe_features, most_used
+from equisolve.probing.following import follow_solution, read_scramble
+from equisolve.probing.keeping import kept_by_moves
+from equisolve.probing.layout import Layout, layout_of
+from equisolve.probing.linear import MIN_STATES, TooFewStatesError, linear_probes, untrained_subject
+from equisolve.probing.statements import find_statements
+from equisolve.probing.subject import DEPTH, Feature, Subject, orbit_error
+from equisolve.probing.top import top_states
+from equisolve.puzzles import load_puzzle
+from equisolve.puzzles.text import state_text
+from equisolve.runtime.machine import describe_hardware, peak_memory
+from equisolve.runtime.paths import PathLike
+from equisolve.runtime.progress import notice, progress_bar
+from equisolve.storage.files import header, read_json, write_atomically
+
+FORMAT = (
+    "probe",
+    2,
+)  # version 1 is always of the 3×3×3, and has no statements, layouts or followed solutions
+MAX_SCRAMBLES = 100
+CHECKED = 24  # the best statements are checked causally, and so are all good ones
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProbeSettings:
+    """The sample sizes of a `probe` report.
+
+    Args:
+        states: The number of random-walk states searched for each feature's most activating ones.
+        min_depth: The smallest depth of those states. Nearer the goal, nearly all pieces are solved.
+        features: The most features to describe at each probe point. Those that vary most are chosen.
+        cubes: The number of random cubes whose solutions are analysed for stages, on the 3×3×3.
+        beam: The width of the beam search that solves those cubes, and the followed scrambles.
+        effort: A factor on the sizes of all other samples and searches.
+        seed: The random seed of all samples.
+    """
+
+    states: int = 200_000
+    min_depth: int = 10
+    features: int = 52
+    cubes: int = 32
+    beam: int = 256
+    effort: float = 1.0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        limits = {"states": 10**10, "min_depth": DEPTH, "features": 4096, "cubes": 10**4, "beam": 1 << 18}
+        for name, limit in limits.items():
+            if not 1 <= getattr(self, name) <= limit:
+                raise InputError(f"{name} must be from 1 to {limit:,}, not {getattr(self, name)}")
+        if not 0 < self.effort <= 100:
+            raise InputError(f"effort must be above 0 and at most 100, not {self.effort}")
+        if not 0 <= self.seed < 1 << 63:
+            raise InputError(f"the seed must be from 0 to 2^63 − 1, not {self.seed}")
+
+    def scaled(self, count: int, least: int = DEPTH) -> int:
+        """Return a sample's size, which is `count` at an effort of 1, and never under `least`."""
+        return max(least, round(count * self.effort))
+
+
+@dataclass(frozen=True)
+class Report:
+    """The findings of `probe`, as plain data that can be saved as JSON.
+
+    Attributes:
+        about: The model's name, size and baseline performance, with the settings and the hardware.
+        features: One row for each feature, with the fields of `Description`. Under "statement" and "check"
+            are those of its `Statement` and `CausalCheck`, and "untrained_r2" scores the same search on the
+            same channel of an untrained copy.
+        energy: The result of `equisolve.probing.irrep_energy`.
+        probes: One row for each linear probe, with the fields of `equisolve.probing.ProbeScore`.
+        kept: The result of `kept_by_moves`.
+        stages: On the 3×3×3, one row for each solver, with the fields of `equisolve.cube.probing.Stages`.
+        followed: One row for each scramble, with the fields of `Followed`.
+        layouts: How to draw the network's "own" states, and for a stage, those of the "whole" puzzle.
+    """
+
+    about: Row
+    features: list[Row] = field(repr=False)
+    energy: dict[str, dict[str, float]] = field(repr=False)
+    probes: list[Row] = field(repr=False)
+    kept: list[Row] = field(repr=False)
+    stages: list[Row] = field(repr=False)
+    followed: list[Row] = field(default_factory=list, repr=False)
+    layouts: dict[str, Layout] = field(
+        default_factory=lambda: {"own": layout_of(load_puzzle("cube-qtm"))}, repr=False
+    )
+
+    def save(self, path: PathLike) -> None:
+        """Write the report atomically to `path` as versioned JSON, with one row on each line."""
+        parts = []
+        for key, value in (header(*FORMAT) | vars(self)).items():
+            rows = ",\n".join(map(_compact, value)) if isinstance(value, list) else None
+            parts.append(f'"{key}": ' + (_compact(value) if rows is None else f"[\n{rows}\n]"))
+        write_atomically(path, "{" + ",\n".join(parts) + "}\n")
+
+    @classmethod
+    def load(cls, path: PathLike) -> Report:
+        """Read a report that `save` wrote.
+
+        Raises:
+            InputError: If the file is missing, damaged or not a report.
+        """
+        document = read_json(path, *FORMAT)
+        added = ("followed", "layouts") if document["version"] == 1 else ()
+        try:
+            return cls(**{f.name: document[f.name] for f in fields(cls) if f.name not in added})
+        except KeyError as error:
+            raise InputError(f"{path} is damaged: it has no {error}") from None
+
+
+def probe(
+    subject: Subject,
+    settings: ProbeSettings | None = None,
+    *,
+    scrambles: Sequence[str] | None = None,
+    progress: bool = False,
+) -> Report:
+    """Run every probing tool on a network. Pass the result to `write_report` to make a page of it.
+
+    Args:
+        subject: The network under study.
+        settings: The sample sizes. By default, ``ProbeSettings()``.
+        scrambles: Up to 100 scrambles or colourings of the whole puzzle, whose solutions are followed. By
+            default one is made up.
+        progress: Show progress bars.
+
+    Returns:
+        The findings, rounded to four significant digits.
+    """
+    settings, began = settings or ProbeSettings(), time.perf_counter()
+    seed, puzzle, given = (
+        settings.seed,
+        subject.puzzle,
+        [scrambles] if isinstance(scrambles, str) else list(scrambles or ()),
+    )
+    if len(given) > MAX_SCRAMBLES:
+        raise InputError(f"a report follows at most {MAX_SCRAMBLES} scrambles, not {len(given)}")
+    for text in given:  # before any work
+        read_scramble(subject.whole, text)
+    chosen = most_used(subject, settings.features, seed=seed)
+    top = top_states(
+        subject, settings.states, features=chosen, min_depth=settings.min_depth, seed=seed, progress=progress
+    )
+    ablations = Ablations(subject, states=settings.scaled(1040), scrambles=settings.scaled(64, 4), seed=seed)
+    described = describe_features(ablations, top, effort=settings.effort, seed=seed, progress=progress)
+    sample = subject.walks(settings.scaled(5200), seed, 8).states.numpy()
+    findings: Row = {
+        "features": [
+            asdict(row) | more
+            for row, more in zip(described, _explained(ablations, chosen, settings, progress), strict=True)
+        ],
+        "probes": _probes(subject, settings, progress),
+        "stages": [],
+        "energy": irrep_energy(subject, sample),
+        "kept": kept_by_moves(subject, states=settings.scaled(10_400), seed=seed),
+        "followed": [
+            asdict(follow_solution(ablations, text, features=chosen, beam=settings.beam, seed=seed))
+            for text in given or [None]
+        ],
+        "layouts": {"own": layout_of(puzzle)}
+        | ({} if subject.whole is puzzle else {"whole": layout_of(subject.whole)}),
+    }
+    if stages := getattr(puzzle, "stages_of_solutions", None):
+        found = stages(subject, cubes=settings.cubes, beam=settings.beam, seed=seed, progress=progress)
+        findings["stages"] = list(map(asdict, found))
+    findings["about"] = {
+        "puzzle": subject.whole.name,
+        "stage": subject.stage + 1,
+        "stage_count": len(subject.route),
+        "goal": state_text(puzzle, puzzle.solved),
+        "model": subject.name,
+        "parameters": sum(parameter.numel() for parameter in subject.network.parameters()),
+        "group": subject.order,
+        "channels": subject.channels,
+        "orbit_error": orbit_error(subject, sample[:DEPTH]),
+        **ablations.performance()._asdict(),
+        "ablation_states": ablations.states,
+        "ablation_scrambles": ablations.scrambles,
+        "settings": asdict(settings),
+        "hardware": describe_hardware(subject.device),
+        "seconds": time.perf_counter() - began,
+        "peak_mb": round(peak_memory() / 1e6),
+    }
+    return Report(**json.loads(json.dumps(findings), parse_float=lambda text: float(f"{float(text):.4g}")))
+
+
+def _explained(
+    ablations: Ablations, features: list[Feature], settings: ProbeSettings, progress: bool
+) -> list[Row]:
+    """Each feature's statement and its check, and the score of the same channel of an untrained copy."""
+    subject, seed, rows = ablations.subject, settings.seed, []
+    with progress_bar("statements", len(features), show=progress, unit=" features") as bar:
+        trained, control = (
+            find_statements(
+                one, features, states=settings.scaled(18_000, 600), min_depth=settings.min_depth, seed=seed
+            )
+            for one in (subject, untrained_subject(subject, seed))
+        )
+        fresh = subject.deep_states(settings.scaled(5000, 400), settings.min_depth, seed, 11)
+        best = sorted(features, key=lambda feature: -trained[feature].r2)[:CHECKED]
+        for feature, found in trained.items():
+            checked = feature in best or found.quality == "good"
+            check = check_statement(ablations, feature, found, fresh, seed=seed) if checked else None
+            said = {key: value for key, value in asdict(found).items() if key not in ("terms", "weights")}
+            rows.append(
+                {"statement": said, "check": check and asdict(check), "untrained_r2": control[feature].r2}
+            )
+            bar.update()
+    return rows
+
+
+def _probes(subject: Subject, settings: ProbeSettings, progress: bool) -> list[Row]:
+    try:
+        found = linear_probes(
+            subject, states=settings.scaled(20_000, MIN_STATES), seed=settings.seed, progress=progress
+        )
+    except TooFewStatesError:
+        notice(
+            f"note: {subject.puzzle.name} has too few states to hold any out, so there are no linear probes"
+        )
+        return []
+    return list(map(asdict, found))
+
+
+def _compact(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)

@@ -1,0 +1,59 @@
+"""A report's folder: its data, its pictures, its page, and their copies in wandb."""
+
+import json
+import secrets
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from equisolve.drawing.figures import save_figure
+from equisolve.probing.plots import plots
+from equisolve.probing.report import Report
+from equisolve.probing.tables import tables
+from equisolve.runtime.paths import PathLike
+from equisolve.storage.files import write_atomically
+from equisolve.storage.tracking import WandbSettings, log_artifact, log_report, start_wandb
+
+DATA, PAGE = "report.json", "index.html"
+_SCRIPTS = ("drawing.js", "features.js", "solution.js", "network.js", "script.js")
+
+
+def write_report(report: Report, out: PathLike, *, wandb: WandbSettings | None = None) -> Path:
+    """Write a report to a folder, as report.json, PNG figures and a self-contained index.html.
+
+    The JSON is written first, so that a later failure does not lose the data.
+
+    Args:
+        report: The result of `probe`.
+        out: The output folder.
+        wandb: If given, the tables and figures are also logged to Weights & Biases with these settings,
+            and so is an artifact that holds the whole folder with the tables.
+
+    Returns:
+        The path of index.html.
+    """
+    out, images = Path(out), {}
+    report.save(out / DATA)
+    for name, figure in plots(report).items():
+        images[name] = out / f"{name}.png"
+        save_figure(figure, images[name])
+    write_atomically(out / PAGE, _page(report))
+    if wandb and (run := start_wandb(wandb, out, secrets.token_hex(6), report.about)):
+        with run:
+            named = {f"tables/{name}": rows for name, rows in tables(report).items()}
+            log_artifact(run, "probe-report", "report", [out / PAGE, out / DATA, *images.values()], named)
+            log_report(run, named, {f"images/{name}": path for name, path in images.items()})
+    return out / PAGE
+
+
+def _page(report: Report) -> str:
+    def read(name: str) -> str:
+        return (files(__package__) / "page" / name).read_text("utf-8")
+
+    # With no "<" left in it, a model's name cannot end the element that holds the data.
+    data = json.dumps(vars(report) | {"tables": tables(report)}, separators=(",", ":")).replace(
+        "<", "\\u003c"
+    )
+    return Template(read(PAGE)).substitute(
+        style=read("style.css"), script="\n".join(map(read, _SCRIPTS)), data=data
+    )
