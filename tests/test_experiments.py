@@ -11,7 +11,7 @@ import torch
 
 from equisolve.blocks.costs import TUNED
 from equisolve.models import load_model
-from equisolve.sudoku import count_file
+from equisolve.sudoku import count_file, generate
 from equisolve.training import Task, train
 from tests.helpers import ROOT, run_script as run, tiny
 
@@ -123,6 +123,37 @@ def test_sudoku_speed(tmp_path):
     assert [row["unique"] for row in json.loads((tmp_path / "s.json").read_text())["rows"]] == [0, 2, 2, 2]
 
 
+def test_exact_cover(tmp_path):
+    run("exact_cover.py", "--squares=1", "--seconds=0.01", "--out=e.json", cwd=tmp_path)
+    assert [row["count"] for row in json.loads((tmp_path / "e.json").read_text())["rows"]] == [1, 1, 4, 4]
+    assert (
+        len(runpy.run_path(ROOT / "experiments/exact_cover.py")["tiling"](6, 10)) == 2056
+    )  # as Knuth counts
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("folder", ["cover", "shares"])
+def test_summaries_run_every_config_of_a_folder(public_sudokus, monkeypatch, folder):
+    (public_sudokus / "data/shapes").mkdir(parents=True)
+    for shape in ("16x16", "jigsaw", "samurai"):
+        [(puzzle, _)] = generate(shape=shape, difficulty="easy", seed=0).lines()
+        (public_sudokus / f"data/shapes/{shape}.jsonl").write_text(json.dumps({"problem": puzzle}))
+    monkeypatch.chdir(public_sudokus)
+    monkeypatch.setenv("WANDB_MODE", "disabled")
+    monkeypatch.setattr(sys, "argv", ["", folder, "--data=.", "--limit=1", "--out=s.json"])
+    runpy.run_path(ROOT / "experiments/summaries.py", run_name="__main__")
+    ours, stored = (
+        json.loads(path.read_text())["sets"]
+        for path in (public_sudokus / "s.json", ROOT / f"experiments/results/{folder}.json")
+    )
+    assert {line["solved"] for found in ours.values() for line in found["summary"]} == {1}
+    for name, found in ours.items():
+        assert stored[name]["config"] == found["config"] | {"limit": None}
+        assert [s["fingerprint"] for s in stored[name]["solvers"]] == [
+            s["fingerprint"] for s in found["solvers"]
+        ]
+
+
 def test_training_curve(tmp_path):
     train(tiny(tmp_path / "run"))
     run("training_curve.py", "run", "--out=c.json", cwd=tmp_path)
@@ -167,12 +198,26 @@ def test_the_gpu_command_runs_small_on_a_cpu_and_goes_on_after_a_part(tmp_path, 
     [
         ("one_feature.py", ["--model", TINY, "--states=100"], "it promotes"),
         ("own_quantity.py", ["--model", TINY, "--states=1000"], "untrained"),
+        (
+            "findings.py",
+            [
+                "--report",
+                TINY.with_name("report.json"),
+                "--models",
+                TINY,
+                "--states=300",
+                "--images=.",
+                "--out=f.json",
+            ],
+            "Median R²",
+        ),
         ("sudoku_channels.py", ["--puzzles=1", "--steps=2"], "without channel 47"),
     ],
 )
-def test_probing_scripts(script, words, printed, monkeypatch, capsys):
+def test_probing_scripts(script, words, printed, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "argv", [script, *map(str, words)])
-    runpy.run_path(ROOT / "experiments/probing" / script)
+    runpy.run_path(ROOT / "experiments/probing" / script, run_name="__main__")
     assert printed in capsys.readouterr().out
 
 

@@ -54,7 +54,7 @@ def equal_time():
                     column = f"`{name}`" if name.startswith("cube") else name
                     row[f"{column}, {turns}"] = f"{interval(line, metric)} ({line['seconds']:.2f} s)"
         yield row
-    for name, first, second in (("equisolve", "cube-48", "cube-48-htm"), ("rob-twophase",) * 3):
+    for name, first, second in (("equisolve", "cube-48-v2", "cube-48-htm-v2"), ("rob-twophase",) * 3):
         yield {
             "one second on two cores, 200 random cubes": name,
             "quarter turns": interval(qtm[f"{first}, seconds 1"], "qtm"),
@@ -63,7 +63,7 @@ def equal_time():
 
 
 def equal_nodes():
-    for name in ("cube-48", "cube-48-wide", "cube-24"):
+    for name in ("cube-48-v2", "cube-48", "cube-48-wide", "cube-24"):
         for solver, line in summary(name).items():
             yield {
                 "solver": solver,
@@ -176,7 +176,7 @@ def printed_by_scripts(folder):
         table("santa.py", stored("santa")),
         table("blocks_benchmark.py", Results.load(RESULTS / "blocks.json")),
         run_script("ablation.py", cwd=folder).stdout,
-        run_script("probing/findings.py", "--images=.", cwd=folder).stdout,
+        table("probing/findings.py", stored("probing")),
     ]
     return table_rows("\n\n".join(texts))
 

@@ -26,6 +26,7 @@ class Anatomy:
         names: The name of each slot, such as "UF" on a puzzle with faces, and otherwise "A3".
         nouns: What each slot holds, such as "edge".
         turns: Booleans [moves, slots], which say whether a move disturbs a slot.
+        alike: For each piece, whether another looks the same.
         pieces: For each look, the first piece that can have it.
         positions: For each look, the position of that piece's first sticker.
         home: For each look, whether the goal has it.
@@ -44,6 +45,7 @@ class Anatomy:
         self.pieces, self.positions = np.unravel_index(first, looks.shape)
         self.home = np.isin(np.arange(len(first)), self.looks(puzzle.solved))
         self.moved = looks[self.pieces, puzzle.moves[:, self.positions]]
+        self.alike = np.array([(looks == own).any(1).sum() > 1 for own in self.looks(puzzle.solved)])
         self.names, self.nouns = self._named()
 
     @property
@@ -72,8 +74,22 @@ class Anatomy:
 
     @cached_property
     def neighbours(self) -> list[tuple[int, int]]:
-        """The pairs of slots that the fewest moves part: on the 3×3×3, each corner with its three edges."""
+        """The pairs of slots that the fewest moves part: on the 3×3×3, each corner with its three edges.
+
+        A stage has those of the whole puzzle, among the pieces that it tells from all others.
+        """
         count = len(self.puzzle.pieces)
+        if isinstance(self.puzzle, CosetPuzzle):
+            whole, behind = (
+                anatomy_of(self.puzzle.whole),
+                [self.puzzle.stands_for[at] for at in self.puzzle.solved],
+            )
+            ours = {
+                int(whole.slot_at[at[0]]): piece
+                for piece, at in enumerate(behind)
+                if len(at) == 1 and not self.alike[piece]
+            }
+            return [(ours[a], ours[b]) for a, b in whole.neighbours if a in ours and b in ours]
         turns = self.turns[:, :count].astype(int)
         shared = turns.T @ turns
         parting = (shared.diagonal() + shared.diagonal()[:, None] - 2 * shared).astype(float)

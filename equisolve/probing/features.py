@@ -184,7 +184,9 @@ def _example(
     joined, slots = anatomy.bonds[np.isin(anatomy.bonds, looks[relevant]).all(1)], anatomy.slot_at[state]
     pieces = [
         Piece(
-            anatomy.names[slots[piece] if anatomy.home[look] else anatomy.pieces[look]],
+            anatomy.names[slots[piece]]
+            if anatomy.home[look]
+            else "one like " * int(anatomy.alike[piece]) + anatomy.names[anatomy.pieces[look]],
             anatomy.names[slots[piece]],
             float(importance[piece]),
             bool(anatomy.home[look]),

@@ -105,8 +105,8 @@ def follow_solution(
         stage = subject.route[index]
         policies, values = _opinions(stage, seen)
         drivers = _drivers(ablations, chosen, seen, moves) if index == subject.stage else [[]] * len(moves)
-        for move, *thought, driving in zip(moves, policies, values, drivers, strict=True):
-            steps.append(Step("", index + 1, stage.puzzle.move_names[move], *thought, 0, 0, driving))
+        for move, policy, value, driving in zip(moves, policies, values, drivers, strict=True):
+            steps.append(Step("", index + 1, stage.puzzle.move_names[move], policy, value, 0, 0, driving))
     steps.append(Step("", steps[-1].stage if steps else 1, None, {}, None, 0, 0, []))
     counts = anatomy.home[anatomy.looks(states)].sum(1).tolist(), anatomy.joined(states).sum(0).tolist()
     return Followed(
@@ -207,7 +207,7 @@ def _drivers(
     )
     return [
         [
-            (*features[f], float(drops[f]))
+            (features[f].point, features[f].channel, float(drops[f]))
             for f in np.argsort(-drops, kind="stable")[:DRIVERS]
             if drops[f] > 1e-4
         ]

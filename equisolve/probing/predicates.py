@@ -60,12 +60,12 @@ def _alone(looks: Iterable[int]) -> np.ndarray:
 
 def _piece(anatomy: Anatomy, piece: int) -> str:
     """Such as "the UF edge", or for one of several that look alike, "a piece like the U1 centre"."""
-    own = anatomy.puzzle.looks[piece, anatomy.puzzle.solved[piece]]
-    several = (anatomy.puzzle.looks == own).any(1).sum() > 1
     name, noun = anatomy.names[piece], anatomy.nouns[piece]
     if noun == "pair":
         return "a matching pair"
-    return "a piece like " * int(several) + (f"piece {name}" if noun == "piece" else f"the {name} {noun}")
+    return "a piece like " * int(anatomy.alike[piece]) + (
+        f"piece {name}" if noun == "piece" else f"the {name} {noun}"
+    )
 
 
 def _places(anatomy: Anatomy) -> Iterator[Predicate]:
@@ -79,7 +79,7 @@ def _places(anatomy: Anatomy) -> Iterator[Predicate]:
         )
         for turn, look in enumerate(looks):
             if anatomy.home[look]:
-                text = f"{who[piece]} is solved" if piece == slot and "like" not in who[piece] else None
+                text = f"{who[piece]} is solved" if piece == slot and not anatomy.alike[piece] else None
                 yield Predicate(
                     "solved piece",
                     text or f"the {anatomy.names[slot]} slot looks as in the goal",
@@ -109,7 +109,7 @@ def _stickers(anatomy: Anatomy) -> Iterator[Predicate]:
     puzzle, stickers, faces = anatomy.puzzle, defaultdict(list), defaultdict(list)
     if not anatomy.has_faces and puzzle.colours.max() + 1 == puzzle.size:
         return
-    named = {}  # a stage's colour is a class of stickers, and is named after one of them
+    named: dict[int, str] = {}  # a stage's colour is a class of stickers, and is named after one of them
     for piece, slot in enumerate(puzzle.pieces):
         for position in slot * (anatomy.nouns[piece] not in ("pair", "marker")):
             like = f"a sticker like the {anatomy.face(position)} one of {anatomy.names[piece]}"
@@ -161,6 +161,17 @@ def _layers(anatomy: Anatomy) -> Iterator[Predicate]:
                 _alone(looks[inside & turned[anatomy.pieces]]),
             ),
         ]
+        for second in np.flatnonzero(anatomy.turns @ turned):
+            if second != back:
+                undone = anatomy.puzzle.inverse_moves[second]
+                text = f"pairs that {name} and then {anatomy.puzzle.move_names[second]} would join"
+                counts.append(
+                    (
+                        "pairs to join",
+                        text,
+                        anatomy.moved[back][anatomy.moved[undone][bonds[~anatomy.kept[undone]]]],
+                    )
+                )
     for kind, things, pairs in counts:
         yield Predicate(kind, f"the number of {things}", pairs, True)
 

@@ -172,7 +172,7 @@ def probe(
         "kept": kept_by_moves(subject, states=settings.scaled(10_400), seed=seed),
         "followed": [
             asdict(follow_solution(ablations, text, features=chosen, beam=settings.beam, seed=seed))
-            for text in given or [None]
+            for text in given or (None,)
         ],
         "layouts": {"own": layout_of(puzzle)}
         | ({} if subject.whole is puzzle else {"whole": layout_of(subject.whole)}),

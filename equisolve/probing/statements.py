@@ -15,7 +15,7 @@ from equisolve.probing.uncertainty import jackknife
 
 GOOD, PARTIAL = 0.5, 0.25  # the shares of the variance that a statement must explain
 MAX_PREDICATES = 3
-_GAIN = 0.03  # the share of the variance that a further predicate must add
+_GAIN = 0.02  # the share of the variance that a further predicate must add
 _TRIED, _CHUNK = 4, 512
 
 Terms = tuple[tuple[int, ...], ...]

@@ -1,7 +1,7 @@
 """A network under study, with its neurons grouped by orbit."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import torch
@@ -84,7 +84,7 @@ class Subject:
         if puzzle is not None and metric is not None:
             raise InputError("a puzzle has its own moves, so give either it or a metric")
         self.route, self.stage, self.name = find_route(model, puzzle, chain, stage, metric, device, network)
-        self.network: Any = self.route[self.stage].network
+        self.network = cast(nn.Module, self.route[self.stage].network)
         self.puzzle, self.device = self.route[self.stage].puzzle, device_of(self.network)
         self.whole: Puzzle = getattr(self.route[0].projection, "whole", self.puzzle)
         self.points = probe_points(self.network) if points is None else list(dict.fromkeys(points))

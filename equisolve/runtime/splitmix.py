@@ -28,7 +28,7 @@ def next_word(state: State) -> np.uint64:
 
 
 @kernel
-def below(state: State, size: int) -> int:
+def below(state: State, size: int | np.int64) -> int:
     return int(np.int64(next_word(state) >> np.uint64(1)) % size)
 
 

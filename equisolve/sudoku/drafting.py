@@ -48,7 +48,9 @@ def draft(chosen: Family, difficulty: str | None, clues: int | None, random: Sta
             break
     if not filled:
         raise InputError(f"found no full grid of the shape {shape.name} in {_TRIES} tries; it may have none")
-    wanted = " ".join(filter(None, [difficulty, shape.name, "puzzle", clues and f"with {clues} clues"]))
+    wanted = " ".join(
+        filter(None, [difficulty, shape.name, "puzzle", f"with {clues} clues" if clues else None])
+    )
     raise InputError(f"found no {wanted} in {tried + 1} tries, whose fewest clues were {fewest}")
 
 

@@ -150,7 +150,7 @@ def shuffled(state: State, grid: Grids) -> Grids:
 
 
 @kernel
-def solve_one(stack: Words, puzzle: Grids, limit: int, solution: Grids) -> tuple[int, int]:
+def solve_one(stack: Words, puzzle: Grids, limit: int | np.int64, solution: Grids) -> tuple[int, int]:
     load(stack, puzzle)
     return search(stack, np.int64(limit), solution)
 
@@ -176,7 +176,7 @@ def _full_grid(state: State, stack: Words) -> Grids:
 
 
 @kernel
-def thin(state: State, stack: Words, puzzle: Grids, floor: int, by_singles: bool) -> int:
+def thin(state: State, stack: Words, puzzle: Grids, floor: int | np.int64, by_singles: bool) -> int:
     """Drop clues in random order while the solution stays unique, down to a floor. Returns those left."""
     scratch, clues = np.empty(81, np.uint8), np.count_nonzero(puzzle)
     for cell in random_order(state, 81):

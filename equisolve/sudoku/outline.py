@@ -41,7 +41,7 @@ def outline(shape: Shape) -> Outline:
 
 def ruled_lines(drawn: Outline, texts: Sequence[str], width: int) -> list[str]:
     """The lines of a board, from the text of each cell, which must take so many columns."""
-    (rows, columns), gaps = drawn.cells.shape, drawn.uprights.any(0)
+    (rows, columns), gaps = drawn.cells.shape, np.asarray(drawn.uprights.any(0))
     uprights, flats = np.pad(drawn.uprights, [(1, 1), (0, 0)]), np.pad(drawn.flats, [(0, 0), (1, 1)])
 
     def line(joints: list[str], parts: list[str]) -> str:

@@ -92,7 +92,7 @@ class Shape:
         for a, b in np.argwhere(np.triu(members.astype(np.float32) @ members.T == self.size - 1)):
             pair = np.flatnonzero(members[a] ^ members[b])
             if (both := members[:, pair].all(1)).any():
-                cells = " and ".join(map(self._cell_name, pair))
+                cells = " and ".join(self._cell_name(int(cell)) for cell in pair)
                 raise InputError(
                     f"{self.names[a]} and {self.names[b]} share all cells but {cells}, "
                     f"which would then be equal, though both are in {self.names[both.argmax()]}"

@@ -5,7 +5,7 @@ A record's text is the cells' numbers, with spaces between them. A jigsaw's ends
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
@@ -75,7 +75,7 @@ def _record(rows: list[_Row], symbols: list[str], size: int, labels: list[str] |
     return rows[-1].number, Record(f"line {rows[0].number}", text)
 
 
-def _fault(rows: list[_Row], lengths: list[tuple[int, ...]]) -> Found | None:
+def _fault(rows: list[_Row], lengths: Sequence[tuple[int, ...]]) -> Found | None:
     """The first row of the wrong length, or else the lack of rows. Prose ends a grid."""
     for row, wanted in zip(rows, lengths, strict=False):
         if not row.of_length(*wanted):

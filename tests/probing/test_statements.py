@@ -45,6 +45,9 @@ def test_each_family_of_predicates_means_what_it_says(cube):
         "the number of solved pieces that R would unsolve": (home & ~structure.at_home(after)).sum(1),
         "the number of joined pairs that R would part": (joined & ~structure.joined_pairs(after)).sum(1),
         "the number of pairs that R would join": (structure.joined_pairs(after) & ~joined).sum(1),
+        "the number of pairs that R and then U would join": (
+            structure.joined_pairs(cube.play(after, cube.indices(["U"]))) & ~structure.joined_pairs(after)
+        ).sum(1),
         "the number of pieces of the R layer that are in that layer": np.isin(slots[:, right], right).sum(1),
     }
     for text, truth in expected.items():

@@ -13,5 +13,5 @@ solvers:
   - name: Bi-LSTM, one shot
     class_path: equisolve.benchmark.SudokuNetwork
     init_args: {model: sudoku-lstm, steps: 1}
-  - name: equivariant
+  - name: sudoku-cover
     class_path: equisolve.benchmark.SudokuNetwork

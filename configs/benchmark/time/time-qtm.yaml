@@ -3,9 +3,9 @@ test_set:
   class_path: equisolve.benchmark.RandomCubes
   init_args: {count: 200, seed: 2026}
 solvers:
-  - name: cube-48
+  - name: cube-48-v2
     class_path: equisolve.benchmark.CubeNetwork
-    init_args: {model: cube-48}
+    init_args: {model: cube-48-v2}
     sweep: {seconds: [0.03, 0.1, 0.3, 1]}
   - name: rob-twophase, seconds 0.03
     series: rob-twophase

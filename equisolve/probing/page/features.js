@@ -14,7 +14,7 @@ const MEASURES = Object.entries({
 
 function shortStatement({ statement }) {
   if (!statement) return "This report has no statements.";
-  return { good: statement.text, partial: `In part: ${statement.text}`, none: "No good statement was found." }[statement.quality];
+  return { good: statement.text, partial: `In part: ${statement.text}`, none: `No good statement. At best: ${statement.text}` }[statement.quality];
 }
 
 function errorBar(value, error, low, high) {
@@ -76,15 +76,17 @@ function statementParts({ statement, check, untrained_r2 }) {
     make("li", {}, `Editing the state: in ${check.edits} small edits that change what the statement predicts, the feature moves by `,
       make("b", {}, `${percent(check.effect)} ± ${percent(check.effect_error)}`), " of the predicted amount. A cause would give 100%, and a mere correlation 0%.",
       check.others === null ? "" : ` Other edits move it ${percent(check.others)} as much as these do.`),
-    make("li", {}, `Ablating the feature: the edits that raise it change the logit of ${check.move}, its favoured move, by ${fixed(check.logit, 3)}. Of that, `,
-      make("b", {}, withError(check.through_feature, check.through_error, 3)), " disappears when the unit is replaced by its mean."))];
+    make("li", {}, `Ablating the feature: the edits that should raise it change the logit of ${check.move}, its favoured move, by ${fixed(check.logit, 3)} in all. The part that passes through this unit is `,
+      make("b", {}, withError(check.through_feature, check.through_error, 3)), ", which disappears when the unit is replaced by its mean."))];
 }
 
 function showFeature(feature) {
   const examples = [...feature.examples];
   if (!examples.some(({ facelets }) => facelets === feature.maximised.facelets)) examples.push(feature.maximised);
-  const goal = data.about.stage_count > 1 ? [make("figure", {}, drawState(data.layouts.own, data.about.goal),
-    make("figcaption", {}, make("b", {}, "This stage's goal. "), "Stickers that the stage cannot tell apart share a colour, and those that it ignores are blank. A bar marks a matching pair, and any squares below are parities."))] : [];
+  const key = data.about.stage_count > 1
+    ? "Stickers that this stage cannot tell apart share a colour, and those that it ignores are blank. A bar marks a matching pair, and any squares below are parities."
+    : data.layouts.own.lettered && "Each square shows a sticker's colour, and each slot has its name below it. Slots of one letter exchange pieces.";
+  const goal = key ? [make("figure", {}, drawState(data.layouts.own, data.about.goal), make("figcaption", {}, make("b", {}, "The goal. "), key))] : [];
   byId("detail").replaceChildren(
     make("a", { id: "all", href: address({ feature: null }) }, "← All features"),
     make("h2", { tabindex: -1 }, featureName(feature)),

@@ -32,8 +32,8 @@ function showSolution(place) {
   byId("previous").href = address({ step: Math.max(0, at - 1) });
   byId("next").href = address({ step: Math.min(last, at + 1) });
   const facts = [
-    staged ? `Stage ${step.stage} of ${data.about.stage_count}. ` : "One network solves it all, in a single stage. ",
-    `${step.solved} pieces are solved, and ${step.joined} pairs of neighbours are joined. `,
+    staged ? `This is stage ${step.stage} of ${data.about.stage_count}. ` : "One network solves it all, in a single stage. ",
+    `So far, ${step.solved} pieces are solved, and ${step.joined} pairs of neighbours are joined. `,
     step.value === null ? "" : `The value, which is the network's estimate of the moves left${staged ? " in this stage" : ""}, is ${fixed(step.value, 1)}. `,
     step.move in step.policy ? `The policy gives ${step.move} a probability of ${percent(step.policy[step.move])}.` : "",
   ];

@@ -92,7 +92,7 @@ def _sum_rows(
 
 
 @float_kernel
-def _layer(x: np.ndarray, weights: np.ndarray, out: np.ndarray, rectify: int) -> None:
+def _layer(x: np.ndarray, weights: np.ndarray, out: np.ndarray, rectify: int | np.int64) -> None:
     depth, width = len(weights) - 1, weights.shape[1]
     wide = width - width % (3 * LANES)
     for row in range(0, len(x), _ROWS):
@@ -104,7 +104,7 @@ def _layer(x: np.ndarray, weights: np.ndarray, out: np.ndarray, rectify: int) ->
 
 @float_kernel
 def _sums(
-    x: np.ndarray, starts: np.ndarray, rows: np.ndarray, out: np.ndarray, column: int, width: int
+    x: np.ndarray, starts: np.ndarray, rows: np.ndarray, out: np.ndarray, column: int | np.int64, width: int
 ) -> None:
     for i in range(len(starts) - 1):
         _sum_rows(x, x.shape[1], rows, starts[i], starts[i + 1], out, i * out.shape[1] + column, width)

@@ -46,8 +46,8 @@ def backtrack(
     stack: np.ndarray,
     progress: np.ndarray,
     first: np.ndarray,
-    limit: int,
-    guesses: int,
+    limit: int | np.int64,
+    guesses: int | np.int64,
     random: State,
 ) -> bool:
     """Go on until the count is final or at the limit, and return True; or stop at so many guesses in all.

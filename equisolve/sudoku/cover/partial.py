@@ -58,7 +58,7 @@ def start(links: Links, given: np.ndarray) -> tuple[Partial, bool]:
 
 
 @kernel
-def decide(links: Links, partial: Partial, decision: int) -> bool:
+def decide(links: Links, partial: Partial, decision: int | np.int64) -> bool:
     """Take an option or rule one out. Return False if the opposite has been decided."""
     starts, items, item_starts, options = links
     status, counts, trail, queue, sizes = partial

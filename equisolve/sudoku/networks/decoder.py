@@ -106,9 +106,8 @@ class NetworkDecoder:
             report(step)
 
         def search(part: slice) -> None:
-            answers[part.start] = backtrack(
-                *boards[part.start], guide, self.limits, record=self.record, report=tell
-            )
+            [(board, spent)] = boards[part]
+            answers[part.start] = backtrack(board, spent, guide, self.limits, record=self.record, report=tell)
 
         in_slices(search, len(boards), 1, torch.get_num_threads() if guide.compiled else 1, ended)
         return [answers[row] for row in range(len(boards))]

@@ -1,0 +1,18 @@
+# The test set is a download: see docs/evaluating.md.
+test_set:
+  class_path: equisolve.sudoku.benchmark.PublicSudokus
+  init_args: {name: forum_hardest_1905_every50}
+solvers:
+  - name: singles
+    class_path: equisolve.sudoku.benchmark.Singles
+  - name: network, no guess
+    class_path: equisolve.sudoku.benchmark.SudokuNetwork
+    init_args: {model: sudoku-cover, attempts: 1, steps: 512}
+  - name: network and search
+    class_path: equisolve.sudoku.benchmark.SudokuNetwork
+    init_args: {model: sudoku-cover, seconds: 2}
+  - name: plain search
+    class_path: equisolve.sudoku.benchmark.PlainSearch
+    init_args: {seconds: 2}
+  - name: exact
+    class_path: equisolve.sudoku.benchmark.ExactSudoku

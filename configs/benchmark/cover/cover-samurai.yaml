@@ -1,0 +1,20 @@
+# The test set is a download: see docs/evaluating.md.
+test_set:
+  class_path: equisolve.sudoku.benchmark.SudokuFile
+  init_args: {path: data/shapes/samurai.jsonl, shape: samurai}
+solvers:
+  - name: singles
+    class_path: equisolve.sudoku.benchmark.Singles
+    init_args: {shape: samurai}
+  - name: network, no guess
+    class_path: equisolve.sudoku.benchmark.SudokuNetwork
+    init_args: {model: sudoku-cover, attempts: 1, steps: 512, shape: samurai}
+  - name: network and search
+    class_path: equisolve.sudoku.benchmark.SudokuNetwork
+    init_args: {model: sudoku-cover, shape: samurai}
+  - name: plain search
+    class_path: equisolve.sudoku.benchmark.PlainSearch
+    init_args: {shape: samurai}
+  - name: exact
+    class_path: equisolve.sudoku.benchmark.ExactSudoku
+    init_args: {shape: samurai}

@@ -1,0 +1,9 @@
+# The headline figures. The test set is a download: see docs/evaluating.md.
+test_set:
+  class_path: equisolve.benchmark.PublicCubes
+  init_args: {name: deepcubea}
+solvers:
+  - name: cube-48-v2
+    class_path: equisolve.benchmark.CubeNetwork
+    init_args: {model: cube-48-v2}
+    sweep: {nodes: [2000, 100000]}
