@@ -35,6 +35,11 @@ def summary(name):
     return {line["solver"]: line for line in Results.load(RESULTS / f"{name}.json").summary()}
 
 
+def summaries(name):
+    sets = stored(name)["sets"].items()
+    return {key: {line["solver"]: line for line in found["summary"]} for key, found in sets}
+
+
 def interval(line, key):
     return f"{line[key]:.2f} ± {line[f'{key}_high'] - line[key]:.2f}"
 
@@ -127,11 +132,31 @@ def studies():
             yield {"variant; solver": f"{row.pop('variant')}; {row.pop('solver')}", **row}
 
 
+def shares():
+    qtm, htm = (summaries("shares")[f"shares-{metric}"] for metric in ("qtm", "htm"))
+    for solver, line in htm.items():
+        yield {"beam 64, 500 random cubes": solver, "half turns": interval(line, "htm")} | (
+            {"quarter turns": interval(qtm[solver], "qtm")} if solver in qtm else {}
+        )
+
+
+def sudokus_of_any_shape():
+    for name, lines in summaries("cover").items():
+        for solver, line in lines.items():
+            yield {
+                "set, solver": f"{name.removeprefix('cover-')}, {solver}",
+                "solved": f"{count(line):,}/{line['cases']:,}",
+                "guesses": f"{line.get('guesses', 0):.1f}",
+                "nodes": f"{line.get('nodes', 0):,.0f}",
+                "ms": f"{1000 * line['seconds']:.2f}",
+            }
+
+
 def sudokus():
     rows = {}
-    for name, found in stored("sudoku")["sets"].items():
-        for line in found["summary"]:
-            row = rows.setdefault(line["solver"], {"sudoku solver": line["solver"]})
+    for name, lines in summaries("sudoku").items():
+        for solver, line in lines.items():
+            row = rows.setdefault(solver, {"sudoku solver": solver})
             row[f"`{name}`"] = f"{line['solved']:.2%}"
     yield from rows.values()
     kaggle, fewest = summary("clues-kaggle_5000"), summary("clues-17_clue_4916")
@@ -174,6 +199,7 @@ def printed_by_scripts(folder):
         table("compiled_speed.py", stored("compiled-speed")["rows"]),
         table("learn_puzzles.py", stored("learned-puzzles")["rows"]),
         table("santa.py", stored("santa")),
+        table("exact_cover.py", stored("exact-cover")["rows"]),
         table("blocks_benchmark.py", Results.load(RESULTS / "blocks.json")),
         run_script("ablation.py", cwd=folder).stdout,
         table("probing/findings.py", stored("probing")),
@@ -184,7 +210,7 @@ def printed_by_scripts(folder):
 @pytest.fixture(scope="module")
 def measured(tmp_path_factory):
     sources = equal_time(), equal_nodes(), twisty_puzzles(), random_states(), sudokus(), language_models()
-    sources += sliding_puzzles(), studies()
+    sources += sliding_puzzles(), studies(), shares(), sudokus_of_any_shape()
     return [row for rows in (*sources, printed_by_scripts(tmp_path_factory.mktemp("plots"))) for row in rows]
 
 
