@@ -108,7 +108,7 @@ def test_controls_and_sliding_puzzles():
     assert sliding.solve(board, device=DEVICES[1]).moves <= sliding.solve(board).moves + 2
 
 
-@pytest.mark.parametrize("model", ["sudoku-equivariant", "sudoku-cnn", "sudoku-lstm"])
+@pytest.mark.parametrize("model", ["sudoku-cover", "sudoku-equivariant", "sudoku-cnn", "sudoku-lstm"])
 def test_sudoku_answers(model):
     puzzles = sudoku.generate(8, clues=50, seed=0).puzzles
     cpu, gpu = ([r.solution for r in sudoku.Solver(model, device=d).solve_many(puzzles)] for d in DEVICES)

@@ -48,7 +48,7 @@ def test_the_shipped_models_solve_new_puzzles(model, kind, least):
 
 def test_the_default_model_is_small_and_each_puzzle_keeps_its_own_models():
     assert load_model("sudoku-equivariant").record["parameters"] <= 100_000
-    assert shipped_models("sudoku") == ["sudoku-cnn", "sudoku-equivariant", "sudoku-lstm"]
+    assert shipped_models("sudoku") == ["sudoku-cnn", "sudoku-cover", "sudoku-equivariant", "sudoku-lstm"]
     with pytest.raises(InputError, match="trained on cube-qtm, and cannot solve sudoku"):
         sudoku.Solver("cube-24")
     with pytest.raises(InputError, match="trained on sudoku, and cannot solve cube"):
