@@ -24,7 +24,10 @@ WIDENING = 4  # after a failure
 DETOUR_WIDTH = 256  # a beam that fails at this width may be trapped
 TRIAL_SHARE = 0.04  # of what is left, for a search that only tightens the bound
 RESERVE = 0.03  # of the time, for a late step and the replay
-TAPER = (0.8, 0.4)  # relative widths of the last two evaluated steps, where the network seldom errs
+TAPER = (1.0, 0.6)  # relative widths of the last two evaluated steps
+GROWTH = 2.5  # the factor by which the last search may widen in one step
+FREE_SHARE = 0.1  # of its full width, up to which it widens freely
+_LEAST_AHEAD = 4  # steps that must remain to spend what slow growth saves
 
 Pass = Callable[[SearchJob, Widths, int], Found]
 
@@ -116,9 +119,10 @@ def best_within(
 class _WidthSchedule:
     """Chooses the width of each step of one search: at most ``width``, and no more than the budget allows.
 
-    With ``sharing``, what is left is divided among all remaining steps. Otherwise the search is expected to
-    finish early, and enough is kept for only two more steps. A step is modelled as costing ``overhead``,
-    plus a fixed amount for each state.
+    With ``sharing``, what is left is divided among all remaining steps. The first steps take less than their
+    share, because a shortest path has few rivals there, and is lost mostly in the middle. Without it, the
+    search is expected to finish early, and enough is kept for only two more steps. A step is modelled as
+    costing ``overhead``, plus a fixed amount for each state.
     """
 
     def __init__(
@@ -162,6 +166,8 @@ class _WidthSchedule:
             affordable = (left + RESERVE / 2 * spent) / self.pace(self._overhead) / unevaluated
         else:
             affordable = count * self._moves
+        if self._sharing and coming >= _LEAST_AHEAD and count * self._moves**coming > affordable:
+            affordable = min(affordable, max(FREE_SHARE * affordable, GROWTH * count))
         width = max(0, min(math.floor(affordable), self._width))
         self.exhaustive &= width >= count * self._moves
         return width

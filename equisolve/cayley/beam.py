@@ -19,7 +19,7 @@ from equisolve.cayley.table import endgame_table
 from equisolve.errors import MAX_DIGITS, InputError
 from equisolve.runtime.machine import free_memory
 
-HISTORY = 0.3  # about what predicts best which of a beam's cubes lie on its solution
+HISTORY = 0.2  # on the cube, narrow beams do best with a little more, and wide ones with a little less
 CPU_PLACES = 2**13  # beam places searched together; more gains nothing on a CPU
 GPU_PLACES = 2**20
 _MAX_CHILDREN = 2**32 - 1  # of one beam, which a compiled step numbers in 32 bits
@@ -48,7 +48,7 @@ class Beam(Search):
         switching: With ``inverse``, the share of the beam, from 0 to 0.5, that holds the inverses of its
             best states. A solution can then grow at either end, wherever the network sees more.
         history: With ``value``, the share of its parent's rank that a child inherits, from 0 to 1. By
-            default it is 0.3 in a beam that switches, and otherwise 0.
+            default it is 0.2 in a beam that switches, and otherwise 0.
     """
 
     width: int = 1024

@@ -5,7 +5,7 @@ import numpy as np
 from equisolve.runtime.jit import kernel
 from equisolve.sudoku.cover.problem import Links
 
-TRUST = 0.25  # the factor of the logits when choosing where to guess
+TRUST = 0.2  # the factor of the logits when choosing where to guess
 
 
 @kernel

@@ -19,8 +19,8 @@ from equisolve.sudoku.cover.partial import TRAIL, Graph, follow, open_graph, sta
 from equisolve.sudoku.cover.problem import Links
 
 ALONE = 256  # steps of the first attempt, when a search may follow
-ROUND = 4  # steps before each guess
-GIVE_UP = 2.0  # the log-odds of a dead end above which a state is put aside
+ROUND = 16  # steps before each guess
+GIVE_UP = -1.0  # the log-odds of a dead end above which a state is put aside
 _MOST_MEMORY = 2**28  # bytes held for the states put aside; further ones start from an empty memory
 _SLICE = 2**14  # options × steps between looks at the clock
 
