@@ -68,7 +68,7 @@ def equal_time():
 
 
 def equal_nodes():
-    for name in ("cube-48-v2", "cube-48", "cube-48-wide", "cube-24"):
+    for name in ("cube-48-v2", "cube-48-v2-table", "cube-48", "cube-48-wide", "cube-24"):
         for solver, line in summary(name).items():
             yield {
                 "solver": solver,
@@ -245,6 +245,12 @@ def test_the_speed_against_the_released_search():
 
 def test_the_time_and_the_orders_of_puzzle_info():
     assert from_script("puzzle_info.py")["summary"](stored("puzzle-info")["rows"]) in " ".join(PAGE.split())
+
+
+def test_the_symmetric_patterns():
+    first, second = (row["qtm"] for row in Results.load(RESULTS / "patterns.json").rows)
+    assert f"{first:.0f} quarter turns for the superflip" in PAGE
+    assert f"{second:.0f} for the superflip with four spots" in PAGE
 
 
 def test_the_most_nodes_that_a_15_puzzle_took():

@@ -7,7 +7,3 @@ solvers:
     class_path: equisolve.benchmark.CubeNetwork
     init_args: {model: cube-48-v2}
     sweep: {nodes: [2000, 100000]}
-  - name: cube-48-v2, table of 10  # it takes about 5 GB to build
-    class_path: equisolve.benchmark.CubeNetwork
-    init_args: {model: cube-48-v2, table_depth: 10}
-    sweep: {nodes: [100000]}

@@ -80,7 +80,10 @@ def test_every_config_runs(config, data, monkeypatch):
     monkeypatch.chdir(data)
     (data / "data").mkdir()
     (data / "data/nissy_htm_125.tsv").write_text("scramble\toptimal_htm\nR2 U\t2\n")
-    results = run_config(config, out=data / "out", data=data, limit=1, wandb_mode="disabled")
+    (data / "experiments").symlink_to(ROOT / "experiments")
+    text = config.read_text().replace("table_depth: 10", "table_depth: 4")  # 10 takes 5 GB to build
+    (data / "c.yaml").write_text(text)
+    results = run_config(data / "c.yaml", out=data / "out", data=data, limit=1, wandb_mode="disabled")
     assert {row["status"] for row in results.rows} == {"solved"}
     assert (data / "out/length_vs_nodes.png").exists()
 
