@@ -146,9 +146,11 @@ def sudokus_of_any_shape():
             yield {
                 "set, solver": f"{name.removeprefix('cover-')}, {solver}",
                 "solved": f"{count(line):,}/{line['cases']:,}",
-                "guesses": f"{line.get('guesses', 0):.1f}",
-                "nodes": f"{line.get('nodes', 0):,.0f}",
                 "ms": f"{1000 * line['seconds']:.2f}",
+            } | {
+                key: format(line[key], style)
+                for key, style in (("guesses", ".1f"), ("nodes", ",.0f"))
+                if key in line
             }
 
 

@@ -6,4 +6,4 @@ solvers:
   - name: cube-48-v2
     class_path: equisolve.benchmark.CubeNetwork
     init_args: {model: cube-48-v2}
-    sweep: {nodes: [2000, 100000]}
+    sweep: {nodes: [2000, 10000]}
