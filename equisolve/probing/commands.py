@@ -7,7 +7,7 @@ from typing import Any
 from equisolve.cli.options import network_class
 
 _SETTINGS = {
-    "states": (int, "N", "states searched for each feature's strongest (default: 200000)"),
+    "states": (int, "N", "states searched for each feature's strongest (default: 100000)"),
     "min_depth": (int, "D", "the shallowest of those states (default: 10)"),
     "features": (int, "N", "the most features described at each probe point (default: 52)"),
     "cubes": (int, "N", "random 3×3×3s whose solutions are averaged for milestones (default: 32)"),

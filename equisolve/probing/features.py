@@ -122,7 +122,7 @@ def describe_features(
     with progress_bar("features", len(top), show=progress, unit=" features") as bar:
         for feature, found in top.items():
             best, value = maximise(
-                subject, feature, found.states[:SHOWN], rounds=round(12 * effort), seed=seed
+                subject, feature, found.states[:SHOWN], rounds=round(8 * effort), seed=seed
             )
             states, values, depths = (
                 list(column[:SHOWN])

@@ -51,7 +51,7 @@ class ProbeSettings:
         seed: The random seed of all samples.
     """
 
-    states: int = 200_000
+    states: int = 100_000
     min_depth: int = 10
     features: int = 52
     cubes: int = 32
@@ -158,7 +158,7 @@ def probe(
     top = top_states(
         subject, settings.states, features=chosen, min_depth=settings.min_depth, seed=seed, progress=progress
     )
-    ablations = Ablations(subject, states=settings.scaled(1040), scrambles=settings.scaled(64, 4), seed=seed)
+    ablations = Ablations(subject, states=settings.scaled(1040), scrambles=settings.scaled(48, 4), seed=seed)
     described = describe_features(ablations, top, effort=settings.effort, seed=seed, progress=progress)
     sample = subject.walks(settings.scaled(5200), seed, 8).states.numpy()
     findings: Row = {
