@@ -48,6 +48,14 @@ def count(line, key="solved"):
     return round(line[key] * line["cases"])
 
 
+def timed_length(line, metric):
+    """A mean is not shown if it covers fewer than half of the cubes."""
+    if line["solved"] < 0.5:
+        return f"{count(line)} solved"
+    solved = "" if line["solved"] == 1 else f", {count(line)} solved"
+    return f"{interval(line, metric)} ({line['seconds']:.2f} s{solved})"
+
+
 def equal_time():
     qtm, htm = summary("time-qtm"), summary("time-htm")
     for seconds in ("0.03", "0.1", "0.3", "1"):
@@ -57,7 +65,7 @@ def equal_time():
                 name, _, budget = label.partition(", seconds ")
                 if budget == seconds:
                     column = f"`{name}`" if name.startswith("cube") else name
-                    row[f"{column}, {turns}"] = f"{interval(line, metric)} ({line['seconds']:.2f} s)"
+                    row[f"{column}, {turns}"] = timed_length(line, metric)
         yield row
     for name, first, second in (("equisolve", "cube-48-v2", "cube-48-htm-v2"), ("rob-twophase",) * 3):
         yield {
@@ -250,7 +258,7 @@ def test_the_time_and_the_orders_of_puzzle_info():
 
 
 def test_the_symmetric_patterns():
-    first, second = (row["qtm"] for row in Results.load(RESULTS / "patterns.json").rows)
+    first, second = (row["metrics"]["qtm"] for row in Results.load(RESULTS / "patterns.json").rows)
     assert f"{first:.0f} quarter turns for the superflip" in PAGE
     assert f"{second:.0f} for the superflip with four spots" in PAGE
 
