@@ -124,7 +124,7 @@ def add_control_options(parser: ArgumentParser) -> None:
     )
     add("--costs", metavar="COSTS", help='seek a cheap solution, where moves cost 1 or as in "F=2 B=3"')
     add("--any-orientation", action="store_true", help="let the goal count however the puzzle is held")
-    add("--link", action="store_true", help="add a link that plays a cube's solution in the viewer Twizzle")
+    add("--link", action="store_true", help="add a link that plays an N×N×N's solution in the viewer Twizzle")
 
 
 def control_options(options: Namespace) -> dict[str, Any]:

@@ -6,8 +6,9 @@ from typing import Any
 
 from equisolve.cli.options import network_class
 
+_STATES = 100_000  # half of ProbeSettings' default, which keeps a report under three minutes on slow cores
 _SETTINGS = {
-    "states": (int, "N", "states searched for each feature's strongest (default: 100000)"),
+    "states": (int, "N", f"states searched for each feature's strongest (default: {_STATES})"),
     "min_depth": (int, "D", "the shallowest of those states (default: 10)"),
     "features": (int, "N", "the most features described at each probe point (default: 52)"),
     "cubes": (int, "N", "random 3×3×3s whose solutions are averaged for milestones (default: 32)"),
@@ -30,7 +31,9 @@ def add_commands(commands: Any) -> None:
         "--model", metavar="NAME|PATH", help="a shipped model, a model file, a run folder or a learned solver"
     )
     add(
-        "--puzzle", metavar="NAME|FILE", help="the model's puzzle (default: its own if built in, or the cube)"
+        "--puzzle",
+        metavar="NAME|FILE",
+        help="the model's puzzle (default: its own, or else the 3×3×3)",
     )
     add("--chain", metavar="NAME|FILE", help="the chain of which the model is a stage")
     add("--stage", type=int, metavar="N", help="the stage of the chain or learned solver to probe")
@@ -56,9 +59,8 @@ def _probe(options: Namespace) -> int:
     from equisolve.storage.tracking import WandbSettings
 
     keep_freed_memory()
-    settings = ProbeSettings(
-        **{name: value for name in _SETTINGS if (value := vars(options)[name]) is not None}
-    )
+    given = {name: value for name in _SETTINGS if (value := vars(options)[name]) is not None}
+    settings = ProbeSettings(**{"states": _STATES} | given)
     chosen = {name: vars(options)[name] for name in ("puzzle", "chain", "stage", "points", "device")}
     subject = Subject(options.model, network=network_class(options), **chosen)
     with lock_folder(options.out):  # before the work, so that a folder that cannot be written costs nothing

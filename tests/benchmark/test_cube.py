@@ -120,9 +120,9 @@ def test_the_device_that_ran_is_recorded_and_an_idle_gpu_is_not(tmp_path, monkey
 
 
 def test_a_budget_and_a_backend_are_part_of_a_solvers_identity():
-    variants = [{}, {"seconds": 1}, {"seconds": 2}, {"backend": "torch"}]
+    variants = [{"switching": 0}, {}, {"seconds": 1}, {"seconds": 2}, {"backend": "torch"}]
     prints = [CubeNetwork(beam=8, table_depth=0, **options).fingerprint for options in variants]
-    assert len(set(prints)) == 4
+    assert len(set(prints)) == 5
     assert prints[0].endswith(
         " Beam(width=8, value=True, inverse=True, table_depth=0, max_moves=60, max_width=None)"
     )

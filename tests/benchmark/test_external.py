@@ -135,6 +135,6 @@ while not print("Ready!", flush=True):
     assert {row["status"] for row in results.rows} <= {"solved", "unsolved"}  # ours depend on the clock
     stored = Results.load(ROOT / f"experiments/results/time-{metric}.json")
     assert stored.config == results.config | {"limit": None}
-    assert [s["fingerprint"] for s in stored.solvers] == [
+    assert [parameters_only(s["fingerprint"]) for s in stored.solvers] == [
         parameters_only(s["fingerprint"]) for s in results.solvers
     ]

@@ -66,10 +66,10 @@ def test_a_pattern_in_any_orientation():
 
 
 def test_two_layers_take_fewer_moves_than_the_whole_cube():
-    solver = Solver(**SMALL)
-    whole, partial = (list(solver.solve_many(CUBES, goal=goal)) for goal in (None, "f2l"))
-    assert all(shows(apply_moves(c, r.solution), F2L) for c, r in zip(CUBES, partial, strict=True))
-    assert sum(result.qtm for result in partial) <= sum(result.qtm for result in whole) - 2 * len(CUBES)
+    solver, cubes = Solver(**SMALL), [to_facelets(state) for state in random_states(16, seed=0)]
+    whole, partial = (list(solver.solve_many(cubes, goal=goal)) for goal in (None, "f2l"))
+    assert all(shows(apply_moves(c, r.solution), F2L) for c, r in zip(cubes, partial, strict=True))
+    assert sum(result.qtm for result in partial) <= sum(result.qtm for result in whole) - 2 * len(cubes)
     assert solver.solve("R U R' U R U2 R' F R", goal="f2l").qtm == 2
 
 

@@ -93,9 +93,9 @@ def test_a_subgroup_that_orbits_hardly_show_gets_a_smaller_target():
 
 def test_crossing_beats_first_solutions_at_the_same_width():
     solvers = [Solver(chain="two-phase", beam=64, across=across) for across in (True, False)]
-    states = [state_text(solvers[0].puzzle, state) for state in random_states(solvers[0].puzzle, 8, seed=0)]
+    states = [state_text(solvers[0].puzzle, state) for state in random_states(solvers[0].puzzle, 20, seed=0)]
     across, first = (sum(result.moves for result in solver.solve_many(states)) for solver in solvers)
-    assert across < first - 8
+    assert across < first - len(states)
 
 
 def test_a_failure_names_its_stage():

@@ -131,8 +131,10 @@ def test_a_file_of_states_keeps_its_ids_and_its_bad_rows(tmp_path):
     )
 
 
-@pytest.mark.parametrize(("puzzle", "irreps"), [("cube2", 10), (("two-phase", 1), 10)])
-def test_probes_take_other_puzzles_and_stages(puzzle, irreps):
+@pytest.mark.parametrize(
+    ("puzzle", "irreps", "more"), [("cube2", 10, {"joined pairs"}), (("two-phase", 1), 10, set())]
+)
+def test_probes_take_other_puzzles_and_stages(puzzle, irreps, more):
     puzzle = puzzle if isinstance(puzzle, str) else Stage(*puzzle)
     subject = probing.Subject(puzzle=puzzle, points=["layers.1"])
     [(feature, top)] = probing.top_states(subject, 100, k=2, features=[("layers.1", 0)]).items()
@@ -146,6 +148,7 @@ def test_probes_take_other_puzzles_and_stages(puzzle, irreps):
     assert {score.quantity for score in probing.linear_probes(subject, states=260)} == {
         "distance",
         "solved pieces",
+        *more,
     }
     with pytest.raises(InputError, match="this tool is for the 3×3×3"):
-        probing.probe(subject)
+        probing.stages(subject)

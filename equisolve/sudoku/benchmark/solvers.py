@@ -6,7 +6,6 @@ from equisolve.cayley.networks import device_of
 from equisolve.models import load_model
 from equisolve.storage.classes import import_class
 from equisolve.sudoku import Solver
-from equisolve.sudoku.domain import SudokuDomain
 from equisolve.sudoku.networks.base import SUDOKU
 from equisolve.sudoku.solver import Result
 
@@ -17,7 +16,8 @@ class SudokuNetwork(SolverAdapter):
     It answers with its final grid, right or wrong, so that the accuracy of its cells can be scored.
 
     Args:
-        model: A shipped model's name, a model file or a run folder.
+        model: A shipped model's name, a model file or a run folder. The default is fixed, so that a config
+            keeps measuring one network; name "sudoku-cover" for the one that `Solver` uses.
         steps: The most network evaluations for one puzzle. With 1, a CNN or LSTM fills all cells at once.
         attempts: The most times that a recurrent network may start on a puzzle.
         seed: The seed of the guesses in a recurrent network's later attempts.
@@ -30,7 +30,7 @@ class SudokuNetwork(SolverAdapter):
 
     def __init__(
         self,
-        model: str = SudokuDomain().default_model,
+        model: str = "sudoku-equivariant",
         *,
         steps: int | None = None,
         attempts: int | None = None,
