@@ -31,6 +31,7 @@ COLUMNS = ("puzzle", "quizzes", "quiz", "question", "problem", "sudoku", "grid",
 _SECTION = re.compile(r"\s*\[([A-Za-z ]+)\]\s*")
 _PLAIN = re.compile(r"(?<![^\s,;|:\"])[0-9.]{81}(?![^\s,;|:\"])")
 _REGIONS = ("regions", "region", "layout")
+_PADDED = re.compile(r"(?![^,;\t]*[^\s,;]{16})[^,;\t]{0,200}[,;\t][,;\t ]*")  # at most a title in one field
 ANY, NINE = Family(), family(CLASSIC)
 
 
@@ -208,7 +209,7 @@ def _scan_other(numbered: Ahead, chosen: Family) -> Iterator[Record]:
     """Read a file in which no puzzle is a plain 9×9."""
     started = False
     for number, text in numbered:
-        if is_empty(text):
+        if is_empty(text) or (not started and _is_above_header(text, numbered)):
             continue
         if not started and (header := _header(number, text)):
             yield from _table(numbered, header, chosen)
@@ -222,6 +223,14 @@ def _scan_other(numbered: Ahead, chosen: Family) -> Iterator[Record]:
             yield Record(
                 f"line {number}", error=_expected(chosen) + (f", not {len(found[0])} cells" if found else "")
             )
+
+
+def _is_above_header(text: str, numbered: Ahead) -> bool:
+    """A spreadsheet pads titles and empty rows with delimiters, which in a grid would stand for blanks."""
+    if not _PADDED.fullmatch(text):
+        return False
+    below = next((line for line in numbered.filled() if not _PADDED.fullmatch(line[1])), None)
+    return bool(below and _header(*below))
 
 
 def _scan(numbered: Ahead, chosen: Family) -> Iterator[Record]:

@@ -162,6 +162,7 @@ def test_a_jigsaws_regions_follow_its_clues(tmp_path):
         rows,
         f"{clues}\n{labels}",
         f"puzzle,regions\n{clues},{labels}",
+        f"My jigsaws,,\n,,\n,,\nid,puzzle,regions\np1,{clues},{labels}",
         json.dumps({"problem": rows}),
     ):
         assert solutions(tmp_path, text, "jigsaw") == [numbers(solution)]
