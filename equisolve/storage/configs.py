@@ -61,6 +61,20 @@ class _TextLoader(_Loader):
         return tag if kept else self.DEFAULT_SCALAR_TAG
 
 
+class _Dumper(yaml.SafeDumper):
+    """Quotes text such as the id ``0e31``, which is text to PyYAML, but a number to jsonargparse."""
+
+
+_Dumper.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"[-+]?[0-9][0-9_.]*[eE][-+]?[0-9]+$"), list("-+0123456789")
+)
+
+
+def config_text(config: dict[str, Any]) -> str:
+    """A parsed config as YAML that jsonargparse reads back with the same types."""
+    return yaml.dump(config, Dumper=_Dumper, sort_keys=False)
+
+
 def parse_yaml(text: str, name: str, *, as_text: bool = False) -> Any:
     """YAML or JSON as plain data, or an error with the line. ``as_text`` reads no booleans or floats."""
     depth = 0

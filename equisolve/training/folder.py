@@ -5,9 +5,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from equisolve.errors import InputError
+from equisolve.storage.configs import config_text
 from equisolve.storage.files import write_atomically
 from equisolve.storage.folders import MARKER, lock_folder
 from equisolve.training.checkpoints import CHECKPOINT
@@ -48,7 +47,7 @@ class RunFolder(ExitStack):
             raise InputError(f"{self.path} holds another job's hpc_ckpt file, which Lightning would load")
 
     def save_config(self) -> None:
-        write_atomically(self.path / CONFIG, yaml.safe_dump(self.config, sort_keys=False))
+        write_atomically(self.path / CONFIG, config_text(self.config))
 
 
 def _differences(saved: Any, current: Any, key: str) -> Iterator[str]:

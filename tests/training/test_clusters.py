@@ -216,6 +216,15 @@ def test_offline_parts_are_marked_as_interrupted_and_as_resumed(tmp_path, monkey
     assert parts[1].record.resume
 
 
+@pytest.mark.parametrize("name", ["0e3143615843", "1.5e3", "123456"])
+def test_a_run_whose_id_looks_like_a_number_resumes(name, tmp_path, monkeypatch):
+    monkeypatch.setenv("WANDB_RUN_ID", name)
+    with pytest.raises(Interrupted):
+        train(tiny(tmp_path, f"--wandb.id={name}", "--wandb.mode=offline", *script(terminate=[3])))
+    train(["--resume", tmp_path])
+    assert [part.id for part in read_runs(tmp_path)] == [name] * 2
+
+
 def test_init_from_brings_its_architecture_or_names_the_difference(tmp_path):
     words = ["--model.init_from=cube-24", *FROZEN]
     with pytest.raises(
