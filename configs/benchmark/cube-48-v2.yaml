@@ -1,4 +1,4 @@
-# The headline figures. The test set is a download: see docs/evaluating.md.
+# The default model under budgets of nodes. The test set is a download: see docs/evaluating.md.
 test_set:
   class_path: equisolve.benchmark.PublicCubes
   init_args: {name: deepcubea}

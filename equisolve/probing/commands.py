@@ -33,7 +33,7 @@ def add_commands(commands: Any) -> None:
     add(
         "--puzzle",
         metavar="NAME|FILE",
-        help="the model's puzzle (default: its own, or else the 3×3×3)",
+        help="the model's puzzle (default: its own if built in, or else the 3×3×3)",
     )
     add("--chain", metavar="NAME|FILE", help="the chain of which the model is a stage")
     add("--stage", type=int, metavar="N", help="the stage of the chain or learned solver to probe")
