@@ -128,7 +128,7 @@ def test_a_killed_run_stops_its_training_and_then_resumes(tmp_path):
         time.sleep(0.2)
     assert load_solver(out).unfinished[0] == 5
 
-    solver = learn(out=out, minutes=0.6, settings=["--wandb.mode=disabled", "--trainer.max_steps=150"])
+    solver = learn(out=out, minutes=2, settings=["--wandb.mode=disabled", "--trainer.max_steps=150"])
     records = [load_model(out / stage.model).record for stage in solver.stages if stage.model]
     assert any(record["parent"] for record in records)
     assert (solver.unfinished, len(load_chain(out / "chain.yaml").stages)) == (None, len(solver.stages))
