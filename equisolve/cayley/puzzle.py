@@ -70,6 +70,9 @@ class Puzzle:
     allowed: np.ndarray | None = None
     """The table of a `RestrictedPuzzle`, or None if every move is always legal."""
 
+    unlisted_moves: frozenset[str] = frozenset()
+    """The inverses that were added for searching. The definition lacks them, so no answer may hold one."""
+
     def __init__(
         self,
         name: str,

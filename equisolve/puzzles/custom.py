@@ -125,6 +125,8 @@ class PuzzleFile(CustomPuzzle):
                 moves, extras = found.split()
                 name = " ".join((found.name or stem).split())
                 super().__init__(name, moves, goal=found.goal, pieces="auto", inverse=found.inverse)
+                if found.lists_inverses:
+                    self.unlisted_moves = frozenset(self.move_names) - moves.keys()
                 self.notation = found.notation(self, extras)
                 if found.note:
                     notice(f"note: {path}: {found.note}")

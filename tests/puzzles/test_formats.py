@@ -191,3 +191,9 @@ def test_a_damaged_definition_gives_a_puzzle_or_one_line(name, save):
 def test_a_damaged_state_gives_a_state_or_one_line(name, text, save):
     puzzle = load_puzzle(save(name, SAMPLES[name]) if name in SAMPLES else name)
     assert {outcome(parse_state, puzzle, damaged) for damaged in mutations(text, 300)} == {"read", "refused"}
+
+
+@each_sample
+def test_an_inverse_is_a_move_unless_the_format_lists_inverses(name, save):
+    unlisted = {"row.json": {"a'", "b'"}, "puzzle_info.json": {"-a", "-b"}}
+    assert load_puzzle(save(name, SAMPLES[name])).unlisted_moves == unlisted.get(name, set())

@@ -56,6 +56,7 @@ def read_cayleypy(document: Object) -> Definition:
         moves=moves,
         goal=goal,
         inverse="-{}" if minus and not primed else "{}'",
+        lists_inverses=True,
     )
 
 

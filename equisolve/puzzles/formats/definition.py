@@ -27,6 +27,7 @@ class Definition:
         name: The puzzle's name, if the file has one.
         goal: The colour at each position. By default all differ.
         inverse: How the format spells an inverse, with {} for the move's name.
+        lists_inverses: Whether an inverse is a move only if the file lists it.
         extras: The names that are for scrambles only.
         note: What to tell the user about a part of the file that was not used.
         notation: Makes the reader of its states, from the puzzle and the permutations of the extras.
@@ -36,6 +37,7 @@ class Definition:
     name: str | None = None
     goal: list[str] | None = None
     inverse: str = "{}'"
+    lists_inverses: bool = False
     extras: Collection[str] = ()
     note: str = ""
     notation: Callable[[Puzzle, Mapping[str, np.ndarray]], Notation] = field(
