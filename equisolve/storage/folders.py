@@ -1,7 +1,9 @@
-"""Output folders that one process at a time may write."""
+"""Output folders, which one process at a time may write, and in which no file of a user's is replaced."""
 
 import json
+import re
 import secrets
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -22,6 +24,31 @@ from equisolve.storage.files import (
 FORMAT = ("run", 1)
 MARKER = "run.json"
 WRITERS_WAIT = 120  # seconds that one writer of the cache waits for another
+_SIGNATURE = re.compile(rb'"format": "equisolve-|"crc32": \d+}')  # a header, or a seal if that is damaged
+
+
+def claim_folder(folder: Path, record: str, outputs: Sequence[str] = ("*",), wait: float = 0) -> ExitStack:
+    """Lock a command's output folder, unless writing there could replace a user's file.
+
+    A folder is ours if it holds ``record``, the versioned JSON file that the command writes before any other.
+    In any other folder, nothing may match the patterns in ``outputs``, so by default it must be empty.
+    """
+    with writing(folder):
+        found = [path for pattern in (record, *outputs) for path in sorted(folder.glob(pattern))]
+        taken = [path.name for path in found if not path.name.startswith(".") and not _is_blank(path)]
+        if taken and not _is_ours(folder / record):
+            raise InputError(
+                f"{folder} holds {taken[0]}, which this command did not write: choose a new or empty folder"
+            )
+    return lock_folder(folder, wait)
+
+
+def _is_blank(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size == 0
+
+
+def _is_ours(record: Path) -> bool:
+    return record.is_file() and _SIGNATURE.search(record.read_bytes()) is not None
 
 
 def lock_folder(folder: Path, wait: float = 0) -> ExitStack:

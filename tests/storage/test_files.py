@@ -3,8 +3,8 @@ import pytest
 from equisolve import EquisolveError, InputError
 from equisolve.records.text import read_text
 from equisolve.storage.configs import read_config
-from equisolve.storage.files import append_line, read_lines, write_atomically
-from equisolve.storage.folders import lock_folder
+from equisolve.storage.files import append_line, header, read_lines, write_atomically, write_json
+from equisolve.storage.folders import claim_folder, lock_folder
 
 
 def test_a_failed_write_keeps_the_old_file_and_leaves_nothing_else(tmp_path, full_disk):
@@ -25,6 +25,25 @@ def test_a_folder_has_one_writer(tmp_path):
     with lock_folder(tmp_path), pytest.raises(InputError, match="in use"):
         lock_folder(tmp_path)
     lock_folder(tmp_path).close()
+
+
+def test_a_folder_is_claimed_if_it_is_empty_or_ours(tmp_path):
+    (tmp_path / ".DS_Store").write_text("hidden")
+    with claim_folder(tmp_path, "solver.json"):
+        write_json(tmp_path / "solver.json", header("solver", 1))
+        (tmp_path / "puzzle.json").write_text("ours")
+        with pytest.raises(InputError, match="in use"):
+            claim_folder(tmp_path, "solver.json")
+    claim_folder(tmp_path, "solver.json").close()
+
+
+@pytest.mark.parametrize("name", ["puzzle.json", "solver.json"])
+def test_a_folder_is_refused_untouched_if_a_users_file_is_in_the_way(tmp_path, name):
+    (tmp_path / name).write_text('{"mine": 1}')
+    with pytest.raises(InputError, match=name):
+        claim_folder(tmp_path, "solver.json")
+    assert [path.name for path in tmp_path.iterdir()] == [name]
+    claim_folder(tmp_path, "report.json", ["*.png"]).close()
 
 
 def test_a_file_past_the_limit_is_refused(tmp_path):
