@@ -93,3 +93,7 @@ def test_the_committed_results_are_of_the_shipped_models():
     measured = {s["fingerprint"][:8] for found in sets.values() for s in found["solvers"] if s["fingerprint"]}
     names = ("sudoku-cnn", "sudoku-lstm", "sudoku-equivariant")
     assert measured == {parameters_only(weights_checksum(load_model(name).network)) for name in names}
+
+
+def test_the_default_network_is_the_one_that_users_get():
+    assert SudokuNetwork().fingerprint == sudoku.Solver().fingerprint

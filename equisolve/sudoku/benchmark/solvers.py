@@ -3,8 +3,8 @@
 from equisolve.benchmark.protocols import Answer
 from equisolve.benchmark.solvers import SolverAdapter
 from equisolve.cayley.networks import device_of
-from equisolve.models import load_model
-from equisolve.storage.classes import import_class
+from equisolve.models import default_model, load_model
+from equisolve.storage.classes import as_class
 from equisolve.sudoku import Solver
 from equisolve.sudoku.networks.base import SUDOKU
 from equisolve.sudoku.solver import Result
@@ -16,8 +16,7 @@ class SudokuNetwork(SolverAdapter):
     It answers with its final grid, right or wrong, so that the accuracy of its cells can be scored.
 
     Args:
-        model: A shipped model's name, a model file or a run folder. The default is fixed, so that a config
-            keeps measuring one network; name "sudoku-cover" for the one that `Solver` uses.
+        model: A shipped model's name, a model file or a run folder. By default, the one that `Solver` uses.
         steps: The most network evaluations for one puzzle. With 1, a CNN or LSTM fills all cells at once.
         attempts: The most times that a recurrent network may start on a puzzle.
         seed: The seed of the guesses in a recurrent network's later attempts.
@@ -30,7 +29,7 @@ class SudokuNetwork(SolverAdapter):
 
     def __init__(
         self,
-        model: str = "sudoku-equivariant",
+        model: str | None = None,
         *,
         steps: int | None = None,
         attempts: int | None = None,
@@ -41,7 +40,7 @@ class SudokuNetwork(SolverAdapter):
         shape: str | None = None,
         seconds: float | None = None,
     ) -> None:
-        loaded = load_model(model, network=import_class(network) if network else None, puzzle=SUDOKU)
+        loaded = load_model(model or default_model(SUDOKU).name, network=as_class(network), puzzle=SUDOKU)
         solver = Solver(
             loaded, steps=steps, attempts=attempts, seed=seed, device=device, shape=shape, seconds=seconds
         )
