@@ -1,9 +1,9 @@
 # The default model under budgets of nodes. The test set is a download: see docs/evaluating.md.
 test_set:
-  class_path: equisolve.benchmark.PublicCubes
+  class_path: equisolve.cube.benchmark.PublicCubes
   init_args: {name: deepcubea}
 solvers:
   - name: cube-48-v2
-    class_path: equisolve.benchmark.CubeNetwork
+    class_path: equisolve.cube.benchmark.CubeNetwork
     init_args: {model: cube-48-v2}
     sweep: {nodes: [2000, 10000]}

@@ -2,7 +2,7 @@
 trainer:
   max_time: "00:00:12:00"
 model:
-  class_path: equisolve.training.BlocksTask
+  class_path: equisolve.blocks.training.BlocksTask
   init_args:
     network:
       class_path: equisolve.blocks.BoardEvaluator

@@ -3,7 +3,7 @@ trainer:
   max_time: "00:00:03:00"
   gradient_clip_val: 1.0
 model:
-  class_path: equisolve.training.LanguageTask
+  class_path: equisolve.language.training.LanguageTask
   init_args:
     examples:
       class_path: equisolve.language.Archive

@@ -4,7 +4,7 @@ trainer:
   gradient_clip_val: 1.0
   log_every_n_steps: 25
 model:
-  class_path: equisolve.training.LanguageTask
+  class_path: equisolve.language.training.LanguageTask
   init_args:
     examples:
       class_path: equisolve.language.Archive

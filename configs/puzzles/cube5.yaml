@@ -4,7 +4,7 @@ trainer:
 model:
   class_path: equisolve.training.PolicyTask
   init_args:
-    puzzle: {class_path: equisolve.puzzles.NCube, init_args: {size: 5}}
+    puzzle: {class_path: equisolve.cube.NCube, init_args: {size: 5}}
     network:
       class_path: equisolve.models.PuzzlePolicy
       init_args: {group: 48, widths: [32, 16], blocks: 1, activation: silu}

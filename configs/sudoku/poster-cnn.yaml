@@ -3,10 +3,10 @@ trainer:
   max_time: "00:02:00:00"
   precision: bf16-mixed
 model:
-  class_path: equisolve.training.SudokuTask
+  class_path: equisolve.sudoku.training.SudokuTask
   init_args:
     network:
-      class_path: equisolve.models.SudokuCNN
+      class_path: equisolve.sudoku.networks.SudokuCNN
       init_args: {layers: 15, filters: 512, residual: false, position_bias: false}
     puzzles: {difficulty: easy, copies: 8}
     optimizer:

@@ -2,10 +2,10 @@
 trainer:
   max_time: "00:02:00:00"
 model:
-  class_path: equisolve.training.SudokuTask
+  class_path: equisolve.sudoku.training.SudokuTask
   init_args:
     network:
-      class_path: equisolve.models.SudokuLSTM
+      class_path: equisolve.sudoku.networks.SudokuLSTM
       init_args: {layers: 3, units: 200, head: 200, exchange: false, restart: false}
     puzzles: {difficulty: easy, copies: 8}
     optimizer:

@@ -2,10 +2,10 @@
 trainer:
   max_time: "00:00:25:00"
 model:
-  class_path: equisolve.training.SudokuTask
+  class_path: equisolve.sudoku.training.SudokuTask
   init_args:
     network:
-      class_path: equisolve.models.SudokuCNN
+      class_path: equisolve.sudoku.networks.SudokuCNN
       init_args: {layers: 15, filters: 48}
     puzzles: {difficulty: easy, copies: 8, revealed: 0.3}
     validation: {difficulty: easy}

@@ -3,10 +3,10 @@ trainer:
   max_time: "00:01:25:00"
   gradient_clip_val: 1.0
 model:
-  class_path: equisolve.training.RecurrentSudokuTask
+  class_path: equisolve.sudoku.training.RecurrentSudokuTask
   init_args:
     network:
-      class_path: equisolve.models.EquivariantSudoku
+      class_path: equisolve.sudoku.networks.EquivariantSudoku
       init_args: {channels: 48, hidden: 96, contests: 8}
     puzzles: {difficulty: hard, hardest_of: 10, revealed: 0.1}
     validation: {difficulty: hard, hardest_of: 100}

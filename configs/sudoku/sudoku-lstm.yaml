@@ -2,10 +2,10 @@
 trainer:
   max_time: "00:00:25:00"
 model:
-  class_path: equisolve.training.SudokuTask
+  class_path: equisolve.sudoku.training.SudokuTask
   init_args:
     network:
-      class_path: equisolve.models.SudokuLSTM
+      class_path: equisolve.sudoku.networks.SudokuLSTM
       init_args: {layers: 3, units: 40, exchange: true, restart: true}
     puzzles: {difficulty: easy, copies: 4, revealed: 0.15}
     validation: {difficulty: easy}

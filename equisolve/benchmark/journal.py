@@ -19,6 +19,7 @@ from equisolve.storage.files import (
     sealed,
     write_atomically,
 )
+from equisolve.storage.migrations import spellings
 
 FORMAT = ("journal", 2)
 _FIELDS = {
@@ -68,10 +69,11 @@ class Journal:
 
     def _line(self, solver: Row, case: Case) -> Row | None:
         older = solver | {"fingerprint": parameters_only(solver["fingerprint"])}
-        return self._answers.get((_key(solver, case), True)) or self._answers.get((_key(older, case), False))
+        keys = [(key, True) for key in _keys(solver, case)] + [(key, False) for key in _keys(older, case)]
+        return next((self._answers[key] for key in keys if key in self._answers), None)
 
     def add(self, solver: Row, case: Case, answer: Row) -> None:
-        append_line(self.path, sealed({"key": _key(solver, case), **answer}))
+        append_line(self.path, sealed({"key": _keys(solver, case)[0], **answer}))
 
 
 def parameters_only(fingerprint: Any) -> Any:
@@ -88,9 +90,11 @@ def _without_switching(fingerprint: Any) -> Any:
     )
 
 
-def _key(solver: Row, case: Case) -> str:
-    identity = json.dumps(solver, sort_keys=True, default=str)
-    return hashlib.sha256(json.dumps([identity, case.id, case.problem]).encode()).hexdigest()[:24]
+def _keys(solver: Row, case: Case) -> list[str]:
+    """The answer's key, and then those that it had under older class paths."""
+    identities = spellings(json.dumps(solver, sort_keys=True, default=str))
+    texts = (json.dumps([identity, case.id, case.problem]) for identity in identities)
+    return [hashlib.sha256(text.encode()).hexdigest()[:24] for text in texts]
 
 
 def _has_header(lines: list[Row]) -> bool:

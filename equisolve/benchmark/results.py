@@ -13,6 +13,7 @@ from equisolve.benchmark.statistics import Estimate, estimate
 from equisolve.errors import InputError
 from equisolve.runtime.paths import PathLike
 from equisolve.storage.files import header, read_json, write_atomically
+from equisolve.storage.migrations import migrate
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -180,6 +181,7 @@ class Results:
             InputError: If the file cannot be read or is damaged.
         """
         document: dict[str, Any] = {"medians": []} | read_json(path, *FORMAT)
+        document |= {key: migrate(document[key]) for key in ("config", "solvers") if key in document}
         try:
             return cls(**{f.name: document[f.name] for f in fields(cls)})
         except KeyError as error:

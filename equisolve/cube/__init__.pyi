@@ -4,6 +4,7 @@ from .facelets import to_facelets as to_facelets
 from .links import viewer_link as viewer_link
 from .puzzle import Cube as Cube
 from .sampling import random_scrambles as random_scrambles, random_states as random_states
+from .sizes import NCube as NCube
 from .solver import Solver as Solver, solve as solve
 from .structure import (
     at_home as at_home,

@@ -19,6 +19,7 @@ from equisolve.nn import PolicyNetwork, ValueNetwork
 from equisolve.released import forwarder
 from equisolve.runtime.machine import resolve_device
 from equisolve.runtime.paths import PathLike
+from equisolve.storage.migrations import migrate
 from equisolve.storage.tensors import read_tensors, weights_checksum as weights_checksum, write_tensors
 
 FORMAT = ("model", 1)
@@ -126,7 +127,8 @@ def model_path(source: PathLike) -> Path:
 
 def read_model(source: PathLike) -> tuple[dict[str, Tensor], dict[str, Any]]:
     """A model's tensors and its record."""
-    return read_tensors(model_path(source), *FORMAT)
+    tensors, record = read_tensors(model_path(source), *FORMAT)
+    return tensors, migrate(record)
 
 
 def record_of(source: PathLike | Model) -> Mapping[str, Any]:

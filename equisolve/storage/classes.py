@@ -7,6 +7,7 @@ from typing import Any
 
 from equisolve.errors import EquisolveError, InputError, one_line
 from equisolve.storage.configs import check_keys, config_error
+from equisolve.storage.migrations import migrate
 
 
 def import_class(path: str) -> type:
@@ -21,7 +22,7 @@ def as_class(given: str | type | None) -> type | None:
 
 
 def import_callable(path: str, kind: str = "function") -> Callable[..., Any]:
-    module, _, name = str(path).replace(":", ".").rpartition(".")
+    module, _, name = migrate(str(path).replace(":", ".")).rpartition(".")
     if not module:
         raise InputError(f"cannot import the {kind} {path}: name it with its module, as in module.{name}")
     try:

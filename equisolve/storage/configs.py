@@ -11,6 +11,7 @@ from yaml.constructor import ConstructorError
 
 from equisolve.errors import MAX_DIGITS, EquisolveError, InputError
 from equisolve.records.text import read_text
+from equisolve.storage.migrations import migrate_text
 
 CONFIG_VERSION = 1
 MAX_BYTES = 1 << 20
@@ -95,12 +96,12 @@ def parse_yaml(text: str, name: str, *, as_text: bool = False) -> Any:
 
 
 def read_config(path: Path) -> dict[str, Any]:
-    """A config file as plain data, within the limits, and of a version that this release reads."""
-    return parse_config(read_text(path, MAX_BYTES), str(path))
+    """A config file as plain data, within the limits, of a known version, and with today's class paths."""
+    return parse_config(migrate_text(read_text(path, MAX_BYTES)), str(path))
 
 
 def parse_config(text: str, name: str, *, as_text: bool = False) -> dict[str, Any]:
-    """The same for a file's text. ``as_text`` is as in `parse_yaml`."""
+    """A file's text as plain data, with the same checks. ``as_text`` is as in `parse_yaml`."""
     if len(text) > MAX_BYTES:
         raise InputError(f"{name} is larger than the limit of {MAX_BYTES >> 20} MB")
     document = parse_yaml(text, name, as_text=as_text)

@@ -17,6 +17,7 @@ from equisolve.errors import InputError
 from equisolve.runtime.paths import PathLike
 from equisolve.runtime.progress import notice
 from equisolve.storage.files import header, read_json, write_atomically
+from equisolve.storage.migrations import migrate
 from equisolve.study.plan import Trial
 
 if TYPE_CHECKING:
@@ -245,6 +246,7 @@ class StudyResults:
         """
         document = read_json(Path(path, "study.json") if Path(path).is_dir() else path, *FORMAT)
         try:
+            document["config"] = migrate(document["config"])
             return cls(**{f.name: document[f.name] for f in fields(cls)})
         except KeyError as error:
             raise InputError(f"{path} is damaged: it has no {error}") from None

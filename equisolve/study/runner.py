@@ -18,6 +18,7 @@ from equisolve.runtime.progress import notice
 from equisolve.storage.classes import import_class
 from equisolve.storage.files import header, read_json, read_lines, write_json
 from equisolve.storage.folders import WRITERS_WAIT, lock_folder, run_id
+from equisolve.storage.migrations import migrate
 from equisolve.storage.tensors import write_tensors
 from equisolve.study.plan import Plan, Trial
 from equisolve.study.report import write_report
@@ -162,7 +163,7 @@ class Study:
     def _check_unchanged(self, trial: Trial) -> None:
         if (path := self.out / trial.folder / TRIAL).exists():
             before, now = read_json(path, *TRIAL_FORMAT).get("arguments"), self.plan.arguments(trial)
-            if before != now and (path.with_name(MODEL).exists() or any(path.parent.glob("*.ckpt"))):
+            if migrate(before) != now and (path.with_name(MODEL).exists() or any(path.parent.glob("*.ckpt"))):
                 raise InputError(
                     f"{path.parent} was trained with other settings: rename the variant, or remove that "
                     "folder"

@@ -19,6 +19,7 @@ from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
 from equisolve.errors import MAX_DIGITS, InputError
 from equisolve.kinds import kinds
 from equisolve.storage.configs import CONFIG_VERSION, check_config_version, config_error, read_config
+from equisolve.storage.migrations import migrate
 from equisolve.storage.tracking import WandbSettings
 from equisolve.training.task import Task
 
@@ -29,8 +30,7 @@ class Configuration(LightningCLI):
     def __init__(self, files: Sequence[Path], overrides: Sequence[str]) -> None:
         logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
         logging.getLogger("lightning.fabric").setLevel(logging.WARNING)
-        # Read here, since jsonargparse reports a missing file or bad YAML as something else.
-        configs = [json.dumps(read_config(path), default=str, ensure_ascii=False) for path in files]
+        configs = [_config_json(path) for path in files]
         if long := next(
             (word for word in overrides if re.search(rf"(^|[=\[ ,])-?\d{{{MAX_DIGITS + 1}}}", word)), None
         ):
@@ -46,7 +46,7 @@ class Configuration(LightningCLI):
             load_from_checkpoint_support=False,
             trainer_defaults={"enable_checkpointing": False, "enable_model_summary": False},
             parser_kwargs={"prog": "equisolve train", "exit_on_error": False},
-            args=[*(f"--config={config}" for config in configs), *_readable(overrides)],
+            args=[*(f"--config={config}" for config in configs), *_readable(migrate(overrides))],
             run=False,
         )
 
@@ -104,6 +104,15 @@ class Configuration(LightningCLI):
     def as_dict(self, config: Namespace | None = None) -> dict[str, Any]:
         """Every setting, defaults included, as plain data."""
         return yaml.safe_load(self.parser.dump(config or self.config, skip_unset=False))
+
+    def read_saved(self, path: Path) -> dict[str, Any]:
+        """The same for a run's saved config. Settings that a later release added take their defaults."""
+        return self.as_dict(self.parser.parse_string(_config_json(path)))
+
+
+def _config_json(path: Path) -> str:
+    """jsonargparse's own reader migrates nothing, and misreports a missing file or bad YAML."""
+    return json.dumps(read_config(path), default=str, ensure_ascii=False)
 
 
 def _readable(overrides: Sequence[str]) -> Iterator[str]:

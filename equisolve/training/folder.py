@@ -30,8 +30,7 @@ class RunFolder(ExitStack):
     def claim(self) -> None:
         self.enter_context(lock_folder(self.path))
         if self.resume and (self.path / MARKER).exists() and (self.path / CONFIG).exists():
-            # Parsed again, so that settings added by a later release take their defaults on both sides.
-            saved = self.configuration.as_dict(self.configuration.parser.parse_path(self.path / CONFIG))
+            saved = self.configuration.read_saved(self.path / CONFIG)
             if self.configuration.drew_seed:  # a requeued job asks for a random seed again
                 source, copy = (saved, self.config) if self.checkpoint() else (self.config, saved)
                 copy["seed_everything"] = source["seed_everything"]

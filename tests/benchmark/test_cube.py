@@ -88,12 +88,12 @@ def test_every_config_runs(config, data, monkeypatch):
     assert (data / "out/length_vs_nodes.png").exists()
 
 
-SOLVER = {"name": "a", "class_path": "equisolve.benchmark.CubeNetwork", "init_args": {"greedy": True}}
+SOLVER = {"name": "a", "class_path": "equisolve.cube.benchmark.CubeNetwork", "init_args": {"greedy": True}}
 
 
 def test_a_config_names_a_search_of_the_users_own(tmp_path):
     solver = SOLVER | {"init_args": {"search": {"class_path": "tests.helpers.TwoMoves"}}, "series": "mine"}
-    cases = {"class_path": "equisolve.benchmark.Scrambles", "init_args": {"depths": [2, 3], "count": 1}}
+    cases = {"class_path": "equisolve.cube.benchmark.Scrambles", "init_args": {"depths": [2, 3], "count": 1}}
     (tmp_path / "c.yaml").write_text(yaml.safe_dump({"test_set": cases, "solvers": [solver]}))
     results = run_config(tmp_path / "c.yaml", out=tmp_path / "out", wandb_mode="disabled")
     assert ([row["status"] for row in results.rows], results.solvers[0]["series"]) == (
@@ -111,7 +111,7 @@ def test_the_device_that_ran_is_recorded_and_an_idle_gpu_is_not(tmp_path, monkey
         "init_args": {"command": "./absent"},
     }
     (tmp_path / "c.yaml").write_text(
-        yaml.safe_dump({"test_set": "equisolve.benchmark.Scrambles", "solvers": [on_gpu, other]})
+        yaml.safe_dump({"test_set": "equisolve.cube.benchmark.Scrambles", "solvers": [on_gpu, other]})
     )
     for _ in range(2):  # the second run reuses the answers
         results = run_config(tmp_path / "c.yaml", out=tmp_path, limit=1, wandb_mode="disabled", device="cpu")
@@ -133,7 +133,10 @@ def test_a_budget_and_a_backend_are_part_of_a_solvers_identity():
     [
         ({"limt": 3}, "unknown key 'limt'"),
         ({"limit": 0}, "at least 1"),
-        ({"test_set": {"class_path": "equisolve.benchmark.RandomCubes", "init_args": {"cuont": 1}}}, "cuont"),
+        (
+            {"test_set": {"class_path": "equisolve.cube.benchmark.RandomCubes", "init_args": {"cuont": 1}}},
+            "cuont",
+        ),
         ({"solvers": []}, "at least one solver"),
         ({"solvers": [SOLVER, SOLVER]}, "two solvers are named a"),
         ({"solvers": [SOLVER | {"class_path": "no.Such"}]}, "solver 1: cannot import the class no.Such"),
@@ -144,7 +147,7 @@ def test_a_budget_and_a_backend_are_part_of_a_solvers_identity():
     ],
 )
 def test_bad_configs_are_named(tmp_path, change, message):
-    config = {"test_set": "equisolve.benchmark.RandomCubes", "solvers": [SOLVER]} | change
+    config = {"test_set": "equisolve.cube.benchmark.RandomCubes", "solvers": [SOLVER]} | change
     (tmp_path / "c.yaml").write_text(yaml.safe_dump(config))
     with pytest.raises(InputError, match=message):
         run_config(tmp_path / "c.yaml", out=tmp_path / "out")

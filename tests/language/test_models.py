@@ -47,7 +47,7 @@ def learn_two_paths(folder, seed):
     }
     settings = {"examples": examples, "layers": 1, "heads": 4, "width": 32, "context": 40, "batch_size": 16}
     config = {
-        "model": {"class_path": "equisolve.training.LanguageTask", "init_args": settings},
+        "model": {"class_path": "equisolve.language.training.LanguageTask", "init_args": settings},
         "evaluations": 1,
     }
     (folder / "c.yaml").write_text(yaml.safe_dump(config))

@@ -55,11 +55,14 @@ def test_each_benchmark_runs_and_its_results_are_of_the_shipped_models(config, t
         cases["depths"] = [2]
     elif "puzzle" in cases:
         document["test_set"] = {
-            "class_path": "equisolve.benchmark.PuzzleScrambles",
+            "class_path": "equisolve.puzzles.benchmark.PuzzleScrambles",
             "init_args": {"puzzle": cases["puzzle"], "depths": [2]},
         }
     else:
-        document["test_set"] = {"class_path": "equisolve.benchmark.Scrambles", "init_args": {"depths": [2]}}
+        document["test_set"] = {
+            "class_path": "equisolve.cube.benchmark.Scrambles",
+            "init_args": {"depths": [2]},
+        }
     del document["solvers"][1:-1]
     for solver in document["solvers"]:
         solver.pop("sweep", None)

@@ -12,10 +12,10 @@ from tests.sudoku.networks import Lookup, Slow
 
 RECURRENT = (
     "RecurrentSudokuTask",
-    "equisolve.models.EquivariantSudoku",
+    "equisolve.sudoku.networks.EquivariantSudoku",
     {"channels": 8, "hidden": 16, "contests": 2},
 )
-CNN = ("SudokuTask", "equisolve.models.SudokuCNN", {"layers": 2, "filters": 32})
+CNN = ("SudokuTask", "equisolve.sudoku.networks.SudokuCNN", {"layers": 2, "filters": 32})
 
 
 def arguments(folder, task, network, sizes, updates, /, **settings):

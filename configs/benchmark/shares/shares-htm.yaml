@@ -1,10 +1,10 @@
 # What the longer training, switching and the endgame table each contribute.
 test_set:
-  class_path: equisolve.benchmark.RandomCubes
+  class_path: equisolve.cube.benchmark.RandomCubes
   init_args: {count: 500, seed: 2026}
 solvers:
   - name: default
-    class_path: &ours equisolve.benchmark.CubeNetwork
+    class_path: &ours equisolve.cube.benchmark.CubeNetwork
     init_args: &beam {model: cube-48-htm-v2, beam: 64, batch_size: 50}
   - {name: earlier model, class_path: *ours, init_args: {<<: *beam, model: cube-48-htm}}
   - {name: no switching, class_path: *ours, init_args: {<<: *beam, switching: 0}}

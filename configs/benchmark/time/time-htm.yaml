@@ -1,10 +1,10 @@
 # Length against seconds, in half turns, beside rob-twophase. docs/results.md says how to build it.
 test_set:
-  class_path: equisolve.benchmark.RandomCubes
+  class_path: equisolve.cube.benchmark.RandomCubes
   init_args: {count: 200, seed: 2026}
 solvers:
   - name: cube-48-htm-v2
-    class_path: equisolve.benchmark.CubeNetwork
+    class_path: equisolve.cube.benchmark.CubeNetwork
     init_args: {model: cube-48-htm-v2}
     sweep: {seconds: [0.03, 0.1, 0.3, 1]}
   - name: rob-twophase, seconds 0.03
