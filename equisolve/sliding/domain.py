@@ -28,7 +28,8 @@ class Result:
         nodes: The number of states that the predictor evaluated.
         seconds: The time spent searching.
         error: Why the board is unsolved or invalid, or None.
-        method: "network", or "manhattan" if the Manhattan distance took the network's place.
+        method: "network", "manhattan" if the Manhattan distance took the network's place, "reduction" for
+            rows and columns placed one at a time, or "exact" for a shortest solution of a small board.
         board: The board as it was read, drawn as a grid.
     """
 
@@ -38,7 +39,7 @@ class Result:
     nodes: int = 0
     seconds: float = 0.0
     error: str | None = None
-    method: Literal["network", "manhattan"] | None = None
+    method: Literal["network", "manhattan", "reduction", "exact"] | None = None
     board: str | None = field(default=None, repr=False)
 
     def _repr_html_(self) -> str:
@@ -81,6 +82,10 @@ class SlidingDomain(Domain[np.ndarray]):
         for move in puzzle.indices(moves):
             letters.append(list(DIRECTIONS)[puzzle.steps[blank].tolist().index(move)])
             blank = puzzle.moves[move, blank]
+        return self.spelled(letters)
+
+    def spelled(self, letters: list[str]) -> str:
+        """The blank's directions on the board that `instance` gives, as those on the user's board."""
         return " ".join(letters).translate(_OPPOSITE if self.blank_first else {})
 
     def check(self, problem: np.ndarray, solution: str) -> Verdict:

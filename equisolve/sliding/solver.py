@@ -1,6 +1,7 @@
-"""Solving sliding puzzles with a network and any search."""
+"""Solving sliding puzzles with a network and any search, or else by reduction."""
 
 import os
+import time
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from equisolve.cayley import Search, SearchJob, as_predictor
+from equisolve.cayley import Beam, Search, SearchJob, as_predictor
 from equisolve.cayley.backends import Backend
 from equisolve.cayley.predictors import CheckedPredictor, PredictorSource, placed
 from equisolve.cayley.solver import prepare, run_search, search_settings
@@ -19,16 +20,19 @@ from equisolve.models.files import NetworkSource, model_path
 from equisolve.runtime.paths import PathLike
 from equisolve.sliding.domain import Result, SlidingDomain
 from equisolve.sliding.puzzle import SlidingPuzzle
+from equisolve.sliding.reduction import EXACT_CELLS, solve_by_reduction
 from equisolve.solving import Attempt, BatchJob, BatchSolver
 
 MANHATTAN = "manhattan"
+BRIEF = Beam(width=256, max_moves=80)  # with the Manhattan distance, this undoes short scrambles
 
 
 class Solver(BatchSolver[np.ndarray]):
     """A network and a search, set up once for many boards. Each board's size is told from its tiles.
 
     ``solve``, ``solve_many`` and ``solve_file`` return a `Result` for each board, and raise nothing for a bad
-    one.
+    one. Unless you choose a model or a search, every solvable board is solved: by reduction, where the search
+    finds nothing as short.
 
     Args:
         model: A model file, a run folder, a shipped model's name, or any predictor. By default, the shipped
@@ -67,13 +71,16 @@ class Solver(BatchSolver[np.ndarray]):
         if isinstance(model, str | os.PathLike) and model != MANHATTAN:
             model_path(model)  # a misspelt name is the caller's fault, and not each board's
         self._own_limits = search is not None
+        self._chosen = greedy or any(option is not None for option in (model, beam, search, network))
         self._model, self._network, self._device, self._backend = model, network, device, backend
         self.predictor = cache(self._load)
         """Given a `SlidingPuzzle`, returns its predictor, ready to search."""
 
     def _load(self, puzzle: SlidingPuzzle) -> CheckedPredictor:
         if self._model is None and find_default(puzzle) is None:
-            raise InputError(f"no model of the {puzzle.name} is shipped: use --model manhattan, or train one")
+            raise InputError(
+                f"no model of the {puzzle.name} is shipped: use --model manhattan, or choose no search"
+            )
         source: Any = default_model(puzzle).name if self._model is None else self._model
         if source == MANHATTAN:
             source = puzzle.manhattan
@@ -86,21 +93,39 @@ class Solver(BatchSolver[np.ndarray]):
     def _search(self, job: BatchJob[np.ndarray]) -> list[Attempt]:
         [board] = job.problems
         puzzle, state = self.domain.instance(board)
-        try:
-            predictor = self.predictor(puzzle)
-        except InputError as error:  # one row's size, which must not stop the others
-            return [Attempt(error=str(error))]
+        if self._chosen:
+            try:
+                self.predictor(puzzle)
+            except InputError as error:  # one row's size, which must not stop the others
+                return [Attempt(error=str(error))]
+            return [self._by_search(job, job.seconds)]
+        began = time.perf_counter()
+        letters = solve_by_reduction(puzzle.board(state).reshape(puzzle.side, puzzle.side))
+        solution, spent = self.domain.spelled(letters), time.perf_counter() - began
+        if puzzle.size <= EXACT_CELLS:
+            return [Attempt(solution, 0, spent, details={"method": "exact"})]
+        found = self._by_search(job, job.seconds and max(0, job.seconds - spent))
+        if found.solution is None or len(found.solution.split()) > len(letters):
+            found = Attempt(solution, found.nodes, found.seconds, details={"method": "reduction"})
+        return [found._replace(seconds=spent + (found.seconds or 0))]
+
+    def _by_search(self, job: BatchJob[np.ndarray], seconds: float | None) -> Attempt:
+        [board] = job.problems
+        puzzle, state = self.domain.instance(board)
         settings: Any = self.settings
+        method = MANHATTAN if self._model == MANHATTAN else "network"
         if not self._own_limits:
             settings = replace(settings, max_moves=longest_search(puzzle))
+        if not self._chosen and find_default(puzzle) is None:
+            predictor, settings, method = as_predictor(puzzle.manhattan), BRIEF, MANHATTAN
+        else:
+            predictor = self.predictor(puzzle)
         searching = SearchJob(puzzle=puzzle, predictor=predictor, states=state[None], progress=job.progress)
-        [found] = run_search(searching, settings, job.seconds)
+        [found] = run_search(searching, settings, seconds)
         if found.moves is None:
-            return [Attempt(None, found.nodes, found.seconds, found.failure(settings, job.seconds))]
-        details = {"method": MANHATTAN if self._model == MANHATTAN else "network"}
-        return [
-            Attempt(self.domain.solution(board, found.moves), found.nodes, found.seconds, details=details)
-        ]
+            return Attempt(None, found.nodes, found.seconds, found.failure(settings, seconds))
+        solution = self.domain.solution(board, found.moves)
+        return Attempt(solution, found.nodes, found.seconds, details={"method": method})
 
 
 def longest_search(puzzle: SlidingPuzzle) -> int:

@@ -30,6 +30,7 @@ from equisolve.nn import equivariance_error
 from equisolve.sliding import SlidingPuzzle, SlidingWalks, Solver, random_boards
 from equisolve.sliding.benchmark import BoardFile, RandomBoards, SlidingNetwork
 from equisolve.sliding.domain import SlidingDomain
+from equisolve.sliding.reduction import solve_by_reduction
 from equisolve.symmetry import Action
 from equisolve.training import train
 from tests.helpers import ROOT, randomise
@@ -202,8 +203,51 @@ def test_the_goal_with_the_blank_first():
     assert sliding.solve("1 5 2 3 4 0 6 7 8 9 10 11 12 13 14 15", blank_first=True).solution == "U L"
 
 
-def test_a_size_without_a_model_is_unsolved_and_says_why():
-    result = sliding.solve(random_boards(1, 6, seed=0)[0])
+def test_the_8_puzzle_is_solved_optimally_by_default():
+    hardest = [" ".join(map(str, board)) for board, moves in distances().items() if moves == 31]
+    results = list(Solver().solve_many([*random_boards(20, 3, seed=0), hardest[0]]))
+    assert [result.moves for result in results] == [*distance(some_states(20)).tolist(), 31]
+    assert {(result.method, result.nodes) for result in results} == {("exact", 0)}
+
+
+@pytest.mark.parametrize("side", range(4, 9))
+def test_every_size_is_solved_in_any_budget_and_the_method_is_named(side):
+    [board] = random_boards(1, side, seed=0)
+    turned = " ".join(str(-int(tile) % side**2) for tile in board.split()[::-1])
+    for text, blank_first in ((board, False), (turned, True)):
+        result = sliding.solve(text, seconds=1e-6, blank_first=blank_first)
+        assert (result.status, result.method) == ("solved", "reduction")
+
+
+def test_a_board_near_its_goal_gets_a_short_answer_without_a_model():
+    puzzle = SlidingPuzzle(6)
+    for state in SlidingWalks(24)(puzzle, 3, seeded_generator(0)).states.numpy():
+        result = sliding.solve(" ".join(map(str, puzzle.board(state))))
+        assert (result.moves <= 24, result.method) == (True, "manhattan")
+
+
+@pytest.mark.parametrize("shape", [(2, 2), (2, 3), (2, 8), (8, 2), (3, 4), (4, 3), (3, 7), (6, 5)])
+def test_reduction_solves_rectangles(shape):
+    goal, random = np.roll(np.arange(np.prod(shape)), -1).reshape(shape), np.random.default_rng(0)
+
+    def slid(start, letters):
+        grid, blank = start.copy(), tuple(np.argwhere(start == 0)[0])
+        for letter in letters:
+            target = (
+                blank[0] + (letter == "D") - (letter == "U"),
+                blank[1] + (letter == "R") - (letter == "L"),
+            )
+            if 0 <= target[0] < shape[0] and 0 <= target[1] < shape[1]:
+                grid[blank], grid[target], blank = grid[target], 0, target
+        return grid
+
+    for _ in range(3):
+        board = slid(goal, random.choice(list("UDLR"), 3000))
+        assert (slid(board, solve_by_reduction(board)) == goal).all()
+
+
+def test_a_chosen_search_without_a_model_is_unsolved_and_says_why():
+    result = sliding.solve(random_boards(1, 6, seed=0)[0], greedy=True)
     assert result.status == "unsolved"
     assert "no model of the 35-puzzle is shipped: use --model manhattan" in result.error
     with pytest.raises(InputError, match="no model file manhatten"):
