@@ -101,7 +101,7 @@ def _solve(options: Namespace) -> int:
         steps=options.steps,
         attempts=options.attempts,
         seed=options.seed,
-        record=bool(options.draw or options.image),
+        record=bool(options.draw or options.image) and options.model != "exact",
         device=options.device,
         network=network_class(options),
         shape=options.shape,

@@ -65,7 +65,12 @@ class SudokuDomain(Domain[Problem]):
         return _problem(board_of(_numbers(text, self.chosen), self.chosen))
 
     def read_record(self, record: Record) -> Problem:
-        if len(record.text) == 81 and " " not in record.text and self.chosen in (ANY, NINE):
+        if (
+            len(record.text) == 81
+            and " " not in record.text
+            and self.chosen in (ANY, NINE)
+            and not record.fields
+        ):
             return to_grid(record)
         return _problem(to_board(record, self.chosen))
 

@@ -8,12 +8,13 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
 from equisolve.errors import InputError
 from equisolve.records import Layout, read_records
-from equisolve.records.record import COMMENT, Lines, Record, Title, flatten
+from equisolve.records.record import COMMENT, Lines, Record, Title, column_name, flatten
 from equisolve.records.tables import DELIMITERS, Header, headers, table_records
 from equisolve.released import forwarder
 from equisolve.runtime.paths import PathLike
@@ -26,11 +27,12 @@ from equisolve.sudoku.rows import STRAY, RowCollector
 from equisolve.sudoku.shapes import CLASSIC, Board, jigsaw, samurai
 from equisolve.sudoku.sized import is_square, sized_record
 from equisolve.sudoku.text import readings
+from equisolve.sudoku.variants import check_sides, is_region_map, stated_choice, stated_regions
 
 COLUMNS = ("puzzle", "quizzes", "quiz", "question", "problem", "sudoku", "grid", "board", "givens", "input")
+COLUMNS += ("initial_board", "initial_grid", "initial", "start_board", "unsolved")
 _SECTION = re.compile(r"\s*\[([A-Za-z ]+)\]\s*")
 _PLAIN = re.compile(r"(?<![^\s,;|:\"])[0-9.]{81}(?![^\s,;|:\"])")
-_REGIONS = ("regions", "region", "layout")
 _PADDED = re.compile(r"(?![^,;\t]*[^\s,;]{16})[^,;\t]{0,200}[,;\t][,;\t ]*")  # at most a title in one field
 ANY, NINE = Family(), family(CLASSIC)
 
@@ -55,6 +57,25 @@ class SudokuLayout(Layout):
 
     def scan(self, lines: Lines) -> Iterator[Record]:
         return _text_records(lines, self.chosen)
+
+    def unpack(self, value: dict[str, Any]) -> list[Any] | None:
+        """The puzzles in an object. Each keeps the keys around it, which may state its rules."""
+        for key, inner in value.items():
+            if column_name(key, COLUMNS) not in (*COLUMNS, "data", "items", "records", "rows", "result"):
+                continue
+            around = {name: other for name, other in value.items() if name != key}
+            if isinstance(inner, dict):
+                return [around | inner]
+            if isinstance(inner, list) and any(_is_whole_puzzle(item) for item in inner):
+                return [around | (item if isinstance(item, dict) else {"puzzle": item}) for item in inner]
+        return [value] if any(column_name(key, COLUMNS) in COLUMNS for key in value) else None
+
+
+def _is_whole_puzzle(item: Any) -> bool:
+    """Whether an item of a JSON list is more than a row or a cell."""
+    if isinstance(item, list):
+        return len(item) > 25 or any(isinstance(row, list) or len(str(row)) > 3 for row in item)
+    return isinstance(item, dict) or not only_record(flatten(item), ANY).error or len(flatten(item)) > 80
 
 
 class _Read(Record):
@@ -87,7 +108,7 @@ def parse_grid(text: str) -> Grids:
 
 
 def to_grid(record: Record) -> Grids:
-    if record.error or len(record.text) != 81:
+    if record.error or record.fields or len(record.text) != 81:
         try:
             to_board(record, NINE)
         except InputError as error:
@@ -99,9 +120,13 @@ def to_board(record: Record, chosen: Family) -> Board:
     if record.error:
         raise InputError(record.error)
     cells, _, labels = record.text.partition(" / ")
-    return board_of(
-        np.array(cells.split() if " " in cells else list(cells), np.uint8), chosen, labels.split()
-    )
+    numbers = np.array(cells.split() if " " in cells else list(cells), np.uint8)
+    board = board_of(numbers, stated_choice(record.fields, chosen), labels.split())
+    if chosen == NINE and board.shape != CLASSIC:
+        raise InputError(f"this puzzle is {board.shape.name}, but only the plain 9×9 is taken here")
+    if record.fields:
+        check_sides(record.fields, *(board.shape.cells.max(0) + 1))
+    return board
 
 
 def board_of(numbers: np.ndarray, chosen: Family, labels: list[str] | None = None) -> Board:
@@ -149,8 +174,11 @@ def only_record(text: str, chosen: Family) -> Record:
 def _from_field(record: Record, chosen: Family) -> Record:
     """A field or a JSON item may hold a puzzle in any of the layouts, and another a jigsaw's regions."""
     text = record.text
-    if chosen.kind == "jigsaw" and (key := next(filter(record.fields.get, _REGIONS), None)):
-        regions = flatten(record.fields[key])
+    try:
+        chosen = stated_choice(record.fields, chosen)
+    except InputError as error:
+        return Record(record.place, error=str(error))
+    if regions := stated_regions(record.fields, chosen):
         text = (
             f"{text}\n{regions}"
             if ("\n" in text) == ("\n" in regions)
@@ -248,6 +276,11 @@ def _scan(numbered: Ahead, chosen: Family) -> Iterator[Record]:
             continue
         if comment or not text.strip(" "):
             yield from rows.gap()
+            continue
+        words = re.split(r"[\s,;|:]+", text.strip())
+        if len(words) > 1 and any(map(is_region_map, [*words[1:], " ".join(words[len(words) // 2 :])])):
+            error = "a jigsaw's regions follow the clues: choose the shape jigsaw, as with --shape jigsaw"
+            yield from chain(rows.end(), [Record(f"line {number}", error=error)])
             continue
         if record := _other_form(number, text, numbered, chosen):
             yield from chain(rows.end(), [record])

@@ -29,16 +29,31 @@ class Family(NamedTuple):
     Attributes:
         kind: "x", "jigsaw" or "latin", or empty.
         size: The number of digits, or None for any.
-        shape: The shape, if the choice leaves nothing open.
+        height: The number of rows in a box, or None for the usual one.
+        custom: A whole shape that has no such description, as a Samurai or a file of regions.
     """
 
     kind: str = ""
     size: int | None = None
-    shape: Shape | None = None
+    height: int | None = None
+    custom: Shape | None = None
+
+    @property
+    def is_custom(self) -> bool:
+        return self.custom is not None
+
+    @property
+    def shape(self) -> Shape | None:
+        """The shape, if the choice leaves nothing open."""
+        return self.of_size(self.size) if self.size and self.kind != "jigsaw" else None
 
     def of_size(self, size: int) -> Shape:
         """The shape of a square puzzle with so many rows. A jigsaw's is not known from that."""
-        return self.shape or shapes.square(size, self.kind)
+        return self.custom or shapes.square(self.size or size, self.kind, self.height)
+
+    @property
+    def name(self) -> str:
+        return self.shape.name if self.shape else self.kind
 
     @property
     def key(self) -> str:
@@ -50,8 +65,10 @@ ShapeSource = PathLike | Shape | Family | None
 
 
 def family(source: ShapeSource) -> Family:
-    if isinstance(source, Family | Shape) or source is None:
-        return Family("", source.size, source) if isinstance(source, Shape) else source or Family()
+    if isinstance(source, Shape):
+        return Family(size=9) if source == shapes.CLASSIC else Family(size=source.size, custom=source)
+    if isinstance(source, Family) or source is None:
+        return source or Family()
     text = str(source).strip().lower().replace("×", "x").replace("diagonal", "x")
     if text == "samurai":
         return family(shapes.samurai())
@@ -65,7 +82,9 @@ def family(source: ShapeSource) -> Family:
     check_size(size)
     if match[3] and (height * width != size or kind in ("jigsaw", "latin")):
         raise InputError(f"{text.partition(':')[0]} cannot have boxes of {height}×{width}")
-    return Family(kind, size, None if kind == "jigsaw" else shapes.square(size, kind, height or None))
+    if kind != "jigsaw":
+        shapes.square(size, kind, height or None)  # it may have no boxes
+    return Family(kind, size, height or None)
 
 
 def load_shape(source: PathLike | Shape) -> Shape:

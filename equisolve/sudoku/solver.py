@@ -142,8 +142,10 @@ class Solver:
 
             source = self._domain.default_model if model is None else model
             self._decoder = NetworkDecoder(source, network, device, limits, seed, record, backend)
-        elif steps or attempts or network:
-            raise InputError("the exact solver takes no steps, attempts or network")
+        elif steps or attempts or network or record:
+            raise InputError("the exact solver takes no steps, attempts or network, and records no frames")
+        elif str(device or "cpu") not in ("cpu", "auto"):
+            raise InputError(f"the exact solver runs on the CPU, not on {device}")
         self._batches = BatchSolver(
             self._domain, self._attempts, batch_size=self._decoder.batch_size if self._decoder else 4096
         )

@@ -19,7 +19,7 @@ from equisolve.sudoku.clues.walk import Walk
 from equisolve.sudoku.counting import count
 from equisolve.sudoku.domain import Puzzle
 from equisolve.sudoku.exact import solve_exactly
-from equisolve.sudoku.files import parse_grid, read_sudoku_file
+from equisolve.sudoku.files import parse_grid, read_sudoku_file, to_grid
 from equisolve.sudoku.grids import FEWEST_CLUES, Grids, to_line
 from equisolve.sudoku.shapes import CLASSIC
 
@@ -124,11 +124,12 @@ def minimize_file(
 
     def results(records: Iterator[Record]) -> Iterator[Minimized]:
         for record in records:
-            found = Minimized(status="invalid", error=record.error)
-            if not record.error:
-                found = minimize(
-                    record.text, seconds=seconds, strategy=strategy, seed=seed, progress=progress
-                )
+            try:
+                puzzle = to_grid(record)
+            except InputError as error:
+                yield Minimized(status="invalid", error=str(error))
+                continue
+            found = minimize(puzzle, seconds=seconds, strategy=strategy, seed=seed, progress=progress)
             yield Minimized(status="invalid", error=record.located(found.error)) if found.error else found
             if found.interrupted:
                 return
