@@ -1,7 +1,6 @@
 """Sphinx's settings. The manual is Markdown, and the API reference comes from the docstrings."""
 
 import equisolve
-from equisolve.released import moved_names
 
 project = "equisolve"
 release = equisolve.__version__
@@ -19,12 +18,3 @@ autodoc_typehints_description_target = "documented_params"
 napoleon_use_ivar = True
 html_theme = "furo"
 html_show_copyright = False
-
-
-def documented_elsewhere(app, what, name, member, skip, options):
-    """An old import path of a name is left out, so that each name appears once, in its own package."""
-    return name in moved_names(app.env.current_document.autodoc_module) or None
-
-
-def setup(app):
-    app.connect("autodoc-skip-member", documented_elsewhere)

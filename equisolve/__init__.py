@@ -3,13 +3,9 @@
 Subpackages load on first use, so importing this package does not import torch.
 """
 
-import sys
-
 from equisolve.exports import lazy_exports
-from equisolve.released import MovedModules
 
 __version__ = "0.1.0"
 
-sys.meta_path.append(MovedModules())
 __getattr__, __dir__, __all__ = lazy_exports(__name__, __file__)
 __all__ += ["__version__"]

@@ -7,19 +7,14 @@ from typing import Any
 
 import lazy_loader
 
-from equisolve.released import forwarder, moved_names
-
 
 def lazy_exports(package: str, file: str) -> tuple[Callable[[str], Any], Callable[[], list[str]], list[str]]:
     """A package's ``__getattr__``, ``__dir__`` and ``__all__``, from the imports in its ``__init__.pyi``."""
-    load, _, own = lazy_loader.attach_stub(package, file)
-    names = sorted([*own, *moved_names(package)])
+    load, listing, names = lazy_loader.attach_stub(package, file)
 
     def find(name: str) -> Any:
-        if name in own:
-            return load(name)
         if name not in names and name.isidentifier() and find_spec(f"{package}.{name}"):
             return importlib.import_module(f"{package}.{name}")
-        return forwarder(package)(name)
+        return load(name)
 
-    return find, names.copy, names
+    return find, listing, names

@@ -28,7 +28,6 @@ class ShippedModel:
     Attributes:
         name: What `equisolve.models.load_model` and ``--model`` take.
         puzzle: The name of the puzzle, or of the stage, that it was trained on.
-        family: The name under which `equisolve.models.shipped_models` lists it, if that is not ``puzzle``.
         metric: What counts as one move. None for a puzzle without moves.
         minutes: Its training time on one CPU core, with that of any model that it started from.
         default: Whether its puzzle uses it when no model is named.
@@ -41,7 +40,6 @@ class ShippedModel:
 
     name: str
     puzzle: str
-    family: str | None = None
     metric: str | None = None
     minutes: float
     default: bool = False
@@ -59,7 +57,7 @@ def stage_models(chain: str, metric: str, minutes: Sequence[float]) -> list[Ship
     """The models CHAIN-1, CHAIN-2, … of a built-in chain's stages, from the minutes that each trained."""
     names = (f"{chain}-{number}" for number in range(1, len(minutes) + 1))
     return [
-        ShippedModel(name=name, puzzle=name, family=chain, metric=metric, minutes=time, default=True)
+        ShippedModel(name=name, puzzle=name, metric=metric, minutes=time, default=True)
         for name, time in zip(names, minutes, strict=True)
     ]
 

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from equisolve.benchmark import PuzzleScrambles
 from equisolve.benchmark.statistics import estimate
-from equisolve.cube.pocket import cube2_table
+from equisolve.cube.pocket import cube2_distances, cube2_table
 from equisolve.models import load_model
 from equisolve.models.files import weights_checksum
-from equisolve.puzzles import cube2_distances, load_puzzle, parse_state
+from equisolve.puzzles import load_puzzle, parse_state
+from equisolve.puzzles.benchmark import PuzzleScrambles
 from equisolve.storage.files import header, write_json
 
 

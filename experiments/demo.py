@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 
 from equisolve import EquisolveError, cube
-from equisolve.baselines import Kociemba
 from equisolve.cube.notation import quarter_turns
+from equisolve.cube.two_phase import Kociemba
 from equisolve.runtime.machine import keep_freed_memory
 from equisolve.training import train
 

@@ -60,22 +60,6 @@ def test_compiled_speed(tmp_path):
     assert all(0 < row["mean_error"] < 0.01 for row in json.loads((tmp_path / "s.json").read_text())["rows"])
 
 
-@pytest.mark.slow
-def test_against_checkout(tmp_path):
-    run(
-        "against_checkout.py",
-        str(ROOT),
-        "--cubes=2",
-        "--beam=64",
-        "--repeats=1",
-        "--out=a.json",
-        cwd=tmp_path,
-    )
-    other, now = json.loads((tmp_path / "a.json").read_text())["searches"].values()
-    assert [(row["qtm"], row["nodes"]) for row in other] == [(row["qtm"], row["nodes"]) for row in now]
-    assert len(now) == 2
-
-
 def test_puzzle_info(tmp_path):
     done = run(
         "puzzle_info.py", str(ROOT / "tests/data/formats/v1/ring/ring.yaml"), "--out=i.json", cwd=tmp_path

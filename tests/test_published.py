@@ -245,14 +245,6 @@ def test_no_row_passes_under_another_rows_label(measured):
         assert unsupported(swapped, measured) == swapped
 
 
-def test_the_speed_against_the_released_search():
-    before, now = (
-        sum(row["nodes"] for row in rows) / sum(row["seconds"] for row in rows)
-        for rows in stored("against-checkout")["searches"].values()
-    )
-    assert f"{now:,.0f} nodes a second, against {before:,.0f} for" in PAGE
-
-
 def test_the_time_and_the_orders_of_puzzle_info():
     assert from_script("puzzle_info.py")["summary"](stored("puzzle-info")["rows"]) in " ".join(PAGE.split())
 

@@ -19,7 +19,6 @@ from equisolve.cayley.puzzle import Puzzle
 from equisolve.cayley.searches import Found, Search, SearchJob, checked_search
 from equisolve.cayley.table import check_depth
 from equisolve.errors import InputError
-from equisolve.released import forwarder
 from equisolve.runtime.budgets import check_seconds
 from equisolve.runtime.machine import free_memory
 
@@ -187,6 +186,3 @@ def check_memory(puzzle: Puzzle, settings: Search, device: torch.device) -> None
         f"a beam of {settings.width:,} needs about {needed // 10**8 / 10:,} GB of memory, and "
         f"{free / 1e9:.1f} GB is free on {device}; the widest that fits is about {widest:,}"
     )
-
-
-__getattr__ = forwarder(__name__)

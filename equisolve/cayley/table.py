@@ -39,24 +39,18 @@ class EndgameTable:
         engine: The puzzle's tensor operations, on the device that will hold the table.
         keys: The sorted int64 hash keys, of shape [n].
         distances: The uint8 distance of each key, of shape [n].
-        classes: The symmetry classes that the keys stand for. By default each key is one state.
-        counts: The number of states at each distance. By default it is the number of keys.
+        classes: The symmetry classes that the keys stand for.
+        counts: The number of states at each distance.
 
     Attributes:
         depth: The largest distance in the table.
     """
 
     def __init__(
-        self,
-        engine: Engine,
-        keys: Tensor,
-        distances: Tensor,
-        classes: Classes | None = None,
-        counts: Sequence[int] | None = None,
+        self, engine: Engine, keys: Tensor, distances: Tensor, classes: Classes, counts: Sequence[int]
     ) -> None:
-        self._engine, self._classes = engine, classes or plain_classes(engine.puzzle)
+        self._engine, self._classes, self._counts = engine, classes, list(counts)
         self._keys, self._distances = keys.to(engine.device), distances.to(engine.device)
-        self._counts = list(counts or distances.bincount().tolist())
         self.depth = len(self._counts) - 1
 
     @property
@@ -165,21 +159,15 @@ def check_depth(depth: int | None) -> None:
 @lru_cache(maxsize=8)
 def _table(engine: Engine, depth: int | None) -> EndgameTable:
     tidy_folder(cache_folder())
-    plain = plain_classes(engine.puzzle)
-    classes = plain if depth == 0 else table_classes(engine.puzzle)
-    # Version 1 kept every state. Such a file still serves, unless classes make the default table deeper.
-    for stored in (classes,) if depth is None else (classes, plain):
-        path, identity = _file(stored, depth)
-        with suppress(InputError):  # absent, unreadable or damaged
-            tensors, record = read_tensors(path, *FORMAT)
-            if record.get("identity") == identity and _well_formed(tensors):
-                return EndgameTable(
-                    engine, tensors["keys"], tensors["distances"], stored, record.get("counts")
-                )
+    classes = plain_classes(engine.puzzle) if depth == 0 else table_classes(engine.puzzle)
+    path, identity = _file(classes, depth)
+    with suppress(InputError):  # absent, unreadable or damaged
+        tensors, record = read_tensors(path, *FORMAT)
+        if record["version"] == FORMAT[1] and record.get("identity") == identity and _well_formed(tensors):
+            return EndgameTable(engine, tensors["keys"], tensors["distances"], classes, record["counts"])
     keys, distances, counts = build_levels(classes, depth)
     tensors = {"keys": torch.from_numpy(keys), "distances": torch.from_numpy(distances)}
     if sum(counts) >= _CACHED_FROM:
-        path, identity = _file(classes, depth)
         try:
             with lock_folder(path.parent, WRITERS_WAIT):
                 write_tensors(path, tensors, *FORMAT, {"identity": identity, "counts": counts})
@@ -189,7 +177,7 @@ def _table(engine: Engine, depth: int | None) -> EndgameTable:
 
 
 def _well_formed(tensors: dict[str, Tensor]) -> bool:
-    """An older file's checksum does not cover names and types, and compiled code trusts them."""
+    """Compiled code trusts the tensors' types and lengths."""
     kinds = {name: (tensor.dtype, tensor.ndim) for name, tensor in tensors.items()}
     expected = {"keys": (torch.long, 1), "distances": (torch.uint8, 1)}
     return kinds == expected and len(tensors["keys"]) == len(tensors["distances"])

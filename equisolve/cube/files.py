@@ -11,7 +11,6 @@ from equisolve.errors import InputError
 from equisolve.puzzles.files import StateLayout
 from equisolve.records import Record, read_records
 from equisolve.records.record import Lines
-from equisolve.released import forwarder
 from equisolve.runtime.paths import PathLike
 
 _MAX_AHEAD = 10_000  # lines within which a cube that takes several must end
@@ -98,6 +97,3 @@ def _is_block(rows: list[list[str]], shape: list[int], size: int) -> bool:
     mixes_digits = len({symbol.isdigit() for symbol in colours}) > 1
     faults = sum(abs(count - size**2 * (symbol in colours)) for symbol, count in counts.items())
     return len(colours) == 6 and "'" not in counts and not mixes_digits and faults <= tolerance(size)
-
-
-__getattr__ = forwarder(__name__)

@@ -20,7 +20,6 @@ from collections.abc import Collection
 import numpy as np
 
 from equisolve.puzzles.geometry import clockwise, point_action, point_permutation
-from equisolve.released import forwarder
 from equisolve.symmetry import Action, Group
 
 FACES = "URFDLB"
@@ -69,6 +68,3 @@ def _pieces(sticker_count: int) -> tuple[tuple[int, ...], ...]:
 
 
 CORNERS, EDGES = _pieces(3), _pieces(2)
-
-
-__getattr__ = forwarder(__name__)

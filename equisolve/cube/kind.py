@@ -10,15 +10,11 @@ _INNER = "2U2 2R2 2F2 2D2 2L2 2B2"
 KIND = Kind(
     commands="equisolve.cube.commands:add_commands",
     models=[
-        ShippedModel(
-            name="cube-48-v2", puzzle="cube-qtm", family="cube", metric="qtm", minutes=90, default=True
-        ),
-        ShippedModel(
-            name="cube-48-htm-v2", puzzle="cube-htm", family="cube", metric="htm", minutes=105, default=True
-        ),
-        ShippedModel(name="cube-48", puzzle="cube-qtm", family="cube", metric="qtm", minutes=40),
-        ShippedModel(name="cube-48-htm", puzzle="cube-htm", family="cube", metric="htm", minutes=55),
-        ShippedModel(name="cube-24", puzzle="cube-qtm", family="cube", metric="qtm", minutes=45),
+        ShippedModel(name="cube-48-v2", puzzle="cube-qtm", metric="qtm", minutes=90, default=True),
+        ShippedModel(name="cube-48-htm-v2", puzzle="cube-htm", metric="htm", minutes=105, default=True),
+        ShippedModel(name="cube-48", puzzle="cube-qtm", metric="qtm", minutes=40),
+        ShippedModel(name="cube-48-htm", puzzle="cube-htm", metric="htm", minutes=55),
+        ShippedModel(name="cube-24", puzzle="cube-qtm", metric="qtm", minutes=45),
         ShippedModel(name="cube2", puzzle="cube2", metric=_LAYERS, minutes=5, default=True),
         ShippedModel(
             name="cube4-48",

@@ -10,7 +10,6 @@ from equisolve.cayley import Puzzle
 from equisolve.cube.geometry import CORNERS, EDGES, FACES, SOLVED, facelet_action, turn
 from equisolve.cube.picture import cube_picture
 from equisolve.errors import InputError
-from equisolve.released import forwarder
 from equisolve.symmetry import octahedral_group
 
 if TYPE_CHECKING:
@@ -90,6 +89,3 @@ def shared_cube(metric: Metric) -> Cube:
 
 def named_metric(name: str) -> Cube:
     return shared_cube(name.removeprefix("cube-"))
-
-
-__getattr__ = forwarder(__name__)

@@ -19,7 +19,6 @@ from equisolve.errors import InputError
 from equisolve.maze.walls import ARROWS, MAX_SIDE, START, Cell, Walls, walk
 from equisolve.records import Layout
 from equisolve.records.record import Lines, Record
-from equisolve.released import forwarder
 
 MAX_TEXT = (2 * MAX_SIDE + 1) * (8 * MAX_SIDE + 3)  # cells up to seven characters wide
 
@@ -98,6 +97,3 @@ class MazeLayout(Layout):
             elif row and size <= MAX_TEXT:
                 first, size = first if block else number, size + len(line) + 1
                 block.append(line)
-
-
-__getattr__ = forwarder(__name__)

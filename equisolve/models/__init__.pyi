@@ -1,5 +1,3 @@
-import typing
-
 from .catalogue import (
     catalogue as catalogue,
     default_model as default_model,
@@ -13,5 +11,3 @@ from .files import (
     save_model as save_model,
 )
 from .policy import PuzzlePolicy as PuzzlePolicy
-
-def __getattr__(name: str) -> typing.Any: ...  # the names in equisolve.released

@@ -28,17 +28,17 @@ def catalogue() -> list[ShippedModel]:
     return [model for kind in kinds() for model in kind.models]
 
 
-def shipped_models(puzzle: str | None = "cube") -> list[str]:
+def shipped_models(puzzle: str | None = None) -> list[str]:
     """List the names of shipped models in alphabetical order. `load_model` accepts each of them.
 
     Args:
-        puzzle: The name of a puzzle, a chain of stages or a game, or None to list all models.
+        puzzle: The name of a puzzle or a stage, as `catalogue` gives it. By default, all models are listed.
 
     Example:
-        >>> shipped_models("two-phase")
-        ['two-phase-1', 'two-phase-2']
+        >>> shipped_models("15-puzzle")
+        ['sliding-15']
     """
-    return sorted(m.name for m in catalogue() if puzzle is None or puzzle in (m.family, m.puzzle, m.name))
+    return sorted(model.name for model in catalogue() if puzzle in (None, model.puzzle))
 
 
 def default_model(puzzle: Identified) -> ShippedModel:

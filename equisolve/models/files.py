@@ -16,7 +16,6 @@ from equisolve.kinds import registered
 from equisolve.models.catalogue import catalogue, shipped_models
 from equisolve.models.policy import PuzzlePolicy
 from equisolve.nn import PolicyNetwork, ValueNetwork
-from equisolve.released import forwarder
 from equisolve.runtime.machine import resolve_device
 from equisolve.runtime.paths import PathLike
 from equisolve.storage.migrations import migrate
@@ -27,9 +26,6 @@ LANGUAGE_MODEL = "language-model"
 
 NetworkSource = nn.Module | Callable[..., nn.Module]
 _FROM_TENSORS = {"policy": PolicyNetwork.from_state_dict, "value": ValueNetwork.from_state_dict}
-
-
-__getattr__ = forwarder(__name__)
 
 
 class Rules(NamedTuple):
@@ -119,7 +115,7 @@ def model_path(source: PathLike) -> Path:
                 f"take its weights with `equisolve export {source} --out FILE`"
             )
     if not path.exists():
-        raise InputError(f"no model file {path}; the shipped models are {', '.join(shipped_models(None))}")
+        raise InputError(f"no model file {path}; the shipped models are {', '.join(shipped_models())}")
     if path.suffix == ".ckpt":
         raise InputError(f"{path} is a checkpoint, not a model file: run `equisolve export` on it")
     return path

@@ -1,5 +1,3 @@
-import typing
-
 from .causes import CausalCheck as CausalCheck, check_statement as check_statement
 from .edits import maximise as maximise, piece_importance as piece_importance
 from .effects import Ablations as Ablations, Performance as Performance
@@ -20,5 +18,3 @@ from .statements import Statement as Statement, find_statements as find_statemen
 from .subject import Feature as Feature, Subject as Subject, orbit_error as orbit_error
 from .top import Examples as Examples, top_states as top_states
 from .writing import write_report as write_report
-
-def __getattr__(name: str) -> typing.Any: ...  # the names in equisolve.released

@@ -6,9 +6,8 @@ from typing import Any
 
 from equisolve.cli.options import network_class
 
-_STATES = 100_000  # half of ProbeSettings' default, which keeps a report under three minutes on slow cores
 _SETTINGS = {
-    "states": (int, "N", f"states searched for each feature's strongest (default: {_STATES})"),
+    "states": (int, "N", "states searched for each feature's strongest (default: 100000)"),
     "min_depth": (int, "D", "the shallowest of those states (default: 10)"),
     "features": (int, "N", "the most features described at each probe point (default: 52)"),
     "cubes": (int, "N", "random 3×3×3s whose solutions are averaged for milestones (default: 32)"),
@@ -60,7 +59,7 @@ def _probe(options: Namespace) -> int:
 
     keep_freed_memory()
     given = {name: value for name in _SETTINGS if (value := vars(options)[name]) is not None}
-    settings = ProbeSettings(**{"states": _STATES} | given)
+    settings = ProbeSettings(**given)
     chosen = {name: vars(options)[name] for name in ("puzzle", "chain", "stage", "points", "device")}
     subject = Subject(options.model, network=network_class(options), **chosen)
     with lock_folder(options.out):  # before the work, so that a folder that cannot be written costs nothing

@@ -11,7 +11,6 @@ from equisolve.errors import InputError
 from equisolve.probing.anatomy import anatomy_of
 from equisolve.probing.subject import Subject
 from equisolve.puzzles.stages import CosetPuzzle
-from equisolve.released import forwarder
 from equisolve.symmetry.colourings import is_tractable
 from equisolve.symmetry.membership import StabiliserChain
 
@@ -150,6 +149,3 @@ def piece_importance(
     return np.array(
         [nnls(touched.astype(float), fall)[0] for touched, fall in zip(moved, falls, strict=True)]
     )
-
-
-__getattr__ = forwarder(__name__)

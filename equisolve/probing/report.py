@@ -51,7 +51,7 @@ class ProbeSettings:
         seed: The random seed of all samples.
     """
 
-    states: int = 200_000
+    states: int = 100_000
     min_depth: int = 10
     features: int = 52
     cubes: int = 32

@@ -1,7 +1,7 @@
 """A network under study, with its neurons grouped by orbit."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 import torch
@@ -18,7 +18,6 @@ from equisolve.models.files import NetworkSource
 from equisolve.nn import PolicyNetwork
 from equisolve.probing.finding import find_route
 from equisolve.probing.hooks import probe_points, run_with_cache
-from equisolve.released import forwarder
 from equisolve.runtime.paths import PathLike
 
 DEPTH = 26
@@ -98,11 +97,6 @@ class Subject:
         ):
             raise InputError("the model numbers the puzzle's symmetries in an order of its own")
         self.channels = {name: h.shape[2] for name, h in self.activations(self.puzzle.goals).items()}
-
-    @property
-    def cube(self) -> Any:
-        """The puzzle as a 3×3×3 cube. It is an error to ask for it with any other puzzle."""
-        return forwarder(__name__)("cube_of")(self)
 
     @property
     def features(self) -> list[Feature]:

@@ -1,5 +1,3 @@
-import typing
-
 from .chains import CHAINS as CHAINS, Chain as Chain, Stage as Stage, load_chain as load_chain
 from .custom import CustomPuzzle as CustomPuzzle, PuzzleFile as PuzzleFile
 from .domain import Result as Result
@@ -19,5 +17,3 @@ from .solver import Solver as Solver, solve as solve
 from .submissions import SubmittedRow as SubmittedRow, submit as submit
 from .text import colouring as colouring, parse_state as parse_state
 from .viewing import draw_image as draw_image
-
-def __getattr__(name: str) -> typing.Any: ...  # the names in equisolve.released

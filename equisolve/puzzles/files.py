@@ -9,7 +9,6 @@ from equisolve.errors import InputError
 from equisolve.puzzles.grammar import ONLY_A_TIME, normalise
 from equisolve.records import Layout
 from equisolve.records.record import column_name
-from equisolve.released import forwarder
 
 
 class StateLayout(Layout):
@@ -64,6 +63,3 @@ class SolutionLayout(PuzzleLayout):
 
     columns = ("solution", "moves", "path")
     missing = "no records: expected one on each line, or a column named solution, moves or path"
-
-
-__getattr__ = forwarder(__name__)

@@ -6,7 +6,6 @@ import numpy as np
 
 from equisolve.cayley import Puzzle
 from equisolve.puzzles.cosets import hidden_stickers
-from equisolve.released import forwarder
 from equisolve.symmetry.colourings import Colourings, is_tractable
 from equisolve.symmetry.membership import StabiliserChain
 
@@ -67,6 +66,3 @@ def may_be_solvable(puzzle: Puzzle, state: np.ndarray) -> bool:
 @lru_cache(maxsize=16)
 def _reach(puzzle: Puzzle) -> Reach:
     return Reach(puzzle, puzzle.moves)
-
-
-__getattr__ = forwarder(__name__)

@@ -16,7 +16,6 @@ from equisolve.errors import InputError
 from equisolve.records import Layout, read_records
 from equisolve.records.record import COMMENT, Lines, Record, Title, column_name, flatten
 from equisolve.records.tables import DELIMITERS, Header, headers, table_records
-from equisolve.released import forwarder
 from equisolve.runtime.paths import PathLike
 from equisolve.sudoku.ahead import Ahead, is_empty
 from equisolve.sudoku.apps import XML, exported_record, xml_records
@@ -318,6 +317,3 @@ def _header(number: int, text: str) -> Header | None:
     """Read a line as a table's header. A line that names all 81 cells does not count as one."""
     found = headers(number, text, COLUMNS, DELIMITERS)
     return next((header for header in found if 1 < len(list(filter(None, header.names))) < 81), None)
-
-
-__getattr__ = forwarder(__name__)

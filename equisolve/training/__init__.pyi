@@ -1,5 +1,3 @@
-import typing
-
 from .checkpoints import export_checkpoint as export_checkpoint
 from .launcher import train as train
 from .learners import (
@@ -12,5 +10,3 @@ from .muon import Muon as Muon
 from .policy import PolicyTask as PolicyTask
 from .supervisor import Interrupted as Interrupted
 from .task import Task as Task
-
-def __getattr__(name: str) -> typing.Any: ...  # the names in equisolve.released

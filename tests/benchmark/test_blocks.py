@@ -3,8 +3,9 @@ import statistics
 import sys
 
 from equisolve import blocks
-from equisolve.benchmark import BlockGames, BlockPlayer, Results
+from equisolve.benchmark import Results
 from equisolve.benchmark.journal import parameters_only
+from equisolve.blocks.benchmark import BlockGames, BlockPlayer
 from tests.helpers import ROOT
 from tests.wandb_files import read_runs
 

@@ -1,7 +1,8 @@
 import pytest
 
 from equisolve import sudoku
-from equisolve.benchmark import FullGrids, GeneratedSudokus, run_config
+from equisolve.benchmark import run_config
+from equisolve.sudoku.benchmark import FullGrids, GeneratedSudokus
 from tests.helpers import ROOT
 
 

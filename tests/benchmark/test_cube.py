@@ -6,18 +6,17 @@ import torch
 import yaml
 
 from equisolve import InputError
-from equisolve.benchmark import (
+from equisolve.benchmark import Results, run_config
+from equisolve.benchmark.downloads import Download
+from equisolve.cube import apply_moves
+from equisolve.cube.benchmark import (
     CubeFile,
     CubeNetwork,
     PublicCubes,
     RandomCubes,
-    Results,
     Scrambles,
-    run_config,
+    sets as cube_sets,
 )
-from equisolve.benchmark.downloads import Download
-from equisolve.cube import apply_moves
-from equisolve.cube.benchmark import sets as cube_sets
 from tests.helpers import ROOT
 
 SCRAMBLES = ["R U U F", "D L'"]

@@ -7,8 +7,9 @@ import psutil
 import pytest
 
 from equisolve import EquisolveError, InputError
-from equisolve.benchmark import Answer, ExternalSolver, Results, Scrambles, run_benchmark, run_config
+from equisolve.benchmark import Answer, ExternalSolver, Results, run_benchmark, run_config
 from equisolve.benchmark.journal import parameters_only
+from equisolve.cube.benchmark import Scrambles
 from equisolve.storage.tracking import WandbSettings
 from tests.helpers import ROOT
 

@@ -6,10 +6,11 @@ import pytest
 from PIL import Image
 
 from equisolve import InputError
-from equisolve.benchmark import Answer, Case, CaseSet, Results, Verdict, WandbSettings, run_benchmark
+from equisolve.benchmark import Answer, Case, CaseSet, Results, WandbSettings, run_benchmark
 from equisolve.benchmark.statistics import estimate
 from equisolve.cube.benchmark.sets import Scrambles
 from equisolve.cube.benchmark.solvers import CubeNetwork
+from equisolve.solving import Verdict
 from equisolve.storage.tracking import start_wandb
 from tests.wandb_files import read_runs
 

@@ -5,17 +5,18 @@ import sys
 import pytest
 
 from equisolve import InputError, sudoku
-from equisolve.baselines import ExactSudoku, Singles
-from equisolve.benchmark import (
-    GeneratedSudokus,
-    PublicSudokus,
-    SudokuFile,
-    SudokuNetwork,
-    run_benchmark,
-)
+from equisolve.benchmark import run_benchmark
 from equisolve.benchmark.journal import parameters_only
 from equisolve.models import load_model
 from equisolve.models.files import weights_checksum
+from equisolve.sudoku.benchmark import (
+    ExactSudoku,
+    GeneratedSudokus,
+    PublicSudokus,
+    Singles,
+    SudokuFile,
+    SudokuNetwork,
+)
 from tests.helpers import ROOT
 from tests.sudoku.grids import OTHER, PUZZLE, SOLUTION, TIE
 from tests.wandb_files import read_runs

@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from torch import nn
 
 from equisolve import InputError, blocks
-from equisolve.blocks.network import as_function, risks
+from equisolve.blocks.network import BLOCKS, as_function, risks
 from equisolve.blocks.pieces import words
 from equisolve.blocks.selfplay import look_ahead
 from equisolve.blocks.text import from_words
-from equisolve.models import BLOCKS, load_model, save_model
+from equisolve.models import load_model, save_model
 from equisolve.nn import equivariance_error
 from equisolve.training import train
 from equisolve.training.checkpoints import read_checkpoint

@@ -2,9 +2,8 @@ import pytest
 
 from equisolve import InputError
 from equisolve.cayley import endgame_table, levels, table
-from equisolve.cube import Cube
+from equisolve.cube import Cube, NCube
 from equisolve.cube.puzzle import shared_cube
-from equisolve.puzzles import NCube
 
 QUARTER_TURNS = [1, 12, 114, 1068, 10011, 93840, 878880, 8221632, 76843595, 717789576]
 

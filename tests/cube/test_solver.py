@@ -49,7 +49,7 @@ def test_the_shipped_models_solve_random_cubes_briefly(model, metric, bound):
     assert sum(getattr(result, metric) for result in results) / 8 < bound
 
 
-@pytest.mark.parametrize("model", shipped_models())
+@pytest.mark.parametrize("model", shipped_models("cube-qtm") + shipped_models("cube-htm"))
 def test_the_superflip(model):
     result = solve(SUPERFLIP, model=model, beam=1024)
     assert apply_moves(SUPERFLIP, result.solution) == SOLVED

@@ -8,7 +8,7 @@ import torch
 import yaml
 
 from equisolve import EquisolveError, InputError
-from equisolve.benchmark import GeneratedMazes, LanguageSolver, Results, run_benchmark, run_config
+from equisolve.benchmark import Results, run_benchmark, run_config
 from equisolve.language import (
     CubeExamples,
     LanguageModel,
@@ -18,6 +18,8 @@ from equisolve.language import (
     draw_steps,
     write_archive,
 )
+from equisolve.language.benchmark import LanguageSolver
+from equisolve.maze.benchmark import GeneratedMazes
 from equisolve.models import PuzzlePolicy, save_model
 from equisolve.storage.files import read_lines
 from equisolve.storage.tensors import read_tensors, write_tensors

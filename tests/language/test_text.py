@@ -1,9 +1,9 @@
 import pytest
 
 from equisolve import InputError
-from equisolve.baselines import KociembaExamples, split_examples
-from equisolve.benchmark import ArchiveSet
 from equisolve.language import Archive, MazeExamples, SudokuExamples, judge, read_archive, write_archive
+from equisolve.language.benchmark import ArchiveSet
+from equisolve.language.paper import KociembaExamples, split_examples
 from tests.helpers import SOLVED
 
 

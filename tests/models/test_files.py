@@ -110,10 +110,10 @@ def test_loading_never_imports_the_class_that_a_file_names(tmp_path, cube, monke
 
 
 def test_shipped_models_are_small_and_say_how_they_were_made():
-    sizes = [(ROOT / f"equisolve/models/{name}.safetensors").stat().st_size for name in shipped_models(None)]
+    sizes = [(ROOT / f"equisolve/models/{name}.safetensors").stat().st_size for name in shipped_models()]
     assert max(sizes) < 8e6
     assert sum(sizes) < 60e6
-    for name in shipped_models(None):
+    for name in shipped_models():
         record = load_model(name).record
         assert record["seed"] == record["config"]["seed_everything"]
         assert record["samples"] >= record["steps"] * record["config"]["model"]["init_args"]["batch_size"] > 0

@@ -22,7 +22,7 @@ from equisolve.sliding import SlidingPuzzle
 from equisolve.symmetry import Action
 from tests.helpers import OTHER_GROUPS, ROOT, necklace, threads, torus
 
-POLICIES = [name for name in shipped_models(None) if read_model(name)[1]["architecture"] == "policy"]
+POLICIES = [name for name in shipped_models() if read_model(name)[1]["architecture"] == "policy"]
 
 
 def some_states(puzzle, count=70):

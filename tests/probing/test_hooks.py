@@ -4,8 +4,9 @@ from torch import nn
 
 from equisolve import InputError, sudoku
 from equisolve.cube import random_states
-from equisolve.models import EquivariantSudoku, PuzzlePolicy, SudokuCNN, SudokuLSTM, load_model
+from equisolve.models import PuzzlePolicy, load_model
 from equisolve.probing import ablate, hook, patch, probe_points, run_with_cache
+from equisolve.sudoku.networks import EquivariantSudoku, SudokuCNN, SudokuLSTM
 from tests.helpers import randomise
 
 CUBES = torch.from_numpy(random_states(6, seed=0))

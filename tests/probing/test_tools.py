@@ -4,9 +4,10 @@ import torch
 
 from equisolve import InputError, probing
 from equisolve.cube import parse_cube, random_states, to_facelets
+from equisolve.cube.probing import stages
 from equisolve.cube.probing.solutions import follow, path_of
 from equisolve.models import PuzzlePolicy
-from equisolve.probing.edits import random_edits
+from equisolve.probing.edits import edit_states
 from tests.helpers import DropoutNetwork, Indifferent, randomise
 
 STATES = random_states(5, seed=0)
@@ -45,9 +46,9 @@ def test_symmetric_copies_of_a_state_count_once(subject):
     assert len(set(found.activations.round(4))) == len(found.states) == 48 // subject.order
 
 
-def test_edits_change_two_to_four_pieces_and_keep_the_cube_legal():
+def test_edits_change_two_to_four_pieces_and_keep_the_cube_legal(cube):
     states = random_states(300, seed=1)
-    edited = random_edits(states, np.random.default_rng(0))
+    edited = edit_states(cube, states, np.random.default_rng(0))
     assert set((edited != states).sum(1)) == {2, 3, 4}
     assert all(np.array_equal(parse_cube(to_facelets(state)), state) for state in edited)
 
@@ -83,7 +84,7 @@ def test_milestones_count_the_turns_left_from_which_they_hold():
 
 
 def test_a_network_that_solves_nothing_has_no_stages(cube):
-    network, *_, control = probing.stages(probing.Subject(DropoutNetwork(cube)), cubes=1, beam=1)
+    network, *_, control = stages(probing.Subject(DropoutNetwork(cube)), cubes=1, beam=1)
     assert (network.attempted, network.lengths, network.curves) == (1, [], {})
     assert control.curves["solved pieces"][:2] == [20, 12]
 

@@ -9,14 +9,15 @@ from hypothesis import given, settings, strategies as st
 from sympy.combinatorics import Permutation, PermutationGroup
 
 from equisolve import InputError, cube, puzzles
-from equisolve.benchmark import PuzzleScrambles, Results, run_config
+from equisolve.benchmark import Results, run_config
 from equisolve.benchmark.journal import parameters_only
 from equisolve.cayley import Beam, NonCancellingWalks, Symmetry, endgame_table, search, seeded_generator
-from equisolve.cube.pocket import cube2_table
+from equisolve.cube.pocket import cube2_distances, cube2_table
 from equisolve.models import PuzzlePolicy, load_model
 from equisolve.models.files import weights_checksum
 from equisolve.nn import assert_equivariant, equivariance_error
-from equisolve.puzzles import colouring, cube2_distances, load_puzzle, parse_state
+from equisolve.puzzles import colouring, load_puzzle, parse_state
+from equisolve.puzzles.benchmark import PuzzleScrambles
 from tests.helpers import ROOT, Indifferent, randomise
 
 TURNS = [face + suffix for face in "URFDLB" for suffix in ("", "'", "2")]

@@ -7,11 +7,13 @@ import pytest
 import yaml
 
 from equisolve import InputError, cube, probing, puzzles
-from equisolve.benchmark import PuzzleStates, Results, run_config
+from equisolve.benchmark import Results, run_config
 from equisolve.benchmark.journal import parameters_only
 from equisolve.cayley import Beam
+from equisolve.cube.probing import stages
 from equisolve.models import load_model
 from equisolve.puzzles import Stage, colouring, load_chain, load_puzzle, parse_state
+from equisolve.puzzles.benchmark import PuzzleStates
 from equisolve.training import train
 from tests.helpers import ROOT, SOLVED, Indifferent
 
@@ -154,4 +156,4 @@ def test_probes_take_other_puzzles_and_stages(puzzle, irreps, more):
         *more,
     }
     with pytest.raises(InputError, match="this tool is for the 3×3×3"):
-        probing.stages(subject)
+        stages(subject)

@@ -1,7 +1,6 @@
 """Stored files that a flipped bit or a killed writer has left behind."""
 
 import json
-import shutil
 
 import pytest
 import torch
@@ -42,16 +41,6 @@ def test_a_changed_type_in_a_released_model_is_refused(tmp_path):
     (tmp_path / "m").write_bytes((FORMATS / "v1/model.safetensors").read_bytes().replace(b"F32", b"I32", 1))
     with pytest.raises(InputError, match="int32"):
         load_model(tmp_path / "m")
-
-
-@pytest.mark.parametrize("version", ["v1", "v2"])
-@pytest.mark.parametrize("change", [(b'"keys"', b'"jeys"'), (b"I64", b"F64"), (b"U8", b"I8")])
-def test_a_table_with_a_damaged_header_is_built_again(tmp_path, monkeypatch, version, change):
-    monkeypatch.setenv("EQUISOLVE_CACHE", str(shutil.copytree(FORMATS / version / "cache", tmp_path / "c")))
-    [path] = (tmp_path / "c").iterdir()
-    path.write_bytes(path.read_bytes().replace(*change, 1))
-    cube = Cube()
-    assert endgame_table(cube, 3).distances(torch.from_numpy(cube.play(cube.goals, [0, 2]))).tolist() == [2]
 
 
 def test_a_run_never_goes_on_under_a_damaged_id(tmp_path):

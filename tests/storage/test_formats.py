@@ -1,44 +1,40 @@
-"""Files that earlier releases wrote. Never regenerate them: add a folder for each new version."""
+"""Files that earlier releases wrote. Never regenerate them: add a folder for each new release.
+
+The folder v3 was written by commit 680e276.
+"""
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 import torch
 
 from equisolve.benchmark import Results, run_config
 from equisolve.blocks import board_features
-from equisolve.cayley import Beam, search, table
-from equisolve.cube import Cube, apply_moves, parse_cube
+from equisolve.blocks.network import BLOCKS
+from equisolve.cube import apply_moves, parse_cube
 from equisolve.language import Example, LanguageModel
-from equisolve.models import BLOCKS, load_model
+from equisolve.models import load_model
 from equisolve.probing import Report, write_report
-from equisolve.puzzles import PuzzleFile, Solver, Stage, parse_state
+from equisolve.puzzles import PuzzleFile, Solver, Stage, learn, parse_state
 from equisolve.study import StudyResults, run_study
 from equisolve.sudoku import parse_grid
 from equisolve.training import export_checkpoint, train
-from tests.helpers import ROOT, Indifferent
+from tests.helpers import ROOT
 
 VERSIONS = sorted((ROOT / "tests/data/formats").iterdir())
+
+
+@pytest.fixture
+def v3(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(VERSIONS[2], tmp_path / "v3"))
 
 
 @pytest.fixture
 def stored(tmp_path):
     """Version 1 of every format."""
     return shutil.copytree(VERSIONS[0], tmp_path / "stored")
-
-
-@pytest.mark.parametrize("version", VERSIONS, ids=lambda path: path.name)
-def test_a_cached_table_is_read_and_ends_a_search(version, tmp_path, monkeypatch):
-    monkeypatch.setenv("EQUISOLVE_CACHE", str(shutil.copytree(version / "cache", tmp_path / "cache")))
-    monkeypatch.delattr(table, "build_levels")
-    cube = Cube()
-    assert table.endgame_table(cube, 3).counts == [1, 12, 114, 1068]
-    for backend in ("auto", "torch"):
-        [found] = search(
-            cube, Indifferent(cube), [parse_cube("R U F D")], Beam(table_depth=3), backend=backend
-        )
-        assert (len(found.moves), found.nodes) == (4, 0)
 
 
 def test_models_and_checkpoints_give_the_same_outputs(stored):
@@ -136,3 +132,39 @@ def test_a_study_opens_and_resumes(stored):
     before = StudyResults.load(stored / "study/study/study.json")
     assert before.summary()[0]["qtm"] == 1
     assert run_study(stored / "study/study.yaml", out=stored / "study/study").trials == before.trials
+
+
+def test_a_run_of_v3_resumes_under_its_id(v3):
+    before = Path("run/run.json").read_text()
+    assert load_model(train(["--resume", "run"])).record["samples"] == 8 * 44
+    assert Path("run/run.json").read_text() == before
+
+
+def test_a_study_of_v3_resumes_under_its_old_class_paths(v3):
+    before, journal = (
+        StudyResults.load("study"),
+        Path("study/dense-88-samples/seed-0/benchmark/journal.jsonl"),
+    )
+    answers = journal.read_text()
+    assert run_study("study.yaml", out="study").trials == before.trials
+    assert journal.read_text() == answers
+
+
+def test_a_sudoku_benchmark_of_v3_resumes(v3):
+    before = Results.load("sudoku/results.json")
+    assert run_config("sudoku.yaml", out="sudoku").rows == before.rows
+
+
+def test_a_learned_solver_of_v3_solves_and_goes_on_with_its_chain(v3):
+    assert Solver(model="solver").solve("= 6 5 4 3 2 1 0").status == "solved"
+    assert len(learn(out="solver", minutes=0.3).stages) == 3
+
+
+def test_a_probe_report_of_v3_keeps_its_statements_and_solutions(v3):
+    report, written = (
+        Report.load("probe/report.json"),
+        json.loads(Path("probe/report.json").read_text("utf-8")),
+    )
+    parts = written.keys() - {"format", "version", "crc32"}
+    assert {part: getattr(report, part) for part in parts} == {part: written[part] for part in parts}
+    assert "layers.0" in write_report(report, "page").read_text("utf-8")

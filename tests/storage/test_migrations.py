@@ -21,7 +21,7 @@ def class_paths(text):
 def stored_paths():
     samples = ROOT / "tests/data/formats"
     models = [model.path for model in catalogue()] + list(samples.rglob("*.safetensors"))
-    texts = [str(read_record(path, "model", 1)) for path in models if "cache" not in path.parts[-2:]]
+    texts = [str(read_record(path, "model", 1)) for path in models]
     texts += [path.read_text("utf-8") for path in samples.rglob("*") if path.suffix in (".yaml", ".json")]
     return class_paths(" ".join(texts))
 

@@ -3,8 +3,9 @@ import pytest
 import torch
 
 from equisolve import InputError, sudoku
-from equisolve.models import SUDOKU, EquivariantSudoku, SudokuCNN, SudokuLSTM, load_model, save_model
+from equisolve.models import load_model, save_model
 from equisolve.storage.tensors import read_tensors, write_tensors
+from equisolve.sudoku.networks import SUDOKU, EquivariantSudoku, SudokuCNN, SudokuLSTM
 from tests.helpers import randomise
 from tests.sudoku.networks import legal
 

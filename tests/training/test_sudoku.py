@@ -6,7 +6,8 @@ from equisolve import InputError, sudoku
 from equisolve.cayley import seeded_generator
 from equisolve.models import load_model
 from equisolve.storage.files import read_lines
-from equisolve.training import Interrupted, RecurrentSudokuTask, SudokuPuzzles, train
+from equisolve.sudoku.training import RecurrentSudokuTask, SudokuPuzzles
+from equisolve.training import Interrupted, train
 from tests.helpers import ROOT, same_weights, script
 from tests.sudoku.networks import Lookup, Slow
 

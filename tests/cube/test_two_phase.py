@@ -3,8 +3,8 @@ import sys
 import pytest
 
 from equisolve import EquisolveError, InputError
-from equisolve.baselines import Kociemba
 from equisolve.cube import apply_moves
+from equisolve.cube.two_phase import Kociemba
 from tests.helpers import SOLVED
 
 

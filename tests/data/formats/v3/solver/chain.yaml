@@ -1,0 +1,8 @@
+# Each subgroup's moves, largest first. After an edit, run `puzzle learn` again.
+version: 1
+name: stage
+puzzle: puzzle.json
+subgroups:
+- a b c d
+- - a b
+  - b c
