@@ -1,9 +1,7 @@
 """Users' text files, in whatever encoding they were saved, and perhaps compressed by gzip."""
 
-import codecs
 import gzip
 import io
-import json
 import math
 import sys
 import zlib
@@ -11,19 +9,15 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Any
 
+import chardet
+
 from equisolve.errors import InputError
 from equisolve.runtime.paths import PathLike
 
 MAX_BYTES = 64 << 20
-_WINDOWS = "equisolve-windows-1252"
-
-
-def _as_windows_1252(error: Any) -> tuple[str, int]:
-    """Excel saves CSV in this encoding, and files are joined from several sources."""
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error(_WINDOWS, _as_windows_1252)
+_SAMPLE = 1 << 20  # bytes from which the encoding is told
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_END_OF_FILE = "\x1a"  # DOS programs write it last
 
 
 def display_name(path: PathLike) -> str:
@@ -45,25 +39,21 @@ def _lines(path: PathLike, limit: float) -> Iterator[str]:
     try:
         with ExitStack() as stack:
             opener: Any = gzip.open if str(path).endswith(".gz") else open
-            file = _decoded(sys.stdin.buffer if str(path) == "-" else stack.enter_context(opener(path, "rb")))
+            source: Any = sys.stdin.buffer if str(path) == "-" else stack.enter_context(opener(path, "rb"))
+            binary = io.BufferedReader(source, _SAMPLE)
+            sample = binary.peek().removesuffix(_END_OF_FILE.encode())
+            encoding = chardet.detect(sample, max_bytes=_SAMPLE, include_encodings=_ENCODINGS)["encoding"]
+            if encoding == "ascii":  # which is a part of UTF-8, and the sample may not be the whole file
+                encoding = "utf-8"
+            file = io.TextIOWrapper(binary, encoding, errors="replace")
             stack.callback(lambda: file.closed or file.detach().detach())  # standard input stays open
             while line := file.readline(MAX_BYTES + 1):
-                if "\0" in line:
+                if encoding is None or "\0" in line:
                     raise InputError(f"{name} is not a text file; save it as plain text, CSV or JSON")
                 if (size := size + len(line)) > limit:
                     raise InputError(f"{name} is larger than the limit of {limit / 2**20:g} MB")
                 if len(line) > MAX_BYTES:
                     raise InputError(f"{name} has a line longer than the limit of {MAX_BYTES >> 20} MB")
-                yield line.replace("\ufeff", "").rstrip("\x1a")
+                yield line.replace("\ufeff", "").rstrip(_END_OF_FILE)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from None
-
-
-def _decoded(binary: Any) -> "io.TextIOWrapper[io.BufferedReader]":
-    """The standard library tells UTF-8, 16 and 32 apart, by a byte order mark or by any two ASCII letters."""
-    buffered = io.BufferedReader(binary)
-    head = buffered.peek()[:200]
-    encoding = json.detect_encoding(head)
-    return io.TextIOWrapper(
-        buffered, json.detect_encoding(head[-4:]) if encoding == "utf-8" else encoding, _WINDOWS
-    )
