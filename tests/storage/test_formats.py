@@ -128,6 +128,11 @@ def test_a_learned_solver_still_solves_with_its_network(stored):
     assert (result.status, result.nodes > 0) == ("solved", True)
 
 
+def test_a_learned_solver_of_two_stages_with_parities_still_solves(stored):
+    result = Solver(model=stored / "staged-solver").solve("m4 m2 m0 m3 m1")
+    assert (result.status, result.method, len(result.stages)) == ("solved", "stages", 2)
+
+
 def test_a_study_opens_and_resumes(stored):
     before = StudyResults.load(stored / "study/study/study.json")
     assert before.summary()[0]["qtm"] == 1
