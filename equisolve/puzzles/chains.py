@@ -25,6 +25,7 @@ from equisolve.storage.configs import check_keys, parse_config
 from equisolve.symmetry.colourings import Colourings
 
 MAX_SUBGROUPS = 64
+LEARNED_NAME = "stage"  # in the chain files that `learn` writes
 MIN_PRECISION = 1 / 32  # a search discards the other solutions of a stage
 
 CHAINS = tuple(registered("chains"))
@@ -44,7 +45,10 @@ class Chain:
             subgroups, one stage solves the whole puzzle.
         finish: A smaller puzzle, with moves of the same names, that the last subgroup turns this one into.
             Its model then plays the last stage.
-        name: What messages and files call the chain.
+        name: What files call the chain.
+
+    Attributes:
+        label: What messages call it: its file, or else its name.
     """
 
     def __init__(
@@ -56,7 +60,7 @@ class Chain:
         name: str | None = None,
     ) -> None:
         self.puzzle = load_puzzle(puzzle)
-        self.name = name or f"{self.puzzle.name}-chain"
+        self.name = self.label = name or f"{self.puzzle.name}-chain"
         if not isinstance(subgroups, list | tuple) or len(subgroups) > MAX_SUBGROUPS:
             raise InputError(f"subgroups must be a list of up to {MAX_SUBGROUPS} sets of moves")
         self.subgroups = list(subgroups)
@@ -75,6 +79,18 @@ class Chain:
         """The puzzles to train a model on. A ``finish`` is not among them."""
         return [Stage(self, number) for number in range(1, len(self.groups) + (self.finish is None))]
 
+    def starts(self, state: np.ndarray) -> np.ndarray:
+        """Return states [n, pieces] such that moves which solve one by stages take ``state`` to some goal.
+
+        The stages aim for the first goal, so the state is relabelled for each goal that its moves may reach.
+        A goal that sorts identical pieces into other sets than the first does has no such relabelling.
+        """
+        puzzle, goals = self.puzzle, self.puzzle.permutation(self.puzzle.goals)
+        renaming = [len(set(zip(puzzle.colours, puzzle.colours[goal], strict=True))) for goal in goals]
+        usable = goals[np.array(renaming) == len(puzzle.colour_names)]
+        relabelled, reach = puzzle.permutation(state)[np.argsort(usable)], Reach(puzzle, puzzle.moves)
+        return relabelled[[one in reach for one in relabelled]][:, puzzle.solved]
+
 
 class Stage(CosetPuzzle):
     """One stage of a chain, as a puzzle. Train on it with `CostlyWalks` or `LeavingWalks`.
@@ -88,31 +104,36 @@ class Stage(CosetPuzzle):
         loaded = load_chain(chain)
         groups = [*loaded.groups, *([] if loaded.finish else [{}])]
         if number not in range(1, len(groups)):
-            raise InputError(f"{loaded.name} has stages 1 to {len(groups) - 1} to train, and not {number}")
+            raise InputError(f"{loaded.label} has stages 1 to {len(groups) - 1} to train, and not {number}")
         try:
             self._aim(f"{loaded.name}-{number}", loaded, *groups[number - 1 : number + 1])
         except InputError as error:
-            raise InputError(f"stage {number} of {loaded.name}: {error}") from None
+            raise InputError(f"stage {number} of {loaded.label}: {error}") from None
 
     def _aim(self, name: str, chain: Chain, moves: Words, subgroup: Words) -> None:
         """Watch the subgroup, or if that leaves too much unseen, the largest target in it that does not."""
         puzzle, generators = chain.puzzle, products(chain.puzzle, subgroup)
-        for target in _targets(puzzle, generators):
+        reason = "its identical pieces hide whether a state is in the subgroup; try another subgroup"
+        for target, apart in _targets(puzzle, generators):
             vars(self).clear()
             try:
-                super().__init__(name, puzzle, moves, subgroup, target)
-            except InputError:
+                super().__init__(name, puzzle, moves, subgroup, target, apart=apart)
+            except InputError as error:
                 if target is None and _is_no_smaller(puzzle, moves, generators):
                     raise InputError("the subgroup is no smaller than the group before it") from None
+                if target is None and apart:
+                    reason = str(error)
                 continue
             if self.precision >= MIN_PRECISION:
                 return
-        raise InputError("its identical pieces hide whether a state is in the subgroup; try another subgroup")
+        raise InputError(reason)
 
 
-def _targets(puzzle: Puzzle, generators: np.ndarray) -> Iterator[np.ndarray | None]:
-    yield None
-    yield from smaller_targets(puzzle, generators)
+def _targets(puzzle: Puzzle, generators: np.ndarray) -> Iterator[tuple[np.ndarray | None, bool]]:
+    """What to watch, and whether with the parities apart. Stored models depend on this order."""
+    for apart in (False, True):
+        yield None, apart
+        yield from ((target, apart) for target in smaller_targets(puzzle, generators))
 
 
 def _is_no_smaller(puzzle: Puzzle, moves: Words, generators: np.ndarray) -> bool:
@@ -147,11 +168,18 @@ def load_chain(source: PathLike | Chain) -> Chain:
         return str(given) if is_built_in(given) else path.parent / str(given)
 
     finish = None if document.get("finish") is None else beside(document["finish"])
+    name = str(document.get("name") or path.stem)
     try:
-        name = str(document.get("name") or path.stem)
-        return Chain(beside(document["puzzle"]), document["subgroups"], finish=finish, name=name)
+        chain = Chain(
+            beside(document["puzzle"]),
+            document["subgroups"],
+            finish=finish,
+            name=None if name == LEARNED_NAME else name,
+        )
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    chain.label = str(path)
+    return chain
 
 
 @cache

@@ -59,7 +59,7 @@ class Planner:
             whole = self.chain.puzzle
             found = None if whole.fingerprint == puzzle.fingerprint else translation(puzzle, whole)
             if whole.fingerprint != puzzle.fingerprint and found is None:
-                raise InputError(f"{self.chain.name} solves {whole.name}, not {puzzle.name}")
+                raise InputError(f"{self.chain.label} solves {whole.name}, not {puzzle.name}")
             return Plan(whole, [self._pipeline(self.chain)], found)
         found = self._translation(puzzle)
         searched = found.known if found else puzzle

@@ -36,17 +36,32 @@ class CosetPuzzle(Puzzle):
     Its positions are the stickers that matter, then the places where a pair of pieces can be, then the
     values of the parities. Its symmetries are those of the puzzle that keep its moves and its goal. With
     ``target``, it watches the group that those permutations generate, which lies inside the subgroup.
+
+    The parities share one position for each combination of their values, on which all those symmetries act.
+    With ``apart``, each has two positions of its own, so that many fit, and a symmetry must fix them all.
     """
 
     def __init__(
-        self, name: str, puzzle: Puzzle, moves: Words, subgroup: Words, target: np.ndarray | None = None
+        self,
+        name: str,
+        puzzle: Puzzle,
+        moves: Words,
+        subgroup: Words,
+        target: np.ndarray | None = None,
+        *,
+        apart: bool = False,
     ) -> None:
         self.whole, group = puzzle, products(puzzle, moves)
         self.group, self.subgroup = group, products(puzzle, subgroup)
-        self._cosets = cosets = Cosets(puzzle, group, self.subgroup if target is None else target)
+        watched = self.subgroup if target is None else target
+        self._cosets = cosets = Cosets(puzzle, group, watched)
         self._stickers = sorted(sticker for piece in cosets.pieces for sticker in piece)
         self._points = [*(Point([s]) for s in self._stickers), *orbit_of(cosets.pairs, group)]
-        self._values = 2**cosets.parity_count if cosets.parity_count else 0
+        self._apart = apart
+        if not cosets.parity_count or (apart and (watched == puzzle.no_move).all()):
+            self._values = 0  # pieces that are all home have no parity left to show
+        else:
+            self._values = 2 * cosets.parity_count if apart else 2**cosets.parity_count
         size, first = len(self._points) + self._values, len(self._stickers)
         if not size:
             raise InputError("the subgroup is no smaller in its orbits, pairs or parities")
@@ -115,9 +130,7 @@ class CosetPuzzle(Puzzle):
         own = kinds[self.looks[np.arange(count), self.solved[:count]]]
         placed = positions[np.arange(count), shown[:, own.argsort(kind="stable").argsort()]]
         pairs = [self._pair_places[tuple(permutations[:, list(ends)].T)] for ends in self._pair_ends]
-        flips = self._cosets.parities(permutations) @ 2 ** np.arange(self._cosets.parity_count)[::-1]
-        values = len(self._points) + (np.arange(self._values) ^ flips[:, None])
-        seen = np.column_stack([placed, *pairs, values])
+        seen = np.column_stack([placed, *pairs, self._flipped(permutations)])
         return seen.clip(min=0).astype(self.dtype), np.asarray((seen >= 0).all(axis=1))
 
     @cached_property
@@ -193,31 +206,36 @@ class CosetPuzzle(Puzzle):
 
     def effect_of(self, permutation: np.ndarray) -> np.ndarray:
         """Return what an element of the group, a permutation of the whole puzzle, does to our positions."""
-        return np.concatenate([permute(self._points, permutation), self._flipped(permutation)])
+        return np.concatenate([permute(self._points, permutation), self._flipped(permutation[None])[0]])
 
-    def _flipped(self, permutation: np.ndarray) -> np.ndarray:
-        return np.asarray(len(self._points) + (np.arange(self._values) ^ self._flips(permutation)))
-
-    def _flips(self, permutation: np.ndarray) -> int:
-        """The parities that an element changes, as the bits of one number."""
-        return sum(
-            bit << place
-            for place, bit in enumerate(self._cosets.parities(permutation[None])[0, ::-1].tolist())
-        )
+    def _flipped(self, permutations: np.ndarray) -> np.ndarray:
+        """[n, values]: where elements [n, stickers] of the group take the parities' positions."""
+        parities = self._cosets.parities(permutations)
+        if self._apart:
+            flips = parities.repeat(2, axis=1)[:, : self._values]
+        else:
+            flips = parities @ 2 ** np.arange(parities.shape[1])[::-1, None]
+        return np.asarray(len(self._points) + (np.arange(self._values) ^ flips))
 
     def _kept_symmetries(self, group: np.ndarray) -> Action:
         whole = self.whole.symmetries[max(self.whole.symmetries)]
-        group = np.unique(group, axis=0)
-        flips, images = {tuple(move.tolist()): self._flips(move) for move in group}, {}
+        group, images = np.unique(group, axis=0), {}
         for g, turn in enumerate(whole.permutations):
-            turned = list(map(tuple, turn[group[:, np.argsort(turn)]].tolist()))
-            if set(turned) != flips.keys():
+            turned = turn[group[:, np.argsort(turn)]]
+            if not np.array_equal(np.unique(turned, axis=0), group):
                 continue
-            values = {0: 0}  # the parities of some moves go to those of the turned moves
-            for flip, move in zip(flips.values(), turned, strict=True):
-                values = {a ^ flip: b ^ flips[move] for a, b in values.items()} | values
-            ends = [len(self._points) + values[value] for value in range(self._values)]
-            points = np.array([*permute(self._points, turn), *ends])
+            points = np.array([*permute(self._points, turn), *self._turned_values(group, turned)])
             if set(points) == set(range(self.size)) and self.is_symmetry(points):
                 images[g] = points
         return restricted(whole, np.array(list(images)), np.array(list(images.values())))
+
+    def _turned_values(self, moves: np.ndarray, turned: np.ndarray) -> list[int]:
+        """Where a symmetry takes the parities' positions: those of some moves go to the turned moves'."""
+        first = len(self._points)
+        if self._apart or not self._values:
+            return list(range(first, self.size))
+        flips, images = ((self._flipped(some)[:, 0] - first).tolist() for some in (moves, turned))
+        values = {0: 0}
+        for flip, image in zip(flips, images, strict=True):
+            values = {a ^ flip: b ^ image for a, b in values.items()} | values
+        return [first + values[value] for value in range(self._values)]

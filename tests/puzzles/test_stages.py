@@ -172,6 +172,29 @@ def test_bad_chains(subgroups, options, message):
         Stage(Chain("cube-qtm", subgroups, **options), 1)
 
 
+@pytest.mark.parametrize("flips", [0, 70])
+def test_a_stage_with_many_parities_ends_exactly_in_its_subgroup(flips):
+    moves = {f"m{i}": f"({2 * i} {2 * i + 1})({22 + i} {23 + i})" for i in range(11)}
+    moves |= {f"f{i}": f"({34 + 2 * i} {35 + 2 * i})" for i in range(flips)}
+    chain = Chain(CustomPuzzle("switches", moves), ["m0 m1"])
+    stage, puzzle, random = chain.stages[0], chain.puzzle, np.random.default_rng(0)
+    inside = PermutationGroup([Permutation(move.tolist()) for move in puzzle.moves[:2]])
+    for word in [[0, 1] * 3, [2, 3] * 3, [1, 0, 1], *random.integers(len(moves), size=(5, 30))]:
+        state = puzzle.play(puzzle.solved, word)
+        seen = stage.play(stage.solved, stage.indices(puzzle.move_names[move] for move in word))
+        assert colouring(stage, stage.project(state)) == colouring(stage, seen)
+        assert stage.is_solved(seen) == inside.contains(Permutation(state.tolist()))
+
+
+def test_a_state_is_relabelled_for_each_goal_that_it_can_reach():
+    moves = {"a": [1, 0, 2, 3, 4], "b": [0, 2, 1, 3, 4]}
+    puzzle = Puzzle("row", moves, goals=[[0, 1, 2, 4, 3], [1, 2, 0, 4, 3]])
+    chain, state = Chain(puzzle, ["a"]), np.array([2, 1, 0, 4, 3], np.uint8)
+    results = puzzles.Solver(chain=chain).solve_many(list(chain.starts(state)))
+    ends = [puzzle.play(state, puzzle.indices(result.solution.split())) for result in results]
+    assert np.array_equal(ends, puzzle.goals[1:])
+
+
 def test_limits_are_named():
     with pytest.raises(InputError, match="a list of up to 64"):
         Chain("cube2", ["U"] * 65)
