@@ -27,10 +27,11 @@ VARIANTS = ("automatic", "one network", "dense")
 
 def learn(source: str, folder: Path, minutes: float, variant: str) -> int:
     """Run the command, and return the most bytes that its processes held together."""
-    if variant == "one network":
-        save_chain(folder, load_puzzle(source), [])
     words = ["puzzle", "learn", f"--puzzle={source}", f"--minutes={minutes}", f"--out={folder}"]
-    return peak_of_command(words + ["--dense"] * (variant == "dense"))
+    with tempfile.TemporaryDirectory() as scratch:
+        if variant == "one network":
+            words.append(f"--chain={save_chain(Path(scratch), load_puzzle(source), []).label}")
+        return peak_of_command(words + ["--dense"] * (variant == "dense"))
 
 
 def measure(source: str, folder: Path, options: argparse.Namespace) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import json
 import os
 from dataclasses import asdict, dataclass, field, replace
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import yaml
 
 from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
-from equisolve.puzzles.chains import Chain, load_chain
+from equisolve.puzzles.chains import LEARNED_NAME, Chain, load_chain
 from equisolve.puzzles.named import is_built_in, load_puzzle
 from equisolve.runtime.paths import PathLike
 from equisolve.storage.files import header, is_intact, read_json, sealed, write_atomically, write_json
@@ -135,7 +136,7 @@ def model_source(folder: Path, model: str) -> Path | str:
 
 def save_chain(folder: Path, puzzle: Puzzle, subgroups: list[Any], finish: Puzzle | None = None) -> Chain:
     """Write a chain with a copy of its puzzle, so that the folder stands alone, and load it back."""
-    document: dict[str, Any] = {"version": 1, "name": "stage", "puzzle": _saved(puzzle, folder / PUZZLE)}
+    document: dict[str, Any] = {"version": 1, "name": LEARNED_NAME, "puzzle": _saved(puzzle, folder / PUZZLE)}
     document["subgroups"] = [
         " ".join(words)
         if not isinstance(words, str) and all(len(str(w).split()) == 1 for w in words)
@@ -151,18 +152,36 @@ def save_chain(folder: Path, puzzle: Puzzle, subgroups: list[Any], finish: Puzzl
     return load_chain(folder / CHAIN)
 
 
+def is_same(one: Puzzle, other: Puzzle) -> bool:
+    """Whether two puzzles have the same rules, and also read and answer in the same words."""
+    parts = attrgetter("fingerprint", "name", "move_names", "colour_names", "unlisted_moves")
+    return bool(parts(one) == parts(other))
+
+
 def _saved(puzzle: Puzzle, path: Path) -> str:
-    """A built-in puzzle's name, or else the name of a file that defines the puzzle in our own format."""
-    if is_built_in(puzzle.name) and load_puzzle(puzzle.name).fingerprint == puzzle.fingerprint:
+    """A built-in puzzle's name, or else the name of a file that defines the puzzle."""
+    if is_built_in(puzzle.name) and is_same(load_puzzle(puzzle.name), puzzle):
         return puzzle.name
-    definition = {
-        "version": 1,
-        "name": puzzle.name,
-        "moves": dict(zip(puzzle.move_names, puzzle.moves.tolist(), strict=True)),
-        "goal": [puzzle.colour_names[colour] for colour in puzzle.colours],
-        "pieces": puzzle.pieces,
-    }
-    write_atomically(path, json.dumps(definition, ensure_ascii=False) + "\n")
-    if load_puzzle(path).fingerprint != puzzle.fingerprint:
+    if len(puzzle.goals) > 1:
         raise InputError(f"{puzzle.name} has several goals, which a definition file cannot hold")
+    if not (path.exists() and is_same(load_puzzle(path), puzzle)):
+        write_atomically(path, json.dumps(_definition(puzzle), ensure_ascii=False) + "\n")
+    if load_puzzle(path).fingerprint != puzzle.fingerprint:
+        raise InputError(f"{puzzle.name} cannot be written as a definition file")
     return path.name
+
+
+def _definition(puzzle: Puzzle) -> dict[str, Any]:
+    """Our own format, or CayleyPy's for a puzzle that lacks some inverses, which ours implies."""
+    moves = dict(zip(puzzle.move_names, puzzle.moves, strict=True))
+    goal = [puzzle.colour_names[colour] for colour in puzzle.colours]
+    if not puzzle.unlisted_moves:
+        images = {name: move.tolist() for name, move in moves.items()}
+        return {"version": 1, "name": puzzle.name, "moves": images, "goal": goal, "pieces": puzzle.pieces}
+    sources = {
+        name: move.argsort().tolist() for name, move in moves.items() if name not in puzzle.unlisted_moves
+    }
+    definition: dict[str, Any] = {"name": puzzle.name, "central_state": goal}
+    if all(name.startswith("-") for name in puzzle.unlisted_moves):  # as the form with a mapping spells them
+        return definition | {"generators": sources}
+    return definition | {"generators": list(sources.values()), "generator_names": list(sources)}

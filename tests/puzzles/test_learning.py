@@ -5,6 +5,8 @@ import math
 import subprocess
 import sys
 import time
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -16,11 +18,14 @@ from equisolve import InputError
 from equisolve.models import load_model
 from equisolve.puzzles import Chain, CustomPuzzle, Solver, learn, load_chain, load_puzzle, random_states
 from equisolve.puzzles.learned import load_solver
+from equisolve.puzzles.learning import learner
 from equisolve.puzzles.learning.cuts import Chooser
 from equisolve.puzzles.learning.lattice import Lattice
-from equisolve.puzzles.learning.report import draw_stages, settled_text
+from equisolve.puzzles.learning.recipes import Shape
+from equisolve.puzzles.learning.report import draw_stages, settled_text, solver_text
 from equisolve.puzzles.stages import products
 from equisolve.puzzles.text import state_text
+from equisolve.storage.folders import lock_folder
 from tests.helpers import relabelled
 
 ROW = "moves: {" + ", ".join(f"{name}: ({i} {i + 1})" for i, name in enumerate("abcdef")) + "}"
@@ -103,6 +108,83 @@ def test_a_folder_serves_the_same_puzzle_in_another_numbering_and_no_other(tmp_p
     (folder / "solver.json").write_text((folder / "solver.json").read_text().replace("5040", "5041"))
     with pytest.raises(InputError, match="damaged"):
         Solver(model=folder)
+
+
+@pytest.mark.parametrize("name", ["puzzle.json", "chain.yaml", "solver.json", "stages.png"])
+def test_a_users_files_are_never_overwritten(tmp_path, name):
+    (tmp_path / name).write_text(ROW)
+    with pytest.raises(InputError, match=f"holds {name}"):
+        learn(tmp_path / name, out=tmp_path)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {name: ROW}
+
+
+def test_a_folder_keeps_its_edited_chain_and_has_one_writer(tmp_path):
+    (tmp_path / "row.yaml").write_text(ROW)
+    out = learn(tmp_path / "row.yaml", out=tmp_path / "out").folder
+    (chain := out / "chain.yaml").write_text(edited := "puzzle: puzzle.json\nsubgroups: [a b c]  # mine\n")
+    assert len(learn(chain=chain, out=out).stages) == 2
+    with pytest.raises(InputError, match="no smaller"):
+        learn(chain=Chain(tmp_path / "row.yaml", ["a b c d e f"]), out=out)
+    with lock_folder(out), pytest.raises(InputError, match="in use"):
+        learn(out=out)
+    assert chain.read_text() == edited
+
+
+def test_a_folder_takes_new_names_of_moves_and_colours(tmp_path):
+    def row(names, goal):
+        return CustomPuzzle("row", {name: f"({i} {i + 1})" for i, name in enumerate(names)}, goal=goal)
+
+    before = learn(chain=Chain(row("abcd", "01234"), [["a b", "b c"]]), out=tmp_path)
+    after = learn(row("dxya", "pqrst"), out=tmp_path)
+    assert [stage.fingerprint for stage in after.stages] == [stage.fingerprint for stage in before.stages]
+    assert after.stages[1].moves == ("d·x", "x·y")
+    assert Solver(model=tmp_path).solve("= p q r t s").solution == "a"
+    with pytest.raises(InputError, match=r"chain\.yaml solves row, not cube2"):
+        Solver("cube2", tmp_path)
+
+
+@pytest.mark.parametrize(
+    "moves",
+    [
+        {"generators": {"L": [1, 2, 3, 0], "X": [1, 0, 2, 3]}},
+        {"generators": [[1, 2, 3, 0], [1, 0, 2, 3]], "generator_names": ["L", "X"]},
+    ],
+)
+def test_a_folder_remembers_which_inverses_a_definition_lacks(tmp_path, moves):
+    (tmp_path / "lx.json").write_text(json.dumps(moves))
+    puzzle = load_puzzle(tmp_path / "lx.json")
+    stored = load_chain(learn(puzzle, out=tmp_path / "out").folder / "chain.yaml").puzzle
+    assert stored.unlisted_moves == puzzle.unlisted_moves != set()
+    assert stored.fingerprint == puzzle.fingerprint
+
+
+def test_many_independent_parities_give_a_usable_solver(tmp_path):
+    flips = CustomPuzzle("flips", {f"m{i}": f"({2 * i} {2 * i + 1})" for i in range(12)}, pieces="auto")
+    assert learn(flips, out=tmp_path).solved == 1
+    assert Solver(model=tmp_path).solve(" ".join(flips.move_names)).moves == 12
+
+
+def test_a_busy_machine_changes_neither_the_plan_nor_the_verdict(tmp_path, monkeypatch):
+    lrx = CustomPuzzle("lrx", {"L": "(0 1 2 3 4 5 6 7)", "X": "(0 1)"})
+    monkeypatch.setattr(time, "perf_counter", count(step=10.0).__next__)
+    solver = learn(lrx, minutes=1, out=tmp_path)
+    [stage] = solver.stages
+    assert (stage.method, stage.solved, solver.solved, stage.length) == ("table", 1, 1, solver.length)
+    assert "weak" not in solver_text(replace(solver, solved=0.5))
+
+
+def test_training_gets_its_share_after_a_slow_set_up(tmp_path, monkeypatch):
+    def train_all(runs, seconds, *args, **options):
+        raise TimeoutError(seconds)
+
+    (tmp_path / "ring.yaml").write_text(RING)
+    monkeypatch.setattr(learner, "train_all", train_all)
+    monkeypatch.setattr(learner, "shape_of", lambda *args: Shape(is_complete=False, steps=20))
+    monkeypatch.setattr(time, "perf_counter", count(step=100.0).__next__)
+    with pytest.raises(TimeoutError, match=r"^18\.0$"):
+        learn(chain=Chain(tmp_path / "ring.yaml", []), minutes=1, out=tmp_path / "out")
+    with pytest.raises(InputError, match="share weights"):
+        learn(out=tmp_path / "out", dense=True)
 
 
 @pytest.mark.parametrize("minutes", [0, -1, math.nan, math.inf])

@@ -5,12 +5,12 @@ import re
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-import yaml
 
 from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
@@ -19,8 +19,10 @@ from equisolve.puzzles.chains import Chain, load_chain
 from equisolve.puzzles.learned import (
     CHAIN,
     PUZZLE,
+    RECORD,
     LearnedSolver,
     LearnedStage,
+    is_same,
     is_solver_folder,
     load_solver,
     model_source,
@@ -35,14 +37,17 @@ from equisolve.puzzles.learning.report import PICTURE, draw_stages, settled_text
 from equisolve.puzzles.learning.trials import is_small, try_solver, try_stage
 from equisolve.puzzles.learning.workers import Run, train_all
 from equisolve.puzzles.named import load_puzzle
+from equisolve.puzzles.reduced import Reduced
 from equisolve.puzzles.stages import products
 from equisolve.runtime.paths import PathLike
 from equisolve.runtime.progress import notice, progress_bar
+from equisolve.storage.configs import config_text
 from equisolve.storage.files import write_atomically
-from equisolve.storage.folders import lock_folder
+from equisolve.storage.folders import claim_folder
 
 MAX_MINUTES = 100_000
 PLANNING, TRYING, FIRST_ROUND = 0.025, 0.015, 0.3  # shares of the budget
+_LEAST_TRAINING = 0.3  # of the budget, however long the set-up took
 _LEAST_FOR_TWO_ROUNDS = 150  # seconds
 _ACCELERATOR = 30  # cores that a GPU is taken to be worth
 _SAVE_EVERY = 10  # seconds
@@ -68,7 +73,7 @@ def learn(
     Args:
         puzzle: A built-in puzzle's name, a definition file, or a `Puzzle`. A chain or a folder has its own.
         minutes: The time budget. Loading and building tables take about half a minute, however small it is.
-        out: The folder, which `Solver` then takes as its model.
+        out: The folder, which `Solver` then takes as its model. It must be new, empty or a solver's.
         chain: Train this chain, and do not choose one.
         dense: Share no weights over symmetries, for comparison.
         settings: Arguments of ``equisolve train`` for every stage, such as ``--trainer.devices=4``.
@@ -78,7 +83,8 @@ def learn(
         The solver's record, with each stage's measured length.
 
     Raises:
-        InputError: If the puzzle is too large for a network, or the folder holds another puzzle's solver.
+        InputError: If the puzzle is too large for a network, or the folder holds another puzzle's solver,
+            or other files.
 
     Example::
 
@@ -89,22 +95,56 @@ def learn(
     if not 0 < minutes <= MAX_MINUTES:
         raise InputError(f"minutes must be above 0 and at most {MAX_MINUTES:,}, not {minutes}")
     given = None if chain is None else load_chain(chain)
-    stored = load_chain(folder / CHAIN) if (folder / CHAIN).exists() else None
-    if (source := puzzle if puzzle is not None else given or stored) is None:
+    source = puzzle if puzzle is not None else given and given.puzzle
+    if source is None and not (is_solver_folder(folder) and (folder / CHAIN).exists()):
         raise InputError("name the puzzle with --puzzle")
-    whole = source.puzzle if isinstance(source, Chain) else load_puzzle(source)
+    whole = load_chain(folder / CHAIN).puzzle if source is None else load_puzzle(source)
     whole.placements  # noqa: B018  # raises if the puzzle is too large for a network
-    for other, place in ((given, given and given.name), (stored, folder)):
-        if other and other.puzzle.fingerprint != whole.fingerprint:
+    if given:
+        _check_rules(given, whole)
+        given.stages  # noqa: B018  # raises before the folder's own chain is replaced
+    with claim_folder(folder, RECORD):
+        stored = load_chain(folder / CHAIN) if (folder / CHAIN).exists() else None
+        if stored:
+            _check_rules(stored, whole)
+        identity: dict[str, Any] = {"puzzle": whole.name, "fingerprint": whole.fingerprint}
+        solver = load_solver(folder) if is_solver_folder(folder) else LearnedSolver(folder=folder, **identity)
+        if dense and any(stage.network.get("group", 1) > 1 for stage in solver.stages):
             raise InputError(
-                f"{place} is for {other.puzzle.name}, whose rules differ from these of {whole.name}"
+                f"{folder} holds networks that share weights: choose a new folder for dense ones"
             )
-    with lock_folder(folder):
-        fresh = LearnedSolver(folder=folder, puzzle=whole.name, fingerprint=whole.fingerprint)
-        solver = load_solver(folder) if is_solver_folder(folder) else fresh
-        if given:
-            stored = save_chain(folder, whole, given.subgroups, given.finish.puzzle if given.finish else None)
-        return _Learner(solver, whole, began, minutes, list(settings), dense, progress).run(stored)
+        save_solver(solver := replace(solver, **identity))
+        kept = _keep_chain(folder, whole, given, stored)
+        return _Learner(solver, whole, began, minutes, list(settings), dense, progress).run(kept)
+
+
+def _check_rules(chain: Chain, puzzle: Puzzle) -> None:
+    if chain.puzzle.fingerprint != puzzle.fingerprint:
+        raise InputError(
+            f"{chain.label} is for {chain.puzzle.name}, whose rules differ from these of {puzzle.name}"
+        )
+
+
+def _keep_chain(folder: Path, puzzle: Puzzle, given: Chain | None, stored: Chain | None) -> Chain | None:
+    """Store the chain to train in the puzzle's present names, unless the folder already has it so."""
+    chain = given or stored
+    if chain is None:
+        return None
+    subgroups, finish = chain.subgroups, chain.finish.puzzle if chain.finish else None
+    if stored and is_same(stored.puzzle, puzzle) and _parts(stored) == _parts(chain):
+        return stored
+    if chain.puzzle.move_names != puzzle.move_names:
+        subgroups = [
+            [" ".join(puzzle.move_names[move] for move in word) for word in group.values()]
+            for group in chain.groups[1:]
+        ]
+    if finish:
+        Reduced(puzzle, finish)  # raises if the names that it follows are gone
+    return save_chain(folder, puzzle, subgroups, finish)
+
+
+def _parts(chain: Chain) -> tuple[object, ...]:
+    return [list(group.values()) for group in chain.groups], chain.finish and chain.finish.puzzle.fingerprint
 
 
 class _Work(NamedTuple):
@@ -149,7 +189,7 @@ class _Learner:
         with self.bar:
             self._adopt_models()
             chooser = None
-            if chain is None and is_small(self.puzzle, self.lattice.top.digits):
+            if chain is None and self._is_small:
                 chain = save_chain(self.solver.folder, self.puzzle, [])
             elif chain is None:
                 self.bar.set_postfix_str("choosing stages")
@@ -159,6 +199,7 @@ class _Learner:
                 )
                 chain = self._choose(chooser)
             self._prepare(chain)
+            least = _LEAST_TRAINING * self.budget
             if self._left() > _LEAST_FOR_TWO_ROUNDS and any(
                 s.solved is None for s in self._networks().values()
             ):
@@ -166,13 +207,20 @@ class _Learner:
                 self._try_stages()
                 if chooser and (failed := [n for n, stage in self._networks().items() if not stage.solved]):
                     chain = self._choose_again(chooser, failed)
-            self._train(chain, self._left())
-            self._try_stages()
+            self._train(chain, max(self._left(), least))
+            if self.work[1:]:
+                self._try_stages()
             self.bar.set_postfix_str("trying the solver")
             solved, length = try_solver(self.solver.folder, self.puzzle, self.trial)
+            if not self.work[1:]:
+                self._update_stage(0, solved=solved, length=length)
             self._tick(save=True)
             self._update(solved=solved, length=length, unfinished=None)
         return self.solver
+
+    @cached_property
+    def _is_small(self) -> bool:
+        return is_small(self.puzzle, self.lattice.top.digits)
 
     def _left(self) -> float:
         """The seconds for training, with those for the last trials set aside."""
@@ -223,6 +271,7 @@ class _Learner:
     def _prepare(self, chain: Chain) -> None:
         """Describe each stage and build its table. A stage that is already in the record keeps its model."""
         self.bar.set_postfix_str("building tables")
+        chain.stages  # noqa: B018  # a solver builds them even without subgroups, so fail before training
         groups = [*(products(self.puzzle, words) for words in chain.groups), self.puzzle.no_move]
         counts, known = list(map(self.lattice.count, groups)), {s.fingerprint: s for s in self.solver.stages}
         stages, self.work = [], []
@@ -231,7 +280,7 @@ class _Learner:
             digits, walk, method, model = math.log10(index), 30, "table", None
             if chain.finish and stage is chain.finish.puzzle:
                 method, model = "network", default_model(stage).name
-            elif (chain.subgroups or not is_small(stage, digits)) and not (
+            elif (chain.subgroups or not self._is_small) and not (
                 shape := shape_of(stage, digits)
             ).is_complete:
                 method, walk = "network", walk_length(stage, shape)
@@ -246,7 +295,8 @@ class _Learner:
                 model=model,
                 max_moves=max(60, 3 * walk),
             )
-            stages.append(known.get(stage.fingerprint, described))
+            earlier = known.get(stage.fingerprint, described)
+            stages.append(replace(earlier, moves=described.moves))
             self.work.append(_Work(stage, digits, walk))
             self._tick()
         new = [n for n, stage in enumerate(stages) if stage.method == "network" and not stage.model]
@@ -288,7 +338,7 @@ class _Learner:
                 _named(chain, number, folder), work.puzzle, stage.network, work.walk, parent
             )
             config["trainer"]["default_root_dir"] = str(path)
-            write_atomically(path.with_suffix(".yaml"), yaml.safe_dump(config, sort_keys=False))
+            write_atomically(path.with_suffix(".yaml"), config_text(config))
             runs.append(Run(share, [f"--config={path.with_suffix('.yaml')}", *self.settings], path))
         spread = self.gpu or any(
             word.startswith(("--trainer.devices", "--trainer.num_nodes")) for word in self.settings

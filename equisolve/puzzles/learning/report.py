@@ -74,21 +74,21 @@ def solver_text(solver: LearnedSolver) -> str:
     )
     if (solver.folder / PICTURE).exists():
         lines.append(f"{solver.folder / PICTURE} shows what each stage settles.")
-    if weak := weak_stages(solver):
-        lines.append(
-            f"Stage {' and '.join(map(str, weak))} is weak. Run this command again to train it longer, "
-            f"or first split it with another subgroup in {solver.folder / CHAIN}."
-        )
+    if solver.solved != 1:
+        lines.append(_advice(solver))
     return "\n".join([*lines, f"To solve: equisolve puzzle solve --model {solver.folder} --seconds 10 STATE"])
 
 
-def weak_stages(solver: LearnedSolver) -> list[int]:
-    """The stages to blame, counted from 1, if the solver failed on some of its random states."""
-    shares = [stage.solved or 0 for stage in solver.stages]
-    failing = [number for number, share in enumerate(shares, start=1) if share < 1]
-    return (
-        [] if solver.solved == 1 else failing or [int(np.argmax([s.length or 0 for s in solver.stages])) + 1]
+def _advice(solver: LearnedSolver) -> str:
+    """Blame only the stages that failed by themselves, and advise training only where there is a network."""
+    weak = {str(number): stage for number, stage in enumerate(solver.stages, start=1) if stage.solved != 1}
+    cause = (
+        f"Stage {' and '.join(weak)} is weak." if weak else "Each stage passed alone, but not all together."
     )
+    split = f"add a subgroup to {solver.folder / CHAIN}"
+    if any(stage.network for stage in weak.values() or solver.stages):
+        return f"{cause} Run this command again to train longer, or first {split}."
+    return f"{cause} Training would not help, so {split} and run this command again."
 
 
 def _measured(solved: float | None, length: float | None) -> str:

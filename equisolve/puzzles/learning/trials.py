@@ -11,10 +11,10 @@ from equisolve.models import load_model
 from equisolve.puzzles.meeting import meet_in_the_middle
 from equisolve.puzzles.sampling import random_states
 from equisolve.puzzles.solver import Solver
-from equisolve.puzzles.text import state_text
 
 COUNT = 6
 _SEED = 7919  # apart from the seeds that benchmarks commonly use
+_SECOND_WIDTH = 256
 _MEETING_DIGITS, _MEETING_SECONDS = 11, 3.0
 
 Outcome = tuple[float, float | None]
@@ -22,9 +22,20 @@ Outcome = tuple[float, float | None]
 
 
 def is_small(puzzle: Puzzle, digits: float) -> bool:
-    """Whether exhaustive search from both ends solves random states quickly, so that no network is needed."""
-    states = random_states(puzzle, 3 * COUNT, seed=_SEED) if digits <= _MEETING_DIGITS else None
-    return states is not None and all(meet_in_the_middle(puzzle, s, _MEETING_SECONDS).solved for s in states)
+    """Whether exhaustive search from both ends solves random states quickly, so that no network is needed.
+
+    It counts the processor's time, so that a busy machine makes the same choice.
+    """
+    if digits > _MEETING_DIGITS:
+        return False
+    first = time.process_time()
+    for number, state in enumerate(random_states(puzzle, 3 * COUNT, seed=_SEED), start=1):
+        began = time.process_time()
+        if not meet_in_the_middle(puzzle, state).solved or time.process_time() - began > _MEETING_SECONDS:
+            return False
+        if number >= COUNT and time.process_time() - first > _MEETING_SECONDS:
+            break
+    return True
 
 
 def try_stage(stage: Puzzle, model: Path | str | None, max_moves: int, seconds: float) -> Outcome:
@@ -35,7 +46,7 @@ def try_stage(stage: Puzzle, model: Path | str | None, max_moves: int, seconds: 
     while True:
         began = time.perf_counter()
         if network is None:
-            results = [meet_in_the_middle(stage, state, _MEETING_SECONDS) for state in states]
+            results = [meet_in_the_middle(stage, state) for state in states]
         else:
             results = search(stage, network, states, Beam(width=width, max_moves=max_moves))
         lengths += [costs[stage.indices(found.moves)].sum() for found in results if found.moves is not None]
@@ -45,11 +56,14 @@ def try_stage(stage: Puzzle, model: Path | str | None, max_moves: int, seconds: 
 
 
 def try_solver(folder: Path, puzzle: Puzzle, seconds: float) -> Outcome:
-    solver = Solver(puzzle, folder, seconds=seconds / COUNT)
-    results = solver.solve_many(
-        state_text(puzzle, state) for state in random_states(puzzle, COUNT, seed=_SEED)
-    )
-    return _outcome((result.moves for result in results if result.moves is not None), COUNT)
+    """A state that fails in its time gets a fixed beam with no clock, as the machine may just be busy."""
+    pending, lengths = list(random_states(puzzle, COUNT, seed=_SEED)), list[int]()
+    for limit in ({"seconds": seconds / COUNT}, {"beam": _SECOND_WIDTH}):
+        if pending:
+            results = list(Solver(puzzle, folder, **limit).solve_many(pending))  # type: ignore[arg-type]
+            lengths += [result.moves for result in results if result.moves is not None]
+            pending = [state for state, result in zip(pending, results, strict=True) if result.moves is None]
+    return _outcome(lengths, COUNT)
 
 
 def _outcome(lengths: Iterable[float], count: int) -> Outcome:
