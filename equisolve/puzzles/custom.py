@@ -21,6 +21,7 @@ from equisolve.symmetry import Action
 from equisolve.symmetry.pieces import piece_families, pieces_of
 
 MAX_MOVES = 256
+_PLACEHOLDER = re.compile(r"PuzzleGeometryPuzzle|PG3D #[0-9]+")  # cubing.js's names for whatever it generates
 
 Permutation = str | Sequence[int] | np.ndarray
 """Cycles such as "(0 1 2)(3 4)", or the position that each position's sticker goes to."""
@@ -56,10 +57,11 @@ class CustomPuzzle(Puzzle):
     ) -> None:
         if not isinstance(moves, Mapping) or not 1 <= len(moves) <= MAX_MOVES:
             raise InputError(f"moves must map 1 to {MAX_MOVES} names to permutations")
-        if odd := [
-            key for key in moves if type(key) not in (str, int) or not re.fullmatch(r"[^\s,]+", str(key))
-        ]:
-            raise InputError(f"a move's name is one word, and {odd[0]!r} is not; in a file, put it in quotes")
+        for key in moves:
+            if type(key) not in (str, int) or not re.fullmatch(r"\S+", str(key)):
+                raise InputError(
+                    f"a move's name is one word, as spaces part an answer's moves; rename {key!r}"
+                )
         if not isinstance(symmetries, Mapping):
             symmetries = {str(i): s for i, s in enumerate(_listed(symmetries, "symmetries"), start=1)}
         if isinstance(goal, str) and re.search(r"[\s,]|.;.", goal.strip()):
@@ -102,9 +104,9 @@ class CustomPuzzle(Puzzle):
 class PuzzleFile(CustomPuzzle):
     """A puzzle from a definition file, whose format is told from its content.
 
-    Our own format is YAML or JSON with the arguments of `CustomPuzzle` as its keys. The others are twsearch's
-    ``.tws``, cubing.js's KPuzzle, GAP generators, CayleyPy's JSON, Kaggle's ``puzzle_info.json`` and Santa
-    2023's tables.
+    Our own format is YAML or JSON with the arguments of `CustomPuzzle` as its keys. The others are those of
+    twsearch and ksolve, cubing.js's KPuzzle, GAP generators, CayleyPy's JSON, Kaggle's ``puzzle_info.json``
+    and Santa 2023's tables.
 
     Args:
         path: The file. ``puzzle_info.csv:cube_4/4/4`` chooses one of Santa's puzzles, and ``puzzles.csv:150``
@@ -123,7 +125,7 @@ class PuzzleFile(CustomPuzzle):
         try:
             if isinstance(found, Definition):
                 moves, extras = found.split()
-                name = " ".join((found.name or stem).split())
+                name = " ".join((_PLACEHOLDER.sub("", found.name or "") or stem).split())
                 super().__init__(name, moves, goal=found.goal, pieces="auto", inverse=found.inverse)
                 if found.lists_inverses:
                     self.unlisted_moves = frozenset(self.move_names) - moves.keys()

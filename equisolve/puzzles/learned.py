@@ -13,6 +13,7 @@ from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
 from equisolve.puzzles.chains import LEARNED_NAME, Chain, load_chain
 from equisolve.puzzles.named import is_built_in, load_puzzle
+from equisolve.puzzles.notation import split_words
 from equisolve.runtime.paths import PathLike
 from equisolve.storage.files import header, is_intact, read_json, sealed, write_atomically, write_json
 
@@ -139,7 +140,7 @@ def save_chain(folder: Path, puzzle: Puzzle, subgroups: list[Any], finish: Puzzl
     document: dict[str, Any] = {"version": 1, "name": LEARNED_NAME, "puzzle": _saved(puzzle, folder / PUZZLE)}
     document["subgroups"] = [
         " ".join(words)
-        if not isinstance(words, str) and all(len(str(w).split()) == 1 for w in words)
+        if not isinstance(words, str) and all(split_words(str(w)) == [str(w)] for w in words)
         else words
         for words in subgroups
     ]

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
+from itertools import chain
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from equisolve.records import Layout
 
 MAX_TEXT = 100_000  # characters, and as many more as a colouring of the puzzle takes
 _REPEATED = re.compile(r"(.+?)([2-9]?)('?)")
+_SYNTAX = re.compile(r"""[\s\x00-\x1f\ufeff,;|#%/="'’‘′`()\[\]{}]|^[-+:]+$""")
 
 
 class Notation:
@@ -35,7 +37,8 @@ class Notation:
     ) -> None:
         self.puzzle, self.extras, self._counted_digits = puzzle, dict(extras or {}), counted_digits
         self._goal = Counter(puzzle.colour_names[colour] for colour in puzzle.colours)
-        self._limit = MAX_TEXT + sum((len(name) + 4) * count for name, count in self._goal.items())
+        self._limit = MAX_TEXT + sum((len(colour_word(name)) + 4) * n for name, n in self._goal.items())
+        self._colour_of = {colour_word(name): name for name in self._goal}
         self._words = {**getattr(puzzle, "aliases", {}), **{name: (name,) for name in puzzle.move_names}}
 
     @property
@@ -78,6 +81,7 @@ class Notation:
         """Return the colour at each position, not yet checked, or None if the text is meant as a scramble."""
         body = text.lstrip().removeprefix("=")
         words, listed = split_words(body), re.findall(r"[^\s,;\[\]\"']+", body)
+        words, listed = ([self._colour_of.get(word, word) for word in found] for found in (words, listed))
         for shown in (split_words(text), words, list("".join(words)), listed):
             if Counter(shown) == self._goal:
                 if body == text.lstrip() and len(words) > 1 and set(words) <= set(self.puzzle.move_names):
@@ -138,7 +142,7 @@ class Notation:
     def _plain(self, text: str) -> list[int] | None:
         """Names between spaces or commas, each with a count and a prime. Such a name may hold any symbol."""
         moves: list[int] = []
-        for word in split_words(text):
+        for word in chain.from_iterable(map(self._split, text.split())):
             parts = _REPEATED.fullmatch(word)
             name, count, prime = (word, "", "") if word in self._words or not parts else parts.groups()
             if name + count in self._words:  # a name that ends in a digit
@@ -151,6 +155,11 @@ class Notation:
             moves += (self.puzzle.inverse_moves[once[::-1]].tolist() if prime else once) * int(count or 1)
         return moves
 
+    def _split(self, word: str) -> list[str]:
+        """A comma parts names, unless it is in one, as in CayleyPy's ``(0,1)``."""
+        parts = _REPEATED.fullmatch(word)
+        return [word] if word in self._words or (parts and parts[1] in self._words) else split_words(word)
+
 
 def notation_of(puzzle: Puzzle) -> Notation:
     """Return the puzzle's own notation, or else the plain one."""
@@ -158,6 +167,15 @@ def notation_of(puzzle: Puzzle) -> Notation:
 
 
 _plain_notation = lru_cache(maxsize=16)(Notation)
+
+
+def colour_word(name: str) -> str:
+    """Write a colour as one word. What would part a line or start a comment is escaped as in a URL.
+
+    >>> colour_word("light blue"), colour_word("#f00")
+    ('light%20blue', '%23f00')
+    """
+    return _SYNTAX.sub(lambda found: "%" + found[0].encode().hex("%").upper(), name)
 
 
 def split_words(text: str) -> list[str]:

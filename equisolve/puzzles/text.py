@@ -3,7 +3,7 @@
 import numpy as np
 
 from equisolve.cayley import Puzzle
-from equisolve.puzzles.notation import notation_of, split_words as split_words
+from equisolve.puzzles.notation import colour_word, notation_of, split_words as split_words
 from equisolve.puzzles.placing import place_pieces as place_pieces
 
 
@@ -42,7 +42,7 @@ def colouring(puzzle: Puzzle, state: np.ndarray) -> list[str]:
 
 def state_text(puzzle: Puzzle, state: np.ndarray) -> str:
     """Write a state as a line that `parse_state` reads. It begins with = only where that is needed."""
-    colours = colouring(puzzle, state)
+    colours = list(map(colour_word, colouring(puzzle, state)))
     if puzzle.size > 20 and all(len(colour) == 1 and colour.isalpha() for colour in colours):
         return "".join(colours)
     plain = colours[0][0].isalnum() and not set(colours) <= set(puzzle.move_names)

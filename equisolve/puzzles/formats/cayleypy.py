@@ -1,6 +1,7 @@
 """CayleyPy's generator files, and the ``puzzle_info.json`` of its Kaggle competitions.
 
-In both, a move p means ``new[i] = old[p[i]]``.
+In both, a move p means ``new[i] = old[p[i]]``. A file that calls its generators ``moves`` must say so, since
+in our own format that key means the reverse.
 """
 
 import re
@@ -12,18 +13,33 @@ from equisolve.errors import InputError
 from equisolve.puzzles.formats.definition import Definition, check_size, from_sources
 from equisolve.puzzles.formats.documents import Object
 
-_MOVES, _NAMES = ("actions", "generators"), ("names", "generator_names")
+_MOVES, _NAMES = ("actions", "generators", "moves"), ("names", "generator_names")
+_GOALS, _CONVENTION = ("central_state", "solved_state"), "permutation_convention"
+_BY_SOURCE = re.compile(r"new\w*\[(\w+)\]=(old\w*|state)\[\w+\[\1\]\]")
+_DESCRIPTIVE = re.compile(
+    r"\$schema|(\w+_)?version|title|description|comments?|notes?|source|url|authors?|licen[cs]e|puzzle_(id|type)"
+    r"|(state_)?size|(num|n)_(moves|generators|stickers|facelets)"
+)
 
 
 def is_cayleypy(document: Object) -> bool:
-    return any(key in document for key in _MOVES)
+    return any(key in document for key in (*_MOVES, *_GOALS) if key != "moves")
 
 
 def read_cayleypy(document: Object) -> Definition:
     """Read either form. Without a ``central_state``, every sticker has its own colour."""
-    key = next(key for key in _MOVES if key in document)
-    label = next((label for label in _NAMES if label in document), _NAMES[0])
-    document.check(required=[key], optional=[label, "central_state", "name"])
+    key, label, centre = (_first_of(keys, document) for keys in (_MOVES, _NAMES, _GOALS))
+    ignored = list(filter(_DESCRIPTIVE.fullmatch, document))
+    document.check(required=[key], optional=[label, centre, "name", _CONVENTION, *ignored])
+    if _CONVENTION in document:
+        with document.at(_CONVENTION) as convention:
+            if not _BY_SOURCE.fullmatch("".join(str(convention).split())):
+                raise InputError(f"the only {_CONVENTION} that is supported is new[i] = old[move[i]]")
+    elif key == "moves":
+        raise InputError(
+            f"moves beside {centre} could be read either way: if new[i] = old[move[i]], rename moves to "
+            f"generators; if a move lists where each sticker goes, rename {centre} to goal"
+        )
     with document.at(key) as given:
         if not isinstance(given, list | dict) or not given:
             raise InputError(f"{key} must hold at least one move")
@@ -44,10 +60,10 @@ def read_cayleypy(document: Object) -> Definition:
             moves[name] = from_sources(found[number] if found is given else found, f"move {name[:30]}", size)
             size = len(moves[name])
     goal = None
-    if "central_state" in document:
-        with document.at("central_state") as state:
+    if centre in document:
+        with document.at(centre) as state:
             if not (_are(state, int) or _are(state, str)) or len(state) != size:
-                raise InputError(f"central_state must list a colour for each of the {size} positions")
+                raise InputError(f"{centre} must list a colour for each of the {size} positions")
             goal = list(map(str, state))
     minus = any(re.match("-.", name) for name in names) or isinstance(given, dict)
     primed = any(name.endswith("'") for name in names)
@@ -57,7 +73,12 @@ def read_cayleypy(document: Object) -> Definition:
         goal=goal,
         inverse="-{}" if minus and not primed else "{}'",
         lists_inverses=True,
+        note=f"these keys only describe it, and are ignored: {', '.join(ignored)}" if ignored else "",
     )
+
+
+def _first_of(keys: tuple[str, ...], document: Object) -> str:
+    return next((key for key in keys if key in document), keys[0])
 
 
 def _are(items: Any, kind: type) -> bool:

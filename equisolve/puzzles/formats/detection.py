@@ -70,6 +70,6 @@ def _imported(text: str, path: Path, choice: str | None) -> Definition | dict[st
         return dict(document)
     if suffix in (".yaml", ".yml"):
         return None
-    if suffix == ".tws" or tws.SIGN.search(text):
+    if suffix in (".tws", ".def") or tws.SIGN.search(text):
         return tws.read_tws(text)
     return gap.read_gap(text) if suffix in (".gap", ".g") or gap.SIGN.search(text) else None

@@ -20,7 +20,8 @@ from equisolve.records import Layout
 def read_kpuzzle(document: Object) -> Definition:
     """Read a definition. Its derived moves are moves too, and its rotations are for scrambles only."""
     document.check(
-        required=["orbits", "defaultPattern", "moves"], optional=["name", "derivedMoves", "$schema"]
+        required=["orbits", "defaultPattern", "moves"],
+        optional=["name", "derivedMoves", "$schema", "experimentalPuzzleDescription"],
     )
     sets, moves, sequences = Sets(), {}, {}
     with document.at("orbits") as orbits:
@@ -50,6 +51,8 @@ def read_kpuzzle(document: Object) -> Definition:
     if document.get("derivedMoves") is not None:
         with document.at("derivedMoves") as derived:
             for name, text in as_object(derived, "derivedMoves").items():
+                if name in moves and text == "_":  # twips's way to list a move again
+                    continue
                 if not isinstance(text, str) or name in moves:
                     raise InputError(f"line {derived.lines[name]}: {name[:30]!r} must be a new move, as text")
                 sequences[name] = derived.lines[name], text
@@ -108,7 +111,7 @@ def _patterns(given: Any, sets: Sets) -> dict[str, Pattern]:
             if (turns % (moduli := np.where(moduli == 0, turns, moduli))).any():
                 raise InputError(f"each orientationMod of {name} must divide {turns}")
             pieces = integers(part["pieces"], f"pieces of {name}", count)
-            patterns[name] = Pattern(pieces, _optional(part, "orientation", count, turns), moduli)
+            patterns[name] = Pattern(pieces, _twists(part, "orientation", count, turns), moduli)
     return patterns
 
 
@@ -119,8 +122,15 @@ def _move(given: Object, sets: Sets) -> np.ndarray:
             count, turns = sets.shape(name)
             as_object(part, name).check(required=["permutation"], optional=["orientationDelta"])
             sources = integers(part["permutation"], f"the permutation of {name}", count, count)
-            parts[name] = sources, _optional(part, "orientationDelta", count, turns)
+            parts[name] = sources, _twists(part, "orientationDelta", count, turns)
     return sets.move(parts)
+
+
+def _twists(part: Object, key: str, count: int, turns: int) -> np.ndarray:
+    """A negative twist goes the other way round, as on the back of a Clock."""
+    if isinstance(part.get(key), list):
+        part[key] = [twist + turns if type(twist) is int and twist < 0 else twist for twist in part[key]]
+    return _optional(part, key, count, turns)
 
 
 def _optional(part: Object, key: str, count: int, below: int) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""twsearch's definitions (.tws) and its files of states (.scr).
+"""The definitions (.tws, .def) of twsearch and ksolve, and their files of states (.scr).
 
 ``Solved``, ``Move`` and ``Scramble`` count pieces from 1, and a ``Move`` lists twists by the slot that a
 piece leaves. ``StartState``, ``MoveTransformation`` and ``ScrambleState`` count from 0, and list by the new
@@ -8,7 +8,7 @@ slot.
 import re
 from collections.abc import Iterator, Mapping
 from functools import partial
-from itertools import chain, tee
+from itertools import chain, islice, tee
 
 import numpy as np
 
@@ -19,46 +19,56 @@ from equisolve.puzzles.formats.definition import Definition, check_size, expand,
 from equisolve.puzzles.formats.sets import ROTATION, Pattern, Sets
 from equisolve.puzzles.notation import Notation
 from equisolve.records import Layout, Record
-from equisolve.records.record import Lines
+from equisolve.records.record import Lines, Title
 
 SIGN = re.compile(r"^[ \t]*Set[ \t]+\S+[ \t]+[0-9]+[ \t]+[0-9]+", re.MULTILINE)
 
 Rows = Iterator[tuple[int, list[str]]]
-_WORDS = {
-    "Name": 2,
-    "Set": 4,
-    "Solved": 1,
-    "StartState": 1,
-    "Move": 2,
-    "MoveTransformation": 2,
-    "MoveAlias": 3,
+_WORDS = {"Set": 4, "Solved": 1, "StartState": 1, "Move": 2, "MoveTransformation": 2, "MoveAlias": 3}
+_HINTS = ("Ignore", "Multiplicators", "ParallelMoves")  # they shape only ksolve's own tables
+_BLOCKS = ("Solved", "StartState", "Move", "MoveTransformation", *_HINTS)
+_RESTRICTIONS = {
+    "Block": "it bandages pieces",
+    "Illegal": "it forbids states",
+    "ForbiddenPairs": "it forbids sequences of moves",
+    "ForbiddenGroups": "it forbids sequences of moves",
+    "MoveLimits": "it limits how often a move is used",
+    "MaxDepth": "it limits a solution's length",
+    "HTM": "it counts every power of a move as one move",
 }
-_STATES = ("Scramble", "ScrambleState", "StartState", "ScrambleAlg", "CPOS")
+_SETTINGS = ("QTM", "HTM", "Slack", "MaxDepth", "MoveLimits")
+_STATES = ("Scramble", "ScrambleState", "StartState", "ScrambleAlg")
+_OPENERS = (*_STATES, "RandomScramble", "CPOS", *_SETTINGS)
 _FROM_ONE = ("Solved", "Move", "Scramble")
+_READ_AHEAD = 1000  # rows in which a file's first block must end
 
 
 def read_tws(text: str) -> Definition:
     """Read a definition. Its rotations and aliases may be used in scrambles, and are not moves."""
-    rows, sets, name, goal = _rows(enumerate(text.split("\n"), start=1)), Sets(), None, None
+    lines = list(enumerate(text.split("\n"), start=1))
+    for number, (word, *rest) in _rows(iter(lines)):  # first, since a bandaged puzzle bends the other rules
+        if word in _RESTRICTIONS and (word == "Illegal" or not rest) and f"Set {word} " not in text:
+            raise InputError(_unsupported(number, word))
+    rows, sets, name, goal, note = _rows(iter(lines)), Sets(), None, None, ""
     moves, sequences, aliases = dict[str, np.ndarray](), dict[str, tuple[int, str]](), set[str]()
     for number, (word, *rest) in rows:
-        block = (
-            _block(rows, number, word)
-            if word in ("Solved", "StartState", "Move", "MoveTransformation")
-            else []
-        )
+        block = _block(rows, number, word) if word in _BLOCKS else []
+        if word == "Ignore":
+            note = f"Ignore on line {number} only permits ? in a state, as in ksolve+; all pieces are solved"
+        if word == "Name":
+            name = " ".join(rest)
+        if word in ("Name", *_HINTS):
+            continue
         try:
             if word not in (*_WORDS, "MoveSequence"):
                 raise InputError(f"{word[:30]!r} is not supported")
             if len(rest) + 1 != _WORDS.get(word, max(3, len(rest) + 1)):
                 raise InputError(f"{word} has the wrong number of words")
             if (goal is None) == word.startswith("Move"):
-                raise InputError(f"{word} is out of place; the order is Name, Set, Solved and Move")
+                raise InputError(f"{word} is out of place; the order is Set, Solved and Move")
             if word.startswith("Move") and (rest[0] in moves or rest[0] in sequences):
                 raise InputError(f"move {rest[0][:30]} is defined twice")
-            if word == "Name":
-                name = rest[0]
-            elif word == "Set":
+            if word == "Set":
                 sets.add(rest[0], *_numbers(rest[1:]))
             elif word in ("Solved", "StartState"):
                 goal = sets.in_order() | _patterns(block, sets, word)
@@ -74,9 +84,13 @@ def read_tws(text: str) -> Definition:
     if goal is None or not sets.size:
         raise InputError("it needs at least one Set, and then Solved")
     moves = expand(moves, sequences)
-    extras = aliases | set(filter(ROTATION.fullmatch, moves))
     return Definition(
-        name=name, moves=moves, goal=colours, extras=extras, notation=partial(TwsNotation, sets, goal)
+        name=name,
+        moves=moves,
+        goal=colours,
+        extras=aliases | set(filter(ROTATION.fullmatch, moves)),
+        note=note,
+        notation=partial(TwsNotation, sets, goal),
     )
 
 
@@ -94,7 +108,7 @@ class TwsNotation(Notation):
         return _BlockLayout(self)
 
     def read(self, text: str) -> tuple[np.ndarray, bool]:
-        if _opens_block(text.strip().partition("\n")[0]):
+        if _opens_block(text.strip().partition("\n")[0].split()):
             record, *more = self.blocks(enumerate(text.split("\n"), start=1))
             if record.error or more:
                 raise InputError(record.error or "this is several states; give them as a file")
@@ -102,18 +116,33 @@ class TwsNotation(Notation):
         return super().read(text)
 
     def blocks(self, lines: Lines) -> Iterator[Record]:
-        """Yield each block as a scramble or a colouring. A bad one becomes a record with an error."""
-        block: list[tuple[int, list[str]]] = []
-        for number, words in chain(_rows(lines), [(0, [_STATES[0]])]):
-            if block and (words[0] in _STATES or block[-1][1] == ["End"]):
-                yield self._record(block)
-                block = []
-            block.append((number, words))
+        """Yield each block as a scramble or a colouring. A bad one becomes a record with an error.
+
+        So does one under a setting that we cannot keep to. ``Slack`` only asks for more solutions.
+        """
+        refusals: dict[str, str] = {}
+        for count, rows in enumerate(_grouped(_rows(lines))):
+            number, words = rows[0]
+            word = words[0]
+            if count == 0 and word not in _OPENERS and rows[-1][1] != ["End"]:
+                yield from (Title(f"line {number}", " ".join(words)) for number, words in rows)
+            elif word == "QTM":
+                refusals.pop("HTM", None)
+            elif word == "MoveLimits" and len(rows) == 2:  # an empty block lifts the limits
+                refusals.pop(word, None)
+            elif word == "Slack":
+                yield Title(f"line {number}", " ".join(words))
+            elif word in _SETTINGS:
+                refusals[word] = _unsupported(number, word)
+            elif refusals:
+                yield Record(f"line {number}", error=f"under {next(iter(refusals.values()))}")
+            else:
+                yield self._record(rows)
 
     def _record(self, rows: list[tuple[int, list[str]]]) -> Record:
         number, (word, *_) = rows[0]
         try:
-            if word not in _STATES[:-1]:
+            if word not in _STATES:
                 raise InputError(f"{word[:30]!r} is not supported")
             if rows[-1][1] != ["End"]:
                 raise InputError(f"{word} has no End")
@@ -132,12 +161,28 @@ class _BlockLayout(PuzzleLayout):
 
     def scan(self, lines: Lines) -> Iterator[Record]:
         lines, ahead = tee(lines)
-        _, first = next(_rows(ahead), (0, []))
-        return self._notation.blocks(lines) if _opens_block(" ".join(first)) else super().scan(lines)
+        start = [words for _, words in islice(_rows(ahead), _READ_AHEAD)]
+        if any(words == ["End"] or _opens_block(words) for words in start):
+            return self._notation.blocks(lines)
+        return super().scan(lines)
 
 
-def _opens_block(line: str) -> bool:
-    return len(words := line.split()) == 2 and words[0] in _STATES
+def _opens_block(words: list[str]) -> bool:
+    return len(words) == 2 and words[0] in _OPENERS and not words[1].endswith(":")
+
+
+def _grouped(rows: Rows) -> Iterator[list[tuple[int, list[str]]]]:
+    """The rows of each block, of each setting, and of each stretch of other text."""
+    group: list[tuple[int, list[str]]] = []
+    for number, words in chain(rows, [(0, [_OPENERS[0]])]):
+        if group and (words[0] in _OPENERS or group[-1][1][0] in ("End", "QTM", "HTM", "Slack", "MaxDepth")):
+            yield group
+            group = []
+        group.append((number, words))
+
+
+def _unsupported(number: int, word: str) -> str:
+    return f"line {number}: {word!r} is not supported: {_RESTRICTIONS[word]}"
 
 
 def _rows(lines: Lines) -> Rows:
@@ -158,6 +203,10 @@ def _located(number: int, error: InputError) -> str:
 
 
 def _numbers(words: list[str]) -> list[int]:
+    if any(word.startswith("?") for word in words):
+        raise InputError(
+            "a ? in place of a piece is not supported; to ignore pieces, give a mask as the goal"
+        )
     if odd := [word for word in words if not re.fullmatch(r"[0-9]{1,9}", word)]:
         raise InputError(f"{odd[0][:30]!r} is not a number")
     return list(map(int, words))
@@ -169,7 +218,7 @@ def _patterns(block: list[tuple[int, list[str]]], sets: Sets, keyword: str) -> d
     name, seen = "", 2
     for number, words in block:
         try:
-            if not (words[0][0].isdigit() or words[0] == "?"):
+            if not (words[0][0].isdigit() or words[0][0] == "?"):
                 if not seen or len(words) > 1 or words[0] in patterns:
                     raise InputError("expected a row of numbers, another set's name, or End")
                 name, seen = words[0], 0
