@@ -1,29 +1,29 @@
 """A Kaggle competition from end to end: from its folder to a submission file that only ever improves."""
 
-import csv
-import io
 import time
 import zlib
-from collections.abc import Iterator
+from collections import defaultdict
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from equisolve.errors import InputError, one_line
-from equisolve.puzzles.checker import Checker
+from equisolve.errors import InputError
+from equisolve.puzzles.checker import Checker, row_id
 from equisolve.puzzles.solver import Solver
-from equisolve.records import Layout, Record, read_records
+from equisolve.puzzles.submission_file import SubmissionFile
+from equisolve.records import Record
 from equisolve.records.record import flatten
 from equisolve.records.text import read_text
 from equisolve.runtime.budgets import check_seconds
 from equisolve.runtime.paths import PathLike
-from equisolve.runtime.progress import notice, progress_bar
-from equisolve.storage.files import write_atomically
+from equisolve.runtime.progress import progress_bar
 
 _LAYOUTS = {
     "puzzles.csv": ("puzzle_info.csv*", "id", "moves"),
     "test.csv": ("puzzle_info.json*", "initial_state_id", "path"),
 }
 _LEAST_WEIGHT = 100  # a row's share of the time goes by this and its stickers
+_BAR = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
 _RESERVE = 0.03  # of the time, for loading and checking
 
 
@@ -57,8 +57,9 @@ def submit(
 ) -> list[SubmittedRow]:
     """Solve a competition's puzzles, and write Kaggle's submission file.
 
-    The file is rewritten after each row that improves, and a checker that shares no code with the solver
-    replays every row in it. If the file lacks some rows, only those are solved. If not, all are tried again.
+    The file is saved about once a second, and a checker that shares no code with the solver replays every row
+    in it. If the file lacks some rows, only those are solved. If not, all are tried again. Several runs may
+    share one file, which then keeps the shortest solution of each row.
 
     Args:
         folder: It holds Santa 2023's ``puzzle_info.csv`` and ``puzzles.csv``, or the ``puzzle_info.json`` and
@@ -77,65 +78,59 @@ def submit(
     """
     began, (info, states, columns) = time.perf_counter(), _locate(Path(folder))
     check_seconds(minutes, "minutes")
+    solver = Solver(info, seconds=minutes and 1.0, method=method, seed=seed or 0)
+    texts = read_text(info), read_text(states)
     try:
-        checker = Checker(info, states)
-    except (ValueError, KeyError, OSError, EOFError, zlib.error, csv.Error) as error:
-        raise InputError(
-            f"cannot check solutions against {states} and {info.name}: {one_line(error)}"
-        ) from None
-    file = _Submission(Path(out), columns, checker)
-    seed = zlib.crc32(repr(file.best).encode()) if seed is None else seed
-    solver = Solver(info, seconds=minutes and 1.0, method=method, seed=seed)
-    records = {flatten(r.fields.get(columns[0], "")).strip(): r for r in solver.domain.records(states)}
+        checker = Checker(*texts, columns[0])
+    except ValueError as error:
+        raise InputError(f"cannot check solutions against {states} and {info.name}: {error}") from None
+    records = {row_id(flatten(r.fields.get(columns[0], ""))): r for r in solver.domain.records(states)}
+    file = SubmissionFile(Path(out), columns, checker)
+    file.save()
+    if seed is None:
+        solver.seed = zlib.crc32(repr({name: best.text for name, best in file.best.items()}).encode())
     waiting = [name for name in checker.rows if name not in file.best] or list(checker.rows)
     weights = {
         name: _LEAST_WEIGHT + sum(map(checker.rows[name]["initial_state"].count, ";,")) for name in waiting
     }
-    methods, errors = dict.fromkeys(file.best, "kept"), dict[str, str]()
-    file.save()
-    with progress_bar(
-        "solving",
-        sum(weights.values()),
-        show=progress,
-        bar_format="{l_bar}{bar}| {elapsed}<{remaining}{postfix}",
-    ) as bar:
-        for name in waiting:
+    weight_left, errors = sum(weights.values()), dict[str, str]()
+    with ExitStack() as stack:
+        stack.callback(file.save)
+        bar = stack.enter_context(progress_bar("solving", weight_left, show=progress, bar_format=_BAR))
+        for name, weight in weights.items():
             if minutes:
                 left = began + 60 * minutes * (1 - _RESERVE) - time.perf_counter()
                 if left <= 0 and name in file.best:
-                    break
-                solver.seconds = max(1e-3, left * weights[name] / sum(weights.values()))
-            [result] = solver.solve_many(
-                [records.get(name, Record(f"row {name}", error="it cannot be read"))]
-            )
+                    continue
+                solver.seconds = max(1e-3, left * weight / weight_left)
+            record = records.get(name, Record(f"row {name}", error="it cannot be read"))
+            [result] = solver.solve_many([record])
             if result.solution is None:
                 errors[name] = str(result.error)
-            elif not file.accepts(name, solution := ".".join(result.solution.split())):
+            elif not file.offer(name, ".".join(result.solution.split()), str(result.method)):
                 errors[name] = "the checker rejected the solver's answer"
-            elif name not in file.best or _length(solution) < _length(file.best[name]):
-                file.best[name], methods[name] = solution, str(result.method)
-                file.save()
-            total = sum(map(_length, file.best.values()))
+            file.save_if_due()
+            weight_left -= weight
             bar.set_postfix_str(
-                f"{len(file.best)} of {len(checker.rows)} rows, {total:,} moves", refresh=False
+                f"{len(file.best)} of {len(checker.rows)} rows, {file.moves:,} moves", refresh=False
             )
-            bar.update(weights.pop(name))
-    return [
-        SubmittedRow(
-            id=name,
-            puzzle=row.get("puzzle_type", solver.puzzle.name),
-            moves=_length(file.best[name]) if name in file.best else None,
-            method=methods.get(name),
-            error=None if name in file.best else errors.get(name),
-        )
-        for name, row in checker.rows.items()
-    ]
+            bar.update(weight)
+    rows = []
+    for name, row in checker.rows.items():
+        puzzle = row.get("puzzle_type", solver.puzzle.name)
+        if best := file.best.get(name):
+            rows.append(SubmittedRow(id=name, puzzle=puzzle, moves=best.length, method=best.method))
+        else:
+            rows.append(SubmittedRow(id=name, puzzle=puzzle, moves=None, method=None, error=errors.get(name)))
+    return rows
 
 
 def totals_text(rows: list[SubmittedRow]) -> str:
     """The rows without a solution, and then the moves of each puzzle type."""
     lines = [f"// id {row.id} is unsolved: {row.error}" for row in rows if row.moves is None]
-    groups = {kind: [row for row in rows if row.puzzle == kind] for kind in (row.puzzle for row in rows)}
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row.puzzle].append(row)
     for kind, group in [*groups.items(), ("total", rows)]:
         lengths = [row.moves for row in group if row.moves is not None]
         lines.append(f"{kind:<18}{len(lengths):>5} of {len(group):<5}{sum(lengths):>10,} moves")
@@ -147,58 +142,3 @@ def _locate(folder: Path) -> tuple[Path, Path, tuple[str, str]]:
         if (folder / states).is_file() and (found := sorted(folder.glob(pattern))):
             return found[0], folder / states, (name, solution)
     raise InputError(f"{folder} must hold puzzle_info.csv and puzzles.csv, or puzzle_info.json and test.csv")
-
-
-def _length(solution: str) -> int:
-    return solution.count(".") + bool(solution)
-
-
-class _SubmissionLayout(Layout):
-    columns = ("moves", "path")
-    missing = "no columns of a submission"
-
-    def pick(self, cells: list[str]) -> str | None:
-        return cells[-1] if cells[0].strip().isdigit() else None
-
-
-class _Submission:
-    """The best solution of each row, as the file has it."""
-
-    def __init__(self, path: Path, columns: tuple[str, str], checker: Checker) -> None:
-        self._path, self._columns, self._checker, self.best = path, columns, checker, dict[str, str]()
-        rejected = []
-        for name, solution in self._read() if path.exists() and read_text(path).strip() else ():
-            if not self.accepts(name, solution):
-                rejected.append(name)
-            else:
-                self.best[name] = min(self.best.get(name, solution), solution, key=_length)
-        if rejected:
-            copy = path.with_name(f"{path.name}.{zlib.crc32(content := path.read_bytes()):08x}.bak")
-            write_atomically(copy, content)
-            some = ", ".join(rejected[:5]) + ", …" * (len(rejected) > 5)
-            notice(f"note: ids {some} of {path} are wrong, and left out; the old file is now {copy}")
-
-    def _read(self) -> Iterator[tuple[str, str]]:
-        name, solution = self._columns
-        if read_text(self._path).split() == [",".join(self._columns)]:
-            return
-        for record in read_records(self._path, _SubmissionLayout()):
-            if name not in record.fields or solution not in record.fields:
-                problem = record.error or f"a submission has the columns {name} and {solution}"
-                raise InputError(f"{self._path}: {record.located(problem)}")
-            if (given := flatten(record.fields[name]).strip()) not in self._checker.rows:
-                raise InputError(
-                    f"{self._path}: {record.located(f'the competition has no id {given[:30]!r}')}"
-                )
-            yield given, ".".join(flatten(record.fields[solution]).replace(".", " ").split())
-
-    def accepts(self, name: str, solution: str) -> bool:
-        try:
-            return self._checker.accepts(name, solution)
-        except (ValueError, SyntaxError, IndexError, AttributeError):  # the row or its moves are malformed
-            return False
-
-    def save(self) -> None:
-        rows = [(name, self.best[name]) for name in self._checker.rows if name in self.best]
-        csv.writer(text := io.StringIO(), lineterminator="\n").writerows([self._columns, *rows])
-        write_atomically(self._path, text.getvalue())

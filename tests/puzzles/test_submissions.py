@@ -4,16 +4,21 @@ import ast
 import csv
 import gzip
 import json
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from equisolve import InputError
-from equisolve.puzzles import Solver, checker, submit
+from equisolve.puzzles import Solver, checker, submission_file, submit
 from equisolve.puzzles.checker import Checker
+from equisolve.puzzles.submission_file import SubmissionFile
 
 MOVES = {"l": [1, 2, 3, 4, 0, 5, 6, 7], "r": [0, 1, 2, 4, 5, 6, 7, 3]}
+LX = {"L": [1, 2, 3, 4, 0], "X": [1, 0, 2, 3, 4]}
 
 
 def played(state, solution):
@@ -117,18 +122,126 @@ def test_files_as_a_spreadsheet_saves_them(santa, tmp_path):
     ]
 
 
+def cayleypy(folder, generators, states, ids=None):
+    info = {"central_state": sorted(states[0]), "generators": generators}
+    (folder / "puzzle_info.json").write_text(json.dumps(info))
+    rows = [
+        f'{name},"{str(state)[1:-1]}"' for name, state in zip(ids or range(len(states)), states, strict=True)
+    ]
+    (folder / "test.csv").write_text("\n".join(["initial_state_id,initial_state", *rows]))
+    return folder / "s.csv"
+
+
 def test_a_cayleypy_competition(tmp_path):
     goal = list(range(8))
     moves = MOVES | {f"-{name}": np.argsort(move).tolist() for name, move in MOVES.items()}
-    (tmp_path / "puzzle_info.json").write_text(json.dumps({"central_state": goal, "generators": moves}))
-    rows = [f'{seed},"{",".join(map(str, scrambled(goal, seed)))}"' for seed in (1, 2)]
-    (tmp_path / "test.csv").write_text("\n".join(["initial_state_id,initial_state", *rows]))
-    submit(tmp_path, tmp_path / "s.csv")
-    answers = read(tmp_path / "s.csv")
-    assert [played(scrambled(goal, int(row["initial_state_id"])), row["path"]) for row in answers] == [
-        goal
-    ] * 2
-    assert not Checker(tmp_path / "puzzle_info.json", tmp_path / "test.csv").accepts("2", answers[0]["path"])
+    states = [scrambled(goal, seed) for seed in (1, 2)]
+    submit(tmp_path, out := cayleypy(tmp_path, moves, states))
+    assert [played(state, row["path"]) for state, row in zip(states, read(out), strict=True)] == [goal] * 2
+
+
+def test_the_checker_knows_only_the_inverses_that_cayleypy_lists():
+    info = json.dumps({"central_state": [0, 1, 2, 3, 4], "generators": LX})
+    judge = Checker(info, 'id,initial_state\n0,"1,2,3,4,0"', "id")
+    assert [judge.length("0", path) for path in ("-L", "L.L.L.L", "L.L.L.L.", "L", "")] == [
+        None,
+        4,
+        *[None] * 3,
+    ]
+
+
+def test_a_row_with_an_unlisted_inverse_is_solved_again_without_it(tmp_path):
+    out = cayleypy(tmp_path, LX, [[1, 2, 3, 4, 0]])
+    out.write_text("initial_state_id,path\n0,-L\n")
+    submit(tmp_path, out)
+    assert "-L" not in out.read_text()
+
+
+def test_move_names_with_dots(tmp_path):
+    reversals = {
+        f"R[{i}..{j}]": [*range(i), *range(j, i - 1, -1), *range(j + 1, 4)]
+        for j in range(4)
+        for i in range(j)
+    }
+    out = cayleypy(tmp_path, reversals, [[2, 0, 3, 1]])
+    assert [(row.moves, row.method) for _ in range(2) for row in submit(tmp_path, out)] == [
+        (3, "table"),
+        (3, "kept"),
+    ]
+    with pytest.raises(InputError, match="dot"):
+        submit(tmp_path, cayleypy(tmp_path, {"a": [1, 0, 2], "a.a": [0, 2, 1]}, [[1, 0, 2]]))
+
+
+@pytest.mark.parametrize(
+    ("name", "move"), [*((name, "X") for name in ("=1+1", "+A1", "-A1", "@A1")), (1, "=A1")]
+)
+def test_nothing_that_a_spreadsheet_would_run_is_written(tmp_path, name, move):
+    out = cayleypy(tmp_path, {move: [1, 0]}, [[1, 0]], [name])
+    with pytest.raises(InputError, match="formula"):
+        submit(tmp_path, out)
+    assert not out.exists()
+
+
+def test_an_id_that_was_saved_as_a_float(tmp_path):
+    out = cayleypy(tmp_path, {"X": [1, 0]}, [[1, 0]] * 2, ["12.0", "13"])
+    out.write_text("initial_state_id,path\n13.0,X\n")
+    submit(tmp_path, out)
+    assert out.read_text() == "initial_state_id,path\n12,X\n13,X\n"
+
+
+def test_a_very_long_row_and_other_columns_are_kept(tmp_path):
+    out, long = cayleypy(tmp_path, {"X": [1, 0]}, [[1, 0]] * 3), "X." * 70_000 + "X"
+    out.write_text(f'My note,path,initial_state_id,By\n"a, b\nc",{long},0,me\nto do,,1,you\n')
+    assert [row.moves for row in submit(tmp_path, out)] == [70_001, 1, 1]
+    assert (
+        out.read_text() == f'My note,path,initial_state_id,By\n"a, b\nc",{long},0,me\nto do,X,1,you\n,X,2,\n'
+    )
+
+
+def test_a_run_keeps_the_shorter_rows_that_another_wrote_meanwhile(santa, tmp_path, monkeypatch):
+    honest, out, other = Solver.solve_many, tmp_path / "s.csv", []
+
+    def overtaken(self, states):
+        if not other:
+            with monkeypatch.context() as patch:
+                patch.setattr(Solver, "solve_many", honest)
+                other.extend(submit(santa, out))
+        return [replace(result, solution=f"l -l {result.solution}") for result in honest(self, states)]
+
+    monkeypatch.setattr(Solver, "solve_many", overtaken)
+    submit(santa, out)
+    assert [len(row["moves"].replace(".", " ").split()) for row in read(out)] == [row.moves for row in other]
+
+
+def test_saves_at_the_same_time_lose_no_row(tmp_path):
+    out = cayleypy(tmp_path, {"X": [1, 0]}, [[1, 0]] * 40)
+    texts = [(tmp_path / name).read_text() for name in ("puzzle_info.json", "test.csv")]
+
+    def write(name):
+        file = SubmissionFile(out, ("initial_state_id", "path"), Checker(*texts, "initial_state_id"))
+        file.offer(str(name), "X", "table")
+        file.save()
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(write, range(40)))
+    assert len(read(out)) == 40
+
+
+@pytest.mark.parametrize(("seconds", "saved"), [(0.001, [0, 0, 0, 0]), (2, [0, 1, 2, 3])])
+def test_the_file_is_saved_by_the_clock_and_at_an_interrupt(tmp_path, monkeypatch, seconds, saved):
+    honest, out, seen = Solver.solve_many, cayleypy(tmp_path, {"X": [1, 0]}, [[1, 0]] * 9), []
+
+    def interrupted(self, states):
+        seen.append(len(read(out)))
+        if len(seen) == 4:
+            raise KeyboardInterrupt
+        return honest(self, states)
+
+    monkeypatch.setattr(submission_file, "time", SimpleNamespace(perf_counter=lambda: seconds * len(seen)))
+    monkeypatch.setattr(Solver, "solve_many", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        submit(tmp_path, out)
+    assert (seen, len(read(out))) == (saved, 3)
 
 
 def test_a_header_in_capitals_is_no_colouring(tmp_path):
