@@ -77,6 +77,8 @@ class Kind:
             that the file gives. Each keeps the keyword arguments of its constructor as ``settings``.
         puzzles: Permutation puzzles by name. Each function is called with the name.
         chains: Chains of stages by name, as the arguments of `equisolve.puzzles.Chain`.
+        milestones: For a puzzle's name, a function like `equisolve.cube.probing.stages`, which its probe
+            reports then run.
         trainable: Modules whose classes a training config may name without their module.
     """
 
@@ -85,6 +87,7 @@ class Kind:
     architectures: Mapping[str, str] = field(default_factory=dict)
     puzzles: Mapping[str, str] = field(default_factory=dict)
     chains: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    milestones: Mapping[str, str] = field(default_factory=dict)
     trainable: Sequence[str] = ()
 
 
@@ -103,7 +106,7 @@ def kinds() -> tuple[Kind, ...]:
 
 
 def registered(part: str) -> dict[str, Any]:
-    """The ``architectures``, ``puzzles`` or ``chains`` of all kinds. Of namesakes, the first counts."""
+    """One mapping of all kinds, such as their ``puzzles``. Of namesakes, the first counts."""
     merged: dict[str, Any] = {}
     for kind in kinds():
         merged |= {name: value for name, value in getattr(kind, part).items() if name not in merged}

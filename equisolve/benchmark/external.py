@@ -7,7 +7,7 @@ import time
 from equisolve.benchmark.protocols import Answer
 from equisolve.errors import EquisolveError, InputError
 from equisolve.runtime.budgets import check_seconds
-from equisolve.runtime.children import Child
+from equisolve.runtime.subprocesses import Child
 
 _PLACEHOLDER = "{problem}"
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from equisolve.benchmark.protocols import CaseSet
 from equisolve.benchmark.results import Results, flattened, shares_table
-from equisolve.drawing.figures import save_figure
+from equisolve.drawing.figures import save_figures
 from equisolve.storage.files import write_atomically
 from equisolve.storage.tracking import WandbSettings, given_run_id, log_report, start_wandb
 
@@ -20,9 +20,7 @@ def write_report(results: Results, test_set: CaseSet, out: Path, settings: Wandb
     tables = test_set.tables(results) if callable(getattr(test_set, "tables", None)) else {}
     for name, rows in tables.items():
         write_atomically(out / f"{name}.md", shares_table(rows) + "\n")
-    figures = test_set.plots(results)
-    for name, figure in figures.items():
-        save_figure(figure, out / f"{name}.png")
+    images = save_figures(test_set.plots(results), out)
 
     config = results.config | {"hardware": results.hardware}
     if run := start_wandb(settings, out, given_run_id(settings) or secrets.token_hex(6), config):
@@ -30,7 +28,7 @@ def write_report(results: Results, test_set: CaseSet, out: Path, settings: Wandb
             summary = results.summary()
             lines = [line | {"failures": json.dumps(line["failures"])} for line in summary]
             logged = {"summary": lines, "cases": flattened(results.rows), **tables}
-            log_report(run, logged, {name: out / f"{name}.png" for name in figures})
+            log_report(run, logged, images)
             for line in summary:
                 run.summary.update(
                     {f"{line['solver']}/{k}": v for k, v in line.items() if isinstance(v, int | float)}

@@ -12,7 +12,7 @@ from .players import (
     TreePlayer as TreePlayer,
     make_player as make_player,
 )
-from .playing import (
+from .rounds import (
     Outcome as Outcome,
     Plan as Plan,
     Round as Round,

@@ -11,7 +11,7 @@ from equisolve import blocks
 from equisolve.benchmark.protocols import Answer, Case, CaseSet
 from equisolve.benchmark.results import Results
 from equisolve.blocks.players import DEFAULT_PLAYER
-from equisolve.blocks.playing import MAX_GAMES, ROUNDS, check_rounds
+from equisolve.blocks.rounds import MAX_GAMES, ROUNDS, check_rounds
 from equisolve.drawing.figures import literal, new_figure
 from equisolve.errors import InputError, check_seed
 from equisolve.models.files import weights_checksum

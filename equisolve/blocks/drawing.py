@@ -2,7 +2,7 @@
 
 from equisolve.blocks.game import after
 from equisolve.blocks.pieces import PIECES
-from equisolve.blocks.playing import Round
+from equisolve.blocks.rounds import Round
 from equisolve.blocks.text import piece_cells
 from equisolve.drawing.boards import RULE, ruled, side_by_side
 

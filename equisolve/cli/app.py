@@ -15,7 +15,7 @@ from equisolve.errors import MAX_DIGITS, EquisolveError, is_out_of_memory, one_l
 from equisolve.kinds import kinds
 
 
-class Parser(argparse.ArgumentParser):
+class CommandParser(argparse.ArgumentParser):
     """Reports in one line, and takes no abbreviations: a later option could make one ambiguous."""
 
     def __init__(self, **options: object) -> None:
@@ -32,8 +32,8 @@ def _whole_number(text: str) -> int:
     return int(text)
 
 
-def build_parser() -> Parser:
-    parser = Parser(
+def build_parser() -> CommandParser:
+    parser = CommandParser(
         prog="equisolve", description="Neural puzzle solvers that respect their puzzle's symmetry."
     )
     parser.add_argument("--version", action="version", version=f"equisolve {__version__}")

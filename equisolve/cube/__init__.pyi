@@ -1,10 +1,9 @@
 from .domain import Result as Result
 from .drawing import draw_image as draw_image, draw_text as draw_text
-from .facelets import to_facelets as to_facelets
 from .links import viewer_link as viewer_link
-from .puzzle import Cube as Cube
+from .ncube import NCube as NCube
+from .puzzle import Cube as Cube, to_facelets as to_facelets
 from .sampling import random_scrambles as random_scrambles, random_states as random_states
-from .sizes import NCube as NCube
 from .solver import Solver as Solver, solve as solve
 from .structure import (
     at_home as at_home,

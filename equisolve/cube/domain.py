@@ -6,11 +6,11 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from equisolve import solving
-from equisolve.cube.drawing import net_svg
 from equisolve.cube.facelets import Stickers, name_by_centres, permute, to_state
 from equisolve.cube.files import CubeLayout
 from equisolve.cube.geometry import SOLVED
 from equisolve.cube.notation import merge_turns, quarter_turns, scramble_permutation
+from equisolve.cube.picture import net_svg
 from equisolve.cube.puzzle import Metric, shared_cube
 from equisolve.cube.text import read_goal, read_stickers
 from equisolve.drawing.notebook import result_html

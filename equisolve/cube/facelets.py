@@ -7,8 +7,14 @@ from math import isqrt
 
 import numpy as np
 
-from equisolve.cube.geometry import CENTRES, CORNERS, EDGES, FACES, SOLVED, facelet_action
-from equisolve.cube.puzzle import shared_cube
+from equisolve.cube.geometry import (
+    CENTRES,
+    CORNERS,
+    EDGES,
+    FACES,
+    SOLVED,
+    facelet_action,
+)
 from equisolve.errors import InputError
 from equisolve.symmetry import octahedral_group
 from equisolve.symmetry.groups import parity
@@ -21,20 +27,6 @@ _ROTATIONS = facelet_action(octahedral_group()).permutations
 
 class _NoSuchPieces(InputError):
     """The stickers do not make up the cube's pieces. Faces in the wrong order look like this."""
-
-
-def to_facelets(state: np.ndarray) -> str:
-    """Convert one state of shape [20] to 54 facelets, face by face in the order U, R, F, D, L, B.
-
-    Each letter names the face on which that sticker belongs.
-
-    Example:
-        >>> from equisolve.cube import parse_cube
-        >>> to_facelets(parse_cube("R"))[:9]  # the U face
-        'UUFUUFUUF'
-    """
-    cube = shared_cube("qtm")
-    return "".join(permute(tuple(SOLVED), cube.permutation(cube.check_states([state])[0])))
 
 
 def permute(stickers: Stickers, permutation: np.ndarray) -> Stickers:

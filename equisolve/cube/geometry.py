@@ -26,6 +26,7 @@ FACES = "URFDLB"
 NET = {"U": (0, 1), "L": (1, 0), "F": (1, 1), "R": (1, 2), "B": (1, 3), "D": (2, 1)}  # (row, column)
 SOLVED = "".join(face * 9 for face in FACES)
 CENTRES = slice(4, None, 9)
+SUFFIXES = {1: "", 3: "'", 2: "2"}  # of a turn's name, by clockwise quarter turns
 
 _X, _Y, _Z = np.eye(3, dtype=int)
 NORMALS = {"U": _Y, "R": _X, "F": _Z, "D": -_Y, "L": -_X, "B": -_Z}
@@ -68,3 +69,16 @@ def _pieces(sticker_count: int) -> tuple[tuple[int, ...], ...]:
 
 
 CORNERS, EDGES = _pieces(3), _pieces(2)
+PIECES = CORNERS + EDGES
+_NEXT = {piece[i - 1]: at for piece in PIECES for i, at in enumerate(piece)}  # round each piece
+_CLOCKWISE = np.array([_NEXT.get(at, at) for at in range(54)])
+
+
+def facelet_permutation(states: np.ndarray) -> np.ndarray:
+    """Where all stickers are [..., 54], from where each piece's first sticker is [..., 20]."""
+    places = np.tile(np.arange(54), (*np.shape(states)[:-1], 1))
+    for side in range(3):
+        stickers = [piece[side] for piece in PIECES if side < len(piece)]
+        places[..., stickers] = states[..., : len(stickers)]
+        states = _CLOCKWISE[states]
+    return places

@@ -34,7 +34,7 @@ KIND = Kind(
         *stage_models("reduction5", "layer turns", minutes=[9.7, 2.1, 2.5, 14.4]),
     ],
     puzzles={
-        **{f"cube{size}": "equisolve.cube.sizes:named_size" for size in range(2, MAX_SIZE + 1)},
+        **{f"cube{size}": "equisolve.cube.ncube:named_size" for size in range(2, MAX_SIZE + 1)},
         **dict.fromkeys(["cube-qtm", "cube-htm"], "equisolve.cube.puzzle:named_metric"),
     },
     chains={
@@ -57,5 +57,6 @@ KIND = Kind(
             "finish": "cube-qtm",
         },
     },
-    trainable=["equisolve.cube.puzzle", "equisolve.cube.sizes"],
+    milestones=dict.fromkeys(["cube-qtm", "cube-htm"], "equisolve.cube.probing:stages"),
+    trainable=["equisolve.cube.puzzle", "equisolve.cube.ncube"],
 )

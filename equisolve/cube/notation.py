@@ -6,8 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from equisolve.cube.geometry import FACES, turn
-from equisolve.cube.puzzle import SUFFIXES
+from equisolve.cube.geometry import FACES, SUFFIXES, turn
 from equisolve.errors import InputError
 from equisolve.puzzles.grammar import Effect, Parser, append, normalise as normalise, product
 

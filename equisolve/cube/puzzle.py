@@ -1,22 +1,21 @@
 """The 3×3×3 cube as a permutation puzzle."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from equisolve.cayley import Puzzle
-from equisolve.cube.geometry import CORNERS, EDGES, FACES, SOLVED, facelet_action, turn
+from equisolve.cube.facelets import permute
+from equisolve.cube.geometry import EDGES, FACES, PIECES, SOLVED, SUFFIXES, facelet_action, turn
 from equisolve.cube.picture import cube_picture
+from equisolve.cube.readers import FixedCentresNotation
+from equisolve.cube.structure import QUANTITIES
 from equisolve.errors import InputError
 from equisolve.symmetry import octahedral_group
 
-if TYPE_CHECKING:
-    from equisolve.puzzles.notation import Notation
-
 Metric = Literal["qtm", "htm"]
-SUFFIXES = {1: "", 3: "'", 2: "2"}  # by clockwise quarter turns
 
 
 class Cube(Puzzle):
@@ -41,17 +40,15 @@ class Cube(Puzzle):
         super().__init__(
             f"cube-{metric}",
             {face + SUFFIXES[amount]: turn(face, amount=amount) for face in FACES for amount in amounts},
-            pieces=CORNERS + EDGES,
+            pieces=PIECES,
             colours=SOLVED,
             symmetries=[facelet_action(octahedral_group(mirrors=mirrors)) for mirrors in (False, True)],
         )
         self.metric, self.picture = metric, cube_picture(3)
 
     @cached_property
-    def notation(self) -> "Notation":
+    def notation(self) -> FixedCentresNotation:
         """The reader of its scrambles and facelets."""
-        from equisolve.cube.reading import FixedCentresNotation
-
         return FixedCentresNotation(self)
 
     @cached_property
@@ -69,16 +66,7 @@ class Cube(Puzzle):
         They count solved pieces, oriented edges, joined pairs and 2×2×2 blocks. Each is a function from
         states [n, 20] and their depths [n] to numbers [n].
         """
-        from equisolve.cube.structure import QUANTITIES
-
         return QUANTITIES
-
-    @property
-    def stages_of_solutions(self) -> Callable[..., Sequence[Any]]:
-        """`equisolve.cube.probing.stages`, which a probe report runs on any puzzle that has this property."""
-        from equisolve.cube.probing.solutions import stages
-
-        return stages
 
 
 @cache
@@ -89,3 +77,17 @@ def shared_cube(metric: Metric) -> Cube:
 
 def named_metric(name: str) -> Cube:
     return shared_cube(name.removeprefix("cube-"))
+
+
+def to_facelets(state: np.ndarray) -> str:
+    """Convert one state of shape [20] to 54 facelets, face by face in the order U, R, F, D, L, B.
+
+    Each letter names the face on which that sticker belongs.
+
+    Example:
+        >>> from equisolve.cube import parse_cube
+        >>> to_facelets(parse_cube("R"))[:9]  # the U face
+        'UUFUUFUUF'
+    """
+    cube = shared_cube("qtm")
+    return "".join(permute(tuple(SOLVED), cube.permutation(cube.check_states([state])[0])))

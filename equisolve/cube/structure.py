@@ -7,11 +7,10 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from equisolve.cube.geometry import CORNERS, EDGES, NORMALS, SOLVED
-from equisolve.cube.puzzle import shared_cube
+from equisolve.cube.geometry import EDGES, NORMALS, PIECES, SOLVED, facelet_permutation
 
-PIECES = CORNERS + EDGES
 NAMES = tuple("".join(SOLVED[facelet] for facelet in piece) for piece in PIECES)
+_HOMES = np.array([piece[0] for piece in PIECES])
 _SLOT = np.array([next((i for i, piece in enumerate(PIECES) if at in piece), -1) for at in range(54)])
 _AXIS = np.array([np.abs(NORMALS[face]).argmax() for face in SOLVED])
 
@@ -43,7 +42,7 @@ def at_home(states: np.ndarray) -> np.ndarray:
         >>> int(at_home(parse_cube("R")).sum())
         12
     """
-    return np.asarray(states == shared_cube("qtm").solved)
+    return np.asarray(states == _HOMES)
 
 
 def joined_pairs(states: np.ndarray) -> np.ndarray:
@@ -63,7 +62,7 @@ def joined_pairs(states: np.ndarray) -> np.ndarray:
         >>> int(joined_pairs(parse_cube("R")).sum())
         20
     """
-    faces = _FACE[shared_cube("qtm").permutation(states)][..., _MATCHING]
+    faces = _FACE[facelet_permutation(states)][..., _MATCHING]
     return np.asarray((faces[..., 0] == faces[..., 1]).all(-1))
 
 
@@ -115,7 +114,7 @@ def in_domino_group(states: np.ndarray) -> np.ndarray:
 
     The result has shape [..., 3]. Kociemba's subgroup is the one for the U–D axis.
     """
-    facing = _AXIS[shared_cube("qtm").permutation(states)]
+    facing = _AXIS[facelet_permutation(states)]
     kept = np.stack([(facing[..., np.equal(_AXIS, axis)] == axis).all(-1) for axis in range(3)], -1)
     return kept & oriented_edges(states)[..., [1, 2, 0], :].all(-1)
 

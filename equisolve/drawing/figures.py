@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -63,6 +63,13 @@ def check_image_path(path: Path) -> None:
 def save_figure(figure: Figure, path: Path) -> None:
     check_image_path(path)
     write_atomically(path, _encoded(figure, path.suffix[1:].lower()))
+
+
+def save_figures(figures: Mapping[str, Figure], folder: Path) -> dict[str, Path]:
+    """Save each figure as a PNG file of its name, and return the files."""
+    for name, figure in figures.items():
+        save_figure(figure, folder / f"{name}.png")
+    return {name: folder / f"{name}.png" for name in figures}
 
 
 def _encoded(figure: Figure, kind: str) -> bytes:

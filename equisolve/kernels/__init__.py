@@ -4,7 +4,7 @@ The kernels are numba functions, in `network`, `keys` and `beam`. Those modules 
 them. Everything else calls a kernel through `Kernel`, which loads its cached code without importing numba.
 """
 
-from equisolve.kernels.loading import Kernel, aligned, available
+from equisolve.kernels.loader import Kernel, aligned, available
 from equisolve.kernels.target import TARGET
 
 __all__ = ["TARGET", "Kernel", "aligned", "available"]

@@ -14,7 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from equisolve.kernels.compiling import INTERNAL
+from equisolve.kernels.compiler import INTERNAL
 from equisolve.kernels.target import TARGET
 
 LANES = TARGET.lanes

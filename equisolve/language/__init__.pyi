@@ -7,6 +7,6 @@ from .examples import (
     SudokuExamples as SudokuExamples,
 )
 from .heads import attention as attention, draw_attention as draw_attention
-from .judging import judge as judge
 from .model import LanguageModel as LanguageModel, Reply as Reply
 from .steps import draw_steps as draw_steps
+from .verdicts import judge as judge

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from equisolve.errors import InputError
-from equisolve.language.notations import PuzzleName, notation_of
+from equisolve.language.alphabets import PuzzleName, alphabet_of
 from equisolve.records import Layout, Record, read_records
 from equisolve.records.record import Lines
 from equisolve.runtime.paths import PathLike
@@ -61,17 +61,17 @@ def read_archive(path: PathLike, puzzle: PuzzleName) -> list[Example]:
     Returns:
         Every `Example` in order, with its problem in standard form. One that cannot be read has an ``error``.
     """
-    notation, examples = notation_of(puzzle), []
+    alphabet, examples = alphabet_of(puzzle), []
     for record in read_records(path, ArchiveLayout()):
         try:
             if not (parts := _BODY.fullmatch(record.text)):
                 raise InputError(f"expected {START}{PROMPT} problem {RESPONSE} answer{END}")
             problem, answer = (part.strip() for part in parts.groups())
-            problem = notation.standard("".join(problem.split()) if puzzle == "sudoku" else problem)
-            symbols = notation.split(answer.replace("\n", "/") if "+" in answer else answer)
-            if odd := next((symbol for symbol in symbols if symbol not in notation.vocabulary), None):
+            problem = alphabet.standard("".join(problem.split()) if puzzle == "sudoku" else problem)
+            symbols = alphabet.split(answer.replace("\n", "/") if "+" in answer else answer)
+            if odd := next((symbol for symbol in symbols if symbol not in alphabet.vocabulary), None):
                 raise InputError(f"the answer has {odd[:20]!r}, which is no {puzzle} symbol")
-            examples.append(Example(problem, notation.join(symbols)))
+            examples.append(Example(problem, alphabet.join(symbols)))
         except InputError as error:
             examples.append(Example("", "", record.located(str(error))))
     return examples

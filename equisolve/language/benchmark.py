@@ -10,7 +10,7 @@ from equisolve.benchmark.results import Results
 from equisolve.cayley.networks import device_of
 from equisolve.cube.benchmark.sets import CubeSet
 from equisolve.language import LanguageModel, read_archive
-from equisolve.language.notations import PuzzleName
+from equisolve.language.alphabets import PuzzleName
 from equisolve.maze.benchmark import MazeSet
 from equisolve.solving.domain import Verdict
 from equisolve.storage.tensors import weights_checksum

@@ -10,8 +10,8 @@ from equisolve import cube, maze, sudoku
 from equisolve.cayley import NonCancellingWalks, seeded_generator
 from equisolve.cube.puzzle import Metric, shared_cube
 from equisolve.errors import InputError
+from equisolve.language.alphabets import PuzzleName
 from equisolve.language.archives import Example, read_archive
-from equisolve.language.notations import PuzzleName
 from equisolve.maze.walls import Method
 from equisolve.runtime.progress import notice
 from equisolve.sudoku.generator import Difficulty

@@ -30,7 +30,7 @@ def attention(model: LanguageModel, problem: str, reply: Reply) -> np.ndarray:
     Returns:
         An array [layers, heads, reply tokens, problem symbols].
     """
-    problem = model.notation.standard(problem)
+    problem = model.alphabet.standard(problem)
     prompt = model.backend.tokenizer.encode(model.prompt_text(problem), add_special_tokens=False)
     tokens = torch.tensor([prompt.ids + reply.tokens[:-1]], device=device_of(model))
     usual = model.body.config._attn_implementation
@@ -43,8 +43,8 @@ def attention(model: LanguageModel, problem: str, reply: Reply) -> np.ndarray:
     finally:
         model.body.set_attn_implementation(usual)
     weights = torch.cat(layers)[:, :, len(prompt.ids) - 1 :, : len(prompt.ids)].float().cpu().numpy()
-    symbols = model.notation.split(problem)
-    widths = np.array(list(map(len if model.spaced else model.notation.width, symbols)))
+    symbols = model.alphabet.split(problem)
+    widths = np.array(list(map(len if model.spaced else model.alphabet.width, symbols)))
     ends = len(START + PROMPT) + (widths + model.spaced).cumsum() + (not model.spaced)
     spans = np.array(prompt.offsets)
     overlaps = (spans[:, :1] < ends) & (ends - widths < spans[:, 1:])  # [tokens, symbols]
@@ -66,11 +66,11 @@ def draw_attention(
     check_image_path(Path(path))
     if token is not None and not 0 <= token < len(reply.tokens):
         raise InputError(f"the reply has tokens 0 to {len(reply.tokens) - 1}, and no token {token}")
-    problem, weights = model.notation.standard(problem), attention(model, problem, reply)
+    problem, weights = model.alphabet.standard(problem), attention(model, problem, reply)
     weights = weights.mean(2) if token is None else weights[:, :, token]
-    places = {index: place for index, place in enumerate(model.notation.places(problem)) if place}
+    places = {index: place for index, place in enumerate(model.alphabet.places(problem)) if place}
     rows, columns = np.array(list(places.values())).T
-    symbols, (layers, heads) = model.notation.split(problem), weights.shape[:2]
+    symbols, (layers, heads) = model.alphabet.split(problem), weights.shape[:2]
     labelled = layers * heads <= _MAX_LABELLED
     side = 2.2 if labelled else 1.0
     figure = new_figure(

@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from equisolve.cayley.networks import device_of, evaluating
 from equisolve.errors import EquisolveError, InputError, one_line
 from equisolve.language import backends
+from equisolve.language.alphabets import PuzzleName, alphabet_of
 from equisolve.language.archives import PROMPT, RESPONSE, START, Example
-from equisolve.language.notations import PuzzleName, notation_of
 from equisolve.models.files import LANGUAGE_MODEL, Rules, check_types, describe_network, read_model
 from equisolve.runtime.machine import resolve_device
 from equisolve.runtime.paths import PathLike
@@ -54,7 +54,7 @@ class LanguageModel(nn.Module):
     def __init__(self, backend: backends.Backend, puzzle: PuzzleName, *, spaced: bool = True) -> None:
         super().__init__()
         self.backend, self.body, self.puzzle, self.spaced = backend, backend.model, puzzle, spaced
-        self.notation = notation_of(puzzle)
+        self.alphabet = alphabet_of(puzzle)
         self.context: int = getattr(self.body.config, "max_position_embeddings", None) or 1 << 30
         self.record: dict[str, Any] = {}
 
@@ -82,7 +82,7 @@ class LanguageModel(nn.Module):
             width: The size of the embeddings.
             context: The most tokens in a prompt and its answer together.
         """
-        return cls(backends.untrained(notation_of(puzzle).vocabulary, layers, heads, width, context), puzzle)
+        return cls(backends.untrained(alphabet_of(puzzle).vocabulary, layers, heads, width, context), puzzle)
 
     @classmethod
     def load(cls, source: PathLike, *, device: str | torch.device = "cpu") -> LanguageModel:
@@ -171,7 +171,7 @@ class LanguageModel(nn.Module):
         """
         if max_tokens is not None and max_tokens < 1:
             raise InputError(f"max_tokens must be at least 1, not {max_tokens}")
-        prompts = [self._tokens(self.prompt_text(self.notation.standard(problem))) for problem in problems]
+        prompts = [self._tokens(self.prompt_text(self.alphabet.standard(problem))) for problem in problems]
         replies: dict[int, Reply] = {}
         for length in sorted(set(map(len, prompts)), reverse=True):
             if length >= self.context:
@@ -193,11 +193,11 @@ class LanguageModel(nn.Module):
     def _reply(self, tokens: list[int]) -> Reply:
         ended = tokens[-1] == self.backend.end
         text = self.backend.tokenizer.decode(tokens[:-1] if ended else tokens, skip_special_tokens=False)
-        answer = self.notation.join(text.split()) if self.spaced else text.strip()
+        answer = self.alphabet.join(text.split()) if self.spaced else text.strip()
         return Reply(answer if ended else answer + CUT_OFF, tokens)
 
     def _written(self, text: str) -> str:
-        return " ".join(self.notation.split(text)) if self.spaced else text
+        return " ".join(self.alphabet.split(text)) if self.spaced else text
 
     def _tokens(self, text: str) -> list[int]:
         return list(self.backend.tokenizer.encode(text, add_special_tokens=False).ids)

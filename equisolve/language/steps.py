@@ -6,8 +6,8 @@ from pathlib import Path
 from equisolve import cube
 from equisolve.cube.drawing import MAX_STEPS
 from equisolve.drawing.figures import check_image_path, new_figure, save_figure
-from equisolve.language.judging import judge
-from equisolve.language.notations import PuzzleName, notation_of
+from equisolve.language.alphabets import PuzzleName, alphabet_of
+from equisolve.language.verdicts import judge
 from equisolve.maze.solver import read_answer
 from equisolve.maze.text import parse_maze, to_text
 from equisolve.maze.walls import walk
@@ -30,14 +30,14 @@ def draw_steps(path: PathLike, puzzle: PuzzleName, problem: str, answer: str) ->
         answer: The answer, right or wrong.
     """
     check_image_path(Path(path))
-    notation = notation_of(puzzle)
-    problem = notation.standard(problem)
+    alphabet = alphabet_of(puzzle)
+    problem = alphabet.standard(problem)
     if puzzle == "cube":
-        moves = takewhile(notation.vocabulary.__contains__, answer.split()[:MAX_STEPS])
+        moves = takewhile(alphabet.vocabulary.__contains__, answer.split()[:MAX_STEPS])
         cube.draw_image(path, problem, " ".join(moves))
         return
     if puzzle == "sudoku":
-        digits = "".join(takewhile(notation.vocabulary.__contains__, notation.split(answer)))[:81]
+        digits = "".join(takewhile(alphabet.vocabulary.__contains__, alphabet.split(answer)))[:81]
         steps = sorted({*range(0, len(digits), 9), len(digits)})
         panels = [draw_text(digits[:step] + problem[step:]) for step in steps]
     else:

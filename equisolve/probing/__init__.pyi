@@ -1,9 +1,9 @@
-from .causes import CausalCheck as CausalCheck, check_statement as check_statement
 from .edits import maximise as maximise, piece_importance as piece_importance
 from .effects import Ablations as Ablations, Performance as Performance
 from .energy import irrep_energy as irrep_energy
+from .exemplars import Examples as Examples, top_states as top_states
 from .features import Description as Description, describe_features as describe_features
-from .following import Followed as Followed, Step as Step, follow_solution as follow_solution
+from .folder import write_report as write_report
 from .hooks import (
     ablate as ablate,
     hook as hook,
@@ -11,10 +11,10 @@ from .hooks import (
     probe_points as probe_points,
     run_with_cache as run_with_cache,
 )
-from .keeping import kept_by_moves as kept_by_moves
+from .interventions import CausalCheck as CausalCheck, check_statement as check_statement
 from .linear import ProbeScore as ProbeScore, linear_probes as linear_probes, untrained_copy as untrained_copy
+from .preservation import kept_by_moves as kept_by_moves
 from .report import ProbeSettings as ProbeSettings, Report as Report, probe as probe
+from .solutions import Followed as Followed, Step as Step, follow_solution as follow_solution
 from .statements import Statement as Statement, find_statements as find_statements
 from .subject import Feature as Feature, Subject as Subject, orbit_error as orbit_error
-from .top import Examples as Examples, top_states as top_states
-from .writing import write_report as write_report

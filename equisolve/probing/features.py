@@ -10,8 +10,8 @@ import torch
 from equisolve.probing.anatomy import Anatomy, anatomy_of
 from equisolve.probing.edits import maximise, piece_importance
 from equisolve.probing.effects import Ablations
+from equisolve.probing.exemplars import Examples
 from equisolve.probing.subject import DEPTH, Feature, Subject
-from equisolve.probing.top import Examples
 from equisolve.probing.uncertainty import jackknife
 from equisolve.puzzles.text import state_text
 from equisolve.runtime.progress import progress_bar
@@ -35,7 +35,7 @@ class Piece:
 
 
 @dataclass(frozen=True)
-class Example:
+class TopState:
     """A state, transformed so that unit 0 responds most.
 
     ``facelets`` has the colour at each position, and ``depth`` is None if `maximise` found the state.
@@ -75,8 +75,8 @@ class Description:
 
     point: str
     channel: int
-    examples: list[Example]
-    maximised: Example
+    examples: list[TopState]
+    maximised: TopState
     pieces: float
     home: float | None
     joined: float | None
@@ -179,7 +179,7 @@ def most_used(subject: Subject, count: int, *, seed: int = 0) -> list[Feature]:
 
 def _example(
     anatomy: Anatomy, state: np.ndarray, activation: float, depth: int | None, importance: np.ndarray
-) -> Example:
+) -> TopState:
     relevant, looks = importance > max(1e-6, RELEVANT * importance.max()), anatomy.looks(state)
     joined, slots = anatomy.bonds[np.isin(anatomy.bonds, looks[relevant]).all(1)], anatomy.slot_at[state]
     pieces = [
@@ -195,7 +195,7 @@ def _example(
         for piece in np.argsort(-importance, kind="stable")[: relevant.sum()]
         for look in [looks[piece]]
     ]
-    return Example(state_text(anatomy.puzzle, state), activation, depth, pieces)
+    return TopState(state_text(anatomy.puzzle, state), activation, depth, pieces)
 
 
 def _firing(

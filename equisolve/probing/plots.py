@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from equisolve.drawing.figures import literal, new_figure
-from equisolve.probing.layout import Layout, colours_in
+from equisolve.probing.diagrams import Layout, colours_in
 from equisolve.probing.report import Report, Row
 
 if TYPE_CHECKING:

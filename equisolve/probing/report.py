@@ -6,20 +6,22 @@ import json
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields
+from pkgutil import resolve_name
 from typing import Any
 
 from equisolve.errors import InputError
-from equisolve.probing.causes import check_statement
+from equisolve.kinds import registered
+from equisolve.probing.diagrams import Layout, layout_of
 from equisolve.probing.effects import Ablations
 from equisolve.probing.energy import irrep_energy
+from equisolve.probing.exemplars import top_states
 from equisolve.probing.features import describe_features, most_used
-from equisolve.probing.following import follow_solution, read_scramble
-from equisolve.probing.keeping import kept_by_moves
-from equisolve.probing.layout import Layout, layout_of
+from equisolve.probing.interventions import check_statement
 from equisolve.probing.linear import MIN_STATES, TooFewStatesError, linear_probes, untrained_subject
+from equisolve.probing.preservation import kept_by_moves
+from equisolve.probing.solutions import follow_solution, read_scramble
 from equisolve.probing.statements import find_statements
 from equisolve.probing.subject import DEPTH, Feature, Subject, orbit_error
-from equisolve.probing.top import top_states
 from equisolve.puzzles import load_puzzle
 from equisolve.puzzles.text import state_text
 from equisolve.runtime.machine import describe_hardware, peak_memory
@@ -177,7 +179,8 @@ def probe(
         "layouts": {"own": layout_of(puzzle)}
         | ({} if subject.whole is puzzle else {"whole": layout_of(subject.whole)}),
     }
-    if stages := getattr(puzzle, "stages_of_solutions", None):
+    if puzzle.name in registered("milestones") and puzzle.fingerprint == load_puzzle(puzzle.name).fingerprint:
+        stages = resolve_name(registered("milestones")[puzzle.name])
         found = stages(subject, cubes=settings.cubes, beam=settings.beam, seed=seed, progress=progress)
         findings["stages"] = list(map(asdict, found))
     findings["about"] = {

@@ -16,8 +16,8 @@ from equisolve.errors import InputError
 from equisolve.models import Model
 from equisolve.models.files import NetworkSource
 from equisolve.nn import PolicyNetwork
-from equisolve.probing.finding import find_route
 from equisolve.probing.hooks import probe_points, run_with_cache
+from equisolve.probing.routes import find_route
 from equisolve.runtime.paths import PathLike
 
 DEPTH = 26

@@ -1,4 +1,8 @@
-"""Numba kernels: cached where that is possible, and spread over threads."""
+"""Numba kernels: cached where that is possible, and spread over threads.
+
+These may allocate and return arrays, so they need numba's runtime and use its cache. That of
+`equisolve.kernels` loads without numba, and so can hold only code that does neither.
+"""
 
 import os
 from collections.abc import Callable

@@ -46,6 +46,7 @@ MOVED = {
     "benchmark.puzzles": "puzzles.benchmark",
     "benchmark.sudoku_sets": "sudoku.benchmark",
     "benchmark.sudoku_solvers": "sudoku.benchmark",
+    "cube.sizes.NCube": "cube.NCube",
     "io.tracking": "storage.tracking",
     "models.EquivariantSudoku": "sudoku.networks.EquivariantSudoku",
     "models.SudokuCNN": "sudoku.networks.SudokuCNN",

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from equisolve.benchmark.results import flattened
-from equisolve.drawing.figures import save_figure
+from equisolve.drawing.figures import save_figures
 from equisolve.storage.files import write_atomically
 from equisolve.storage.tracking import WandbSettings, log_report, start_wandb
 from equisolve.study.results import StudyResults
@@ -15,10 +15,7 @@ def write_report(results: StudyResults, out: Path, settings: WandbSettings) -> N
     """Write the results, the table and the plots. The JSON comes first, so a later failure loses nothing."""
     results.save(out / "study.json")
     write_atomically(out / "table.md", results.table() + "\n")
-    images = {}
-    for name, figure in results.plots().items():
-        images[name] = out / f"{name}.png"
-        save_figure(figure, images[name])
+    images = save_figures(results.plots(), out)
     if run := start_wandb(replace(settings, job_type="report"), out, secrets.token_hex(6), results.config):
         with run:
             log_report(run, {"summary": results.summary(), "cases": flattened(list(results.rows()))}, images)

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from equisolve.cube import at_home, blocks, joined_pairs, oriented_edges, parse_cube, random_states
+from equisolve.cube.geometry import facelet_permutation
 from equisolve.cube.structure import in_domino_group
 from tests.helpers import SOLVED, SUPERFLIP
 
@@ -35,3 +36,8 @@ def test_kociembas_subgroup(moves):
     inside, outside = (parse_cube(" ".join(moves + last)) for last in ([], ["R"]))
     assert in_domino_group(np.array([inside, outside]))[:, 1].tolist() == [True, False]
     assert not in_domino_group(parse_cube(SUPERFLIP)).any()
+
+
+def test_the_geometry_places_all_stickers_as_the_puzzle_does(cube):
+    states = random_states(20, seed=0).reshape(4, 5, 20)
+    assert (facelet_permutation(states) == cube.permutation(states)).all()

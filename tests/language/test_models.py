@@ -70,7 +70,7 @@ def test_tokens_decode_to_the_answer_and_attention_lands_on_the_symbols(model, s
     assert model._reply(response).answer == example.answer
     assert model._reply(response[:-1]).answer.endswith("…")
     weights = attention(model, example.problem, Reply("", response[:3]))
-    assert weights.shape == (2, 2, 3, len(model.notation.places(example.problem)))
+    assert weights.shape == (2, 2, 3, len(model.alphabet.places(example.problem)))
     assert 0 < weights.min() <= weights.sum(3).max() <= 1 + 1e-5
     if model.backend.tokenizer.get_vocab_size() < 30:
         model.body.set_attn_implementation("eager")

@@ -1,6 +1,4 @@
 import json
-import runpy
-import sys
 
 import numpy as np
 import pytest
@@ -12,7 +10,6 @@ from equisolve import InputError, cube, puzzles
 from equisolve.benchmark import Results, run_config
 from equisolve.benchmark.journal import parameters_only
 from equisolve.cayley import Beam, NonCancellingWalks, Symmetry, endgame_table, search, seeded_generator
-from equisolve.cube.pocket import cube2_distances, cube2_table
 from equisolve.models import PuzzlePolicy, load_model
 from equisolve.models.files import weights_checksum
 from equisolve.nn import assert_equivariant, equivariance_error
@@ -86,11 +83,13 @@ def test_swapping_identical_centres_is_solved_and_only_the_2x2x2_may_be_held_any
 
 def test_every_distance_of_the_2x2x2():
     counts = [1, 6, 27, 120, 534, 2256, 8969, 33058, 114149, 360508, 930588, 1350852, 782536, 90280, 276]
-    assert cube2_table().counts == counts
+    assert endgame_table(load_puzzle("cube2")).counts == [24 * count for count in counts]
     two = load_puzzle("cube2")
     near, states = endgame_table(two, 4), NonCancellingWalks(7)(two, 700, seeded_generator(0)).states
     assert near.counts == [24 * count for count in counts[:5]]
-    assert (cube2_distances(states.numpy()).clip(max=5) == near.distances(states).clamp(max=5).numpy()).all()
+    assert (
+        two.exact_distances(states.numpy()).clip(max=5) == near.distances(states).clamp(max=5).numpy()
+    ).all()
 
 
 def test_a_beam_holds_no_state_twice_however_it_is_held():
@@ -142,7 +141,7 @@ def test_a_twisted_corner_is_invalid_at_once(name):
     assert "no moves solve this colouring" in solver.solve(" ".join(["=", *colours])).error
 
 
-def test_the_benchmark_and_its_committed_results(tmp_path, monkeypatch):
+def test_the_benchmark_and_its_committed_results(tmp_path):
     config = tmp_path / "c.yaml"
     config.write_text((ROOT / "configs/benchmark/puzzles/cube2.yaml").read_text().replace("500", "2"))
     *_, line = run_config(config, out=tmp_path, wandb_mode="disabled").summary()
@@ -153,9 +152,5 @@ def test_the_benchmark_and_its_committed_results(tmp_path, monkeypatch):
     )
     [case] = (short := PuzzleScrambles("cube2", [2], 1)).cases()
     assert [short.check(case, answer).status for answer in ("R", "Q")] == ["wrong", "malformed"]
-    monkeypatch.setattr(sys, "argv", ["", "--count=20", f"--out={tmp_path / 'g.json'}"])
-    runpy.run_path(ROOT / "experiments/cube2_greedy.py", run_name="__main__")
-    stored = json.loads((ROOT / "experiments/results/cube2-greedy.json").read_text())
-    assert parameters_only(json.loads((tmp_path / "g.json").read_text())["model"]) == stored["model"]
     *_, solver = Results.load(ROOT / "experiments/results/cube2.json").solvers
     assert solver["fingerprint"].startswith(parameters_only(weights_checksum(load_model("cube2").network)))

@@ -10,7 +10,7 @@ import torch
 from equisolve import InputError
 from equisolve.benchmark.protocols import Case
 from equisolve.cayley import Beam, as_predictor, search
-from equisolve.cube.sizes import NCube
+from equisolve.cube.ncube import NCube
 from equisolve.models import PuzzlePolicy, load_model
 from equisolve.puzzles import CustomPuzzle, Solver, colouring, load_puzzle, parse_state, random_states
 from equisolve.puzzles.benchmark import RandomStates

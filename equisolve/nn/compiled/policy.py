@@ -13,8 +13,8 @@ from equisolve.errors import InputError
 from equisolve.kernels import TARGET, Kernel, aligned, available
 from equisolve.kernels.threads import on_threads
 from equisolve.nn.compiled.embedding import embed
-from equisolve.nn.compiled.layout import Layout
 from equisolve.nn.compiled.program import ONE
+from equisolve.nn.compiled.translator import Translator
 from equisolve.nn.inputs import PairInputs
 from equisolve.nn.layers import GroupLinear, Lift, Readout
 from equisolve.nn.policy import PolicyNetwork, Residual
@@ -44,10 +44,10 @@ class CompiledPolicy:
         self.fingerprint = weights_checksum(network)
         with threadpool_limits(1, "blas"):  # idle BLAS threads would spin on the cores that the search needs
             self._embedding = embed(network)
-            layout = Layout(network, self._embedding)
-        self._program = (*layout.program.arrays(), layout.outputs * TARGET.lanes)
-        self._cells, self._local = layout.program.size, threading.local()
-        self.multiply_adds = layout.program.multiply_adds
+            translator = Translator(network, self._embedding)
+        self._program = (*translator.program.arrays(), translator.outputs * TARGET.lanes)
+        self._cells, self._local = translator.program.size, threading.local()
+        self.multiply_adds = translator.program.multiply_adds
         """The number of multiply-adds that one state costs after the first layer."""
         self.additions = (
             self._embedding.most_on * len(network.lift.index) * len(network.get_parameter("layers.0.bias"))

@@ -18,7 +18,7 @@ from equisolve.nn.policy import VALUE_SCALE, PolicyNetwork, Residual
 SCRATCH_BYTES = 16_000
 
 
-class Layout:
+class Translator:
     """Translates the layers into a `Program`. ``outputs`` lists the cells of the logits and the value."""
 
     def __init__(self, network: PolicyNetwork, embedding: Embedding) -> None:

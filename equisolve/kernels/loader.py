@@ -97,7 +97,7 @@ def _object_code(name: str, signature: Signature) -> bytes:
         if stored[:_DIGEST] == hashlib.sha256(identity + stored[_DIGEST:]).digest():
             return stored[_DIGEST:]
     _say_once(f"compiling for this processor ({TARGET.instructions}); later runs skip this")
-    from equisolve.kernels.compiling import compile_kernel
+    from equisolve.kernels.compiler import compile_kernel
 
     code = compile_kernel(name, signature, ENTRY)
     try:

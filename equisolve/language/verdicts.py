@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from equisolve.language.notations import PuzzleName, notation_of
+from equisolve.language.alphabets import PuzzleName, alphabet_of
 
 
 def judge(puzzle: PuzzleName, problem: str, answer: str) -> Literal["solved", "wrong", "malformed"]:
@@ -23,6 +23,6 @@ def judge(puzzle: PuzzleName, problem: str, answer: str) -> Literal["solved", "w
         >>> [judge("cube", "R2", answer) for answer in ("R R", "R", "R x")]
         ['solved', 'wrong', 'malformed']
     """
-    notation = notation_of(puzzle)
-    status = notation.domain.check(notation.domain.read(notation.standard(problem)), answer).status
+    alphabet = alphabet_of(puzzle)
+    status = alphabet.domain.check(alphabet.domain.read(alphabet.standard(problem)), answer).status
     return "wrong" if status == "unsolved" else status

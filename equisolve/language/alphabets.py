@@ -17,7 +17,7 @@ from equisolve.sudoku.domain import SudokuDomain
 PuzzleName = Literal["cube", "sudoku", "maze"]
 
 
-class Notation(ABC):
+class Alphabet(ABC):
     vocabulary: tuple[str, ...]
     domain: Domain[Any]
 
@@ -42,7 +42,7 @@ class Notation(ABC):
         return len(symbol)
 
 
-class CubeNotation(Notation):
+class CubeAlphabet(Alphabet):
     """54 facelets in the order URFDLB, and face turns."""
 
     domain = CubeDomain()
@@ -61,7 +61,7 @@ class CubeNotation(Notation):
         return [(3 * NET[face][0] + i // 3, 3 * NET[face][1] + i % 3) for face in FACES for i in range(9)]
 
 
-class SudokuNotation(Notation):
+class SudokuAlphabet(Alphabet):
     """81 digits, with 0 for a blank."""
 
     domain = SudokuDomain("9x9")
@@ -80,7 +80,7 @@ class SudokuNotation(Notation):
         return [divmod(cell, 9) for cell in range(81)]
 
 
-class MazeNotation(Notation):
+class MazeAlphabet(Alphabet):
     """A drawing with / between its rows. The answer is another with its path, or the arrows alone.
 
     As a symbol, a gap between two cells of a row is ":", and any other gap or empty cell is ".".
@@ -118,10 +118,10 @@ def _columns(row: str) -> list[tuple[int, int]]:
     return [*((i, 1 + i % 3) for i in range(len(row)) if i % 3 < 2), (len(row), 0)]
 
 
-NOTATIONS: dict[str, Notation] = {"cube": CubeNotation(), "sudoku": SudokuNotation(), "maze": MazeNotation()}
+ALPHABETS: dict[str, Alphabet] = {"cube": CubeAlphabet(), "sudoku": SudokuAlphabet(), "maze": MazeAlphabet()}
 
 
-def notation_of(puzzle: str) -> Notation:
-    if puzzle not in NOTATIONS:
-        raise InputError(f"unknown puzzle {puzzle!r}; choose from {', '.join(NOTATIONS)}")
-    return NOTATIONS[puzzle]
+def alphabet_of(puzzle: str) -> Alphabet:
+    if puzzle not in ALPHABETS:
+        raise InputError(f"unknown puzzle {puzzle!r}; choose from {', '.join(ALPHABETS)}")
+    return ALPHABETS[puzzle]

@@ -1,12 +1,13 @@
 """Cubes of any size. Every move and symmetry is derived from where the stickers are."""
 
 import numpy as np
+import torch
 
-from equisolve.cayley import Puzzle
+from equisolve.cayley import Puzzle, endgame_table
 from equisolve.cube.geometry import FACES, NORMALS, face_points
 from equisolve.cube.kind import MAX_SIZE
 from equisolve.cube.picture import cube_picture
-from equisolve.cube.reading import CubeNotation, layer_name
+from equisolve.cube.readers import CubeNotation, layer_name
 from equisolve.errors import InputError
 from equisolve.puzzles.geometry import both_ways, clockwise, pieces_of, point_action, point_permutation
 from equisolve.symmetry import octahedral_group
@@ -61,9 +62,9 @@ class NCube(Puzzle):
 
     def exact_distances(self, states: np.ndarray) -> np.ndarray | None:
         """Return the optimal solution length of each state [n, pieces], or None unless the size is 2."""
-        from equisolve.cube.pocket import cube2_distances
-
-        return cube2_distances(states) if len(self.pieces) == 8 else None
+        if len(self.pieces) != 8:
+            return None
+        return endgame_table(self).distances(torch.from_numpy(self.check_states(states))).numpy()
 
 
 def named_size(name: str) -> NCube:

@@ -21,7 +21,7 @@ INTERNAL: dict[str, Any] = OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrap
 
 
 def compile_kernel(name: str, signature: Sequence[tuple[str, int] | None], entry: str) -> bytes:
-    """Code with one C function, ``entry``, that takes the arguments as `loading.Kernel` packs them."""
+    """Code with one C function, ``entry``, that takes the arguments as `loader.Kernel` packs them."""
     source, _, function = name.partition(".")
     python = getattr(importlib.import_module(f"equisolve.kernels.{source}"), function)
     unpack = _unpacker(signature)

@@ -6,7 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from equisolve.drawing.figures import save_figure
+from equisolve.drawing.figures import save_figures
 from equisolve.probing.plots import plots
 from equisolve.probing.report import Report
 from equisolve.probing.tables import tables
@@ -32,11 +32,9 @@ def write_report(report: Report, out: PathLike, *, wandb: WandbSettings | None =
     Returns:
         The path of index.html.
     """
-    out, images = Path(out), {}
+    out = Path(out)
     report.save(out / DATA)
-    for name, figure in plots(report).items():
-        images[name] = out / f"{name}.png"
-        save_figure(figure, images[name])
+    images = save_figures(plots(report), out)
     write_atomically(out / PAGE, _page(report))
     if wandb and (run := start_wandb(wandb, out, secrets.token_hex(6), report.about)):
         with run:

@@ -8,7 +8,7 @@ import pytest
 
 from equisolve import cube
 from equisolve.cayley import as_predictor
-from equisolve.kernels import Kernel, available, compiling, loading
+from equisolve.kernels import Kernel, available, compiler, loader
 from equisolve.kernels.target import Target
 from tests.helpers import SOLVED, threads
 
@@ -17,12 +17,12 @@ from tests.helpers import SOLVED, threads
 def index(tmp_path, monkeypatch):
     """Runs a small kernel as a new process would, with an empty cache at first."""
     monkeypatch.setenv("EQUISOLVE_CACHE", str(tmp_path))
-    monkeypatch.setattr(loading, "_say_once", loading.notice)
+    monkeypatch.setattr(loader, "_say_once", loader.notice)
 
     def run():
         starts = np.zeros(3, np.uint32)
         with monkeypatch.context() as patch:
-            patch.setattr(loading, "_load", loading.cache(loading._load.__wrapped__))
+            patch.setattr(loader, "_load", loader.cache(loader._load.__wrapped__))
             Kernel("keys.index_keys")(np.array([-5, 1, 7]), 63, starts)
         return starts.tolist()
 
@@ -33,7 +33,7 @@ def test_a_kernel_is_compiled_once_and_again_when_its_source_changes(index, monk
     assert index() == [0, 1, 3]
     assert "compiling" in capsys.readouterr().err
     assert (index(), capsys.readouterr().err) == ([0, 1, 3], "")
-    monkeypatch.setattr(loading, "_sources", lambda: "edited")
+    monkeypatch.setattr(loader, "_sources", lambda: "edited")
     assert index() == [0, 1, 3]
     assert "compiling" in capsys.readouterr().err
 
@@ -59,8 +59,8 @@ def test_without_a_compiler_torch_solves(tmp_path, monkeypatch, capsys, request)
     request.addfinalizer(available.cache_clear)
     available.cache_clear()
     monkeypatch.setenv("EQUISOLVE_CACHE", str(tmp_path))
-    monkeypatch.setattr(loading, "_load", loading._load.__wrapped__)
-    monkeypatch.setattr(compiling, "compile_kernel", lambda *_: 1 / 0)
+    monkeypatch.setattr(loader, "_load", loader._load.__wrapped__)
+    monkeypatch.setattr(compiler, "compile_kernel", lambda *_: 1 / 0)
     solver = cube.Solver(beam=8, table_depth=2)
     solver.cube = cube.Cube()  # a new one has no table in memory
     assert cube.apply_moves("R U F D L", solver.solve("R U F D L").solution) == SOLVED
