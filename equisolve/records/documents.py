@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
@@ -9,84 +10,115 @@ from equisolve.errors import InputError
 from equisolve.records.record import COMMENT, Lines, Record, column_name, flatten, from_fields, is_skipped
 from equisolve.records.text import MAX_BYTES
 
-Unpack = Callable[[dict[str, Any]], list[Any] | None]
-"""Gives the items in a JSON object of a special form, or None for an ordinary object."""
+_MAX_DEPTH = 12  # objects and lists around an input
 
 
-def json_records(lines: Lines, name: str, columns: Sequence[str], unpack: Unpack) -> Iterator[Record]:
-    """JSON Lines is streamed. One document is read whole, so it has a limit."""
-    kept, size, rows = [], 0, []
-    for number, line in lines:
-        kept.append("" if COMMENT.match(line) and '"' not in line[:9] else line)
-        if not is_skipped(line):
-            rows.append((number, line))
-            if len(rows) == 2 and json_line(rows[0][1]) is not None:
-                return _each_line(chain(rows, lines), columns, unpack)
-        if (size := size + len(line) + 1) > MAX_BYTES:
-            raise InputError(f"{name} is larger than JSON's limit of {MAX_BYTES >> 20} MB; use JSON Lines")
-    try:
-        document = json.loads("\n".join(kept))
-    except RecursionError:
-        raise InputError(f"{name} nests too deeply") from None
-    except ValueError as error:  # perhaps JSON Lines whose first line is bad
-        if rows[0][1].strip() in ("[", "{") or not any(
-            isinstance(json_line(row), dict | list) for _, row in rows
-        ):
-            raise InputError(f"{name} is not valid JSON: {error}") from None
-        return _each_line(iter(rows), columns, unpack)
-    items = (
-        item for found in _json_items(document, columns, unpack, name) for item in _unpacked(found, unpack)
-    )
-    return (json_item(f"item {number}", item, columns) for number, item in enumerate(items, start=1))
+@dataclass(frozen=True)
+class JsonReader:
+    """Finds the inputs in the file called ``name``. The other attributes are those of its `Layout`."""
 
+    name: str
+    columns: Sequence[str]
+    unpack: Callable[[dict[str, Any]], list[Any] | None]
+    is_one: Callable[[list[Any]], bool]
 
-def _unpacked(item: Any, unpack: Unpack) -> list[Any]:
-    found = unpack(item) if isinstance(item, dict) else None
-    return [item] if found is None else found
+    def records(self, lines: Lines) -> Iterator[Record]:
+        """JSON Lines is streamed. One document is read whole, so it has a limit."""
+        kept, size, rows = [], 0, []
+        for number, line in lines:
+            kept.append("" if COMMENT.match(line) and '"' not in line[:9] else line)
+            if not is_skipped(line):
+                rows.append((number, line))
+                if len(rows) == 2 and _parsed(rows[0][1]) is not None:
+                    return self._each_line(chain(rows, lines))
+            if (size := size + len(line) + 1) > MAX_BYTES:
+                raise InputError(f"{self.name} is over JSON's limit of {MAX_BYTES >> 20} MB; use JSON Lines")
+        try:
+            document = json.loads("\n".join(kept))
+        except RecursionError:
+            raise InputError(f"{self.name} nests too deeply") from None
+        except ValueError as error:  # perhaps JSON Lines whose first line is bad
+            others = (isinstance(_parsed(row), dict | list) for _, row in rows)
+            if rows[0][1].strip() in ("[", "{") or not any(others):
+                raise InputError(f"{self.name} is not valid JSON: {error}") from None
+            return self._each_line(iter(rows))
+        if isinstance(document, dict):
+            found = self._within(document, Record(""), self._groups(document) or self._only_list(document))
+        else:
+            found = self._all([document] if self.is_one(document) else document, Record(""))
+        return (replace(record, place=f"item {number}") for number, record in enumerate(found, start=1))
 
+    def _each_line(self, lines: Lines) -> Iterator[Record]:
+        for number, line in lines:
+            if not is_skipped(line):
+                around, item = Record(f"line {number}"), _parsed(line)
+                if item is None:
+                    yield replace(around, error="not valid JSON")
+                else:
+                    yield from self._all([item], around)
 
-def _each_line(lines: Lines, columns: Sequence[str], unpack: Unpack) -> Iterator[Record]:
-    for number, line in lines:
-        if not is_skipped(line):
-            place, item = f"line {number}", json_line(line)
-            if item is None:
-                yield Record(place, error="not valid JSON")
+    def _all(self, items: list[Any], around: Record) -> Iterator[Record]:
+        """``around`` has the place, fields and labels that the items inherit."""
+        for item in items:
+            if isinstance(item, dict):
+                yield from self._within(item, around, self._groups(item))
             else:
-                yield from (json_item(place, part, columns) for part in _unpacked(item, unpack))
+                yield self._record(item, around)
+
+    def _within(self, item: dict[str, Any], around: Record, groups: list[str]) -> Iterator[Record]:
+        """An object is one record, unless it unpacks, or some keys, its ``groups``, hold the inputs."""
+        unpacked = self.unpack(item)
+        if unpacked is not None or not groups:
+            yield from (self._record(part, around) for part in ([item] if unpacked is None else unpacked))
+            return
+        others = {column_name(key, self.columns): item[key] for key in item if key not in (*groups, "id")}
+        labels = (*around.labels, item["id"]) if isinstance(item.get("id"), str) else around.labels
+        for key in groups:
+            inner = Record(around.place, fields={**around.fields, **others}, labels=(*labels, key))
+            yield from self._all(item[key] if isinstance(item[key], list) else [item[key]], inner)
+
+    def _record(self, item: Any, around: Record) -> Record:
+        """A bare list is also kept as it is, in the field without a name."""
+        if isinstance(item, dict):
+            fields = {**around.fields, **{column_name(key, self.columns): item[key] for key in item}}
+            return replace(from_fields(around.place, fields, self.columns), labels=around.labels)
+        if isinstance(item, list):
+            return replace(around, text=flatten(item), fields={**around.fields, "": item})
+        if isinstance(item, str):
+            return replace(around, text=item)
+        return replace(around, error=f"expected text or an object, not {json.dumps(item)[:20]}")
+
+    def _groups(self, item: Any, depth: int = 0) -> list[str]:
+        """The keys that are a column's plural, as scrambles and extraScrambles are, or that lead to one."""
+        if not isinstance(item, dict) or depth > _MAX_DEPTH:
+            return []
+        plurals = [prefix + column + "s" for column in self.columns for prefix in ("", "extra", "extra_")]
+        groups = []
+        for key, value in item.items():
+            parts = value if isinstance(value, list) else [value]
+            is_plural = key.lower() in plurals and isinstance(value, list) and not self.is_one(value)
+            if is_plural or any(self._groups(part, depth + 1) for part in parts):
+                groups.append(key)
+        named = [key for key in item if column_name(key, self.columns) in self.columns]
+        return groups if set(named) <= set(groups) else []
+
+    def _only_list(self, document: dict[str, Any]) -> list[str]:
+        """The key of the one list of inputs in a whole document, whatever its name."""
+        known = [key for key in document if column_name(key, self.columns) in self.columns]
+        lists = [key for key in known or document if isinstance(document[key], list) and document[key]]
+        many = [key for key in lists if self._is_many(document[key])]
+        if len(many) > 1 and not known and self.unpack(document) is None:
+            keys = " and ".join(repr(key[:30]) for key in many[:2])
+            raise InputError(f"{self.name} has lists under {keys}; keep one, or name it {self.columns[0]}")
+        return many if len(lists) == 1 else []
+
+    def _is_many(self, items: list[Any]) -> bool:
+        """A list of single symbols or moves is one input."""
+        return any(isinstance(i, dict) or len(flatten(i)) > 3 for i in items) and not self.is_one(items)
 
 
-def json_line(line: str) -> Any:
+def _parsed(line: str) -> Any:
     try:
         return json.loads(line)
     except (ValueError, RecursionError):
         return None
-
-
-def _json_items(document: Any, columns: Sequence[str], unpack: Unpack, name: str) -> list[Any]:
-    """The list of records: the document itself, or the one list in an object around it."""
-    if isinstance(document, list):
-        return document
-    if unpack(document) is not None:
-        return [document]
-    known = {
-        column_name(key, columns): value
-        for key, value in document.items()
-        if column_name(key, columns) in columns
-    }
-    lists = {key: value for key, value in (known or document).items() if isinstance(value, list) and value}
-    # A list of single symbols or moves is one record, not many.
-    many = [
-        key for key, items in lists.items() if any(isinstance(i, dict) or len(flatten(i)) > 3 for i in items)
-    ]
-    if len(many) > 1 and not known:
-        keys = " and ".join(f"{key[:30]!r}" for key in many[:2])
-        raise InputError(f"{name} has lists under {keys}; keep one, or name it {columns[0]}")
-    return lists[many[0]] if len(lists) == len(many) == 1 else [document]
-
-
-def json_item(place: str, item: Any, columns: Sequence[str]) -> Record:
-    if isinstance(item, dict):
-        return from_fields(place, {column_name(key, columns): value for key, value in item.items()}, columns)
-    if isinstance(item, str | list):
-        return Record(place, flatten(item))
-    return Record(place, error=f"expected text or an object, not {json.dumps(item)[:20]}")

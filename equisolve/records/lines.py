@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from equisolve.errors import InputError
 from equisolve.records.record import HASH_ID, Lines, Record, Title, is_skipped
-from equisolve.records.tables import DELIMITERS, split_row
+from equisolve.records.tables import split_row, splits
 
 _ANSWER = re.compile("solution|answer", re.IGNORECASE)
 
@@ -46,12 +46,13 @@ def plain_record(line: str, place: str, pick: Pick, titles: str = "") -> Record 
     line = re.sub(r"\([0-9, ]+\)", lambda cycle: cycle[0].replace(",", "\x1f"), line)
     line = re.sub(r",(?= ?[0-9]+[fqhs]\*?[,)])(?=[^()]{1,30}\))", "\x1f", line)
     line = re.sub(r",(?=[^\[\]]*(\[[^\[\]]*\][^\[\]]*)*\])", "\x1f", line) if len(line) < 2000 else line
-    delimiter = next((d for d in DELIMITERS if d in line), "\t")
     try:
-        cells, names = split_row(line, delimiter), split_row(titles, delimiter)
+        delimiter, cells = next(splits(line), None) or ("\t", split_row(line, "\t"))
+        names = split_row(titles, delimiter)
         if len(cells) == len(names) > 1:
             cells = [cell for cell, name in zip(cells, names, strict=True) if not _ANSWER.search(name)]
-        text = pick([cell.replace("\x1f", ",") for cell in cells if cell])
+        cells = [cell.replace("\x1f", ",") for cell in cells if cell]
+        text = pick(cells)
     except (InputError, csv.Error) as error:
         return Record(place, error=str(error))
-    return None if text is None else Record(place, text)
+    return None if text is None else Record(place, text, labels=tuple(c for c in cells if c != text))

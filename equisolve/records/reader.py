@@ -1,21 +1,19 @@
 """Reading any puzzle's file, record by record, in flat memory. A bad row becomes a record with an error."""
 
-import csv
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, tee
 from typing import Any
 
 from equisolve.errors import InputError
-from equisolve.records.documents import json_records
+from equisolve.records.documents import JsonReader
 from equisolve.records.lines import plain_record, plain_records
-from equisolve.records.record import COMMENT, EMPTY, Lines, Record, Title, column_name, is_skipped
-from equisolve.records.tables import DELIMITERS, Header, headers, split_row, table_records
+from equisolve.records.record import MAX_PREAMBLE, Lines, Record, Title, column_name, is_skipped
+from equisolve.records.tables import find_header, table_records
 from equisolve.records.text import display_name, stream_lines
 from equisolve.runtime.paths import PathLike
 from equisolve.runtime.progress import notice
 
-MAX_PREAMBLE = 1_000_000  # lines above the first record, among which a header is looked for
 _QUOTED = 3  # skipped lines that a note shows
 
 
@@ -41,21 +39,26 @@ class Layout:
     def records(self, lines: Lines, name: str) -> Iterator[Record]:
         """The records among a file's numbered lines. ``name`` is what messages call the file."""
         lines, ahead = tee(lines)
-        start = [line for _, line in islice(_filled(ahead), 5)]
-        if self.json and self.json.match("\n".join(start)):
-            return json_records(lines, name, self.columns, self.unpack)
+        filled = (line for _, line in islice(ahead, MAX_PREAMBLE) if not is_skipped(line))
+        if self.json and self.json.match("\n".join(islice(filled, 5))):
+            return JsonReader(name, self.columns, self.unpack, self.is_one).records(lines)
         return self.scan(lines)
 
     def scan(self, lines: Lines) -> Iterator[Record]:
         """The records of a file that is not JSON."""
         lines, ahead = tee(lines)
-        if header := self._header(ahead):
+        header = find_header(ahead, self.columns, lambda line: bool(plain_record(line, "", self.pick)))
+        if header:
             return chain(_titles(lines, header.number), table_records(lines, header, self.columns))
         return plain_records(lines, self.pick, self.remark)
 
     def unpack(self, value: dict[str, Any]) -> list[Any] | None:
         """The inputs in a JSON object of a form that only this kind of puzzle knows, or else None."""
         return None
+
+    def is_one(self, items: list[Any]) -> bool:
+        """Whether a list in JSON is the rows of one input, and not several inputs."""
+        return False
 
     def pick(self, cells: list[str]) -> str | None:
         """The input among the cells of a row with no header; None if the row is a title or a header.
@@ -64,22 +67,6 @@ class Layout:
         unless it names a column.
         """
         return None if {cell.lower() for cell in cells} & set(self.columns) else " ".join(cells)
-
-    def _header(self, lines: Lines) -> Header | None:
-        """The last header above the first record. One in a comment must fit the row below it."""
-        found, commented = None, list[Header]()
-        for number, line in islice(lines, MAX_PREAMBLE):
-            if COMMENT.match(line):
-                commented = [*headers(number, line, self.columns), *commented[:200]]
-            elif not EMPTY.fullmatch(line):
-                found = next((header for header in commented if _fits(header, line)), found)
-                if plain_record(line, "", self.pick) is not None:
-                    if found and not _fits(found, line):  # Twisty Timer's header and rows differ in this
-                        others = (found._replace(delimiter=delimiter) for delimiter in DELIMITERS)
-                        found = next((header for header in others if _fits(header, line)), found)
-                    break
-                found, commented = next(headers(number, line, self.columns), found), []
-        return found
 
 
 def read_records(path: PathLike, layout: Layout) -> Iterator[Record]:
@@ -121,14 +108,3 @@ def _titles(lines: Lines, header: int) -> Iterator[Title]:
             return
         if not is_skipped(line):
             yield Title(f"line {number}", line.strip())
-
-
-def _filled(lines: Lines) -> Lines:
-    return (line for line in islice(lines, MAX_PREAMBLE) if not is_skipped(line[1]))
-
-
-def _fits(header: Header, row: str) -> bool:
-    try:
-        return len(split_row(row, header.delimiter)) == len(header.names)
-    except csv.Error:
-        return False

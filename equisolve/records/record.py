@@ -8,6 +8,8 @@ from typing import Any
 COMMENT = re.compile(r"\s*\"?(#|//)")
 EMPTY = re.compile(r"[\s,;|:+=\"-]*")  # blank rows as spreadsheets save them, and ruled lines
 HASH_ID = re.compile(r"\s*\"?#[^\s,;|#]+[,;|\t]")  # a first cell such as #1 or #N/A, which is no comment
+GOALS = ("goal", "goal_state", "target", "target_state")  # columns in which a row may state its own goal
+MAX_PREAMBLE = 1_000_000  # lines above the first record, among which a header is looked for
 
 Lines = Iterator[tuple[int, str]]
 """Lines with their numbers."""
@@ -21,8 +23,11 @@ class Record:
         place: Where it is in its file, such as "line 3". It is empty for an input that was given directly.
         text: The input.
         column: The column that ``text`` is from, if the file has a header.
-        fields: The whole row, by column, if the file has a header.
+        fields: The whole row, by column, if the file has a header. In JSON, the keys of the objects around
+            the item are among them.
         error: Why the row could not be read.
+        labels: Text beside it that has no column: the other cells of a row without a header, or the keys and
+            ids under which it lies in JSON.
     """
 
     place: str
@@ -30,6 +35,7 @@ class Record:
     column: str | None = None
     fields: Mapping[str, Any] = field(default_factory=dict)
     error: str | None = None
+    labels: tuple[str, ...] = ()
 
     def located(self, problem: str) -> str:
         """A message with the record's place before it."""

@@ -1,15 +1,25 @@
-"""Records from a table with a header: delimited, or aligned by spaces."""
+"""Tables: `splits` guesses the delimiter, `find_header` the header, and `table_records` reads the rows."""
 
 import csv
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
 from equisolve.errors import InputError
-from equisolve.records.record import HASH_ID, Lines, Record, column_name, from_fields, is_skipped
+from equisolve.records.record import (
+    COMMENT,
+    EMPTY,
+    HASH_ID,
+    MAX_PREAMBLE,
+    Lines,
+    Record,
+    column_name,
+    from_fields,
+    is_skipped,
+)
 
 DELIMITERS = ("\t", ";", "|", ",")
 ALIGNED = "  "
@@ -24,15 +34,40 @@ class Header(NamedTuple):
     delimiter: str
 
 
+def splits(line: str, delimiters: Sequence[str] = DELIMITERS) -> Iterator[tuple[str, list[str]]]:
+    """Each delimiter that divides a line, with the cells that it gives. The likeliest comes first."""
+    for delimiter in delimiters:
+        with suppress(csv.Error):
+            if delimiter in line and len(cells := split_row(line, delimiter)) > 1:
+                yield delimiter, cells
+
+
 def headers(
     number: int, line: str, columns: Sequence[str], delimiters: Sequence[str] = (*DELIMITERS, ALIGNED)
 ) -> Iterator[Header]:
     """The ways to read a line as a header that has a known column among others."""
-    for delimiter in delimiters:
-        with suppress(csv.Error):
-            names = [column_name(cell, columns) for cell in split_row(line, delimiter)]
-            if len(names) > 1 and set(names) & set(columns):
-                yield Header(number, names, delimiter)
+    for delimiter, cells in splits(line, delimiters):
+        names = [column_name(cell, columns) for cell in cells]
+        if set(names) & set(columns):
+            yield Header(number, names, delimiter)
+
+
+def find_header(lines: Lines, columns: Sequence[str], has_input: Callable[[str], bool]) -> Header | None:
+    """The last header above the first line that has an input. One in a comment must fit the row below it."""
+    found, commented = None, list[Header]()
+    for number, line in islice(lines, MAX_PREAMBLE):
+        if COMMENT.match(line):
+            commented = [*headers(number, line, columns), *commented[:200]]
+        elif not EMPTY.fullmatch(line):
+            widths = {delimiter: len(cells) for delimiter, cells in splits(line, (*DELIMITERS, ALIGNED))}
+            found = next((h for h in commented if widths.get(h.delimiter) == len(h.names)), found)
+            if has_input(line):
+                fitting = [d for d in DELIMITERS if found and widths.get(d) == len(found.names)]
+                if found and fitting and widths.get(found.delimiter) != len(found.names):
+                    return found._replace(delimiter=fitting[0])  # Twisty Timer's header and rows differ
+                break
+            found, commented = next(headers(number, line, columns), found), []
+    return found
 
 
 def table_records(
