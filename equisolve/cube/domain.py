@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from equisolve import solving
 from equisolve.cube.facelets import Stickers, name_by_centres, permute, to_state
-from equisolve.cube.files import CubeLayout
+from equisolve.cube.files import CubeLayout, refuse_goal
 from equisolve.cube.geometry import SOLVED
 from equisolve.cube.notation import merge_turns, quarter_turns, scramble_permutation
 from equisolve.cube.picture import net_svg
@@ -97,6 +97,7 @@ class CubeDomain(PermutationDomain[CubeProblem]):
         return self._problem(read_stickers(text))
 
     def read_record(self, record: Record) -> CubeProblem:
+        refuse_goal(record, "solution_state")
         return self._problem(read_stickers(record.text, facelets=record.column == "facelets"))
 
     def _problem(self, cube: Stickers) -> CubeProblem:

@@ -1,31 +1,63 @@
 """Many cubes in one text, CSV, TSV or JSON file."""
 
+import re
 from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
+from typing import Any
 
 from equisolve.cube.notation import is_turn, normalise
-from equisolve.cube.text import is_facelets, net_rows, resembles_cube, symbols, tolerance
+from equisolve.cube.text import cubie_stickers, is_facelets, net_rows, resembles_cube, symbols, tolerance
 from equisolve.errors import InputError
-from equisolve.puzzles.files import StateLayout
+from equisolve.puzzles.events import EventLayout, is_multi_blind
 from equisolve.records import Record, read_records
-from equisolve.records.record import Lines
+from equisolve.records.record import GOALS, Lines, flatten
 from equisolve.runtime.paths import PathLike
 
 _MAX_AHEAD = 10_000  # lines within which a cube that takes several must end
 
 
-class CubeLayout(StateLayout):
+class CubeLayout(EventLayout):
     """A cube may also take several lines: one for each face, one for each row of a face, or a net."""
 
     def __init__(self, size: int = 3) -> None:
-        self.size = size
+        self.size, self.event = size, f"cube{size}"
 
     def records(self, lines: Lines, name: str) -> Iterator[Record]:
         blocks: dict[str, str] = {}
         for record in super().records(_joined(lines, blocks, self.size), name):
-            yield replace(record, text=blocks.pop(record.place, record.text))
+            try:
+                if record.place in blocks:
+                    yield replace(record, text=blocks.pop(record.place))
+                else:
+                    yield from self._cubes(record)
+            except InputError as error:
+                yield replace(record, error=str(error))
+
+    def _cubes(self, record: Record) -> list[Record]:
+        """What a row's other fields make of its cube."""
+        for column in GOALS:
+            refuse_goal(record, column, self.size)
+        if self.size == 3 and not record.text and record.fields.keys() & {"cp", "co", "ep", "eo"}:
+            facelets = "".join(cubie_stickers(record.fields))
+            return [replace(record, text=facelets, column="facelets", error=None)]
+        if record.error:
+            return [record]
+        if is_multi_blind(record):
+            parts = filter(normalise, re.split(r"[\n|]|\\n", record.text))
+            return [replace(record, text=part) for part in parts] or [record]
+        text = record.text.strip()
+        is_one = "\n" not in text or any(record.labels) or re.search("//|#", text)
+        if not is_one and not is_facelets(normalise(text), self.size):
+            raise InputError("its lines may be several scrambles; give each a row, or join them")
+        return [record]
+
+    def is_one(self, items: list[Any]) -> bool:
+        rows = [symbols(flatten(item), self.size) for item in items[: 6 * self.size**2 + 1]]
+        return any(
+            _is_block(rows, shape, self.size) for shape in [*_shapes(self.size), [1] * 6 * self.size**2]
+        )
 
     def pick(self, cells: list[str]) -> str | None:
         """The cube among a row's cells: its facelets, or else its one scramble."""
@@ -58,9 +90,23 @@ def read_cube_file(path: PathLike) -> Iterator[Record]:
     return read_records(path, CubeLayout())
 
 
+def refuse_goal(record: Record, column: str, size: int = 3) -> None:
+    """Raise `InputError` if the column has the facelets of a cube that is not solved."""
+    text = normalise(flatten(record.fields.get(column, "")))
+    if text and is_facelets(text, size):
+        stickers = symbols(text, size)
+        if any(sticker != stickers[i - i % size**2] for i, sticker in enumerate(stickers)):
+            raise InputError(f"its {column} is not the solved cube; remove that field, and give --goal")
+
+
+def _shapes(size: int) -> list[list[int]]:
+    """The number of symbols on each line of a cube that takes several."""
+    return [[size**2] * 6, net_rows(size), [size] * (6 * size)]
+
+
 def _joined(lines: Lines, blocks: dict[str, str], size: int) -> Lines:
     """Puts a cube of several lines on the first of them, and keeps its own text in ``blocks``."""
-    shapes = [size**2] * 6, net_rows(size), [size] * (6 * size)  # the symbols on each of its lines
+    shapes = _shapes(size)
     ahead: deque[tuple[int, str, list[str]]] = deque()
     rows: list[list[str]] = []  # the symbols of those lines ahead that have any
     while True:

@@ -108,6 +108,15 @@ class _CubeParser(Parser):
         inner = int(first or (1 if wide else outer))
         return letter, range(min(inner, outer), max(inner, outer) + 1)
 
+    def check_amount(self, amount: re.Match[str]) -> None:
+        """Without spaces, the 3 of F23Rw or F'3Rw may count the next turn's layers. F2R is always F2 R."""
+        prime, digits, after = amount.groups()
+        if not digits or after or not re.match("[URFDLBurfdlb]", self.text[amount.end() : amount.end() + 1]):
+            return
+        is_layer = 2 <= int(digits[-1]) <= self._layers
+        if is_layer and (len(digits) > 1 or (self._layers > 3 and prime + digits != "2")):
+            self.fail(f"{digits[-1]} is ambiguous, as an amount or a layer; put spaces between the moves")
+
     def check_brackets(self, start: int) -> None:
         if re.fullmatch(r"\[[urfdlb]['2]?\]", self.text[start : self.at]):
             self.at = start

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from equisolve.errors import InputError
 
 MAX_CHARACTERS = 100_000
 _REID = "UF UR UB UL DF DR DB DL FR FL BR BL UFR URB UBL ULF DRF DFL DLB DBR"
+_KOCIEMBA = {"c": "URF UFL ULB UBR DFR DLF DBL DRB", "e": "UR UF UL UB DR DF DL DB FR FL BL BR"}
 
 _SEPARATORS = re.compile(r"[\s,;|/_+\-\[\]\"]+")
 _QUOTED = re.compile(r"(?<![^\s\[(,])'(\w+)'")  # as in a printed Python list
@@ -89,12 +92,39 @@ def listed_stickers(text: str, size: int = 3) -> list[str]:
         and list(map(len, cubies)) == list(map(len, _REID.split()))
         and set("".join(cubies)) == set(FACES)
     ):
-        stickers, slots = list(SOLVED), {frozenset(SOLVED[i] for i in p): p for p in CORNERS + EDGES}
-        for slot, cubie in zip(_REID.split(), cubies, strict=True):
-            for facelet in slots[frozenset(slot)]:
-                stickers[facelet] = cubie[slot.index(SOLVED[facelet])]
-        return stickers
+        return _placed(dict(zip(_REID.split(), cubies, strict=True)))
     return symbols(text, size)
+
+
+def cubie_stickers(arrays: Mapping[str, Any]) -> list[str]:
+    """The stickers of Kociemba's arrays cp, co, ep and eo, and of cubejs's center, not yet checked."""
+    cubies = {}
+    for kind, listed in _KOCIEMBA.items():
+        names = listed.split()
+        pieces = _numbers(arrays, f"{kind}p", len(names), len(names))
+        twists = _numbers(arrays, f"{kind}o", len(names), len(names[0]))
+        for slot, piece, twist in zip(names, pieces, twists, strict=True):
+            cubies[slot] = names[piece][-twist:] + names[piece][:-twist]
+    stickers = _placed(cubies)
+    if "center" in arrays:
+        stickers[CENTRES] = [FACES[face] for face in _numbers(arrays, "center", 6, 6)]
+    return stickers
+
+
+def _numbers(arrays: Mapping[str, Any], key: str, count: int, limit: int) -> list[int]:
+    words = _words(str(arrays.get(key, "")))
+    if len(words) != count or not set(words) <= set(map(str, range(limit))):
+        raise InputError(f"{key} must list {count} numbers from 0 to {limit - 1}")
+    return list(map(int, words))
+
+
+def _placed(cubies: Mapping[str, str]) -> list[str]:
+    """The stickers, if each slot such as UFR shows a cubie's colours on its faces in that order."""
+    stickers, slots = list(SOLVED), {frozenset(SOLVED[i] for i in p): p for p in CORNERS + EDGES}
+    for slot, cubie in cubies.items():
+        for facelet in slots[frozenset(slot)]:
+            stickers[facelet] = cubie[slot.index(SOLVED[facelet])]
+    return stickers
 
 
 def tolerance(size: int) -> int:

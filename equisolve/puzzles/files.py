@@ -1,7 +1,9 @@
 """Many states of one puzzle in a text, CSV, TSV or JSON file."""
 
+import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from equisolve.cayley import Puzzle
@@ -20,10 +22,17 @@ class StateLayout(Layout):
 
     def unpack(self, value: dict[str, Any]) -> list[Any] | None:
         """csTimer's backup has a list for each session, of solves [[penalty, time], scramble, …]."""
-        sessions = [solves for key, solves in value.items() if re.fullmatch(r"session[0-9]+", key)]
-        if not sessions or not all(isinstance(solves, list) for solves in sessions):
+        sessions = {key: solves for key, solves in value.items() if re.fullmatch(r"session[0-9]+", key)}
+        if not sessions or not all(isinstance(solves, list) for solves in sessions.values()):
             return None
-        return [s[1] if isinstance(s, list) and s[1:] else None for solves in sessions for s in solves]
+        items: list[Any] = []
+        for key, solves in sessions.items():
+            label = {}
+            with suppress(LookupError, TypeError, ValueError):  # a session of the 3×3×3 has no type
+                settings = json.loads(value["properties"]["sessionData"])[key.removeprefix("session")]
+                label = {"event": settings["opt"]["scrType"]}
+            items += [{"scramble": s[1], **label} if isinstance(s, list) and s[1:] else None for s in solves]
+        return items
 
 
 class PuzzleLayout(StateLayout):

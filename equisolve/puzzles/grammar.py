@@ -24,6 +24,7 @@ _COMMENT = re.compile(r"//[^\n\r]*|#[^\n\r]*|/\*[^*]*\*/")
 _TIME = r"\(?(?:(?:DNF\()?(?:[0-9]+:)*[0-9]+\.[0-9]{2,3}\+?\)?|DN[FS])\)?(?:\[[^\]]*\])?"
 _BEFORE = re.compile(rf"\A(?:[0-9]+[.)]\s+)?(?:{_TIME}\s+)?(?:(?i:scramble)\s*[0-9]*\s*:\s*)?")
 _AFTER = re.compile(r"(?:\([0-9]+[fqhs]\*?(?:, ?[0-9]+[fqhs]\*?)*\)|@[0-9]{4}-[-0-9 :]{5,20})\Z")
+_STAMP = re.compile(r"(?<=[A-Za-z0-9'+-]) ?@[0-9]+(?:\.[0-9]+)?(?:ms)?(?![^\s,;)\]])")  # a smart cube's R@120
 ONLY_A_TIME = re.compile(rf"\s*(?:[0-9]+[.)]\s+)?(?:(?i:time):\s*)?{_TIME}\s*")
 """A line that a timer writes above a scramble."""
 
@@ -39,7 +40,7 @@ def normalise(text: str) -> str:
     """
     text = re.sub("[’‘′´`ʼʹ‛]|⁻¹", "'", _COMMENT.sub(" ", text))
     text = re.sub("[\u200b-\u200f\u2060\ufe0f\ufeff]", "", unicodedata.normalize("NFKC", text))
-    return _AFTER.sub("", _BEFORE.sub("", text.strip())).strip()
+    return _STAMP.sub("", _AFTER.sub("", _BEFORE.sub("", text.strip()))).strip()
 
 
 class Effect(NamedTuple):
@@ -113,6 +114,9 @@ class Parser:
     def check_brackets(self, start: int) -> None:
         """Refuse the group between ``start`` and `at` if it is ambiguous in this notation."""
 
+    def check_amount(self, amount: re.Match[str]) -> None:
+        """Refuse a match of `amount` if it is ambiguous in this notation."""
+
     def parse(self) -> Effect:
         effect = self._formula(0, bracketed=False)
         if self._peek():
@@ -163,6 +167,7 @@ class Parser:
         before, digits, after = amount.groups()
         if before and after:
             self.fail("two primes may mean a half turn or none; write 2 for a half turn")
+        self.check_amount(amount)
         self.at = amount.end()
         if digits:
             effect = effect.repeated(_within_limit(int(digits.lstrip("0")[:12] or 0)))

@@ -3,23 +3,25 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from itertools import groupby, islice
+from itertools import chain, pairwise
 
 import numpy as np
 
 from equisolve.cayley import Puzzle
+from equisolve.puzzles.events import EventLayout
 from equisolve.puzzles.files import PuzzleLayout
 from equisolve.puzzles.geometry import both_ways, clockwise, pieces_of, point_action, point_permutation
 from equisolve.puzzles.grammar import Effect, normalise, product
 from equisolve.puzzles.notation import Notation
 from equisolve.puzzles.pictures import Picture
 from equisolve.records import Layout, Record
-from equisolve.records.record import Lines
+from equisolve.records.record import EMPTY, Lines
 from equisolve.symmetry import Group
 
 MEGAMINX_FACES = ("U", "F", "R", "BR", "BL", "L", "D", "B", "DL", "FL", "FR", "DR")
 _PALETTE = "white green red royalblue gold purple dimgrey lime orange lightskyblue wheat hotpink"
-_ROW = re.compile(r"(R(\+\+|--)\s+D(\+\+|--)\s+){5}U'?")
+_ROW = re.compile(r"((R(\+\+|--)[\s,;]*D(\+\+|--)|[+-]{2})[\s,;]*){5}U'?")
+_CARROT = re.compile(r"(?<![^\s,;])([+-])([+-])(?![^\s,;U])")
 
 
 class Megaminx(Puzzle):
@@ -84,7 +86,7 @@ class MegaminxNotation(Notation):
 
     ``R++`` turns all but the L layer by two fifths, clockwise as seen from DR, and ``D++`` turns all but the
     U layer. They move centres, so twelve more positions follow those. The state is the puzzle as it is then
-    held.
+    held. In Carrot notation, a pair of signs is one of each: ``+-`` is ``R++ D--``.
 
     Args:
         puzzle: The megaminx.
@@ -113,23 +115,39 @@ class MegaminxNotation(Notation):
             effects[f"{name}++"], effects[f"{name}--"] = fifth.repeated(2), fifth.repeated(3)
         return effects
 
+    def effect(self, text: str) -> Effect:
+        spelt = _CARROT.sub(r"R\1\1 D\2\2 ", normalise(text))
+        return super().effect(re.sub(r"([RD](\+\+|--))(?=[RDU])", r"\1 ", spelt))
+
     def after(self, permutation: np.ndarray) -> np.ndarray:
         size, rotations = self.puzzle.size, self.puzzle.symmetries[60].permutations
         held = rotations[(rotations[:, ::10] // 10 == permutation[size:] - size).all(axis=1).argmax()]
         return super().after(permutation[np.argsort(held)])
 
 
-class _CompetitionLayout(PuzzleLayout):
+class _CompetitionLayout(EventLayout, PuzzleLayout):
     """A competition's scramble is printed on seven lines."""
+
+    event = "megaminx"
 
     def scan(self, lines: Lines) -> Iterator[Record]:
         return super().scan(_joined(lines))
 
 
 def _joined(lines: Lines) -> Lines:
-    for in_scramble, run in groupby(lines, lambda line: bool(_ROW.fullmatch(normalise(line[1][:200])))):
-        while rows := list(islice(run, 7 if in_scramble else 1)):
-            yield rows[0][0], " ".join(normalise(text) for _, text in rows) if in_scramble else rows[0][1]
+    """An empty line ends a shorter scramble, unless one follows each of its rows."""
+    rows: list[tuple[int, str]] = []
+    for number, line in chain(lines, [(0, "#")]):
+        text = normalise(line[:200].strip('",;\t '))
+        is_row = bool(_ROW.fullmatch(text))
+        is_spacing = bool(EMPTY.fullmatch(line)) and all(b[0] - a[0] > 1 for a, b in pairwise(rows))
+        if is_row:
+            rows.append((number, re.sub("[,;\t]", " ", text)))
+        if rows and (len(rows) == 7 or not (is_row or is_spacing)):
+            yield rows[0][0], " ".join(row for _, row in rows)
+            rows = []
+        if not (is_row or is_spacing):
+            yield number, line
 
 
 def named(_: str) -> Megaminx:

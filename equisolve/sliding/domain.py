@@ -9,8 +9,10 @@ import numpy as np
 from equisolve import solving
 from equisolve.drawing.notebook import result_html, squares_svg
 from equisolve.errors import InputError
+from equisolve.records import Record
+from equisolve.sliding.files import BoardLayout, check_statements
 from equisolve.sliding.puzzle import DIRECTIONS, SlidingPuzzle, shared_puzzle
-from equisolve.sliding.text import BoardLayout, draw_board, parse_board
+from equisolve.sliding.text import draw_board, parse_board
 from equisolve.solving import Domain, Verdict
 
 _OPPOSITE = str.maketrans("UDLR", "DURL")
@@ -70,6 +72,13 @@ class SlidingDomain(Domain[np.ndarray]):
             raise InputError(f"no moves solve this board, as its permutation has the wrong parity{hint}")
         return board
 
+    def read_record(self, record: Record) -> np.ndarray:
+        check_statements(record, self._goal(len(parse_board(record.text))))
+        return self.read(record.text)
+
+    def _goal(self, cells: int) -> np.ndarray:
+        return np.roll(np.arange(cells), 0 if self.blank_first else -1)
+
     def instance(self, board: np.ndarray) -> tuple[SlidingPuzzle, np.ndarray]:
         """The puzzle and its state. A blank-first goal is the usual one, upside down and renumbered."""
         puzzle = shared_puzzle(math.isqrt(len(board)))
@@ -99,7 +108,7 @@ class SlidingDomain(Domain[np.ndarray]):
                 return Verdict("wrong")
             grid[row, column], grid[row + down, column + right] = grid[row + down, column + right], 0
             row, column = row + down, column + right
-        goal = np.roll(np.arange(len(problem)), 0 if self.blank_first else -1)
+        goal = self._goal(len(problem))
         return (
             Verdict("solved", {"moves": len(letters)}) if (grid.ravel() == goal).all() else Verdict("wrong")
         )
