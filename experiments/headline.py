@@ -9,7 +9,7 @@ from equisolve.cube.benchmark.plots import DEEPCUBEA_RESULTS, length_against_nod
 from equisolve.drawing.figures import save_figure
 
 ROOT = Path(__file__).parents[1]
-FILES = ("cube-48-v2", "cube-48-v2-table", "cube-48", "cube-48-wide", "cube-24")
+FILES = ("cube-48-v2", "cube-48-v2-table", "cube-24")
 
 
 def mostly_solved(results: Results) -> Results:

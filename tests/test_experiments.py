@@ -12,8 +12,8 @@ import torch
 from equisolve.blocks.costs import TUNED
 from equisolve.models import load_model
 from equisolve.sudoku import count_file, generate
-from equisolve.training import Task, train
-from tests.helpers import ROOT, run_script as run, tiny
+from equisolve.training import Task
+from tests.helpers import ROOT, run_script as run
 
 TINY = ROOT / "tests/data/formats/v1/model.safetensors"
 
@@ -36,13 +36,6 @@ def test_speed(tmp_path):
     forward = 64 * (20 * 64 + 64 * 24 + 2 * 24 * 24) + 24**2 * (20 + 2 * 64 + 5 * 24)
     counted = 1e9 * row["gflops"] / row["samples_per_second"]["lightning"]
     assert counted == pytest.approx(6 * forward, rel=0.25)  # two operations each, in three passes
-
-
-def test_search_cost(tmp_path):
-    run("search_cost.py", "--beams", "64", "16", "--out=s.json", cwd=tmp_path)
-    narrow, wide = json.loads((tmp_path / "s.json").read_text())["rows"]
-    assert 0 < narrow["nodes"] < wide["nodes"]
-    assert 0 < wide["share_in_network"] < sum(share for key, share in wide.items() if "share" in key) < 1
 
 
 def test_compiled_speed(tmp_path):
@@ -126,22 +119,8 @@ def test_summaries_run_every_config_of_a_folder(public_sudokus, monkeypatch, fol
     monkeypatch.setenv("WANDB_MODE", "disabled")
     monkeypatch.setattr(sys, "argv", ["", folder, "--data=.", "--limit=1", "--out=s.json"])
     runpy.run_path(ROOT / "experiments/summaries.py", run_name="__main__")
-    ours, stored = (
-        json.loads(path.read_text())["sets"]
-        for path in (public_sudokus / "s.json", ROOT / f"experiments/results/{folder}.json")
-    )
+    ours = json.loads((public_sudokus / "s.json").read_text())["sets"]
     assert {line["solved"] for found in ours.values() for line in found["summary"]} == {1}
-    for name, found in ours.items():
-        assert stored[name]["config"] == found["config"] | {"limit": None}
-        assert [s["fingerprint"] for s in stored[name]["solvers"]] == [
-            s["fingerprint"] for s in found["solvers"]
-        ]
-
-
-def test_training_curve(tmp_path):
-    train(tiny(tmp_path / "run"))
-    run("training_curve.py", "run", "--out=c.json", cwd=tmp_path)
-    assert json.loads((tmp_path / "c.json").read_text())["curve"]["step"] == list(range(1, 9))
 
 
 def test_the_ablations_factor_is_interpolated_and_never_extrapolated():

@@ -76,7 +76,7 @@ def equal_time():
 
 
 def equal_nodes():
-    for name in ("cube-48-v2", "cube-48-v2-table", "cube-48", "cube-48-wide", "cube-24"):
+    for name in ("cube-48-v2", "cube-48-v2-table", "cube-24"):
         for solver, line in summary(name).items():
             yield {
                 "solver": solver,
@@ -94,18 +94,6 @@ def twisty_puzzles():
         for solver, rates in rates_by_depth(Results.load(RESULTS / f"{name}.json")).items():
             shares = {str(depth): f"{rate.mean:.0%}" for depth, rate in rates.items()}
             yield {f"{title}, by depth": solver, "seconds": f"{lines[solver]['seconds']:.2f}", **shares}
-    for name, title, metric, column in (
-        ("staged-cube4", "4×4×4", "moves", "moves"),
-        ("staged", "3×3×3", "htm", "half turns"),
-    ):
-        for solver, line in summary(name).items():
-            yield {
-                f"{title} by stages": solver,
-                "solved": str(count(line)),
-                "nodes": f"{line['nodes']:,.0f}",
-                column: interval(line, metric),
-                "seconds": f"{line['seconds']:.2f}",
-            }
 
 
 def random_states():

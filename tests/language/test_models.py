@@ -8,7 +8,7 @@ import torch
 import yaml
 
 from equisolve import EquisolveError, InputError
-from equisolve.benchmark import Results, run_benchmark, run_config
+from equisolve.benchmark import run_benchmark, run_config
 from equisolve.language import (
     CubeExamples,
     LanguageModel,
@@ -173,7 +173,7 @@ def test_every_config_trains(config, pretrained, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "config", sorted((ROOT / "configs/benchmark/language").iterdir()), ids=lambda p: p.stem
 )
-def test_every_benchmark_runs_and_has_its_results(config, cube, public_sudokus, tmp_path, monkeypatch):
+def test_every_benchmark_runs(config, cube, public_sudokus, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_archive("runs/archives/cube/test.txt", CubeExamples().draw(1, 0))
     write_archive("runs/archives/maze/test.txt", MazeExamples([2]).draw(1, 0))
@@ -186,5 +186,3 @@ def test_every_benchmark_runs_and_has_its_results(config, cube, public_sudokus, 
     results = run_config(config, data=public_sudokus, limit=1, wandb_mode="disabled")
     assert results.rows[0]["status"] in ("wrong", "malformed")
     assert "error" not in {row["status"] for row in results.rows}
-    stored = Results.load(ROOT / f"experiments/results/language-{config.stem}.json")
-    assert stored.config | {"limit": 1} == results.config

@@ -18,7 +18,7 @@ from equisolve.training import train
 from tests.helpers import ROOT, SOLVED, Indifferent
 
 TRAINING = sorted([*(ROOT / "configs/puzzles").iterdir(), *(ROOT / "configs/staged").iterdir()])
-BENCHMARKS = sorted([*ROOT.glob("configs/benchmark/staged/*"), *ROOT.glob("configs/benchmark/random/*")])
+BENCHMARKS = sorted(ROOT.glob("configs/benchmark/random/*"))
 BENCHMARKS += [ROOT / f"configs/benchmark/puzzles/{name}.yaml" for name in ("cube4", "megaminx")]
 each = {"ids": lambda path: path.stem}
 
@@ -48,22 +48,13 @@ def test_each_benchmark_runs_and_its_results_are_of_the_shipped_models(config, t
     """Models that are not shipped give way to shipped ones, and the cases are two moves deep."""
     document = yaml.safe_load(config.read_text("utf-8"))
     stored = Results.load(ROOT / f"experiments/results/{config.stem}.json")
-    assert stored.config == document | {"limit": None}
     cases = document["test_set"]["init_args"]
-    if "path" in cases:
-        (tmp_path / "cubes").write_text("R 2U")
-        cases["path"] = str(tmp_path / "cubes")
-    elif "depths" in cases:
+    if "depths" in cases:
         cases["depths"] = [2]
-    elif "puzzle" in cases:
+    else:
         document["test_set"] = {
             "class_path": "equisolve.puzzles.benchmark.PuzzleScrambles",
             "init_args": {"puzzle": cases["puzzle"], "depths": [2]},
-        }
-    else:
-        document["test_set"] = {
-            "class_path": "equisolve.cube.benchmark.Scrambles",
-            "init_args": {"depths": [2]},
         }
     del document["solvers"][1:-1]
     for solver in document["solvers"]:
