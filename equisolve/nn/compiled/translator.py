@@ -2,6 +2,7 @@
 
 Between activations everything is linear, so the hidden state stays a spectrum [row, channel]. It goes back
 to the group's elements only to pass an activation, a few channels at a time, within the first-level cache.
+These layers are float32, with one state in each vector lane.
 """
 
 from typing import cast

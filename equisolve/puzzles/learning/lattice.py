@@ -2,6 +2,9 @@
 
 A subgroup is written as one exponent for each *base* move, which stands for itself and its inverse. The
 exponent divides the move's order, and equals that order if the move is left out. Symmetric copies count once.
+
+Sets of moves grow by the one that disturbs the fewest further stickers. Every pattern of powers that a group
+of symmetries preserves is tried too, and the best chain's subgroups are varied by one move.
 """
 
 import math

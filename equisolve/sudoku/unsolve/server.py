@@ -28,6 +28,14 @@ class Server(ThreadingHTTPServer):
     It listens on 127.0.0.1 as soon as it is made. Call ``serve_forever`` to answer requests, and open the
     address in its ``url`` attribute.
 
+    It keeps no state. These are its routes and their JSON keys, and any other request gets a 4xx status and
+    an ``error``:
+
+    - ``/grid?seed=S``: ``grid``, ``target``
+    - ``/check?seed=S&puzzle=P``: ``unique``, ``solutions``, ``spare``; if not unique, ``other`` and ``cells``
+    - ``/hint?seed=S&puzzle=P``: ``cell``, ``action``
+    - ``/reveal?seed=S``: ``puzzle``, ``clues``, ``claim``
+
     Args:
         game: The game to serve.
         port: The port to listen on, or 0 for any free one.
