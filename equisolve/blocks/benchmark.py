@@ -14,9 +14,9 @@ from equisolve.blocks.players import DEFAULT_PLAYER
 from equisolve.blocks.rounds import MAX_GAMES, ROUNDS, check_rounds
 from equisolve.drawing.figures import literal, new_figure
 from equisolve.errors import InputError, check_seed
-from equisolve.models.files import weights_checksum
 from equisolve.solving.domain import Verdict
 from equisolve.storage.classes import import_class
+from equisolve.storage.tensors import weights_checksum
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

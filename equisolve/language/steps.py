@@ -4,8 +4,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from equisolve import cube
-from equisolve.cube.drawing import MAX_STEPS
-from equisolve.drawing.figures import check_image_path, new_figure, save_figure
+from equisolve.drawing.figures import MAX_STEPS, check_image_path, new_figure, save_figure
 from equisolve.language.alphabets import PuzzleName, alphabet_of
 from equisolve.language.verdicts import judge
 from equisolve.maze.solver import read_answer

@@ -19,7 +19,7 @@ from equisolve.nn import PolicyNetwork, ValueNetwork
 from equisolve.runtime.machine import resolve_device
 from equisolve.runtime.paths import PathLike
 from equisolve.storage.migrations import migrate
-from equisolve.storage.tensors import read_tensors, weights_checksum as weights_checksum, write_tensors
+from equisolve.storage.tensors import read_tensors, write_tensors
 
 FORMAT = ("model", 1)
 LANGUAGE_MODEL = "language-model"

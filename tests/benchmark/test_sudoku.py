@@ -8,7 +8,7 @@ from equisolve import InputError, sudoku
 from equisolve.benchmark import run_benchmark
 from equisolve.benchmark.journal import parameters_only
 from equisolve.models import load_model
-from equisolve.models.files import weights_checksum
+from equisolve.storage.tensors import weights_checksum
 from equisolve.sudoku.benchmark import (
     ExactSudoku,
     GeneratedSudokus,

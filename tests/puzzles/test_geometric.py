@@ -11,10 +11,10 @@ from equisolve.benchmark import Results, run_config
 from equisolve.benchmark.journal import parameters_only
 from equisolve.cayley import Beam, NonCancellingWalks, Symmetry, endgame_table, search, seeded_generator
 from equisolve.models import PuzzlePolicy, load_model
-from equisolve.models.files import weights_checksum
 from equisolve.nn import assert_equivariant, equivariance_error
 from equisolve.puzzles import colouring, load_puzzle, parse_state
 from equisolve.puzzles.benchmark import PuzzleScrambles
+from equisolve.storage.tensors import weights_checksum
 from tests.helpers import ROOT, Indifferent, randomise
 
 TURNS = [face + suffix for face in "URFDLB" for suffix in ("", "'", "2")]

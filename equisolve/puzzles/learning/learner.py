@@ -32,7 +32,7 @@ from equisolve.puzzles.learned import (
 )
 from equisolve.puzzles.learning.cuts import Chooser, difficulty
 from equisolve.puzzles.learning.lattice import Lattice
-from equisolve.puzzles.learning.recipes import network_settings, shape_of, training_config, walk_length
+from equisolve.puzzles.learning.recipes import network_settings, stage_depth, training_config, walk_length
 from equisolve.puzzles.learning.report import PICTURE, draw_stages, settled_text
 from equisolve.puzzles.learning.trials import is_small, try_solver, try_stage
 from equisolve.puzzles.learning.workers import Run, train_all
@@ -281,9 +281,9 @@ class _Learner:
             if chain.finish and stage is chain.finish.puzzle:
                 method, model = "network", default_model(stage).name
             elif (chain.subgroups or not self._is_small) and not (
-                shape := shape_of(stage, digits)
+                depth := stage_depth(stage, digits)
             ).is_complete:
-                method, walk = "network", walk_length(stage, shape)
+                method, walk = "network", walk_length(stage, depth)
             names = stage.move_names
             described = LearnedStage(
                 fingerprint=stage.fingerprint,

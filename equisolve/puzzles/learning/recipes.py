@@ -16,7 +16,7 @@ _PAIR_PIECES, _PAIR_CHANNELS = 26, 160  # limits within which pair inputs repay 
 _MAX_PARAMETERS = 1_500_000  # so that a model stays under 8 MB
 
 
-class Shape(NamedTuple):
+class StageDepth(NamedTuple):
     """What a stage's endgame table shows of it.
 
     Attributes:
@@ -28,20 +28,20 @@ class Shape(NamedTuple):
     steps: float
 
 
-def shape_of(stage: Puzzle, digits: float) -> Shape:
+def stage_depth(stage: Puzzle, digits: float) -> StageDepth:
     """Build the stage's table, and extrapolate its growth to 10^digits states."""
     table = endgame_table(stage)
     if table._is_complete():
-        return Shape(True, table.depth)
+        return StageDepth(True, table.depth)
     growth = max(1.1, table.counts[-1] / table.counts[-2])
     missing = digits - math.log10(sum(table.counts) / len(stage.goals))
-    return Shape(False, table.depth + max(1, missing / math.log10(growth)))
+    return StageDepth(False, table.depth + max(1, missing / math.log10(growth)))
 
 
-def walk_length(stage: Puzzle, shape: Shape) -> int:
+def walk_length(stage: Puzzle, depth: StageDepth) -> int:
     """Walks that prefer cheap moves spread more slowly, so they take more steps."""
     uneven = len(np.unique(getattr(stage, "costs", 1))) > 1
-    return min(MAX_WALK, round((_DETOUR + 0.15 * uneven) * shape.steps + 2))
+    return min(MAX_WALK, round((_DETOUR + 0.15 * uneven) * depth.steps + 2))
 
 
 def network_settings(stage: Puzzle, seconds: float, *, dense: bool) -> dict[str, Any]:
