@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from equisolve.cayley import Puzzle
+from equisolve.cayley.classes import MAX_LOOKS
 from equisolve.cayley.puzzle import MAX_NETWORK_POSITIONS
 from equisolve.errors import InputError
 from equisolve.puzzles.cosets import Cosets, Point, orbit_of, permute
@@ -57,11 +58,14 @@ class CosetPuzzle(Puzzle):
         self._cosets = cosets = Cosets(puzzle, group, watched)
         self._stickers = sorted(sticker for piece in cosets.pieces for sticker in piece)
         self._points = [*(Point([s]) for s in self._stickers), *orbit_of(cosets.pairs, group)]
+        combinations = 2**cosets.parity_count
+        if combinations**2 >= MAX_LOOKS and len(self._points) + combinations <= MAX_NETWORK_POSITIONS:
+            apart = True  # they would fit a network, but no beam or table
         self._apart = apart
         if not cosets.parity_count or (apart and (watched == puzzle.no_move).all()):
             self._values = 0  # pieces that are all home have no parity left to show
         else:
-            self._values = 2 * cosets.parity_count if apart else 2**cosets.parity_count
+            self._values = 2 * cosets.parity_count if apart else combinations
         size, first = len(self._points) + self._values, len(self._stickers)
         if not size:
             raise InputError("the subgroup is no smaller in its orbits, pairs or parities")

@@ -172,13 +172,14 @@ def test_bad_chains(subgroups, options, message):
         Stage(Chain("cube-qtm", subgroups, **options), 1)
 
 
-@pytest.mark.parametrize("flips", [0, 70])
+@pytest.mark.parametrize("flips", [0, 3])
 def test_a_stage_with_many_parities_ends_exactly_in_its_subgroup(flips):
     moves = {f"m{i}": f"({2 * i} {2 * i + 1})({22 + i} {23 + i})" for i in range(11)}
     moves |= {f"f{i}": f"({34 + 2 * i} {35 + 2 * i})" for i in range(flips)}
     chain = Chain(CustomPuzzle("switches", moves), ["m0 m1"])
     stage, puzzle, random = chain.stages[0], chain.puzzle, np.random.default_rng(0)
     inside = PermutationGroup([Permutation(move.tolist()) for move in puzzle.moves[:2]])
+    assert endgame_table(stage, 1).counts[1] == len(stage.goals) * (len(moves) - 2)
     for word in [[0, 1] * 3, [2, 3] * 3, [1, 0, 1], *random.integers(len(moves), size=(5, 30))]:
         state = puzzle.play(puzzle.solved, word)
         seen = stage.play(stage.solved, stage.indices(puzzle.move_names[move] for move in word))

@@ -95,7 +95,7 @@ def learn(
     if not 0 < minutes <= MAX_MINUTES:
         raise InputError(f"minutes must be above 0 and at most {MAX_MINUTES:,}, not {minutes}")
     given = None if chain is None else load_chain(chain)
-    source = puzzle if puzzle is not None else given and given.puzzle
+    source = given.puzzle if puzzle is None and given else puzzle
     if source is None and not (is_solver_folder(folder) and (folder / CHAIN).exists()):
         raise InputError("name the puzzle with --puzzle")
     whole = load_chain(folder / CHAIN).puzzle if source is None else load_puzzle(source)

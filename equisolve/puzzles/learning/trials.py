@@ -14,7 +14,7 @@ from equisolve.puzzles.solver import Solver
 
 COUNT = 6
 _SEED = 7919  # apart from the seeds that benchmarks commonly use
-_SECOND_WIDTH = 256
+_SECOND_WIDTH = 1024
 _MEETING_DIGITS, _MEETING_SECONDS = 11, 3.0
 
 Outcome = tuple[float, float | None]
@@ -22,18 +22,17 @@ Outcome = tuple[float, float | None]
 
 
 def is_small(puzzle: Puzzle, digits: float) -> bool:
-    """Whether exhaustive search from both ends solves random states quickly, so that no network is needed.
+    """Whether exhaustive search from both ends solves random states, so that no network is needed.
 
-    It counts the processor's time, so that a busy machine makes the same choice.
+    That search is limited by its size and not by a clock, so a busy machine makes the same choice.
     """
     if digits > _MEETING_DIGITS:
         return False
-    first = time.process_time()
+    began = time.process_time()
     for number, state in enumerate(random_states(puzzle, 3 * COUNT, seed=_SEED), start=1):
-        began = time.process_time()
-        if not meet_in_the_middle(puzzle, state).solved or time.process_time() - began > _MEETING_SECONDS:
+        if not meet_in_the_middle(puzzle, state).solved:
             return False
-        if number >= COUNT and time.process_time() - first > _MEETING_SECONDS:
+        if number >= COUNT and time.process_time() - began > _MEETING_SECONDS:
             break
     return True
 
@@ -60,7 +59,7 @@ def try_solver(folder: Path, puzzle: Puzzle, seconds: float) -> Outcome:
     pending, lengths = list(random_states(puzzle, COUNT, seed=_SEED)), list[int]()
     for limit in ({"seconds": seconds / COUNT}, {"beam": _SECOND_WIDTH}):
         if pending:
-            results = list(Solver(puzzle, folder, **limit).solve_many(pending))  # type: ignore[arg-type]
+            results = list(Solver(puzzle, folder, **limit).solve_many(pending))
             lengths += [result.moves for result in results if result.moves is not None]
             pending = [state for state, result in zip(pending, results, strict=True) if result.moves is None]
     return _outcome(lengths, COUNT)
