@@ -20,7 +20,7 @@ from equisolve.kernels import TARGET, Kernel, aligned
 from equisolve.models import load_model
 from equisolve.nn.compiled import compiled_form
 from equisolve.puzzles import Stage, load_puzzle
-from equisolve.runtime.machine import describe_hardware, keep_freed_memory
+from equisolve.runtime.machine import describe_hardware
 from equisolve.runtime.progress import progress_bar
 from equisolve.storage.files import header, write_json
 
@@ -89,7 +89,6 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=15)
     parser.add_argument("--out", type=Path, default=ROOT / "experiments/results/compiled-speed.json")
     options = parser.parse_args()
-    keep_freed_memory()
     torch.set_num_threads(1)
     names = progress_bar("models", len(options.models), iterable=options.models)
     rows = [measure(name, options.states, options.repeats) for name in names]

@@ -10,7 +10,6 @@ from pathlib import Path
 from equisolve import EquisolveError, cube
 from equisolve.cube.notation import quarter_turns
 from equisolve.cube.two_phase import Kociemba
-from equisolve.runtime.machine import keep_freed_memory
 from equisolve.training import train
 
 
@@ -19,7 +18,6 @@ def main() -> int:
     parser.add_argument("--cubes", type=int, default=5)
     parser.add_argument("--beam", type=int, help="default: 1024, and wider after a failure")
     options, overrides = parser.parse_known_args()
-    keep_freed_memory()
     kociemba = Kociemba()
     model = train(["--config", Path(__file__).parents[1] / "configs/cube/demo.yaml", *overrides])
     if model is None:  # another rank reports

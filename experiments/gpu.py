@@ -23,7 +23,7 @@ from equisolve.benchmark import run_benchmark
 from equisolve.cli.train import TRY_AGAIN
 from equisolve.cube.benchmark import CubeNetwork, RandomCubes
 from equisolve.models import load_model
-from equisolve.runtime.machine import describe_hardware, keep_freed_memory, resolve_device
+from equisolve.runtime.machine import describe_hardware, resolve_device
 from equisolve.runtime.progress import notice
 from equisolve.storage.files import header, read_json, read_lines, write_json
 from equisolve.training import Interrupted, train
@@ -152,7 +152,6 @@ def main() -> int:
     options = parser.parse_args()
     if not (options.minutes > 0 and options.part >= 6):
         parser.error("--minutes must be above 0, and --part at least 6")
-    keep_freed_memory()
     path, asked = (
         options.out / "gpu.json",
         {key: vars(options)[key] for key in ("minutes", "small", "compile")},

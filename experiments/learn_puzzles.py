@@ -16,7 +16,7 @@ from measuring import peak_of_command
 from equisolve.puzzles import Solver, load_puzzle, random_states
 from equisolve.puzzles.learned import load_solver, save_chain
 from equisolve.puzzles.text import state_text
-from equisolve.runtime.machine import describe_hardware, keep_freed_memory, peak_memory, reset_peak_memory
+from equisolve.runtime.machine import describe_hardware, peak_memory, reset_peak_memory
 from equisolve.storage.files import header, read_json, write_json
 from equisolve.storage.folders import WRITERS_WAIT, lock_folder
 
@@ -87,7 +87,6 @@ def main() -> None:
     parser.add_argument("--runs", type=Path, help="keep the solvers' folders here")
     parser.add_argument("--out", type=Path, default=ROOT / "experiments/results/learned-puzzles.json")
     options = parser.parse_args()
-    keep_freed_memory()
     for source in options.definitions:
         with tempfile.TemporaryDirectory() as scratch:
             row = measure(

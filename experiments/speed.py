@@ -19,7 +19,7 @@ from equisolve.cayley import seeded_generator
 from equisolve.cayley.networks import CPU_CHUNK
 from equisolve.cube import solve
 from equisolve.nn import GroupLinear
-from equisolve.runtime.machine import describe_hardware, has_fast_bfloat16, keep_freed_memory
+from equisolve.runtime.machine import describe_hardware, has_fast_bfloat16
 from equisolve.storage.files import header, read_lines, write_json
 from equisolve.symmetry import fourier_basis, octahedral_group
 from equisolve.training import PolicyTask, train
@@ -131,7 +131,6 @@ def main() -> None:
     parser.add_argument("--configs", nargs="+", default=["cube-24"])
     parser.add_argument("--model", default="cube-24", help="the model that solves the superflip")
     options = parser.parse_args()
-    keep_freed_memory()
     torch.set_num_threads(1)
     precisions = ["32-true", *["bf16-mixed"] * has_fast_bfloat16(torch.device("cpu"))]
     command = [sys.executable, "-m", "equisolve", "--help"]

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from equisolve.benchmark import Results, run_config
-from equisolve.runtime.machine import keep_freed_memory
 from equisolve.storage.files import header, read_json, write_json
 
 ROOT = Path(__file__).parents[1]
@@ -44,7 +43,6 @@ def main() -> None:
     parser.add_argument("--data", type=Path, help="the folder with the public sets")
     parser.add_argument("--out", type=Path, default=ROOT / "experiments/results/sudoku.json")
     options = parser.parse_args()
-    keep_freed_memory()
     sets = read_json(options.out, *FORMAT)["sets"] if options.out.exists() else {}
     for name in options.sets:
         sets[name] = summarise(run_config(ROOT / f"configs/benchmark/sudoku/{name}.yaml", data=options.data))

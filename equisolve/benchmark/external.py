@@ -3,11 +3,13 @@
 import re
 import shlex
 import time
+from pathlib import Path
 
 from equisolve.benchmark.protocols import Answer
 from equisolve.errors import EquisolveError, InputError
 from equisolve.runtime.budgets import check_seconds
 from equisolve.runtime.subprocesses import Child
+from equisolve.storage.digests import digest, file_digests
 
 _PLACEHOLDER = "{problem}"
 
@@ -67,6 +69,7 @@ class ExternalSolver:
         self._process: Child | None = None
         self._refusal: str | None = None
         self.fingerprint = repr((self._words, folder, request, patterns))
+        self.content_key = digest(file_digests(self._words, Path(folder or "")))
 
     def before_timing(self) -> None:
         """Start the command, unless it is running. A start that fails is not tried again before `close`."""

@@ -1,8 +1,8 @@
 """The journal of a benchmark's answers, from which a rerun resumes. Each is keyed by its solver and case."""
 
-import hashlib
 import json
 import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from equisolve.benchmark.protocols import Case
 from equisolve.benchmark.results import Row
 from equisolve.errors import InputError
 from equisolve.runtime.progress import notice
+from equisolve.storage.digests import digest
 from equisolve.storage.files import (
     append_line,
     check_header,
@@ -21,7 +22,8 @@ from equisolve.storage.files import (
 )
 from equisolve.storage.migrations import spellings
 
-FORMAT = ("journal", 2)
+FORMAT = ("journal", 3)
+_OUR_MODULE = re.compile(r"\bequisolve(\.\w+)*\.(?=\w)")
 _FIELDS = {
     "key": str,
     "solution": str | None,
@@ -35,7 +37,9 @@ _FIELDS = {
 class Journal:
     """A header, and a line for each answer. Each line has a checksum, and a damaged one is left out.
 
-    A line of version 1 has none, and its key was made when a fingerprint covered only a network's parameters.
+    A line's key covers the solver's description and the case, and its ``content`` is a digest of the puzzles
+    and files behind them. Before version 3 a line had no content, and its key held whole class paths. In
+    version 1 it had no checksum either, and a fingerprint covered only a network's parameters.
     """
 
     def __init__(self, path: Path, test_set: str, *, restart: bool) -> None:
@@ -55,25 +59,25 @@ class Journal:
             "crc32" not in line for line in answers
         ):
             notice(f"note: {damaged} lines of {path} are damaged, so their cases run again")
-        self._answers = {(line["key"], "crc32" in line): line for line in answers if line["error"] is None}
-        self._warned = False
+        answers = [line for line in answers if line["error"] is None]
+        self._answers = {(line["key"], line.get("content")): line for line in answers if "crc32" in line}
+        self._unsealed = {line["key"]: line for line in answers if "crc32" not in line}
+        self._with_content = {key for key, content in self._answers if content is not None}
 
-    def find(self, solver: Row, case: Case) -> Row | None:
+    def find(self, solver: Row, case: Case, content: str) -> Row | None:
         """The answer that a solver with this description gave, unless it failed with an error."""
-        line = self._line(solver, case)
-        unswitched = solver | {"fingerprint": _without_switching(solver["fingerprint"])}
-        if not line and (line := self._line(unswitched, case)) and not self._warned:
-            notice(f"note: {self.path} has answers of beams that never switched; --restart searches again")
-            self._warned = True
-        return line and {name: value for name, value in line.items() if name not in ("key", "crc32")}
+        return _first(self._answers.get((key, content)) for key in _keys(solver, case))
 
-    def _line(self, solver: Row, case: Case) -> Row | None:
-        older = solver | {"fingerprint": parameters_only(solver["fingerprint"])}
-        keys = [(key, True) for key in _keys(solver, case)] + [(key, False) for key in _keys(older, case)]
-        return next((self._answers[key] for key in keys if key in self._answers), None)
+    def find_older(self, solver: Row, case: Case) -> Row | None:
+        """The same from before version 3, unless a line that records its content has taken its place."""
+        if self._with_content.intersection(_keys(solver, case)):
+            return None
+        first = solver | {"fingerprint": parameters_only(solver["fingerprint"])}
+        lines = [self._answers.get((_key(text, case), None)) for text in _descriptions(solver)]
+        return _first(lines + [self._unsealed.get(_key(text, case)) for text in _descriptions(first)])
 
-    def add(self, solver: Row, case: Case, answer: Row) -> None:
-        append_line(self.path, sealed({"key": _keys(solver, case)[0], **answer}))
+    def add(self, solver: Row, case: Case, content: str, answer: Row) -> None:
+        append_line(self.path, sealed({"key": _keys(solver, case)[0], "content": content, **answer}))
 
 
 def parameters_only(fingerprint: Any) -> Any:
@@ -81,20 +85,24 @@ def parameters_only(fingerprint: Any) -> Any:
     return re.sub(r"\+[0-9a-f]{8}\b", "", fingerprint) if isinstance(fingerprint, str) else fingerprint
 
 
-def _without_switching(fingerprint: Any) -> Any:
-    """A fingerprint as it was before the default `Beam` had these two settings."""
-    return (
-        fingerprint.replace(", switching=0.1, history=None", "")
-        if isinstance(fingerprint, str)
-        else fingerprint
-    )
+def _descriptions(solver: Row) -> Iterator[str]:
+    """A solver's description as text, and then as it was under each older class path."""
+    return spellings(json.dumps(solver, sort_keys=True, default=str))
 
 
 def _keys(solver: Row, case: Case) -> list[str]:
-    """The answer's key, and then those that it had under older class paths."""
-    identities = spellings(json.dumps(solver, sort_keys=True, default=str))
-    texts = (json.dumps([identity, case.id, case.problem]) for identity in identities)
-    return [hashlib.sha256(text.encode()).hexdigest()[:24] for text in texts]
+    """The answer's key, and then those that it had under older class names. Our modules do not count."""
+    texts = dict.fromkeys(_OUR_MODULE.sub("equisolve.", text) for text in _descriptions(solver))
+    return [_key(text, case) for text in texts]
+
+
+def _key(description: str, case: Case) -> str:
+    return digest([description, case.id, case.problem])
+
+
+def _first(lines: Iterable[Row | None]) -> Row | None:
+    line = next(filter(None, lines), None)
+    return line and {name: value for name, value in line.items() if name not in ("key", "content", "crc32")}
 
 
 def _has_header(lines: list[Row]) -> bool:

@@ -38,6 +38,7 @@ class Solver(Protocol):
 
     - ``batch_size`` and ``solve_batch(problems)``, which returns a list of answers.
     - ``fingerprint``, text that changes whenever its answers would, so that a rerun reuses no stale ones.
+    - ``content_key``, the same for the puzzles and files that it reads. It is not shown in the results.
     - ``before_timing()``, which is called before each batch, and ``after_benchmark()``, after the last.
     - ``device`` and ``backend``, which are recorded in the results.
     """
@@ -96,10 +97,13 @@ class CaseSet:
     Attributes:
         name: The set's name in tables and plots.
         medians: The names of the metrics whose median is reported beside their mean.
+        content_key: Text that changes with the puzzle's definition, if a file gives that. Earlier answers
+            are not reused when it changes.
     """
 
     name = "cases"
-    medians: tuple[str, ...] = ()  # the metrics whose median is reported beside their mean
+    medians: tuple[str, ...] = ()
+    content_key: str | None = None
 
     def cases(self) -> list[Case]:
         """Return every `Case` of the set, in order."""

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +11,15 @@ import torch
 
 from equisolve.benchmark.journal import Journal
 from equisolve.benchmark.protocols import Answer, Case, CaseSet, Entry, Solver
-from equisolve.benchmark.report import write_report
+from equisolve.benchmark.report import OUTPUTS, RESULTS, write_report
 from equisolve.benchmark.results import Results, Row
-from equisolve.benchmark.solvers import as_answer, fingerprint
+from equisolve.benchmark.solvers import as_answer, content_key, fingerprint
 from equisolve.errors import InputError, one_line
 from equisolve.runtime.machine import describe_hardware, peak_memory, reset_peak_memory
 from equisolve.runtime.paths import PathLike
 from equisolve.runtime.progress import notice, progress_bar
-from equisolve.storage.folders import lock_folder
+from equisolve.storage.digests import digest, file_digests
+from equisolve.storage.folders import claim_folder
 from equisolve.storage.tracking import WandbSettings
 
 JOURNAL = "journal.jsonl"
@@ -63,13 +65,13 @@ def run_benchmark(
     if limit is not None and limit < 1:
         raise InputError(f"the limit must be at least 1, not {limit}")
     cases, out = test_set.cases()[:limit], Path(out)
-    with lock_folder(out):
+    with claim_folder(out, (JOURNAL, RESULTS), OUTPUTS):
         journal = Journal(out / JOURNAL, test_set.name, restart=restart)
         rows, described = list[Row](), []
         for entry in entries:
             identity = _describe(entry)
-            attempts = _attempts(entry, identity, cases, journal)
-            rows += [_row(test_set, entry, *pair) for pair in zip(cases, attempts, strict=True)]
+            attempts = _attempts(test_set, entry, identity, cases, journal)
+            rows += [_row(test_set, entry.name, *pair) for pair in zip(cases, attempts, strict=True)]
             described.append(identity | _where(attempts))
         here = [str(getattr(entry.solver, "device", "cpu")) for entry in entries]
         results = Results(
@@ -82,6 +84,18 @@ def run_benchmark(
         )
         write_report(results, test_set, out, wandb or WandbSettings())
     return results
+
+
+def is_of_cases(results: Results, out: Path, test_set: CaseSet, cases: Sequence[Case]) -> bool:
+    """Whether results with a journal from before version 3 are of these cases, and are judged alike today."""
+    if not (out / JOURNAL).exists():
+        return False
+    journal, rows = Journal(out / JOURNAL, results.test_set, restart=False), list[Row]()
+    for solver in results.solvers:
+        identity = {key: value for key, value in solver.items() if key not in _WHERE}
+        rows += [_row(test_set, solver["name"], case, journal.find_older(identity, case)) for case in cases]
+    judged = itemgetter("case", "status", "facts")
+    return digest(list(map(judged, rows))) == digest(list(map(judged, results.rows)))
 
 
 def _check_entries(entries: Sequence[Entry]) -> None:
@@ -111,9 +125,12 @@ def _where(attempts: list[Row | None]) -> dict[str, str | None]:
     return {key: ", ".join(sorted(names)) or None for key, names in found.items()}
 
 
-def _attempts(entry: Entry, identity: Row, cases: Sequence[Case], journal: Journal) -> list[Row | None]:
+def _attempts(
+    test_set: CaseSet, entry: Entry, identity: Row, cases: Sequence[Case], journal: Journal
+) -> list[Row | None]:
     """What the solver did with each case; None for a case that could not be read."""
-    attempts = [None if case.error else journal.find(identity, case) for case in cases]
+    content = digest([content_key(test_set), content_key(entry.solver), file_digests(entry.settings)])
+    attempts = [_earlier(test_set, identity, case, content, journal) for case in cases]
     pending = [row for row, case in enumerate(cases) if not case.error and attempts[row] is None]
     if reused := sum(attempt is not None for attempt in attempts):
         blind = (
@@ -130,10 +147,26 @@ def _attempts(entry: Entry, identity: Row, cases: Sequence[Case], journal: Journ
             for row, attempt in zip(
                 rows, _attempt(entry.solver, [cases[i].problem for i in rows]), strict=True
             ):
-                journal.add(identity, cases[row], attempt)
+                journal.add(identity, cases[row], content, attempt)
                 attempts[row] = attempt
                 bar.update()
     return attempts
+
+
+def _earlier(test_set: CaseSet, identity: Row, case: Case, content: str, journal: Journal) -> Row | None:
+    """A journalled answer. One that records no content is given today's, so that a later change shows."""
+    if case.error:
+        return None
+    if attempt := journal.find(identity, case, content):
+        return attempt
+    attempt = journal.find_older(identity, case)
+    if attempt is None:
+        return None
+    solution = attempt["solution"]
+    if content_key(test_set) and solution is not None and test_set.check(case, solution).status != "solved":
+        return None  # it may be for another definition of the puzzle
+    journal.add(identity, case, content, attempt)
+    return attempt
 
 
 @contextmanager
@@ -175,9 +208,9 @@ def _attempt(solver: Any, problems: list[str]) -> Iterator[Row]:
         yield {"solution": answer.solution, "nodes": answer.nodes, **cost, **fault, **effort, **where}
 
 
-def _row(test_set: CaseSet, entry: Entry, case: Case, attempt: Row | None) -> Row:
+def _row(test_set: CaseSet, solver: str, case: Case, attempt: Row | None) -> Row:
     row: Row = {
-        "solver": entry.name,
+        "solver": solver,
         "case": case.id,
         "status": "unsolved",
         "facts": dict(case.facts),

@@ -20,6 +20,7 @@ class SolverAdapter:
 
     def __init__(self, solver: Any, batch_size: int) -> None:
         self._solver, self.batch_size, self.fingerprint = solver, batch_size, solver.fingerprint
+        self.content_key = content_key(solver)
 
     def solve(self, problem: str) -> Answer:
         """Answer one problem."""
@@ -51,6 +52,11 @@ def fingerprint(solver: Any) -> Any:
     if (own := getattr(solver, "fingerprint", None)) is not None:
         return own
     return " ".join(_held(solver, _DEEPEST, set())) or None
+
+
+def content_key(owner: Any) -> str | None:
+    """The ``content_key`` of a solver or a test set, if it has one."""
+    return getattr(owner, "content_key", None)
 
 
 def _held(value: Any, depth: int, seen: set[int]) -> Iterator[str]:

@@ -261,6 +261,12 @@ class Puzzle:
         rules = [part.tolist() for part in (self.moves, self.stickers, self.colours, self.goals)]
         return hashlib.sha256(repr(rules).encode()).hexdigest()[:16]
 
+    @property
+    def content_key(self) -> str:
+        """A digest of the rules, and of the names of moves and colours that answers and states use."""
+        names = self.move_names, self.colour_names, sorted(self.unlisted_moves)
+        return hashlib.sha256(repr((self.fingerprint, names)).encode()).hexdigest()[:16]
+
     @cached_property
     def invertible(self) -> bool:
         """Whether states have inverses, which takes a single goal and no two placements that look alike."""

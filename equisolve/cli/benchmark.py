@@ -37,9 +37,7 @@ def add_shared_options(parser: ArgumentParser, command: str) -> None:
 
 def run(options: Namespace) -> int:
     from equisolve.benchmark import run_config
-    from equisolve.runtime.machine import keep_freed_memory
 
-    keep_freed_memory()
     results = run_config(
         options.config,
         out=options.out,

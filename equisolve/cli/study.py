@@ -33,11 +33,9 @@ def run(options: Namespace) -> int:
     if options.list or options.sweep:
         _describe(options)
         return 0
-    from equisolve.runtime.machine import keep_freed_memory
     from equisolve.study import run_study
     from equisolve.training import Interrupted
 
-    keep_freed_memory()
     names = ("out", "trial", "data", "limit", "device")
     stops = [getattr(signal, name) for name in ("SIGTERM", "SIGUSR1") if hasattr(signal, name)]
     previous = {number: signal.signal(number, _stop) for number in stops}  # training has handlers of its own

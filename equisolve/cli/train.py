@@ -39,13 +39,11 @@ def add_parser(commands: Any) -> None:
 def run(options: Namespace) -> int:
     gc.disable()  # collecting during these imports, and after them at exit, costs each rank about 3 s
     try:
-        from equisolve.runtime.machine import keep_freed_memory
         from equisolve.training import Interrupted, train
     finally:
         gc.freeze()
         gc.enable()
 
-    keep_freed_memory()
     arguments = [*(f"--config={path}" for path in options.config), *options.overrides]
     if options.resume is not None:
         arguments.append(f"--resume={options.resume}")

@@ -64,11 +64,9 @@ def _solve(options: Namespace) -> int:
     import_quickly("equisolve.cube.solver")
     from equisolve.cube import Solver, draw_image, draw_text, viewer_link
     from equisolve.drawing.figures import check_image_path
-    from equisolve.runtime.machine import keep_freed_memory
 
     if options.image:
         check_image_path(options.image)
-    keep_freed_memory()
     solver = Solver(
         options.model,
         metric=options.metric,

@@ -28,11 +28,15 @@ class Backend(NamedTuple):
         return {"config": config, "tokenizer": self.tokenizer.to_str(), "end": self.end}
 
 
-def pretrained(name: str) -> Backend:
+def pretrained(name: str, dropout: float | None = None) -> Backend:
     """A model on the Hugging Face hub, or in a folder. None of its own code is run."""
     transformers, options = _transformers(), {"trust_remote_code": False}
     try:
-        model = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32, **options)
+        config = transformers.AutoConfig.from_pretrained(name, **options)
+        _set_dropout(config, dropout)
+        model = transformers.AutoModelForCausalLM.from_pretrained(
+            name, config=config, dtype=torch.float32, **options
+        )
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
     except Exception as error:  # the hub's client and the model's loaders share no base class
         place = (
@@ -49,7 +53,9 @@ def pretrained(name: str) -> Backend:
     return Backend(model, tokenizer.backend_tokenizer, tokenizer.eos_token_id)
 
 
-def untrained(symbols: Sequence[str], layers: int, heads: int, width: int, context: int) -> Backend:
+def untrained(
+    symbols: Sequence[str], layers: int, heads: int, width: int, context: int, dropout: float | None = None
+) -> Backend:
     """A GPT-2 with random weights, and one token for each symbol."""
     transformers = _transformers()
     import tokenizers
@@ -70,7 +76,19 @@ def untrained(symbols: Sequence[str], layers: int, heads: int, width: int, conte
         bos_token_id=1,
         eos_token_id=0,
     )
+    _set_dropout(config, dropout)
     return Backend(transformers.GPT2LMHeadModel(config), tokenizer, 0)
+
+
+def _set_dropout(config: Any, dropout: float | None) -> None:
+    """Set every dropout rate of a config. Many models keep theirs as numbers, and have no `nn.Dropout`."""
+    if dropout is None:
+        return
+    for key, value in vars(config).items():
+        if hasattr(value, "to_dict"):  # the config of a part
+            _set_dropout(value, dropout)
+        elif type(value) in (int, float) and ("dropout" in key or "pdrop" in key):
+            setattr(config, key, dropout)
 
 
 def rebuild(description: Mapping[str, Any]) -> Backend:

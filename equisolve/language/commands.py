@@ -20,6 +20,7 @@ def add_commands(commands: Any) -> None:
 
 
 _COUNTS = {"cube": 5000, "sudoku": 20_000, "maze": 10_000}
+_RECORD, _PARTS = "archive.json", ("train.txt", "test.txt")
 
 
 def _add_archive(commands: Any) -> None:
@@ -50,16 +51,21 @@ def _archive(options: Namespace) -> int:
 
     from equisolve.language import MazeExamples, SudokuExamples, write_archive
     from equisolve.language.paper import KociembaExamples, split_examples
+    from equisolve.storage.files import header, write_json
+    from equisolve.storage.folders import claim_folder
 
     if options.puzzle == "maze":
         source: Any = MazeExamples(options.sizes or (4, 5), drawn=not options.arrows)
     else:
         source = KociembaExamples() if options.puzzle == "cube" else SudokuExamples()
     count = _COUNTS[options.puzzle] if options.count is None else options.count
-    parts = split_examples(source, count, seed=options.seed, progress=True)
-    for name, examples in zip(("train.txt", "test.txt"), parts, strict=True):
-        write_archive(options.out / name, examples)
-        print(f"{options.out / name}: {len(examples):,} examples")
+    with claim_folder(options.out, _RECORD, _PARTS):
+        parts = split_examples(source, count, seed=options.seed, progress=True)
+        settings = {name: vars(options)[name] for name in ("puzzle", "seed", "sizes", "arrows")}
+        write_json(options.out / _RECORD, header("archive", 1) | settings | {"count": count})
+        for name, examples in zip(_PARTS, parts, strict=True):
+            write_archive(options.out / name, examples)
+            print(f"{options.out / name}: {len(examples):,} examples")
     return 0
 
 

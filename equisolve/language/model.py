@@ -59,19 +59,29 @@ class LanguageModel(nn.Module):
         self.record: dict[str, Any] = {}
 
     @classmethod
-    def from_pretrained(cls, name: str, puzzle: PuzzleName, *, spaced: bool = True) -> LanguageModel:
+    def from_pretrained(
+        cls, name: str, puzzle: PuzzleName, *, spaced: bool = True, dropout: float | None = None
+    ) -> LanguageModel:
         """Load a pretrained causal model from Hugging Face. No code that comes with it is run.
 
         Args:
             name: The model's name on the hub, or its folder.
             puzzle: The kind of puzzle: "cube", "sudoku" or "maze".
             spaced: Put a space before each symbol. Without it, a token may span several cells.
+            dropout: The probability of every dropout in training. By default, the model's own.
         """
-        return cls(backends.pretrained(name), puzzle, spaced=spaced)
+        return cls(backends.pretrained(name, dropout), puzzle, spaced=spaced)
 
     @classmethod
     def from_scratch(
-        cls, puzzle: PuzzleName, *, layers: int = 4, heads: int = 4, width: int = 128, context: int = 512
+        cls,
+        puzzle: PuzzleName,
+        *,
+        layers: int = 4,
+        heads: int = 4,
+        width: int = 128,
+        context: int = 512,
+        dropout: float | None = None,
     ) -> LanguageModel:
         """Build a small GPT-2 with random weights, and one token for each of the puzzle's symbols.
 
@@ -81,8 +91,10 @@ class LanguageModel(nn.Module):
             heads: The number of attention heads in each layer. It must divide ``width``.
             width: The size of the embeddings.
             context: The most tokens in a prompt and its answer together.
+            dropout: The probability of every dropout in training. By default, the model's own.
         """
-        return cls(backends.untrained(alphabet_of(puzzle).vocabulary, layers, heads, width, context), puzzle)
+        symbols = alphabet_of(puzzle).vocabulary
+        return cls(backends.untrained(symbols, layers, heads, width, context, dropout), puzzle)
 
     @classmethod
     def load(cls, source: PathLike, *, device: str | torch.device = "cpu") -> LanguageModel:

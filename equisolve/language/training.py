@@ -3,7 +3,7 @@
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from equisolve.cayley.networks import evaluating
 from equisolve.errors import InputError
@@ -59,13 +59,12 @@ class LanguageTask(Task):
         self.examples, self.too_long = examples, 0
         self._validation = examples.validation(validation_examples)  # a bad archive fails before any download
         if pretrained:
-            self.network = LanguageModel.from_pretrained(pretrained, examples.puzzle, spaced=spaced).train()
+            self.network = LanguageModel.from_pretrained(
+                pretrained, examples.puzzle, spaced=spaced, dropout=dropout
+            ).train()
         else:
             sizes = {"layers": layers, "heads": heads, "width": width, "context": context}
-            self.network = LanguageModel.from_scratch(examples.puzzle, **sizes)
-        for module in self.network.modules():
-            if isinstance(module, nn.Dropout):
-                module.p = dropout
+            self.network = LanguageModel.from_scratch(examples.puzzle, dropout=dropout, **sizes)
         self._validation = [example for example in self._validation if self._fits(example)]
         if not self._validation:
             raise InputError(

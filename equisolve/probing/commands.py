@@ -53,16 +53,14 @@ def add_commands(commands: Any) -> None:
 
 def _probe(options: Namespace) -> int:
     from equisolve.probing import ProbeSettings, Subject, probe, write_report
-    from equisolve.runtime.machine import keep_freed_memory
-    from equisolve.storage.folders import lock_folder
+    from equisolve.probing.folder import claim_report_folder
     from equisolve.storage.tracking import WandbSettings
 
-    keep_freed_memory()
     given = {name: value for name in _SETTINGS if (value := vars(options)[name]) is not None}
     settings = ProbeSettings(**given)
     chosen = {name: vars(options)[name] for name in ("puzzle", "chain", "stage", "points", "device")}
     subject = Subject(options.model, network=network_class(options), **chosen)
-    with lock_folder(options.out):  # before the work, so that a folder that cannot be written costs nothing
+    with claim_report_folder(options.out):  # before the work, so that a wrong folder costs nothing
         report = probe(subject, settings, scrambles=options.scramble, progress=True)
-        print(write_report(report, options.out, wandb=WandbSettings(mode=options.mode)))
+    print(write_report(report, options.out, wandb=WandbSettings(mode=options.mode)))
     return 0

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from contextlib import ExitStack
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -12,6 +13,7 @@ from equisolve.probing.report import Report
 from equisolve.probing.tables import tables
 from equisolve.runtime.paths import PathLike
 from equisolve.storage.files import write_atomically
+from equisolve.storage.folders import claim_folder
 from equisolve.storage.tracking import WandbSettings, log_artifact, log_report, start_wandb
 
 DATA, PAGE = "report.json", "index.html"
@@ -33,15 +35,20 @@ def write_report(report: Report, out: PathLike, *, wandb: WandbSettings | None =
         The path of index.html.
     """
     out = Path(out)
-    report.save(out / DATA)
-    images = save_figures(plots(report), out)
-    write_atomically(out / PAGE, _page(report))
+    with claim_report_folder(out):
+        report.save(out / DATA)
+        images = save_figures(plots(report), out)
+        write_atomically(out / PAGE, _page(report))
     if wandb and (run := start_wandb(wandb, out, secrets.token_hex(6), report.about)):
         with run:
             named = {f"tables/{name}": rows for name, rows in tables(report).items()}
             log_artifact(run, "probe-report", "report", [out / PAGE, out / DATA, *images.values()], named)
             log_report(run, named, {f"images/{name}": path for name, path in images.items()})
     return out / PAGE
+
+
+def claim_report_folder(out: Path) -> ExitStack:
+    return claim_folder(out, DATA, [PAGE, "*.png"])
 
 
 def _page(report: Report) -> str:

@@ -96,11 +96,9 @@ def _solve(options: Namespace) -> int:
     from equisolve.drawing.figures import check_image_path
     from equisolve.puzzles import Solver
     from equisolve.puzzles.viewing import check_picture, cube_size, draw_image, twizzle_link
-    from equisolve.runtime.machine import keep_freed_memory
 
     if options.image:
         check_image_path(options.image)
-    keep_freed_memory()
     settings = (
         search_options(options)
         | control_options(options)

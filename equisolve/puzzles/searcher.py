@@ -166,6 +166,14 @@ class Searcher:
         words += ["across"] * any(map(self._crosses, self.routes))
         return " ".join(words + ([] if self.backend == "auto" else [self.backend]))
 
+    @property
+    def content_key(self) -> str:
+        """Text that changes with what `fingerprint` leaves out: the puzzle, stages, method and seed."""
+        stages = [stage for pipeline in self.routes for stage in pipeline]
+        puzzles = [self.puzzle.content_key, *(stage.puzzle.content_key for stage in stages)]
+        words = [dict(stage.projection.words) for stage in stages if stage.projection]
+        return repr((puzzles, words, self.method, self.seed))
+
     def _batches(self, domain: PermutationDomain[Any]) -> BatchSolver[Any]:
         size = (
             1

@@ -1,4 +1,7 @@
-"""What the machine has: devices, memory and fast number formats."""
+"""What the machine has: devices, memory and fast number formats.
+
+Whatever runs a network imports this module, which calls `keep_freed_memory`.
+"""
 
 import ctypes
 import platform
@@ -19,11 +22,18 @@ def resolve_device(name: str | torch.device) -> torch.device:
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
     try:
+        check_device_type(torch.device(name))
         probe = torch.zeros(1, device=name)
         probe.item()
     except (RuntimeError, AssertionError, ImportError):
         raise InputError(f"device {name} is not available here; try cpu, cuda or cuda:N") from None
     return probe.device
+
+
+def check_device_type(device: torch.device) -> None:
+    """Refuse Apple's MPS. Searches need float64, and walks draw 62-bit integers."""
+    if device.type == "mps":
+        raise InputError("device mps lacks the 64-bit arithmetic that searches and training need; use cpu")
 
 
 def free_memory(device: torch.device) -> int:
@@ -101,3 +111,6 @@ def _cpu_info() -> str:
         return Path("/proc/cpuinfo").read_text()
     except OSError:
         return ""
+
+
+keep_freed_memory()

@@ -24,27 +24,31 @@ from equisolve.storage.files import (
 FORMAT = ("run", 1)
 MARKER = "run.json"
 WRITERS_WAIT = 120  # seconds that one writer of the cache waits for another
-_SIGNATURE = re.compile(rb'"format": "equisolve-|"crc32": \d+}')  # a header, or a seal if that is damaged
+_SIGNATURE = re.compile(rb'"format": ?"equisolve-|"crc32": \d+}')  # a header, or a seal if that is damaged
 
 
-def claim_folder(folder: Path, record: str, outputs: Sequence[str] = ("*",), wait: float = 0) -> ExitStack:
+def claim_folder(
+    folder: Path, record: str | Sequence[str], outputs: Sequence[str] = ("*",), wait: float = 0
+) -> ExitStack:
     """Lock a command's output folder, unless writing there could replace a user's file.
 
-    A folder is ours if it holds ``record``, the versioned JSON file that the command writes before any other.
+    A folder is ours if it holds a ``record``, a versioned JSON file that the command writes before any other.
     In any other folder, nothing may match the patterns in ``outputs``, so by default it must be empty.
     """
+    records = [record] if isinstance(record, str) else record
     with writing(folder):
-        found = [path for pattern in (record, *outputs) for path in sorted(folder.glob(pattern))]
-        taken = [path.name for path in found if not path.name.startswith(".") and not _is_blank(path)]
-        if taken and not _is_ours(folder / record):
+        found = [path for pattern in (*records, *outputs) for path in sorted(folder.glob(pattern))]
+        taken = [path.name for path in found if not path.name.startswith(".") and not is_blank(path)]
+        if taken and not any(_is_ours(folder / name) for name in records):
             raise InputError(
                 f"{folder} holds {taken[0]}, which this command did not write: choose a new or empty folder"
             )
     return lock_folder(folder, wait)
 
 
-def _is_blank(path: Path) -> bool:
-    return path.is_file() and path.stat().st_size == 0
+def is_blank(path: Path) -> bool:
+    """Whether writing a file here loses nothing."""
+    return not path.exists() or (not path.is_dir() and path.stat().st_size == 0)
 
 
 def _is_ours(record: Path) -> bool:

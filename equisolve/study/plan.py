@@ -164,6 +164,19 @@ class Plan:
         parts = {"trainer.devices": 1}, self.config["training"], trial.settings()
         return [_argument(key, value) for part in parts for key, value in part.items()]
 
+    def data_settings(self, variant: str) -> list[Any]:
+        """The values of a variant's task that may name a file to train on, such as an archive or a model.
+
+        The puzzle is left out. A model records its rules, and still serves when its moves are renamed.
+        """
+        settings = self.config["training"], self.config["variants"][variant]
+        return [
+            value
+            for part in settings
+            for key, value in _leaves(part, ())
+            if key[0] == "model" and "puzzle" not in key
+        ]
+
     def sweep(self, out: Path, more: list[str]) -> dict[str, Any]:
         """The config of a wandb sweep, whose agents each run trials with this command."""
         command = ["equisolve", "study", "--config", str(self.path), "--out", str(out), *more]
@@ -173,6 +186,13 @@ class Plan:
             "parameters": {"trial": {"values": list(range(len(self.trials)))}},
             "command": [*command, "${args}"],
         }
+
+
+def _leaves(settings: dict[str, Any], above: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """Each value, with the keys that lead to it."""
+    for name, value in settings.items():
+        key = (*above, *str(name).split("."))
+        yield from _leaves(value, key) if isinstance(value, dict) else [(key, value)]
 
 
 def _argument(key: str, value: Any) -> str:

@@ -15,7 +15,6 @@ from equisolve.benchmark.results import Results, Row, data_frame, markdown
 from equisolve.benchmark.statistics import Estimate, crossed_estimate
 from equisolve.errors import InputError
 from equisolve.runtime.paths import PathLike
-from equisolve.runtime.progress import notice
 from equisolve.storage.files import header, read_json, write_atomically
 from equisolve.storage.migrations import migrate
 from equisolve.study.plan import Trial
@@ -34,7 +33,7 @@ Cell = tuple[str, str]
 
 def trial_record(trial: Trial, model: Mapping[str, Any], metrics: Iterable[Row], results: Results) -> Row:
     """What a study keeps of a trial: its training, and each solver's measurements as columns."""
-    logged = list({row["step"]: row for row in metrics}.values())  # a hard kill repeats some steps
+    logged = list({row["step"]: row for row in metrics}.values())  # older runs repeat some steps
     solvers = {}
     for solver in results.solvers:
         rows = [row for row in results.rows if row["solver"] == solver["name"]]
@@ -88,10 +87,13 @@ class StudyResults:
         return str(self.config.get("metric") or next(self._metrics(), "solved"))
 
     def _check_metric(self) -> None:
-        """Say on standard error if the config's metric is not one that the test set has given."""
+        """Refuse a metric that the test set does not give. Until a case is solved, that cannot be known."""
         names = dict.fromkeys(["solved", *_COSTS, *self._metrics()])
-        if self.metric not in names:
-            notice(f"note: no result has the metric {self.metric!r}; there are {', '.join(names)}")
+        if self.metric not in names and any(row["status"] == "solved" for row in self.rows()):
+            raise InputError(
+                f"no result has the metric {self.metric!r}; choose from {', '.join(names)}, and run "
+                "the study again, which keeps its trials"
+            )
 
     def _metrics(self) -> Iterator[str]:
         return (name for trial in self.trials for s in trial["solvers"].values() for name in s["metrics"])

@@ -3,21 +3,27 @@
 import inspect
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from contextlib import ExitStack
+from dataclasses import asdict, astuple, replace
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 from equisolve.benchmark import Entry, Results, run_benchmark
 from equisolve.benchmark.config import entries, read_test_set, wandb_settings
+from equisolve.benchmark.report import RESULTS
+from equisolve.benchmark.runner import JOURNAL, is_of_cases
+from equisolve.benchmark.solvers import content_key
 from equisolve.errors import EquisolveError, InputError, one_line
 from equisolve.models.files import FORMAT as MODEL_FORMAT, read_model
 from equisolve.runtime.machine import resolve_device
 from equisolve.runtime.paths import PathLike
 from equisolve.runtime.progress import notice
 from equisolve.storage.classes import import_class
+from equisolve.storage.digests import digest, file_digests
 from equisolve.storage.files import header, read_json, read_lines, write_json
-from equisolve.storage.folders import WRITERS_WAIT, lock_folder, run_id
+from equisolve.storage.folders import WRITERS_WAIT, claim_folder, run_id
 from equisolve.storage.migrations import migrate
 from equisolve.storage.tensors import write_tensors
 from equisolve.study.plan import Plan, Trial
@@ -28,7 +34,8 @@ from equisolve.training.config import Configuration
 from equisolve.training.folder import MODEL
 from equisolve.training.logger import METRICS
 
-TRIAL_FORMAT, TRIAL, BENCHMARK = ("trial", 1), "trial.json", "benchmark"
+TRIAL_FORMAT, TRIAL, BENCHMARK = ("trial", 2), "trial.json", "benchmark"
+RANKS_WAIT = 10  # seconds, since every rank of a trial writes its record
 
 
 def run_study(
@@ -61,7 +68,7 @@ def run_study(
         The results of the finished trials. With ``trial``, None while others are unfinished.
 
     Raises:
-        InputError: If the config is invalid, or a trial's folder was trained with other settings.
+        InputError: If the config is invalid, or a trial's folder was trained with other settings or files.
         Interrupted: If a signal stops a training run. The same call continues it.
     """
     study = Study(Plan(Path(path)), out, data=data, limit=limit, device=device, wandb_mode=wandb_mode)
@@ -72,6 +79,8 @@ def run_study(
         study.adopt_options()
     chosen = [] if report_only else trials if trial is None else [trials[trial]]
     study.check(chosen, alone=trial is not None)
+    if chosen:
+        study.claim().close()  # now, so that a wrong folder costs no training
     failures = {}
     for number, one in enumerate(chosen, start=1):
         notice(f"trial {number} of {len(chosen)}: {one.name}")
@@ -107,10 +116,17 @@ class Study:
         self.test_set = read_test_set(benchmark["test_set"], f"{plan.path}: benchmark", data)
         settings = wandb_settings(plan.config, str(plan.path), wandb_mode)
         self.wandb = replace(settings, group=settings.group or self.out.resolve().name)
+        self._training_files = {
+            name: file_digests(plan.data_settings(name)) for name in plan.config["variants"]
+        }
+
+    def claim(self) -> ExitStack:
+        """Hold the folder for the report. Trials lock their own folders, so they can run side by side."""
+        return claim_folder(self.out, "study.json", ["table.md", "*.png"], WRITERS_WAIT)
 
     def adopt_options(self) -> None:
         """Take the limit and the device that the finished trials ran with, unless they were given."""
-        paths = (self.out / trial.folder / BENCHMARK / "results.json" for trial in self.plan.trials)
+        paths = (self.out / trial.folder / BENCHMARK / RESULTS for trial in self.plan.trials)
         if latest := max(filter(Path.exists, paths), key=lambda path: path.stat().st_mtime, default=None):
             config = Results.load(latest).config
             self.limit = self.limit if self._limit_given else config.get("limit")
@@ -161,20 +177,31 @@ class Study:
             raise InputError(f"{self.plan.path}: solver {spec['name']}: {error}") from None
 
     def _check_unchanged(self, trial: Trial) -> None:
-        if (path := self.out / trial.folder / TRIAL).exists():
-            before, now = read_json(path, *TRIAL_FORMAT).get("arguments"), self.plan.arguments(trial)
-            if migrate(before) != now and (path.with_name(MODEL).exists() or any(path.parent.glob("*.ckpt"))):
-                raise InputError(
-                    f"{path.parent} was trained with other settings: rename the variant, or remove that "
-                    "folder"
-                )
+        folder = self.out / trial.folder
+        if not ((folder / TRIAL).exists() and ((folder / MODEL).exists() or any(folder.glob("*.ckpt")))):
+            return
+        before, files = read_json(folder / TRIAL, *TRIAL_FORMAT), self._training_files[trial.variant]
+        advice = "rename the variant, or remove that folder"
+        if migrate(before.get("arguments")) != self.plan.arguments(trial):
+            raise InputError(f"{folder} was trained with other settings: {advice}")
+        for name, content in before.get("files", {}).items():  # version 1 has none
+            if files.get(name, content) != content:
+                raise InputError(f"{name} has changed since {folder} was trained on it: {advice}")
 
     def run(self, trial: Trial, *, alone: bool) -> bool:
         """Train and benchmark what is left of a trial. False on the ranks of a training run other than 0."""
         folder, arguments = self.out / trial.folder, self.plan.arguments(trial)
         wandb = replace(self.wandb, name=trial.name, job_type=trial.arm[:64])
         if not (folder / MODEL).exists():
-            write_json(folder / TRIAL, header(*TRIAL_FORMAT) | {"name": trial.name, "arguments": arguments})
+            record = {
+                "name": trial.name,
+                "arguments": arguments,
+                "files": self._training_files[trial.variant],
+            }
+            with claim_folder(folder, TRIAL, wait=RANKS_WAIT):
+                write_json(folder / TRIAL, header(*TRIAL_FORMAT) | record)
+                for name in (RESULTS, JOURNAL):  # any such are of a model that was removed
+                    (folder / BENCHMARK / name).unlink(missing_ok=True)
             # Only a lone trial may take the id that the environment gives.
             tracking = json.dumps(asdict(wandb if alone else replace(wandb, id=run_id(folder))))
             if not train(
@@ -188,7 +215,7 @@ class Study:
                 folder / BENCHMARK,
                 limit=self.limit,
                 wandb=replace(wandb, id=run_id(folder)),
-                config=self._benchmark(trial),
+                config=self._benchmark(trial) | {"content": self._content(trial)},
             )
         return True
 
@@ -196,6 +223,17 @@ class Study:
         test_set = self.plan.config["benchmark"]["test_set"]
         config = {"test_set": test_set, "solvers": trial.solvers, "limit": self.limit, "device": self.device}
         return dict(json.loads(json.dumps(config, default=str)))
+
+    @cached_property
+    def _cases_content(self) -> str:
+        cases = [astuple(case) for case in self.test_set.cases()[: self.limit]]
+        return digest([cases, content_key(self.test_set)])
+
+    def _content(self, trial: Trial) -> str:
+        """A digest of the cases and their puzzle, the trial's model, and the files that its solvers name."""
+        arguments = [[spec.get("init_args"), spec.get("sweep")] for spec in trial.solvers]
+        model = file_digests(MODEL, self.out / trial.folder)
+        return digest([self._cases_content, model, file_digests(arguments)])
 
     def _entries(self, model: Path, solvers: list[dict[str, Any]], device: str | None) -> Iterator[Entry]:
         record = read_model(model)[1]
@@ -207,12 +245,19 @@ class Study:
 
     def _finished(self, trial: Trial) -> Results | None:
         """A trial's benchmark, if it is the one that the config now asks for and no solver failed in it."""
-        path = self.out / trial.folder / BENCHMARK / "results.json"
-        if not path.exists():
+        out = self.out / trial.folder / BENCHMARK
+        if not ((out / RESULTS).exists() and out.with_name(MODEL).exists()):
             return None
-        results = Results.load(path)
-        sound = results.config == self._benchmark(trial) and all(r["status"] != "error" for r in results.rows)
-        return results if sound else None
+        results = Results.load(out / RESULTS)
+        config = dict(results.config)
+        content = config.pop("content", None)
+        if config != self._benchmark(trial) or any(row["status"] == "error" for row in results.rows):
+            return None
+        if content is None:  # an earlier release recorded none
+            current = is_of_cases(results, out, self.test_set, self.test_set.cases()[: self.limit])
+        else:
+            current = content == self._content(trial)
+        return results if current else None
 
     def report(self, failures: dict[str, str], *, whole: bool) -> StudyResults | None:
         """Gather the finished trials. With ``whole``, do nothing unless all are finished."""
@@ -234,6 +279,6 @@ class Study:
         listed = [{"id": row["case"], "facts": row["facts"]} for row in cases]
         study = StudyResults(self.test_set.name, self.plan.config, listed, records, missing)
         study._check_metric()
-        with lock_folder(self.out, WRITERS_WAIT):
+        with self.claim():
             write_report(study, self.out, self.wandb)
         return study

@@ -92,10 +92,6 @@ def _solve(options: Namespace) -> int:
 
     if options.image:
         check_image_path(options.image)
-    if options.model != "exact":
-        from equisolve.runtime.machine import keep_freed_memory
-
-        keep_freed_memory()
     solver = Solver(
         options.model,
         steps=options.steps,

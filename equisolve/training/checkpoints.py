@@ -12,7 +12,8 @@ from equisolve.errors import EquisolveError, InputError
 from equisolve.models.files import FORMAT as MODEL_FORMAT
 from equisolve.runtime.paths import PathLike
 from equisolve.storage.files import check_header, write_atomically
-from equisolve.storage.tensors import write_tensors
+from equisolve.storage.folders import is_blank
+from equisolve.storage.tensors import read_record, write_tensors
 from equisolve.training.task import CHECKPOINT_FORMAT
 
 CHECKPOINT = "last.ckpt"
@@ -66,12 +67,20 @@ def export_checkpoint(source: PathLike, destination: PathLike) -> None:
         destination: The model file to write, in safetensors format.
 
     Raises:
-        InputError: If the checkpoint is missing or damaged, or would be overwritten.
+        InputError: If the checkpoint is missing or damaged, or the destination holds anything but a model.
     """
     path = Path(source) / CHECKPOINT if Path(source).is_dir() else Path(source)
     if path.resolve() == Path(destination).resolve():
         raise InputError(f"exporting to {destination} would overwrite the checkpoint itself")
-    checkpoint = read_checkpoint(path)
+    if not is_blank(Path(destination)):
+        try:
+            read_record(destination, *MODEL_FORMAT)
+        except InputError:
+            raise InputError(f"{destination} exists, and is not a model file: choose another name") from None
+    write_model(read_checkpoint(path), destination)
+
+
+def write_model(checkpoint: dict[str, Any], destination: PathLike) -> None:
     state = {
         name.removeprefix("network."): tensor
         for name, tensor in checkpoint["state_dict"].items()

@@ -9,6 +9,7 @@ import secrets
 from argparse import ArgumentError
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from inspect import isabstract
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ import yaml
 from jsonargparse import Namespace
 from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
 
-from equisolve.errors import MAX_DIGITS, InputError
+from equisolve.errors import MAX_DIGITS, EquisolveError, InputError
 from equisolve.kinds import kinds
 from equisolve.storage.configs import CONFIG_VERSION, check_config_version, config_error, read_config
 from equisolve.storage.migrations import migrate
@@ -79,7 +80,7 @@ class Configuration(LightningCLI):
         try:
             self.config = parser.parse_args(args)
         except ArgumentError as error:
-            raise config_error(error) from None
+            raise _with_tasks(config_error(error)) from None
         check_config_version(self.config.version)
         if any(limit < 1 for limit in self.limits().values()):
             raise InputError("max_samples and max_nodes must be at least 1")
@@ -108,6 +109,17 @@ class Configuration(LightningCLI):
     def read_saved(self, path: Path) -> dict[str, Any]:
         """The same for a run's saved config. Settings that a later release added take their defaults."""
         return self.as_dict(self.parser.parse_string(_config_json(path)))
+
+
+def _with_tasks(error: EquisolveError) -> EquisolveError:
+    """Add the tasks' names to the error of a ``model`` that names none of them."""
+    if not re.match(r"bad config at model: .*(import path|attribute|No module)", str(error), re.I):
+        return error
+    tasks = [Task]
+    for task in tasks:
+        tasks += task.__subclasses__()
+    names = {task.__name__ for task in tasks if not isabstract(task) and not task.__name__.startswith("_")}
+    return InputError(f"{error}; the tasks are {', '.join(sorted(names))}")
 
 
 def _config_json(path: Path) -> str:

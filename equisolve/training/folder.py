@@ -8,9 +8,10 @@ from typing import Any
 from equisolve.errors import InputError
 from equisolve.storage.configs import config_text
 from equisolve.storage.files import write_atomically
-from equisolve.storage.folders import MARKER, lock_folder
+from equisolve.storage.folders import MARKER, claim_folder, lock_folder
 from equisolve.training.checkpoints import CHECKPOINT
 from equisolve.training.config import Configuration
+from equisolve.training.logger import METRICS
 
 CONFIG, MODEL = "config.yaml", "model.safetensors"
 
@@ -28,7 +29,8 @@ class RunFolder(ExitStack):
         return next(self.path.glob(CHECKPOINT), None) if self.resume else None
 
     def claim(self) -> None:
-        self.enter_context(lock_folder(self.path))
+        resumed = self.checkpoint() is not None  # then the folder is ours, even if its marker is damaged
+        self.enter_context(lock_folder(self.path) if resumed else claim_folder(self.path, MARKER, [METRICS]))
         if self.resume and (self.path / MARKER).exists() and (self.path / CONFIG).exists():
             saved = self.configuration.read_saved(self.path / CONFIG)
             if self.configuration.drew_seed:  # a requeued job asks for a random seed again

@@ -17,10 +17,10 @@ from lightning.pytorch.loggers import Logger
 from lightning.pytorch.plugins.environments import LightningEnvironment, SLURMEnvironment
 
 from equisolve.errors import EquisolveError, InputError
-from equisolve.runtime.machine import has_fast_bfloat16
+from equisolve.runtime.machine import check_device_type, has_fast_bfloat16
 from equisolve.runtime.progress import notice
 from equisolve.storage.configs import config_error
-from equisolve.training.checkpoints import export_checkpoint
+from equisolve.training.checkpoints import CHECKPOINT, read_checkpoint, write_model
 from equisolve.training.config import Configuration
 from equisolve.training.folder import CONFIG, MODEL, RunFolder
 from equisolve.training.logger import RunLogger
@@ -67,7 +67,7 @@ def train(arguments: Sequence[str | os.PathLike[str]]) -> Path | None:
         if not trainer.is_global_zero:
             return None
         try:
-            export_checkpoint(path, path / MODEL)
+            write_model(read_checkpoint(path / CHECKPOINT), path / MODEL)
         finally:
             logger.close()  # after the model is safe, since an upload can stall
     return path / MODEL
@@ -113,6 +113,8 @@ def _trainer(
     if "spawn" in str(options["strategy"]) or "fork" in str(options["strategy"]):
         raise InputError(f"trainer.strategy {options['strategy']} cannot pass signals on; use ddp")
     options["max_epochs"] = -1
+    if options["accelerator"] == "auto":  # Lightning would choose Apple's MPS
+        options["accelerator"] = "cuda" if torch.cuda.is_available() else "cpu"
     callbacks = [*_listed(options.pop("callbacks")), monitor, supervisor]
     if options["val_check_interval"] is None:
         if any(getattr(callback, "monitor", None) for callback in callbacks):  # such as EarlyStopping
@@ -121,6 +123,7 @@ def _trainer(
             options["limit_val_batches"] = 0  # the monitor validates
     options["num_sanity_val_steps"] = options["num_sanity_val_steps"] or 0
     warnings.filterwarnings("ignore", message="The `srun` command is available")  # as on any login node
+    warnings.filterwarnings("ignore", message="GPU available but not used")  # by choice, or it is MPS
     try:
         if (limit := options.pop("max_time")) is not None and not any(
             isinstance(c, Timer) for c in callbacks
@@ -128,6 +131,7 @@ def _trainer(
             callbacks.append(Timer(limit, "epoch"))  # the supervisor reads it; its own check waits for a GPU
         trainer = Trainer(**options, callbacks=[*callbacks])
         device = torch.device(trainer.strategy.root_device.type)
+        check_device_type(device)
         if trainer.precision == "bf16-mixed" and not has_fast_bfloat16(device):
             notice(f"note: this {device} has no bfloat16 instructions, so training uses float32")
             options["precision"] = "32-true"

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import json
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ from lightning.pytorch.loggers import Logger
 
 from equisolve.errors import EquisolveError, one_line
 from equisolve.runtime.progress import notice
-from equisolve.storage.files import append_line
+from equisolve.storage.files import append_line, read_lines, write_atomically
 from equisolve.storage.folders import run_id
 from equisolve.storage.tracking import WandbSettings, given_run_id, start_wandb
 
@@ -30,6 +31,7 @@ class RunLogger(Logger):
         self.experiment: Run | None = None
         self.failure: EquisolveError | None = None  # for `Supervisor` to share with the other ranks
         self._started = False
+        self._last_step = -1  # of those in the file
 
     def start(self, config: Mapping[str, Any]) -> None:
         self.experiment = start_wandb(
@@ -59,10 +61,27 @@ class RunLogger(Logger):
             return
         row = {"step": step, **metrics}
         try:
-            append_line(self.folder / METRICS, row)
+            if step is None or step > self._last_step:
+                append_line(self.folder / METRICS, row)
+            else:
+                self._rewrite([*read_lines(self.folder / METRICS), row])
+            self._last_step = max(self._last_step, step or 0)
         except EquisolveError as error:
             self.failure = error
         self._tell_wandb(lambda run: run.log(row))
+
+    def rewind(self, step: int) -> None:
+        """Drop what a killed run logged after the step from which it resumes."""
+        if (self.folder / METRICS).is_file():
+            self._rewrite(row for row in read_lines(self.folder / METRICS) if (row.get("step") or 0) <= step)
+            self._last_step = step
+
+    def _rewrite(self, rows: Iterable[dict[str, Any]]) -> None:
+        """Write the file anew, with all the metrics of a step in one line."""
+        steps: dict[int, dict[str, Any]] = {}
+        for row in rows:
+            steps.setdefault(row.get("step") or 0, {}).update(row)
+        write_atomically(self.folder / METRICS, "".join(f"{json.dumps(steps[n])}\n" for n in sorted(steps)))
 
     def finalize(self, status: str) -> None:
         """End wandb's run, unless training succeeded: `close` does that once the model file is written."""

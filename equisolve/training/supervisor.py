@@ -102,6 +102,7 @@ class Supervisor(Callback):
 
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         self._catch_signals()  # over Lightning's handler, which hangs unless all ranks are signalled together
+        self._on_rank_zero(trainer, lambda: self.logger.rewind(trainer.global_step))
         self._step, self._saved_at = trainer.global_step, time.monotonic()
         self._finite = torch.tensor(True, device=pl_module.device)
 

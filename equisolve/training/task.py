@@ -250,5 +250,10 @@ class Task(LightningModule, ABC):
             checkpoint: Lightning's checkpoint.
         """
         self.batches, record = checkpoint["equisolve"]["batches"], checkpoint["equisolve"]["record"]
+        before, now = record.get("puzzle", {}), self.describe().get("puzzle", {})
+        if before.get("fingerprint") != now.get("fingerprint"):
+            raise InputError(
+                f"cannot resume: the rules of {before.get('name')} have changed; start a new run"
+            )
         self.seed, self.samples, self.parent = record["seed"], record["samples"], record["parent"]
         self.nodes = record.get("nodes", self.samples - self.stream()[2])

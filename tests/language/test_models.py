@@ -19,6 +19,7 @@ from equisolve.language import (
     write_archive,
 )
 from equisolve.language.benchmark import LanguageSolver
+from equisolve.language.training import LanguageTask
 from equisolve.maze.benchmark import GeneratedMazes
 from equisolve.models import PuzzlePolicy, save_model
 from equisolve.storage.files import read_lines
@@ -186,3 +187,17 @@ def test_every_benchmark_runs(config, cube, public_sudokus, tmp_path, monkeypatc
     results = run_config(config, data=public_sudokus, limit=1, wandb_mode="disabled")
     assert results.rows[0]["status"] in ("wrong", "malformed")
     assert "error" not in {row["status"] for row in results.rows}
+
+
+@pytest.mark.parametrize(("own", "wanted"), [(0.5, 0.0), (0.0, 0.5)])
+def test_dropout_reaches_a_model_that_keeps_its_rate_as_a_number(pretrained, tmp_path, own, wanted):
+    import transformers
+
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = transformers.LlamaConfig(vocab_size=400, attention_dropout=own, **sizes)
+    transformers.LlamaForCausalLM(config).save_pretrained(tmp_path)
+    transformers.AutoTokenizer.from_pretrained(pretrained).save_pretrained(tmp_path)
+    for source in (str(tmp_path), None):
+        network = LanguageTask(CubeExamples(), pretrained=source, dropout=wanted).network
+        batch = [network.encode(example) for example in CubeExamples().draw(1, 0)]
+        assert (network(batch) == network(batch)) == (wanted == 0)

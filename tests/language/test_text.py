@@ -69,3 +69,10 @@ def test_the_papers_cubes(run, tmp_path):
     assert set(examples) == set(KociembaExamples().draw(10, 0))
     assert all(e.problem != SOLVED and judge("cube", *e[:2]) == "solved" for e in examples)
     assert {1, 2} <= {len(example.answer.split()) for example in examples}
+
+
+def test_an_archive_replaces_only_its_own_files(run, tmp_path):
+    words = ("language", "archive", "maze", "--count=10")
+    (tmp_path / "test.txt").write_text("mine")
+    assert [run(*words, f"--out={out}")[0] for out in ("a", "a", ".")] == [0, 0, 2]
+    assert (tmp_path / "test.txt").read_text() == "mine"

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 import torch
 
+from equisolve import InputError
 from equisolve.benchmark import Results, run_config
 from equisolve.blocks import board_features
 from equisolve.blocks.network import BLOCKS
@@ -68,8 +69,9 @@ def test_a_benchmark_opens_and_resumes(version, tmp_path):
 
 def test_a_benchmark_of_networks_resumes_under_its_old_class_paths(stored, capsys):
     before = Results.load(stored / "networks/results.json")
-    assert run_config(stored / "networks.yaml", out=stored / "networks").rows == before.rows
-    assert capsys.readouterr().err.count("beams that never switched") == 1
+    results = run_config(stored / "networks.yaml", out=stored / "networks")
+    assert results.rows_of("puzzle") == before.rows_of("puzzle")
+    assert "cube: reusing" not in capsys.readouterr().err  # that beam never switched, and today's does
 
 
 def test_an_interrupted_sudoku_run_resumes(stored):
@@ -173,3 +175,12 @@ def test_a_probe_report_of_v3_keeps_its_statements_and_solutions(v3):
     parts = written.keys() - {"format", "version", "crc32"}
     assert {part: getattr(report, part) for part in parts} == {part: written[part] for part in parts}
     assert "layers.0" in write_report(report, "page").read_text("utf-8")
+
+
+def test_a_probe_report_replaces_only_its_own_files(stored):
+    report = Report.load(stored / "report.json")
+    (stored / "run/index.html").write_text("mine")
+    with pytest.raises(InputError, match=r"index\.html"):
+        write_report(report, stored / "run")
+    assert (stored / "run/index.html").read_text() == "mine"
+    assert write_report(report, stored).exists()

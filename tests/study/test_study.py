@@ -1,6 +1,7 @@
 """Studies, from a config to paired differences."""
 
 import json
+import re
 import shutil
 import signal
 
@@ -224,3 +225,72 @@ def test_every_study_runs(path, tmp_path):
     (tmp_path / "s.yaml").write_text(json.dumps(config))
     results = run_study(tmp_path / "s.yaml", out=tmp_path, limit=1, wandb_mode="disabled")
     assert (len(results.trials), results.missing) == (len(config["variants"]), {})
+
+
+def on_file(folder, text, **changes):
+    """A study of one trial, on a file of cubes."""
+    (folder / "cubes.csv").write_text(text)
+    cases = {
+        "class_path": "equisolve.cube.benchmark.CubeFile",
+        "init_args": {"path": str(folder / "cubes.csv")},
+    }
+    beam = GREEDY | {"init_args": {"beam": 4, "table_depth": 2}}
+    return changed(folder, variants={"a": {}}, benchmark={"test_set": cases, "solvers": [beam]}, **changes)
+
+
+def test_a_study_follows_its_test_file_without_training_again(tmp_path):
+    assert run_study(on_file(tmp_path, "R\n"), out=tmp_path).summary()[0]["qtm"] == 1
+    trained = (tmp_path / "a-88-samples/seed-0/model.safetensors").stat().st_mtime_ns
+    with pytest.raises(InputError, match="no trial"):
+        run_study(on_file(tmp_path, "R U\n"), out=tmp_path, report_only=True)
+    assert run_study(on_file(tmp_path, "R U\n"), out=tmp_path).summary()[0]["qtm"] == 2
+    with pytest.raises(InputError, match=r"'qmt'.* qtm"):
+        run_study(on_file(tmp_path, "R U\n", metric="qmt"), out=tmp_path)
+    assert (tmp_path / "a-88-samples/seed-0/model.safetensors").stat().st_mtime_ns == trained
+
+
+def test_so_does_a_study_whose_trials_record_no_content(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ROOT / "tests/data/formats/v3/file-study", tmp_path / "stored"))
+    before = StudyResults.load("study")
+    assert run_study("study.yaml", out="study", report_only=True).trials == before.trials
+    (tmp_path / "stored/cubes.txt").write_text("R U\n")
+    assert (before.summary()[0]["qtm"], run_study("study.yaml", out="study").summary()[0]["qtm"]) == (1, 2)
+
+
+def test_a_study_follows_its_puzzle_file(tmp_path):
+    ring, file = (ROOT / "tests/data/formats/v1/ring/ring.yaml").read_text(), str(tmp_path / "ring.yaml")
+    puzzle = {"class_path": "equisolve.puzzles.PuzzleFile", "init_args": {"path": file}}
+    cases, solver = (
+        {"class_path": f"equisolve.puzzles.benchmark.{name}", "init_args": {"puzzle": file, **more}}
+        for name, more in (("PuzzleScrambles", {"depths": [2], "count": 4}), ("PuzzleNetwork", {}))
+    )
+    config = changed(
+        tmp_path,
+        variants={"a": {"model.puzzle": puzzle, "model.network.group": 1}},
+        benchmark={"test_set": cases, "solvers": [solver | {"name": "net"}]},
+    )
+    for text in (ring, re.sub(r"\b([a-f]):", r"\1\1:", ring)):
+        (tmp_path / "ring.yaml").write_text(text)
+        assert run_study(config, out=tmp_path).summary()[0]["solved"] == 1
+    rows = Results.load(tmp_path / "a-88-samples/seed-0/benchmark/results.json").rows
+    assert {len(move.rstrip("'")) for row in rows for move in row["solution"].split()} == {2}
+    (tmp_path / "ring.yaml").write_text(ring.replace("blue red green blue", "red green red green"))
+    with pytest.raises(InputError, match="trained on"):
+        run_study(config, out=tmp_path)
+
+
+def test_a_trial_is_not_passed_off_as_trained_from_a_file_that_has_changed(finished, tmp_path):
+    first, second = sorted(finished[0].glob("short*/seed-*/model.safetensors"))
+    config = changed(tmp_path, variants={"a": {"model.init_from": str(tmp_path / "parent.safetensors")}})
+    shutil.copy(first, tmp_path / "parent.safetensors")
+    run_study(config, out=tmp_path)
+    shutil.copy(second, tmp_path / "parent.safetensors")
+    with pytest.raises(InputError, match=r"parent\.safetensors has changed"):
+        run_study(config, out=tmp_path)
+
+
+def test_a_study_replaces_no_file_of_a_users(tmp_path):
+    (tmp_path / "table.md").write_text("mine")
+    with pytest.raises(InputError, match=r"table\.md"):
+        run_study(changed(tmp_path), out=tmp_path)
+    assert {path.name for path in tmp_path.iterdir()} == {"table.md", "s.yaml"}

@@ -6,10 +6,12 @@ import shutil
 import pytest
 import torch
 import yaml
+from lightning.pytorch import Trainer
+from lightning.pytorch.accelerators import MPSAccelerator
 
 from equisolve import EquisolveError, InputError
 from equisolve.models import load_model
-from equisolve.storage.files import read_lines
+from equisolve.storage.files import append_line, read_lines
 from equisolve.training import Interrupted, export_checkpoint, launcher, task, train
 from equisolve.training.checkpoints import read_checkpoint
 from tests.helpers import ROOT, same_weights, script, tiny
@@ -273,3 +275,50 @@ def test_every_config_trains(config, tmp_path):
     )
     record = load_model(model).record
     assert record["samples"] == 22 + (record["parent"] or {"samples": 0})["samples"]
+
+
+def test_the_metrics_hold_each_step_once_after_a_hard_kill(finished, tmp_path):
+    with pytest.raises(Interrupted):
+        train(tiny(tmp_path, *script(terminate=[2])))
+    for step in (4, 5, 20):  # logged after the last checkpoint
+        append_line(tmp_path / "metrics.jsonl", {"step": step, "lost": 1})
+    train(tiny(tmp_path, "--resume"))
+    assert [row["step"] for row in metrics(tmp_path)] == list(range(1, 9))
+    assert [row.keys() for row in metrics(tmp_path)] == [row.keys() for row in metrics(finished)]
+
+
+@pytest.mark.parametrize("name", ["run.json", "metrics.jsonl"])
+def test_neither_training_nor_exporting_touches_a_file_of_a_users(finished, tmp_path, name):
+    (tmp_path / name).write_text('{"mine": 1}')
+    with pytest.raises(InputError, match=name):
+        train(tiny(tmp_path, "--resume"))
+    with pytest.raises(InputError, match="not a model"):
+        export_checkpoint(finished, tmp_path / name)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ['{"mine": 1}']
+
+
+def test_a_run_does_not_resume_on_other_rules(tmp_path):
+    ring = (ROOT / "tests/data/formats/v1/ring/ring.yaml").read_text()
+    (tmp_path / "ring.yaml").write_text(ring)
+    puzzle = ["--model.puzzle=PuzzleFile", f"--model.puzzle.path={tmp_path}/ring.yaml"]
+    train(tiny(tmp_path / "run", *puzzle, "--model.network.group=1"))
+    (tmp_path / "ring.yaml").write_text(ring.replace("a: (0 1 2)", "a: (0 2 1)"))
+    with pytest.raises(InputError, match="rules of ring have changed"):
+        train(["--resume", tmp_path / "run", "--trainer.max_steps=9"])
+
+
+@pytest.mark.parametrize("word", ["--model:keep=QLearnTask", "--model=equisolve.training.QLearnTask"])
+def test_a_mistyped_task_lists_the_tasks(tmp_path, word):
+    with pytest.raises(InputError, match=r"QLearnTask.*PolicyTask, QLearningTask"):
+        train(tiny(tmp_path, word))
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="stands in for a machine without CUDA")
+def test_apple_silicon_trains_on_its_cpu_without_a_warning(tmp_path, monkeypatch):
+    monkeypatch.setattr(MPSAccelerator, "is_available", staticmethod(lambda: True))
+    monkeypatch.setattr(MPSAccelerator, "parse_devices", staticmethod(lambda _: [0]))
+    monkeypatch.setattr(MPSAccelerator, "get_parallel_devices", staticmethod(lambda _: [torch.device("mps")]))
+    Trainer(accelerator="cpu", barebones=True)  # as other tests make one
+    assert load_model(train(tiny(tmp_path / "a", "--trainer.accelerator=auto"))).record["steps"] == 8
+    with pytest.raises(InputError, match="mps lacks"):
+        train(tiny(tmp_path / "b", "--trainer.accelerator=mps"))

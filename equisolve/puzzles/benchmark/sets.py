@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +29,10 @@ class PuzzleSet(DomainSet):
     """Answers are the puzzle's moves, and each counts as one."""
 
     puzzle: Puzzle
+
+    def __init__(self, domain: PuzzleDomain, name: str, cases: Iterable[Case]) -> None:
+        super().__init__(domain, name, cases)
+        self.content_key = domain.puzzle.content_key
 
     def _problem(self, state: np.ndarray) -> str:
         return "= " + " ".join(colouring(self.puzzle, state))

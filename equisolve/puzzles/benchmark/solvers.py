@@ -47,7 +47,7 @@ class PuzzleNetwork(NetworkSolver):
         backend: "auto", "compiled" or "torch".
         search: Another search, such as `equisolve.cayley.AStar`, in place of the beam's settings.
         nodes: A budget of network evaluations for each case. The search then chooses its own width.
-        across: Search across a chain's stages. By default only a search with a time budget does.
+        across: Search across a chain's stages, as `equisolve.puzzles.Solver` does by default.
         switching: The share of the beam that holds inverses. See `equisolve.cayley.Beam`.
     """
 
@@ -69,7 +69,7 @@ class PuzzleNetwork(NetworkSolver):
         seconds: float | None = None,
         backend: Backend = "auto",
         search: Search | None = None,
-        across: bool | None = None,
+        across: bool = True,
         nodes: int | None = None,
         switching: float | None = None,
     ) -> None:
@@ -79,7 +79,6 @@ class PuzzleNetwork(NetworkSolver):
         )
         kind = as_class(network)
         options: dict[str, Any] = {"device": device, "network": kind, "seconds": seconds, "backend": backend}
-        options["across"] = seconds is not None if across is None else across
         super().__init__(
             Solver(
                 puzzle and load_puzzle(puzzle),
@@ -87,6 +86,7 @@ class PuzzleNetwork(NetworkSolver):
                 chain=chain,
                 search=settings,
                 method="network",
+                across=across,
                 **options,
             ),
             batch_size,

@@ -136,9 +136,7 @@ def add_submit(commands: Any) -> None:
 def _submit(options: Namespace) -> int:
     import_quickly("equisolve.puzzles.submissions")
     from equisolve.puzzles.submissions import submit, totals_text
-    from equisolve.runtime.machine import keep_freed_memory
 
-    keep_freed_memory()
     given = {key: getattr(options, key) for key in ("minutes", "method", "seed")}
     rows = submit(options.folder, options.out, progress=True, **given)
     print("\n".join(json.dumps(asdict(row)) for row in rows) if options.json else totals_text(rows))
