@@ -113,7 +113,7 @@ def cubie_stickers(arrays: Mapping[str, Any]) -> list[str]:
 
 
 def _numbers(arrays: Mapping[str, Any], key: str, count: int, limit: int) -> list[int]:
-    words = _words(str(arrays.get(key, "")))
+    words = [word.strip("'").removesuffix(".0") for word in _words(str(arrays.get(key, "")))]
     if len(words) != count or not set(words) <= set(map(str, range(limit))):
         raise InputError(f"{key} must list {count} numbers from 0 to {limit - 1}")
     return list(map(int, words))

@@ -9,9 +9,11 @@ from dataclasses import replace
 
 from equisolve.puzzles.files import StateLayout
 from equisolve.records.lines import plain_record
-from equisolve.records.record import COMMENT, Lines, Record, Title, flatten
+from equisolve.records.record import COMMENT, Lines, Record, Title
 
-_COLUMNS = ("eventid", "event_id", "event", "event_name", "puzzle", "puzzle_type", "scramble_type", "scrtype")
+_IDS = ("eventid", "event_id")  # columns that hold nothing else
+_COLUMNS = re.compile(r"event|puzzle(?!_?(id|n))|type$")
+_POSSIBLE_COLUMNS = re.compile(r"puzzle|cube|category|discipline|size")
 _EVENT = re.compile(
     r"""(?<![a-z0-9])(?:
         (?P<size>[2-9]|1[0-9])(?:(?:[x×](?P=size)){1,2}|(?P=size){2})(?:oh|bf|fm|ft|mb[fo]|ni|so|o|wca|bld)?
@@ -23,6 +25,7 @@ _EVENT = re.compile(
     re.VERBOSE,
 )
 _FILLER = re.compile(r"event|puzzle|cube|scrambles?|round|group|set|final|\b(r?[0-9]{1,2}|[a-z])\b|[\W_]")
+_IN_PROSE = re.compile(r"(?<![\w×])(?:[0-9]{3}|mega|clock)(?![\w×])", re.IGNORECASE)  # have other meanings
 _MULTI_BLIND = re.compile(r"333mb[fo]|r3ni|multi|mbld", re.IGNORECASE)
 
 
@@ -32,16 +35,18 @@ class EventLayout(StateLayout):
     event: str
 
     def records(self, lines: Lines, name: str) -> Iterator[Record]:
-        title = ""
+        title, numbers = "", set[int]()  # the positions of cells that have held a number that is no event
         for record in super().records(lines, name):
-            if self._is_title(record):
-                title = record.text
+            if heading := self._heading(record):
+                title = heading
                 yield Title(record.place, title)
                 continue
-            labels = _labels(record) or [title]
-            others = [label for label in labels if _event(label) not in (None, self.event)]
-            unknown = [flatten(record.fields[key]) for key in _COLUMNS[:2] if record.fields.get(key)]
-            others += [label for label in unknown if _event(label) is None]
+            numbers |= {i for i, label in enumerate(record.labels) if label.isdigit() and not _event(label)}
+            beside = [
+                label for i, label in enumerate(record.labels) if i not in numbers or not label.isdigit()
+            ]
+            labels = [*_stated(record), *filter(_only_names_an_event, beside)] or [title]
+            others = [label for label in labels if label and _event(label) != self.event]
             if others and not isinstance(record, Title):
                 yield replace(
                     record, error=f"its event is {others[0][:30]!r}, and the puzzle is {self.event}"
@@ -51,15 +56,16 @@ class EventLayout(StateLayout):
 
     def scan(self, lines: Lines) -> Iterator[Record]:
         """A comment that only names an event is a title."""
-        return super().scan((n, line.strip('"#/ ') if _is_heading(line) else line) for n, line in lines)
+        return super().scan((n, line.strip('"#/ ') if _is_event_comment(line) else line) for n, line in lines)
 
-    def _is_title(self, record: Record) -> bool:
-        words = re.sub(
-            r"(?<![\w×])[0-9]{3}(?![\w×])", " ", record.text[:200]
-        )  # a bare 444 is a count or a time
-        if record.fields or not (_event(words) or re.match(r"(?i)\W*event\W+[0-9]{3}", record.text)):
-            return False
-        return record.place.startswith("line") and plain_record(record.text, "", self.pick) is None
+    def _heading(self, record: Record) -> str | None:
+        """The text of a line that names an event, and has no input."""
+        cells = list(filter(None, record.fields.values())) or [record.text]
+        if len(cells) > 1 or not record.place.startswith("line"):
+            return None
+        text = str(cells[0])[:200]
+        names_one = _event(_IN_PROSE.sub(" ", text)) or (not text.isdigit() and _only_names_an_event(text))
+        return text if names_one and plain_record(text, "", self.pick) is None else None
 
 
 def is_multi_blind(record: Record) -> bool:
@@ -78,11 +84,18 @@ def _event(label: str) -> str | None:
     return "megaminx" if found["megaminx"] else found[0]
 
 
-def _labels(record: Record) -> list[str]:
-    """Outside JSON, a number without a header is more likely a row's than an event's."""
-    stated = [flatten(record.fields[key]) for key in _COLUMNS if key in record.fields]
-    beside = [label for label in record.labels if not label.isdigit() or record.place.startswith("item")]
-    return [*filter(_event, stated), *filter(_only_names_an_event, beside)]
+def _stated(record: Record) -> Iterator[str]:
+    """The events that a row's columns name. Where a column may mean something else, 444 is only a number."""
+    for key, value in record.fields.items():
+        text = str(value or "")[:200]
+        if key == record.column or not text:
+            continue
+        if key in _IDS or (_COLUMNS.search(key) and _event(text)):
+            yield text
+        elif re.fullmatch(r"(cube_?|puzzle_?)?size", key) and re.fullmatch("[2-9]", text):
+            yield f"{text}x{text}"
+        elif _POSSIBLE_COLUMNS.search(key) and not text.isdigit() and _only_names_an_event(text):
+            yield text
 
 
 def _only_names_an_event(text: str) -> bool:
@@ -90,7 +103,7 @@ def _only_names_an_event(text: str) -> bool:
     return count > 0 and not _FILLER.sub("", rest)
 
 
-def _is_heading(line: str) -> bool:
+def _is_event_comment(line: str) -> bool:
     return (
         bool(COMMENT.match(line))
         and bool(re.search("[A-Za-z×]{2}|[0-9][x×]", line))

@@ -20,8 +20,9 @@ from equisolve.symmetry import Group
 
 MEGAMINX_FACES = ("U", "F", "R", "BR", "BL", "L", "D", "B", "DL", "FL", "FR", "DR")
 _PALETTE = "white green red royalblue gold purple dimgrey lime orange lightskyblue wheat hotpink"
-_ROW = re.compile(r"((R(\+\+|--)[\s,;]*D(\+\+|--)|[+-]{2})[\s,;]*){5}U'?")
-_CARROT = re.compile(r"(?<![^\s,;])([+-])([+-])(?![^\s,;U])")
+# A row has five pairs of moves. One with a pair more or less is still a part of its scramble.
+_ROW = re.compile(r"(([RD](\+\+|--)[\s,;]*){8,12}|([+-]{2}[\s,;]*){4,6})U'?")
+_CARROT = re.compile(r"([RD](?:\+\+|--))(?![0-9'])|(?<![A-Za-z])([+-])([+-])")
 
 
 class Megaminx(Puzzle):
@@ -116,8 +117,10 @@ class MegaminxNotation(Notation):
         return effects
 
     def effect(self, text: str) -> Effect:
-        spelt = _CARROT.sub(r"R\1\1 D\2\2 ", normalise(text))
-        return super().effect(re.sub(r"([RD](\+\+|--))(?=[RDU])", r"\1 ", spelt))
+        def spelt(move: re.Match[str]) -> str:
+            return f"{move[1]} " if move[1] else f"R{2 * move[2]} D{2 * move[3]} "
+
+        return super().effect(_CARROT.sub(spelt, normalise(text)))
 
     def after(self, permutation: np.ndarray) -> np.ndarray:
         size, rotations = self.puzzle.size, self.puzzle.symmetries[60].permutations

@@ -114,7 +114,8 @@ class JsonReader:
 
     def _is_many(self, items: list[Any]) -> bool:
         """A list of single symbols or moves is one input."""
-        return any(isinstance(i, dict) or len(flatten(i)) > 3 for i in items) and not self.is_one(items)
+        is_long = (isinstance(i, dict) or len(flatten(i)) > 3 or " " in flatten(i) for i in items)
+        return any(is_long) and not self.is_one(items)
 
 
 def _parsed(line: str) -> Any:

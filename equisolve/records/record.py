@@ -8,7 +8,8 @@ from typing import Any
 COMMENT = re.compile(r"\s*\"?(#|//)")
 EMPTY = re.compile(r"[\s,;|:+=\"-]*")  # blank rows as spreadsheets save them, and ruled lines
 HASH_ID = re.compile(r"\s*\"?#[^\s,;|#]+[,;|\t]")  # a first cell such as #1 or #N/A, which is no comment
-GOALS = ("goal", "goal_state", "target", "target_state")  # columns in which a row may state its own goal
+# Columns in which a row may state its own goal.
+GOALS = ("goal", "goal_state", "target", "target_state", "end", "end_state", "final", "final_state")
 MAX_PREAMBLE = 1_000_000  # lines above the first record, among which a header is looked for
 
 Lines = Iterator[tuple[int, str]]

@@ -17,7 +17,6 @@ from equisolve.runtime.paths import PathLike
 MAX_BYTES = 64 << 20
 _SAMPLE = 1 << 20  # bytes from which the encoding is told
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-_END_OF_FILE = "\x1a"  # DOS programs write it last
 
 
 def display_name(path: PathLike) -> str:
@@ -41,19 +40,19 @@ def _lines(path: PathLike, limit: float) -> Iterator[str]:
             opener: Any = gzip.open if str(path).endswith(".gz") else open
             source: Any = sys.stdin.buffer if str(path) == "-" else stack.enter_context(opener(path, "rb"))
             binary = io.BufferedReader(source, _SAMPLE)
-            sample = binary.peek().removesuffix(_END_OF_FILE.encode())
+            sample = binary.peek()
             encoding = chardet.detect(sample, max_bytes=_SAMPLE, include_encodings=_ENCODINGS)["encoding"]
-            if encoding == "ascii":  # which is a part of UTF-8, and the sample may not be the whole file
+            if encoding in ("ascii", None):  # None has control codes, and ASCII may end after the sample
                 encoding = "utf-8"
             file = io.TextIOWrapper(binary, encoding, errors="replace")
             stack.callback(lambda: file.closed or file.detach().detach())  # standard input stays open
             while line := file.readline(MAX_BYTES + 1):
-                if encoding is None or "\0" in line:
+                if "\0" in line:
                     raise InputError(f"{name} is not a text file; save it as plain text, CSV or JSON")
                 if (size := size + len(line)) > limit:
                     raise InputError(f"{name} is larger than the limit of {limit / 2**20:g} MB")
                 if len(line) > MAX_BYTES:
                     raise InputError(f"{name} has a line longer than the limit of {MAX_BYTES >> 20} MB")
-                yield line.replace("\ufeff", "").rstrip(_END_OF_FILE)
+                yield line.replace("\ufeff", "").rstrip("\x1a")
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from None

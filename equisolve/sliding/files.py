@@ -17,10 +17,13 @@ from equisolve.records.record import GOALS, Lines, Title
 from equisolve.sliding.puzzle import MAX_SIDE
 from equisolve.sliding.text import COMMENT, COUNTS, TILE, parse_board, split_rows, split_words, to_tiles
 
-_NUMBER = re.compile(r"\A\s*[0-9]+[.:)]\s")  # of a board in a list
+_NAME_OR_TIME = re.compile(
+    r"\A\s*(?:[0-9]+[.:)]|[A-Za-z][A-Za-z_-]*[0-9]+:?)\s|\s[0-9]+\.[0-9]*[1-9][0-9]*\Z"
+)
 _GOAL = re.compile(r"\W*(?:goal|target)(?:[ _](?:state|board))?(?![a-z])[\s:=]*([^a-wyz]*)", re.IGNORECASE)
 _SHAPE = re.compile(r"(?<![0-9])(?<![0-9] )[0-9]{1,2} ?[x×] ?[0-9]{1,2}(?![0-9]| [0-9])")
 _SIDES = ("width", "height", "rows", "cols", "columns")
+_SIDE = re.compile(rf"\b({'|'.join(_SIDES)}) ?[:=] ?([0-9]+)")
 _SHAPES = ("size", "shape", "dimensions")
 _AHEAD = 100  # lines of a list that decide together where its tiles are
 
@@ -30,6 +33,7 @@ class BoardLayout(Layout):
 
     columns = ("tiles", "board", "state", "puzzle", "start", "initial_state")
     missing = "no boards: expected the tiles of one on each line, or a column named tiles"
+    remark = re.compile(r"\W*(board|puzzle|instance|problem|case)\W*[0-9]+\W*", re.IGNORECASE)
 
     def records(self, lines: Lines, name: str) -> Iterator[Record]:
         for record in super().records(lines, name):
@@ -38,20 +42,18 @@ class BoardLayout(Layout):
 
     def scan(self, lines: Lines) -> Iterator[Record]:
         goals: list[str] = []
-        records, shape = super().scan(_without_goals(_joined_grids(lines), goals)), ""
+        records, titled = super().scan(_without_goals(_joined_grids(lines), goals)), dict[str, str]()
         while batch := list(islice(records, _AHEAD)):
             for record in _trimmed(batch):
-                is_title = not record.fields and not _is_board(record.text)
-                if is_title and (found := _SHAPE.search(record.text)):
-                    shape = found[0]
-                    yield Title(record.place, record.text)
+                cells = list(filter(None, record.fields.values())) or [record.text]
+                if len(cells) == 1 and not _is_board(cells[0]) and _stated_size(cells[0]):
+                    titled |= _stated_size(cells[0])
+                    yield Title(record.place, cells[0])
                     continue
-                stated = {
-                    "shape": next(filter(_SHAPE.fullmatch, record.labels), shape),
-                    "goal": "".join(goals),
-                }
-                fields = {key: value for key, value in stated.items() if value}
-                yield replace(record, fields={**fields, **record.fields})
+                stated = titled | _stated_size(",".join(record.labels))
+                if goals:
+                    stated["goal"] = goals[0]
+                yield replace(record, fields={**stated, **record.fields})
 
     def is_one(self, items: list[Any]) -> bool:
         rows = [split_words(_as_text(item)) for item in items[:1000]]
@@ -61,7 +63,7 @@ class BoardLayout(Layout):
         return max(map(len, rows)) < min(COUNTS) or len(set(words)) == len(words)
 
     def pick(self, cells: list[str]) -> str | None:
-        cells = [_NUMBER.sub("", cell) for cell in cells]
+        cells = [_NAME_OR_TIME.sub("", cell) for cell in cells]
         if len(boards := [cell for cell in cells if _is_board(cell)]) > 1:
             raise InputError("several cells could be the board; add a header with a column named tiles")
         if len(boards) == 1:
@@ -89,6 +91,12 @@ def check_statements(record: Record, goal: np.ndarray) -> None:
                 f"its {key} is not the one being solved for: the tiles in order, with the blank "
                 f"{'last, or first with --blank-first' if goal[0] else 'first'}"
             )
+
+
+def _stated_size(text: str) -> dict[str, str]:
+    """What a title such as "2x8" or "width: 8" says, as fields."""
+    shape = _SHAPE.search(text.lower())
+    return dict(_SIDE.findall(text.lower())) | ({"shape": shape[0]} if shape else {})
 
 
 def _as_text(value: Any) -> str:
@@ -127,7 +135,7 @@ def _joined_grids(lines: Lines) -> Lines:
         words = split_words(COMMENT.sub("", line))
         is_gap = not re.search(r"\w", "".join(words)) and not _GOAL.fullmatch(line)
         is_row = not is_gap and bool(words) and all(map(TILE.fullmatch, words)) and line.count('"') % 2 == 0
-        if rows and is_gap and not _SHAPE.search(line):
+        if rows and is_gap and not _stated_size(line):
             after_gap = True
             continue
         if rows and not (is_row and _continues(rows, words, after_gap=after_gap)):
@@ -137,7 +145,7 @@ def _joined_grids(lines: Lines) -> Lines:
             held.append((number, line))
             rows.append(words)
         elif number:
-            yield number, line.strip('"#/ ') if is_gap and _SHAPE.search(line) else line
+            yield number, line.strip('"#/ ') if is_gap and _stated_size(line) else line
         after_gap = False
 
 

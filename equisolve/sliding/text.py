@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from itertools import chain
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from equisolve.errors import InputError
 from equisolve.sliding.puzzle import MAX_SIDE, MIN_SIDE
 
-_SEPARATORS = re.compile(r"[\s,;/|\[\](){}\"']+")
+_SEPARATORS = re.compile(r"[\s,;/|\[\](){}\"'\u2500-\u257f]+")
 _ROW_MARKS = (r"[/\n\r\])}]", ";", r"\|", ",", "\t")  # the first that a board has may end its rows
 _BLANK = re.compile(r"_+|[.*xX-]")
 TILE = re.compile(rf"[0-9]{{1,15}}|{_BLANK.pattern}")
@@ -61,7 +62,8 @@ def _name(tile: int) -> str:
 
 
 def split_words(text: str) -> list[str]:
-    return [word for word in _SEPARATORS.split(text) if word]
+    words = _SEPARATORS.split(unicodedata.normalize("NFKC", text))
+    return [re.sub(r"(?<=[0-9])\.0+$", "", word) if "." in word else word for word in words if word]
 
 
 def split_rows(text: str) -> list[list[str]]:

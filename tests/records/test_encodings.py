@@ -27,7 +27,17 @@ def test_short_files_read_in_every_encoding(tmp_path, encoding):
 
 
 @pytest.mark.parametrize(
-    "text", ["R" * 2**20 + "’", "’" * 2**19, "R\u200b U", "魔方,R U", "┌─┐\n│1│\n└─┘"], ids=len
+    "text",
+    [
+        "R" * 2**20 + "’",
+        "’" * 2**19,
+        "R\u200b U",
+        "\x1b[1mR’\x1b[0m",
+        "\x1b[1mR",
+        "魔方,R U",
+        "┌─┐\n│1│\n└─┘",
+    ],
+    ids=len,
 )
 def test_utf_8_is_never_taken_for_another_encoding(tmp_path, text):
     (tmp_path / "f").write_bytes(text.encode())

@@ -60,14 +60,25 @@ CUBES = {
         [A, "!Skewb", "!2×2", B, "!3x3x2"],
     ),
     "Twisty Timer": (f'Puzzle,Time,Scramble\n"222";"1";"R U"\n"333";"2";"{A}"', ["!222", A]),
-    "no header": (f"444,{A}\npyram,{PYRAMINX}\n4x4x4,Rw U\n3x3,{B}", [A, "!pyram", "!4x4x4", B]),
+    "no header": (f"333,{A}\npyram,{PYRAMINX}\n444,Rw U\n3x3,{B}", [A, "!pyram", "!444", B]),
+    "numbered rows": (f"443,{A}\n444,{B}", [A, B]),
+    "ids": (f"puzzle_id,scramble\n444,{A}", [A]),
+    "other columns": (
+        [
+            {"category": "Skewb", "scramble": B},
+            {"size": 4, "scramble": B},
+            {"puzzle": {"id": "222"}, "scramble": B},
+        ],
+        ["!Skewb", "!4x4", "!222"],
+    ),
+    "sections of a table": (f"id,scramble\n1,{A}\n4x4x4,\n2,{B}\n# 3x3x3\n3,{B}", [A, "!4x4x4", B]),
     "titles": (
         f"Open 2024 Pyraminx Round 1\n{PYRAMINX}\n3x3x3\n{A}\n# 2x2x2 scrambles\nR U\n"
         f"Event: 333\n{B}\nEvent: 444\nR",
         ["!Pyraminx", A, "!2x2x2", B, "!444"],
     ),
     "a title above a header": ("Skewb\nid,scramble\n1,R U L", ["!Skewb"]),
-    "mentions": (f"My 444 best\n# as on a pyraminx\n{A} // 2x2x2\n# 222\n{B}", [A, B]),
+    "mentions": (f"My 444 best\nClock time: 12:00\n# as on a pyraminx\n{A} // 2x2x2\n# 222\n{B}", [A, B]),
     "an event around a list": ({"eventId": "skewb", "scrambles": ["R U L", "B U"]}, ["!skewb"] * 2),
     "an event as a key": ({"pyram": [PYRAMINX]}, ["!pyram"]),
     "rounds": (
@@ -90,6 +101,7 @@ CUBES = {
     "lines without an event": (["\n".join(BLIND)], ["!several scrambles"]),
     "lines of one scramble": ({"event": "333", "scramble": f"{A}\n{B}"}, [f"{A} {B}"]),
     "a smart cube": ("F@0 D'@212 L@455 B@901\nR@0, U2@1.5", ["F D' L B", "R U2"]),
+    "arrays of other types": (F | {"co": list("12002100"), "eo": list(map(float, F["eo"]))}, ["F"]),
     "cubejs": ({"center": [0, 1, 2, 3, 4, 5], **R_U}, ["R U"]),
     "cubie arrays": (
         [F, F | {"eo": [0] * 11}, F | {"co": [1] + [0] * 7}, F | {"center": [0] * 6}],
@@ -125,7 +137,16 @@ CARROT, ROW = "+- ++ -+ ++ -- U'", "R++ D-- R++ D++ R-- D++ R++ D++ R-- D-- U'"
 
 
 @pytest.mark.parametrize(
-    "row", [CARROT, ROW, ROW.replace(" ", ""), f'"{ROW}",,', ROW.replace(" ", "\t"), f"{CARROT}\n"]
+    "row",
+    [
+        CARROT,
+        CARROT.replace(" ", ""),
+        ROW,
+        ROW.replace(" ", ""),
+        f'"{ROW}",,',
+        ROW.replace(" ", "\t"),
+        f"{CARROT}\n",
+    ],
 )
 def test_the_seven_lines_of_a_megaminx_scramble(check, row):
     check(PuzzleDomain(load_puzzle("megaminx")), f"{row}\n" * 14, [f"{ROW} " * 7] * 2)
@@ -166,6 +187,10 @@ BOARDS = {
     "rules and gaps": ("+-+-+-+\n|1|2|3|\n+-+-+-+\n|4|_|6|\n\n# more\n|7|5|8|\n" * 2, [EIGHT] * 2),
     "a typing error": (f"1 2 3\n4 0 6\n3 2 8\n{GRID}", ["!twice", EIGHT]),
     "a grid in a cell": (f'id,tiles\n1,"{grid(TILES, 4).strip()}"\n2,{EIGHT}', [FIFTEEN, EIGHT]),
+    "sides in titles": (f"width: 8\n# height: 2\n{FIFTEEN}", ["!width is 8"]),
+    "titled grids": (f"Board 1\n{GRID}Board 2\n{GRID}".replace(" 0 ", " │ _ │ "), [EIGHT] * 2),
+    "decimal points": ("1.0,2.0,3.0\n4.0,0.0,6.0\n7.0,5.0,８", [EIGHT]),
+    "names and times": (f"korf1 {FIFTEEN} 3 0.25", [FIFTEEN]),
     "numbered": (f"1. {EIGHT}\n2) {EIGHT}\n3: {FIFTEEN}", [EIGHT, EIGHT, FIFTEEN]),
     "a number that is also the last tile": (f"11 {FIFTEEN}\n12 {FIFTEEN}", [FIFTEEN] * 2),
     "the same alone": (f"12 {FIFTEEN}", ["!several boards fit"]),
