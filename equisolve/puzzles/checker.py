@@ -41,7 +41,7 @@ class Checker:
     In Santa's, ``-f1`` is the inverse of every move ``f1``. CayleyPy's have only the moves that they list.
 
     Args:
-        info: The text of ``puzzle_info.csv`` or ``puzzle_info.json``.
+        info: The text of ``puzzle_info.csv`` or ``puzzle_info.json``, or None for the pancakes.
         states: The text of the table of states.
         id_column: The column of its ids.
 
@@ -52,21 +52,28 @@ class Checker:
         ValueError: If the files are not as Kaggle has them.
     """
 
-    def __init__(self, info: str, states: str, id_column: str) -> None:
-        self.rows = dict(_rows(states, id_column))
+    def __init__(self, info: str | None, states: str, id_column: str) -> None:
+        self._pancakes = info is None
+        self._state_column = "permutation" if self._pancakes else "initial_state"
+        self.rows = dict(_rows(states, id_column, self._state_column))
         self._moves: dict[str, dict[str, np.ndarray]] = {}
         self._literals: dict[str, str] = {}
         self._goal = ""
-        if info.lstrip().startswith("{"):
-            document = json.loads(info)
+        if info and (start := re.search(r'^\s*\{\s*"', info, re.MULTILINE)) and "allowed_moves" not in info:
+            document, _ = json.JSONDecoder().raw_decode(info[start.start() :].lstrip())
             goal = document.get("central_state", document.get("solved_state"))
             generators = document.get("generators", document.get("moves"))
             if not isinstance(goal, list) or not isinstance(generators, dict):
                 raise ValueError("it needs a central_state, and generators by name")
             self._goal, self._moves[""] = ",".join(map(str, goal)), _arrays(generators)
-        else:
-            found = re.findall(r"^\W*([\w/]+)[^{\n]*(\{.*\})", info, re.MULTILINE)
-            self._literals = {kind: moves.replace('""', '"') for kind, moves in found}
+        elif info:
+            table = read_table(info, "puzzle_type", "allowed_moves")
+            kind, moves = map(table.columns.index, ("puzzle_type", "allowed_moves"))
+            self._literals = {cells[kind].strip(): cells[moves].strip() for _, cells in table.rows}
+
+    def state(self, name: str) -> list[str]:
+        """Return the colour at each position of the row with this id."""
+        return _colours(self.rows[name][self._state_column])
 
     def length(self, name: str, solution: str) -> int | None:
         """Count moves with dots between them, if they solve the row with this id within its wildcards.
@@ -74,16 +81,19 @@ class Checker:
         Otherwise return None. So it does if the row or its puzzle is malformed.
         """
         try:
-            return self._replay(self.rows[name], solution)
+            return self._replay(name, solution)
         except (ValueError, SyntaxError, IndexError, AttributeError):
             return None
 
-    def _replay(self, row: dict[str, str], solution: str) -> int | None:
-        moves = self._moves_of("" if self._goal else row.get("puzzle_type", ""))
-        state, goal = (
-            np.array(re.findall(r"[^\s,;\[\]]+", text))
-            for text in (row["initial_state"], row.get("solution_state") or self._goal)
-        )
+    def _replay(self, name: str, solution: str) -> int | None:
+        row, state = self.rows[name], np.array(self.state(name))
+        if self._pancakes:
+            places = np.arange(len(state))
+            goal = places.astype(str)
+            moves = {f"R{k}": np.r_[places[k - 1 :: -1], places[k:]] for k in range(2, len(state) + 1)}
+        else:
+            goal = np.array(_colours(row.get("solution_state") or self._goal))
+            moves = self._moves_of("" if self._goal else row.get("puzzle_type", ""))
         sources, length, word = np.arange(len(state)), 0, ""
         for part in solution.split(".") if solution else ():
             word += part
@@ -107,7 +117,7 @@ class Checker:
 
 def read_table(text: str, *columns: str) -> Table:
     """Read the table whose header is the first line that names these columns."""
-    lines = text.split("\n")
+    lines = ["" if line.startswith("```") else line for line in text.split("\n")]
     for number, line in enumerate(lines):
         for delimiter in ",;\t|":
             if set(columns) <= set(map(_column, line.split(delimiter))):
@@ -133,17 +143,21 @@ def _split(text: str, delimiter: str, lines_above: int) -> list[tuple[int, list[
         csv.field_size_limit(usual)
 
 
+def _colours(cell: str) -> list[str]:
+    return re.findall(r"[^\s,;\[\]]+", cell)
+
+
 def _column(name: str) -> str:
     return re.sub(r"[\s-]+", "_", name.strip(' \t\xa0"').lower())
 
 
-def _rows(states: str, id_column: str) -> Iterator[tuple[str, dict[str, str]]]:
-    table, seen = read_table(states, id_column, "initial_state"), set()
+def _rows(states: str, id_column: str, state_column: str) -> Iterator[tuple[str, dict[str, str]]]:
+    table, seen = read_table(states, id_column, state_column), set()
     columns = table.columns
     for line, cells in table.rows:
         row = dict(zip(columns, map(str.strip, cells), strict=False))
         name = row_id(row[id_column])
-        if _column(name) == id_column or (name.startswith("#") and not row["initial_state"]):
+        if _column(name) == id_column or (name.startswith("#") and not row[state_column]):
             continue  # the header again, or a comment
         if not name:
             raise ValueError(f"line {line}: the row has no id")
@@ -155,6 +169,8 @@ def _rows(states: str, id_column: str) -> Iterator[tuple[str, dict[str, str]]]:
             )
         seen.add(name)
         yield name, row
+    if not seen:
+        raise ValueError("it has no rows")
 
 
 def _arrays(moves: dict[str, list[int]]) -> dict[str, np.ndarray]:

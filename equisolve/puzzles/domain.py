@@ -282,4 +282,6 @@ def _with_goal(puzzle: Puzzle, goal: tuple[str, ...]) -> tuple[Puzzle, dict[str,
     if len(pairs) == len(set(goal)) == len(puzzle.colour_names):
         return puzzle, dict(pairs)
     moves = dict(zip(puzzle.move_names, puzzle.moves, strict=True))
-    return CustomPuzzle(puzzle.name, moves, goal=goal, pieces=puzzle.pieces), {name: name for name in goal}
+    recoloured = CustomPuzzle(puzzle.name, moves, goal=goal, pieces=puzzle.pieces)
+    recoloured.unlisted_moves = puzzle.unlisted_moves
+    return recoloured, {name: name for name in goal}

@@ -99,6 +99,8 @@ def describe(puzzle: PathLike | Puzzle) -> PuzzleInfo:
         notes.append(
             f"the search for symmetries reached its limit of work, and found at least {group.order:,}"
         )
+    if puzzle.unlisted_moves:
+        notes.append(f"the definition lacks {_some(sorted(puzzle.unlisted_moves))}, which no answer holds")
     names = puzzle.move_names
     return PuzzleInfo(
         name=puzzle.name,

@@ -32,7 +32,7 @@ class SubmissionFile:
 
     Args:
         path: The file, which need not exist.
-        columns: The names of the ids' column and the solutions'. The file's other columns are kept.
+        columns: The ids' column, any that repeat the competition's, and the solutions'. Others are kept.
         checker: Replays every solution, from the file or from `offer`.
 
     Attributes:
@@ -40,7 +40,7 @@ class SubmissionFile:
         moves: The sum of their lengths.
     """
 
-    def __init__(self, path: Path, columns: tuple[str, str], checker: Checker) -> None:
+    def __init__(self, path: Path, columns: tuple[str, ...], checker: Checker) -> None:
         self._path, self._columns, self._checker = path, columns, checker
         self.best: dict[str, Solution] = {}
         self.moves = 0
@@ -87,8 +87,10 @@ class SubmissionFile:
             raise InputError(f"{self._path} is not this competition's submission: {error}") from None
         if twice := [column for column in self._columns if table.columns.count(column) > 1]:
             raise InputError(f"{self._path}: two columns are named {twice[0]}; rename one")
-        at_id, at_solution = map(table.columns.index, self._columns)
-        table.header[at_id], table.header[at_solution] = self._columns
+        places = [table.columns.index(column) for column in self._columns]
+        for place, column in zip(places, self._columns, strict=True):
+            table.header[place] = column
+        at_id, at_solution = places[0], places[-1]
         self._header, self._cells, wrong = table.header, {}, []
         for line, cells in table.rows:
             name = row_id(cells[at_id])
@@ -112,15 +114,18 @@ class SubmissionFile:
 
     def _text(self) -> str:
         """A row without a solution is written only to keep its other cells."""
-        at_id, at_solution = map(self._header.index, self._columns)
+        places = [self._header.index(column) for column in self._columns]
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow(self._header)
-        for name in self._checker.rows:
-            cells = self._cells.get(name, [""] * len(self._header))
-            cells[at_id] = cells[at_solution] = ""
-            if name in self.best or any(cells):
-                cells[at_id] = name
-                cells[at_solution] = self.best[name].text if name in self.best else ""
-                writer.writerow(cells)
+        for name, row in self._checker.rows.items():
+            cells = list(self._cells.get(name, [""] * len(self._header)))
+            cells[places[-1]] = ""
+            if name in self.best:
+                ours = [name, *(row[column] for column in self._columns[1:-1]), self.best[name].text]
+                for place, cell in zip(places, ours, strict=True):
+                    cells[place] = cell
+            elif not any(cell for place, cell in enumerate(cells) if place not in places):
+                continue
+            writer.writerow(cells)
         return text.getvalue()

@@ -5,23 +5,18 @@ import zlib
 from collections import defaultdict
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from equisolve.errors import InputError
-from equisolve.puzzles.checker import Checker, row_id
+from equisolve.errors import InputError, check_seed
+from equisolve.puzzles.competitions import Competition, open_competition
+from equisolve.puzzles.domain import Result
 from equisolve.puzzles.solver import Solver
 from equisolve.puzzles.submission_file import SubmissionFile
-from equisolve.records import Record
-from equisolve.records.record import flatten
-from equisolve.records.text import read_text
 from equisolve.runtime.budgets import check_seconds
 from equisolve.runtime.paths import PathLike
 from equisolve.runtime.progress import progress_bar
 
-_LAYOUTS = {
-    "puzzles.csv": ("puzzle_info.csv*", "id", "moves"),
-    "test.csv": ("puzzle_info.json*", "initial_state_id", "path"),
-}
 _LEAST_WEIGHT = 100  # a row's share of the time goes by this and its stickers
 _BAR = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
 _RESERVE = 0.03  # of the time, for loading and checking
@@ -63,7 +58,8 @@ def submit(
 
     Args:
         folder: It holds Santa 2023's ``puzzle_info.csv`` and ``puzzles.csv``, or the ``puzzle_info.json`` and
-            ``test.csv`` of one of CayleyPy's competitions, such as the megaminx.
+            ``test.csv`` of one of CayleyPy's competitions, such as the megaminx. That of the
+            pancakes has only ``test.csv``.
         out: The submission file. Its solutions may come from any tool.
         minutes: The time for the whole run, which rows share by size. By default each gets one quick attempt.
         method: "auto", "network" or "formulas", as for `Solver`.
@@ -76,35 +72,29 @@ def submit(
     Raises:
         InputError: If the folder or the file cannot be read, or the file is for another competition.
     """
-    began, (info, states, columns) = time.perf_counter(), _locate(Path(folder))
+    began = time.perf_counter()
     check_seconds(minutes, "minutes")
-    solver = Solver(info, seconds=minutes and 1.0, method=method, seed=seed or 0)
-    texts = read_text(info), read_text(states)
-    try:
-        checker = Checker(*texts, columns[0])
-    except ValueError as error:
-        raise InputError(f"cannot check solutions against {states} and {info.name}: {error}") from None
-    records = {row_id(flatten(r.fields.get(columns[0], ""))): r for r in solver.domain.records(states)}
-    file = SubmissionFile(Path(out), columns, checker)
+    check_seed(seed)
+    competition = open_competition(Path(folder), partial(Solver, seconds=minutes and 1.0, method=method))
+    checker = competition.checker
+    file = SubmissionFile(Path(out), competition.columns, checker)
     file.save()
     if seed is None:
-        solver.seed = zlib.crc32(repr({name: best.text for name, best in file.best.items()}).encode())
+        seed = zlib.crc32(repr({name: best.text for name, best in file.best.items()}).encode())
     waiting = [name for name in checker.rows if name not in file.best] or list(checker.rows)
-    weights = {
-        name: _LEAST_WEIGHT + sum(map(checker.rows[name]["initial_state"].count, ";,")) for name in waiting
-    }
+    weights = {name: _LEAST_WEIGHT + len(checker.state(name)) for name in waiting}
     weight_left, errors = sum(weights.values()), dict[str, str]()
     with ExitStack() as stack:
         stack.callback(file.save)
         bar = stack.enter_context(progress_bar("solving", weight_left, show=progress, bar_format=_BAR))
         for name, weight in weights.items():
+            seconds = None
             if minutes:
                 left = began + 60 * minutes * (1 - _RESERVE) - time.perf_counter()
                 if left <= 0 and name in file.best:
                     continue
-                solver.seconds = max(1e-3, left * weight / weight_left)
-            record = records.get(name, Record(f"row {name}", error="it cannot be read"))
-            [result] = solver.solve_many([record])
+                seconds = max(1e-3, left * weight / weight_left)
+            result = _solve(competition, name, seconds, seed)
             if result.solution is None:
                 errors[name] = str(result.error)
             elif not file.offer(name, ".".join(result.solution.split()), str(result.method)):
@@ -116,13 +106,23 @@ def submit(
             )
             bar.update(weight)
     rows = []
-    for name, row in checker.rows.items():
-        puzzle = row.get("puzzle_type", solver.puzzle.name)
+    for name in checker.rows:
+        puzzle = competition.puzzle_name(name)
         if best := file.best.get(name):
             rows.append(SubmittedRow(id=name, puzzle=puzzle, moves=best.length, method=best.method))
         else:
             rows.append(SubmittedRow(id=name, puzzle=puzzle, moves=None, method=None, error=errors.get(name)))
     return rows
+
+
+def _solve(competition: Competition, name: str, seconds: float | None, seed: int) -> Result:
+    try:
+        solver, record = competition.problem(name)
+    except InputError as error:
+        return Result(status="invalid", error=str(error))
+    solver.seconds, solver.seed = seconds, seed
+    [result] = solver.solve_many([record])
+    return result
 
 
 def totals_text(rows: list[SubmittedRow]) -> str:
@@ -135,10 +135,3 @@ def totals_text(rows: list[SubmittedRow]) -> str:
         lengths = [row.moves for row in group if row.moves is not None]
         lines.append(f"{kind:<18}{len(lengths):>5} of {len(group):<5}{sum(lengths):>10,} moves")
     return "\n".join(lines)
-
-
-def _locate(folder: Path) -> tuple[Path, Path, tuple[str, str]]:
-    for states, (pattern, name, solution) in _LAYOUTS.items():
-        if (folder / states).is_file() and (found := sorted(folder.glob(pattern))):
-            return found[0], folder / states, (name, solution)
-    raise InputError(f"{folder} must hold puzzle_info.csv and puzzles.csv, or puzzle_info.json and test.csv")

@@ -17,6 +17,7 @@ from equisolve.puzzles import (
     parse_state,
     random_states,
 )
+from equisolve.puzzles.benchmark.sets import PuzzleScrambles
 from equisolve.puzzles.learned import save_chain
 from equisolve.puzzles.notation import notation_of
 from equisolve.puzzles.text import state_text
@@ -60,6 +61,8 @@ def saved(content, name="rings.txt"):
         (f"{GAP}c := (1,2);\naa := a*a;\nrings := Group(a,b);\nturns := [a,aa,b,b^2,c];\n", "rings"),
         (f"{GAP}c := (1,2);\nturns := [a,b,c];\nSize(Group(a,b));\n", "rings"),
         ('G := Group((1,2,3,4),(3,4,5,6));;\nSize(G);\nPrint("#; ", G);\nn := Size(G);\nquit;\n', "rings"),
+        (f"```json\n// saved today\n{json.dumps(KPUZZLE)}\n```\n", "rings"),
+        ("allowed_moves;puzzle_type\n{'a': [1, 2, 3, 4, 0], 'b': [1, 0, 2, 3, 4]};five\n", "five"),
         ("gap> rings := Group(\n> (1,2,3,4),\n> (3,4,5,6) );;\n", "rings"),
         ("gap> a := (1,2,3,4);\n(1,2,3,4)\ngap> G := Group(a,\n(3,4,5,6));\nGroup([ a ])\ngap> ", "rings"),
     ],
@@ -134,6 +137,11 @@ def test_a_solvers_copy_of_a_puzzle_keeps_its_unlisted_moves():
     puzzle = load_puzzle(saved({"generators": {"L": [1, 2, 3, 0], "X": [1, 0, 2, 3]}}))
     assert save_chain(Path("solver"), puzzle, []).puzzle.unlisted_moves == {"-L"}
     assert PuzzleFile("solver/puzzle.json").unlisted_moves == {"-L"}
+
+
+def test_scrambles_use_only_listed_moves():
+    scrambles = PuzzleScrambles(saved({"generators": {"L": [1, 2, 3, 4, 0]}}), [1, 4], count=8)
+    assert {case.problem for case in scrambles.cases()} == {"= 1 2 3 4 0", "= 4 0 1 2 3"}
 
 
 @given(st.lists(st.text("ab1 ,;|#/%='\"[{(-+:’\t\né", min_size=1, max_size=4), min_size=3, max_size=3))

@@ -157,6 +157,20 @@ def test_a_row_with_an_unlisted_inverse_is_solved_again_without_it(tmp_path):
     assert "-L" not in out.read_text()
 
 
+def test_the_pancake_competition(tmp_path):
+    (tmp_path / "test.csv").write_text('id,n,permutation\n0,4,"2,0,3,1"\n1,5,"1,4,0,3,2"\n2,3,"1,0"\n')
+    (tmp_path / "sample_submission.csv").write_text('id,permutation,solution\n0,"2,0,3,1",R3.R4.R2\n')
+    assert [row.moves for row in submit(tmp_path, tmp_path / "s.csv")] == [4, 5, None]
+    for row in read(tmp_path / "s.csv"):
+        stack = row["permutation"].split(",")
+        for flip in row["solution"].split("."):
+            stack[: int(flip[1:])] = reversed(stack[: int(flip[1:])])
+        assert stack == sorted(stack)
+    (tmp_path / "sample_submission.csv").write_text('id,permutation,solution\n0,"2,0,3,1",I.S.K\n')
+    with pytest.raises(InputError, match="other moves"):
+        submit(tmp_path, tmp_path / "s.csv")
+
+
 def test_move_names_with_dots(tmp_path):
     reversals = {
         f"R[{i}..{j}]": [*range(i), *range(j, i - 1, -1), *range(j + 1, 4)]

@@ -16,11 +16,15 @@ from equisolve.cayley import NonCancellingWalks, Puzzle, seeded_generator
 from equisolve.errors import InputError
 from equisolve.puzzles import colouring, load_puzzle, random_states
 from equisolve.puzzles.domain import PuzzleDomain
+from equisolve.puzzles.notation import colour_word
 from equisolve.records import Record
 from equisolve.solving.domain import Verdict
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+    from torch import Tensor
+
+    from equisolve.cayley.engine import Engine
 
 MAX_STATES = 20_000_000
 
@@ -35,7 +39,7 @@ class PuzzleSet(DomainSet):
         self.content_key = domain.puzzle.content_key
 
     def _problem(self, state: np.ndarray) -> str:
-        return "= " + " ".join(colouring(self.puzzle, state))
+        return "= " + " ".join(map(colour_word, colouring(self.puzzle, state)))
 
     def check(self, case: Case, solution: str) -> Verdict:
         verdict, best = super().check(case, solution), case.facts.get("distance")
@@ -49,6 +53,15 @@ class PuzzleSet(DomainSet):
     def plots(self, results: Results) -> dict[str, Figure]:
         figure = solve_rate_against_depth(results, "states")
         return {"solve_rate_vs_depth": figure} if figure else {}
+
+
+class _ListedWalks(NonCancellingWalks):
+    """They keep to the definition's own moves. Where each of those would cancel, any of them will do."""
+
+    def _narrow(self, engine: Engine, states: Tensor, allowed: Tensor) -> Tensor:
+        puzzle = engine.puzzle
+        listed = allowed.new_tensor([name not in puzzle.unlisted_moves for name in puzzle.move_names])
+        return listed & (allowed | ~(allowed & listed).any(1, keepdim=True))
 
 
 class PuzzleScrambles(PuzzleSet):
@@ -65,7 +78,7 @@ class PuzzleScrambles(PuzzleSet):
         if not (depths and count >= 1 and count * sum(depths) <= MAX_STATES):
             raise InputError(f"need a depth, a count of at least 1, and at most {MAX_STATES:,} moves in all")
         self.puzzle, cases = load_puzzle(puzzle), []
-        walks = {d: NonCancellingWalks(d)(self.puzzle, d * count, seeded_generator(seed, d)) for d in depths}
+        walks = {d: _ListedWalks(d)(self.puzzle, d * count, seeded_generator(seed, d)) for d in depths}
         ends = {d: batch.states[d - 1 :: d].numpy() for d, batch in walks.items()}
         exact = getattr(self.puzzle, "exact_distances", lambda _: None)
         optima: dict[int, Any] = {d: exact(states) for d, states in ends.items()}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,9 @@ from equisolve.puzzles.formats.kpuzzle import read_kpuzzle
 from equisolve.records.text import read_text
 from equisolve.runtime.paths import PathLike
 from equisolve.storage.configs import check_config_version, parse_config
+
+_FENCE = re.compile(r"^```.*", re.MULTILINE)  # around a file that was copied from Markdown
+_COMMENT = re.compile(r"^[ \t]*(#|//).*", re.MULTILINE)
 
 
 def locate(source: PathLike) -> tuple[Path, str | None]:
@@ -39,7 +43,7 @@ def puzzles_in(source: PathLike) -> list[str]:
 
 def read_definition(path: Path, choice: str | None) -> Definition | dict[str, Any]:
     """Return another tool's definition, or else the keys of our own format."""
-    text = read_text(path)
+    text = _FENCE.sub("", read_text(path))
     try:
         found = _imported(text, path, choice)
     except InputError as error:
@@ -49,15 +53,16 @@ def read_definition(path: Path, choice: str | None) -> Definition | dict[str, An
 
 def _imported(text: str, path: Path, choice: str | None) -> Definition | dict[str, Any] | None:
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if suffix in (".csv", ".tsv") or (suffix not in (".yaml", ".yml") and santa.SIGN.match(text)):
+    if suffix in (".csv", ".tsv") or (suffix not in (".yaml", ".yml", ".json") and santa.SIGN.match(text)):
         if not santa.SIGN.match(text):
             raise InputError("a table of definitions needs the columns puzzle_type and allowed_moves")
         return santa.read_santa(text, path, choice)
     if choice is not None:
         raise InputError(f"it defines one puzzle, so there is no {choice[:30]!r} to choose")
-    if text.lstrip().startswith("{"):
+    uncommented = _COMMENT.sub("", text)
+    if uncommented.lstrip().startswith("{"):
         try:
-            document = parse_json(text)
+            document = parse_json(uncommented)
         except json.JSONDecodeError as error:
             if any(f'"{key}"' in text for key in ("orbits", "actions", "generators")):
                 raise InputError(f"line {error.lineno}: bad JSON: {error.msg}") from None

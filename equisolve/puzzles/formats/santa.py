@@ -22,7 +22,9 @@ from equisolve.records.record import is_skipped
 from equisolve.records.tables import headers, split_row
 from equisolve.records.text import read_text
 
-SIGN = re.compile(r"\A.{0,2000}?puzzle[ _-]type\W+(allowed[ _-]moves|solution[ _-]state)", re.I | re.DOTALL)
+SIGN = re.compile(
+    r"(?=.{0,2000}?puzzle[ _-]type).{0,2000}?(allowed[ _-]moves|solution[ _-]state)", re.I | re.S
+)
 MAX_LITERAL = 16 << 20  # characters in one puzzle's moves; the 33×33×33's have 3.8 million
 
 _COLUMNS = ("puzzle_type", "allowed_moves", "solution_state")
@@ -36,17 +38,19 @@ def puzzle_types(text: str) -> list[str]:
 def read_santa(text: str, path: Path, choice: str | None) -> Definition:
     """Read the puzzle of one type from ``puzzle_info.csv``, or that of one id from ``puzzles.csv``."""
     rows = list(_rows(text))
-    key = "puzzle_type" if rows and "allowed_moves" in rows[0][1] else "id"
+    if not rows:
+        raise InputError("it has no rows")
+    key = "puzzle_type" if "allowed_moves" in rows[0][1] else "id"
     chosen = [(number, row) for number, row in rows if choice in (None, row.get(key))]
     if not chosen or (choice is None and len(chosen) > 1):
-        names = [row.get(key, "")[:30] for _, row in rows] or ["NAME"]
+        names = [row.get(key, "")[:30] for _, row in rows]
         some = ", ".join(names[:30]) + ", …" * (len(names) > 30)
         raise InputError(
             f"choose a puzzle by its {key}, as in {path.name}:{names[0]}; the choices are {some}"
         )
     (number, row), *others = chosen
     if others:
-        raise InputError(f"line {others[0][0]}: {choice} is given twice")
+        raise InputError(f"line {others[0][0]}: the {key} {choice!r} is given twice")
     try:
         return _with_usual_goal(_from_moves(row), path) if key == "puzzle_type" else _from_goal(row, path)
     except InputError as error:
@@ -69,7 +73,7 @@ def _rows(text: str) -> Iterator[tuple[int, dict[str, str]]]:
     """The moves are cut out of a row before it is split, since they exceed the csv module's field limit."""
     header = None
     for number, line in enumerate(text.split("\n"), start=1):
-        if is_skipped(line):
+        if is_skipped(line) or line.startswith("```"):
             continue
         if header is None:
             header = next(headers(number, line[:2000], _COLUMNS), None)

@@ -118,7 +118,7 @@ def add_submit(commands: Any) -> None:
         "folder",
         type=Path,
         metavar="DIR",
-        help="has puzzle_info.csv and puzzles.csv, or puzzle_info.json and test.csv",
+        help="has puzzle_info.csv and puzzles.csv, or puzzle_info.json and test.csv, or pancakes in test.csv",
     )
     add("--out", type=Path, default="submission.csv", metavar="F", help="the file (default: submission.csv)")
     add(
