@@ -89,6 +89,11 @@ def test_santa(tmp_path):
     )
 
 
+def test_submit_scaling(tmp_path):
+    run("submit_scaling.py", "--rows", "2", "4", "--out=s.json", cwd=tmp_path)
+    assert [row["solved"] for row in json.loads((tmp_path / "s.json").read_text())["runs"]] == [2, 4]
+
+
 def test_headline(tmp_path):
     run("headline.py", "--out=h.png", cwd=tmp_path)
     assert all((tmp_path / name).read_bytes().startswith(b"\x89PNG") for name in ("h.png", "seconds.png"))

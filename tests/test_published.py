@@ -237,6 +237,10 @@ def test_the_time_and_the_orders_of_puzzle_info():
     assert from_script("puzzle_info.py")["summary"](stored("puzzle-info")["rows"]) in " ".join(PAGE.split())
 
 
+def test_the_time_of_submit():
+    assert from_script("submit_scaling.py")["summary"](stored("submit-scaling")["runs"]) in PAGE
+
+
 def test_the_symmetric_patterns():
     first, second = (row["metrics"]["qtm"] for row in Results.load(RESULTS / "patterns.json").rows)
     assert f"{first:.0f} quarter turns for the superflip" in PAGE
