@@ -4,17 +4,19 @@ These may allocate and return arrays, so they need numba's runtime and use its c
 `equisolve.kernels` loads without numba, and so can hold only code that does neither.
 """
 
+import hashlib
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 from threading import Event
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
-from numba.extending import intrinsic
+from numba.extending import intrinsic, is_jitted
 
 from equisolve.errors import InputError
 
@@ -33,12 +35,20 @@ class _OptionalCache(FunctionCache):
         with suppress(Exception):
             super().save_overload(*arguments)
 
+    def _index_key(self, *arguments: Any) -> Any:
+        """Numba watches only the kernel's own file, though it compiles in the kernels that it calls."""
+        functions = [self._py_func]
+        for function in functions:
+            named = (function.__globals__.get(name) for name in function.__code__.co_names)
+            called = {value.py_func for value in named if is_jitted(value)}
+            functions += called.difference(functions)
+        files = {Path(function.__code__.co_filename) for function in functions}
+        sources = sorted(hashlib.sha256(file.read_bytes()).hexdigest() for file in files)
+        return *super()._index_key(*arguments), *sources
+
 
 def kernel(function: Function, **options: Any) -> Function:
-    """Compile on first use. Without a cache that works, each process compiles for itself.
-
-    The cache does not notice a change to a called kernel in another file: delete the caller's `__pycache__`.
-    """
+    """Compile on first use. Without a cache that works, each process compiles for itself."""
     compiled: Any = numba.njit(function, nogil=True, **options)
     with suppress(RuntimeError):  # no folder is writable
         compiled._cache = _OptionalCache(function)  # as cache=True sets it
