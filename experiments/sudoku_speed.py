@@ -13,7 +13,7 @@ import numpy as np
 from equisolve import sudoku
 from equisolve.runtime.machine import describe_hardware
 from equisolve.storage.files import header, write_json
-from equisolve.sudoku.generator import DIFFICULTIES
+from equisolve.sudoku.generation.puzzles import DIFFICULTIES
 
 ROOT = Path(__file__).parents[1]
 

@@ -6,14 +6,15 @@ from typing import Any
 
 from equisolve.constraints.puzzle import ConstraintPuzzle, import_z3
 from equisolve.errors import InputError
+from equisolve.sudoku.board.classic import UNITS
+from equisolve.sudoku.board.shapes import CLASSIC, cell_name
 from equisolve.sudoku.counting import count
-from equisolve.sudoku.domain import Puzzle
-from equisolve.sudoku.grids import UNITS, cell_name
+from equisolve.sudoku.reading.files import PuzzleInput
 
 MAX_SIDE = 15
 
 
-def sudoku_puzzle(puzzle: Puzzle) -> ConstraintPuzzle:
+def sudoku_puzzle(puzzle: PuzzleInput) -> ConstraintPuzzle:
     """Express a Sudoku as a `ConstraintPuzzle`, with one clue for each given digit.
 
     A cell's variable and its clue are both named by row and column, as in "r2c3".
@@ -21,9 +22,9 @@ def sudoku_puzzle(puzzle: Puzzle) -> ConstraintPuzzle:
     Args:
         puzzle: A puzzle or a full grid, as text or as an array [81] or [9, 9] with 0 for a blank.
     """
-    if (line := (read := count(puzzle, limit=1)).puzzle) is None:
+    if (line := (read := count(puzzle, limit=1, shape=CLASSIC)).puzzle) is None:
         raise InputError(str(read.error))
-    cells = [import_z3().BitVec(cell_name(cell), 4) for cell in range(81)]
+    cells = [import_z3().BitVec(cell_name(cell), 4) for cell in CLASSIC.cells]
     clues = {str(cell): cell == int(digit) for cell, digit in zip(cells, line, strict=True) if digit != "."}
     return ConstraintPuzzle(cells, [r for unit in UNITS for r in _each_once([cells[i] for i in unit])], clues)
 

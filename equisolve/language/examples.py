@@ -14,7 +14,7 @@ from equisolve.language.alphabets import PuzzleName
 from equisolve.language.archives import Example, read_archive
 from equisolve.maze.walls import Method
 from equisolve.runtime.progress import notice
-from equisolve.sudoku.generator import Difficulty
+from equisolve.sudoku.generation.puzzles import Difficulty
 
 
 class Examples:

@@ -70,15 +70,8 @@ def _add_solve(commands: Any) -> None:
         help="the most network evaluations for a puzzle (default: 65536, or no limit with --seconds)",
     )
     add("--seconds", type=float, metavar="S", help="the most time for each puzzle, loading aside")
-    add(
-        "--attempts",
-        type=int,
-        metavar="N",
-        help="the most times that the network may start; with 1 it never guesses",
-    )
-    add(
-        "--seed", type=int, default=0, metavar="S", help="of sudoku-equivariant's random guesses (default: 0)"
-    )
+    add("--attempts", type=int, metavar="N", help="with 1 the network works alone, and never guesses")
+    add("--seed", type=int, default=0, metavar="S", help="chooses among equally good guesses (default: 0)")
     add_network_options(parser, "puzzle")
     add_drawing_options(parser, "puzzle", "the network's confidence as it works")
     parser.set_defaults(run=_solve)
@@ -103,11 +96,10 @@ def _solve(options: Namespace) -> int:
         shape=options.shape,
         seconds=options.seconds,
     )
-    results = (
-        solver.solve_file(options.file, progress=True)
-        if text is None
-        else solver.solve_many([text], progress=True)
-    )
+    if text is None:
+        results = solver.solve_file(options.file, progress=True)
+    else:
+        results = solver.solve_many([text], progress=True)
 
     def draw(number: int, result: Result) -> None:
         if result.puzzle and options.draw:
@@ -124,10 +116,9 @@ def _line(result: Result) -> str:
     if result.status != "solved":
         return f"# {result.status}: " + "; ".join([str(result.error), *notes])
     if result.steps:
-        attempts = f" in {result.attempts} attempts" if result.attempts > 1 else ""
+        notes.append("1 step" if result.steps == 1 else f"{result.steps:,} steps")
         if result.guesses is not None:
-            attempts = f", {result.guesses or 'no'} guess{'es' * (result.guesses > 1)}"
-        notes.append(f"{result.steps:,} step{'s' * (result.steps > 1)}{attempts}")
+            notes[-1] += f", {result.guesses or 'no'} {'guesses' if result.guesses > 1 else 'guess'}"
     return f"{result.solution}  # {'; '.join(notes)}" if notes else str(result.solution)
 
 
@@ -151,12 +142,8 @@ def _count(options: Namespace) -> int:
     from equisolve.sudoku import count, count_file
 
     if text is None:
-        return print_results(
-            options,
-            count_file(options.file, limit=options.limit, progress=True, shape=options.shape),
-            _count_line,
-            flush=False,
-        )
+        counts = count_file(options.file, limit=options.limit, progress=True, shape=options.shape)
+        return print_results(options, counts, _count_line, flush=False)
     found = count(text, limit=options.limit, shape=options.shape)
     return print_results(options, [found], _count_line, refused=found.count is None)
 
@@ -191,11 +178,12 @@ def _add_generate(commands: Any) -> None:
 def _generate(options: Namespace) -> int:
     from equisolve.runtime.progress import progress_bar
     from equisolve.sudoku import generate
-    from equisolve.sudoku.generator import check_settings
-    from equisolve.sudoku.naming import family
+    from equisolve.sudoku.generation.puzzles import check_settings
+    from equisolve.sudoku.reading.shapes import choose_shape
 
     seed = secrets.randbits(64) if options.seed is None else options.seed
-    check_settings(options.count, options.difficulty, options.clues, seed, shape := family(options.shape))
+    shape = choose_shape(options.shape)
+    check_settings(options.count, options.difficulty, options.clues, seed, shape)
     batch = BATCH if options.shape is None else SHAPED_BATCH
     with progress_bar("generating", options.count, unit=" puzzles", delay=2) as bar:
         for start in range(0, options.count, batch):
@@ -204,10 +192,8 @@ def _generate(options: Namespace) -> int:
                 size, difficulty=options.difficulty, clues=options.clues, seed=seed, start=start, shape=shape
             )
             bar.clear()
-            for (puzzle, solution), clues in zip(
-                made.lines(), (made.puzzles > 0).sum(1).tolist(), strict=True
-            ):
-                row = {"puzzle": puzzle, "solution": solution, "clues": clues}
+            for (puzzle, solution), clues in zip(made.lines(), made.puzzles > 0, strict=True):
+                row = {"puzzle": puzzle, "solution": solution, "clues": int(clues.sum())}
                 print(json.dumps(row) if options.json else puzzle)
             bar.update(size)
     return 0
@@ -279,7 +265,7 @@ def _add_unavoidable(commands: Any) -> None:
 def _unavoidable(options: Namespace) -> int:
     from equisolve.drawing.figures import check_image_path
     from equisolve.sudoku import draw_sets_image, draw_sets_text, unavoidable_sets
-    from equisolve.sudoku.grids import cell_name
+    from equisolve.sudoku.board.shapes import CLASSIC
 
     if options.image:
         check_image_path(options.image)
@@ -287,7 +273,7 @@ def _unavoidable(options: Namespace) -> int:
         raise InputError(f"--first must be at least 1, not {options.first}")
     sets = unavoidable_sets(" ".join(options.grid), max_size=options.max_size, progress=True)
     for found in sets:
-        print(json.dumps(vars(found)) if options.json else " ".join(map(cell_name, found.cells)))
+        print(json.dumps(vars(found)) if options.json else " ".join(map(CLASSIC._cell_name, found.cells)))
     if not sets:
         print(f"the grid has no unavoidable set of up to {options.max_size} cells", file=sys.stderr)
     elif options.draw:

@@ -7,9 +7,11 @@ from typing import Literal
 from equisolve.errors import InputError
 from equisolve.runtime.paths import PathLike
 from equisolve.solving import BatchSolver, Result
-from equisolve.sudoku.domain import Problem, Puzzle, SudokuDomain, exact_attempts, puzzle_text
-from equisolve.sudoku.exact import check_limit
-from equisolve.sudoku.naming import ShapeSource
+from equisolve.sudoku.board.boards import Board
+from equisolve.sudoku.domain import SudokuDomain, exact_attempts
+from equisolve.sudoku.exact.classic import check_limit
+from equisolve.sudoku.reading.files import PuzzleInput
+from equisolve.sudoku.reading.shapes import ShapeSource
 
 LIMIT = 10_000
 
@@ -36,7 +38,7 @@ class Count:
     puzzle: str | None = field(default=None, repr=False)
 
 
-def count(puzzle: Puzzle, *, limit: int = LIMIT, shape: ShapeSource = None) -> Count:
+def count(puzzle: PuzzleInput, *, limit: int = LIMIT, shape: ShapeSource = None) -> Count:
     """Count one puzzle's solutions with the exact solver.
 
     Args:
@@ -55,7 +57,7 @@ def count(puzzle: Puzzle, *, limit: int = LIMIT, shape: ShapeSource = None) -> C
 
 
 def count_many(
-    puzzles: Iterable[Puzzle], *, limit: int = LIMIT, progress: bool = False, shape: ShapeSource = None
+    puzzles: Iterable[PuzzleInput], *, limit: int = LIMIT, progress: bool = False, shape: ShapeSource = None
 ) -> Iterator[Count]:
     """Count the solutions of many puzzles, and yield one `Count` for each, in order.
 
@@ -84,7 +86,7 @@ def count_file(
     return _counter(limit, shape).solve_file(path, progress=progress)
 
 
-def _counter(limit: int, shape: ShapeSource) -> BatchSolver[Problem]:
+def _counter(limit: int, shape: ShapeSource) -> BatchSolver[Board]:
     check_limit(limit)
     size = min(4096, max(4, 10**7 // limit))
     return BatchSolver(
@@ -97,15 +99,17 @@ class _Counting(SudokuDomain):
         super().__init__(shape)
         self.limit = limit
 
-    def format(self, problem: Problem | None, result: Result) -> Count:
-        if result.status == "unsolved" and not result.details.get("undecided"):
+    def format(self, problem: Board | None, result: Result) -> Count:
+        if not problem:
+            return Count(status=result.status, error=result.error)
+        tally = result.details["tally"]
+        if result.status == "unsolved" and tally.decided:
             raise AssertionError("the exact solver's answer breaks the rules")
-        found = result.details.get("count")
         return Count(
             status=result.status,
-            count=found,
-            capped=(found or 0) >= self.limit or result.details.get("undecided", False),
+            count=tally.number,
+            capped=tally.number >= self.limit or not tally.decided,
             solution=result.solution,
             error=result.error,
-            puzzle=puzzle_text(problem),
+            puzzle=problem.puzzle_text(),
         )

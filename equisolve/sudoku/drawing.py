@@ -10,13 +10,13 @@ from equisolve.drawing.boards import side_by_side
 from equisolve.drawing.figures import check_image_path, new_figure, save_figure
 from equisolve.errors import InputError
 from equisolve.runtime.paths import PathLike
-from equisolve.sudoku.domain import Puzzle, SudokuDomain, as_board
-from equisolve.sudoku.grids import Frame
-from equisolve.sudoku.naming import ShapeSource
-from equisolve.sudoku.outline import Outline, outline, ruled_lines
-from equisolve.sudoku.shapes import CLASSIC, Shape
+from equisolve.sudoku.board.boards import symbols_of
+from equisolve.sudoku.board.outline import Outline, outline, ruled_lines
+from equisolve.sudoku.board.shapes import CLASSIC, Shape
+from equisolve.sudoku.reading.files import PuzzleInput, read_board
+from equisolve.sudoku.reading.shapes import ShapeSource, choose_shape
+from equisolve.sudoku.search.frames import Frame
 from equisolve.sudoku.solver import Result
-from equisolve.sudoku.text import shown_cells, write
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,7 +32,7 @@ Panel = tuple[str, list[str], Sequence[float] | None]
 
 
 def draw_text(
-    subject: Puzzle | Result, *, colour: bool = False, width: int = 100, shape: ShapeSource = None
+    subject: PuzzleInput | Result, *, colour: bool = False, width: int = 100, shape: ShapeSource = None
 ) -> str:
     """Draw a grid, or the course of a solve, as text for a terminal.
 
@@ -51,13 +51,15 @@ def draw_text(
     board, panels = _panels(subject, shape)
     drawn = outline(board)
     blocks = [_text_block(drawn, panel, panels[0][1], len(str(board.size)), colour) for panel in panels]
-    keys = [_KEY] * any(panel[2] for panel in panels) + ["* in a further region, such as a diagonal"] * bool(
-        drawn.shaded.any()
-    )
-    return "\n".join(filter(None, side_by_side(blocks, width) + keys))
+    lines = side_by_side(blocks, width)
+    if any(confidence for _, _, confidence in panels):
+        lines.append(_KEY)
+    if drawn.shaded.any():
+        lines.append("* in a further region, such as a diagonal")
+    return "\n".join(filter(None, lines))
 
 
-def draw_image(path: PathLike, subject: Puzzle | Result, *, shape: ShapeSource = None) -> None:
+def draw_image(path: PathLike, subject: PuzzleInput | Result, *, shape: ShapeSource = None) -> None:
     """Draw a grid, or the course of a solve, to an image file.
 
     Clues are bold. In recorded frames, a cell is darker where the network is less confident.
@@ -69,10 +71,8 @@ def draw_image(path: PathLike, subject: Puzzle | Result, *, shape: ShapeSource =
     """
     check_image_path(Path(path))
     board, panels = _panels(subject, shape)
-    drawn, side = (
-        outline(board),
-        2.6 * max(1, (board.cells.max() + 1) / (9 if board.size < 10 else 8.5) * 0.9),
-    )
+    drawn = outline(board)
+    side = 2.6 * max(1, (board.cells.max() + 1) / (9 if board.size < 10 else 8.5) * 0.9)
     columns = min(_ACROSS if side < 3 else 2, len(panels))
     rows = -(-len(panels) // columns)
     figure = new_figure(side * columns + 0.8, (side + 0.2) * rows)
@@ -96,27 +96,20 @@ def board_axes(figure: "Figure", place: tuple[int, int, int], title: str, shape:
     axes, drawn = figure.add_subplot(*place, xticks=[], yticks=[], frame_on=False), outline(shape)
     axes.set_title(title, fontsize=10)
     uprights, flats = (np.concatenate([shape.cells, shape.cells + step]) for step in ((0, 1), (1, 0)))
-    for tall, flat, width in (
-        (uprights, flats, 0.3),
-        (np.argwhere(drawn.uprights), np.argwhere(drawn.flats), 1.2),
-    ):
-        style: dict[str, Any] = {
-            "color": "black",
-            "linewidth": width,
-            "clip_on": False,
-            "capstyle": "projecting",
-        }
-        axes.vlines(tall[:, 1], tall[:, 0], tall[:, 0] + 1, **style)
-        axes.hlines(flat[:, 0], flat[:, 1], flat[:, 1] + 1, **style)
+    borders = np.argwhere(drawn.uprights), np.argwhere(drawn.flats)
+    style: dict[str, Any] = {"color": "black", "clip_on": False, "capstyle": "projecting"}
+    for tall, flat, width in ((uprights, flats, 0.3), (*borders, 1.2)):
+        axes.vlines(tall[:, 1], tall[:, 0], tall[:, 0] + 1, linewidth=width, **style)
+        axes.hlines(flat[:, 0], flat[:, 1], flat[:, 1] + 1, linewidth=width, **style)
     for row, column in shape.cells[drawn.shaded].tolist():
         axes.fill_between([column, column + 1], row, row + 1, color="steelblue", alpha=0.25, linewidth=0)
     return axes
 
 
-def _panels(subject: Puzzle | Result, shape: ShapeSource) -> tuple[Shape, list[Panel]]:
+def _panels(subject: PuzzleInput | Result, shape: ShapeSource) -> tuple[Shape, list[Panel]]:
     if not isinstance(subject, Result):
-        board = as_board(SudokuDomain(shape).read(subject))
-        return board.shape, [("", shown_cells(board.shape, write(board)), None)]
+        board = read_board(subject, choose_shape(shape))
+        return board.shape, [("", symbols_of(board.shape, board.text()), None)]
     if subject.puzzle is None:
         raise InputError(f"there is no grid to draw: {subject.error}")
     texts = [(_title(frame), frame.grid, frame.confidence or None) for frame in subject.frames]
@@ -126,7 +119,7 @@ def _panels(subject: Puzzle | Result, shape: ShapeSource) -> tuple[Shape, list[P
         texts.append((subject.status, answer, None))
     own = subject.shape or CLASSIC
     return own, [
-        (title, shown_cells(own, text), sure)
+        (title, symbols_of(own, text), sure)
         for title, text, sure in [("puzzle", subject.puzzle, None), *texts]
     ]
 

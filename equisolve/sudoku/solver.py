@@ -6,19 +6,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
-import numpy as np
-
 from equisolve import solving
 from equisolve.drawing.notebook import result_html, squares_svg
 from equisolve.errors import InputError
 from equisolve.runtime.paths import PathLike
 from equisolve.solving import Attempt, BatchJob, BatchSolver
-from equisolve.sudoku.backtracking import Limits
-from equisolve.sudoku.domain import Problem, Puzzle, SudokuDomain, as_board, exact_attempts, puzzle_text
-from equisolve.sudoku.grids import Frame
-from equisolve.sudoku.naming import ShapeSource
-from equisolve.sudoku.shapes import CLASSIC, Shape
-from equisolve.sudoku.text import shown_cells
+from equisolve.sudoku.board.boards import Board, symbols_of
+from equisolve.sudoku.board.shapes import CLASSIC, Shape
+from equisolve.sudoku.domain import SudokuDomain, exact_attempts
+from equisolve.sudoku.exact.solutions import BLANKS, count_solutions
+from equisolve.sudoku.reading.files import PuzzleInput
+from equisolve.sudoku.reading.shapes import ShapeSource
+from equisolve.sudoku.search.frames import Frame
+from equisolve.sudoku.search.guided import SearchSettings
 
 if TYPE_CHECKING:
     import torch
@@ -42,7 +42,7 @@ class Result:
         unique: Whether the puzzle has exactly one solution, according to the exact solver. None if it is
             invalid, or if that solver gave up.
         steps: The number of network evaluations, over all attempts.
-        attempts: How many times the network started on the puzzle. With 1 it made no guess.
+        attempts: 1 if the network made no guess, and 2 if it went on to a search.
         seconds: The time spent on the puzzle.
         error: Why the puzzle is unsolved or invalid.
         guess: The network's final grid, if that breaks the rules.
@@ -70,17 +70,12 @@ class Result:
         if self.puzzle is None:
             return result_html(self, "")
         shape = self.shape or CLASSIC
-        clues, answer = (shown_cells(shape, text) for text in (self.puzzle, self.solution or self.puzzle))
+        clues, answer = (symbols_of(shape, text) for text in (self.puzzle, self.solution or self.puzzle))
         gaps = 3 if shape == CLASSIC else len(clues)
-        squares = [
-            (
-                row + row // gaps / 10,
-                column + column // gaps / 10,
-                "#fff" if clue == "." else "#ddd",
-                digit.strip("."),
-            )
-            for (row, column), clue, digit in zip(shape.cells.tolist(), clues, answer, strict=True)
-        ]
+        squares = []
+        for (row, column), clue, digit in zip(shape.cells.tolist(), clues, answer, strict=True):
+            colour = "#fff" if clue == "." else "#ddd"
+            squares.append((row + row // gaps / 10, column + column // gaps / 10, colour, digit.strip(".")))
         return result_html(self, squares_svg(squares, 26))
 
 
@@ -95,13 +90,11 @@ class Solver:
             module that maps puzzles [batch, 81] to logits [batch, 81, 9], or "exact" for the backtracking
             solver. By default, the shipped model for any shape.
         steps: The most network evaluations for one puzzle. A recurrent network stops once it has a solution.
-            By default it gets 65,536 if it backtracks, or no limit under ``seconds``, and otherwise 8,192.
-            Any other network fills its most confident cell at each step, and all remaining cells at the
-            last step, so 1 fills every cell at once.
-        attempts: The most times that a recurrent network may start on a puzzle. The first attempt makes no
-            guess. The default model's second is a backtracking search, whereas other networks start
-            again and again with random guesses on a plain 9×9.
-        seed: The seed of those random guesses.
+            By default it gets 65,536, or no limit under ``seconds``. Any other network fills its surest
+            cell at each step, and all remaining cells at the last step, so 1 fills every cell at once.
+        attempts: With 1, a recurrent network works alone and never guesses. Otherwise its second attempt is a
+            backtracking search.
+        seed: Chooses among guesses that are equally good.
         record: Keep the network's grid and confidence at steps 1, 2, 4, 8 and so on, and at the end.
         device: The device to run on: "cpu", "cuda", "cuda:N" or "auto". By default, the network's own.
         network: The class of a network of your own, to load ``model`` into.
@@ -129,19 +122,14 @@ class Solver:
         seconds: float | None = None,
         backend: Literal["auto", "torch"] = "auto",
     ) -> None:
-        limits, self._domain, self._seconds = (
-            Limits(steps, attempts, seconds).checked(),
-            _Solving(shape),
-            seconds,
-        )
-        if not 0 <= seed < 1 << 63:
-            raise InputError(f"the seed must be from 0 to 2^63 − 1, not {seed}")
+        settings = SearchSettings(steps, attempts, seconds, seed)
+        self._domain, self._seconds = _Solving(shape), seconds
         self._decoder, self._loaded = None, False
         if model != EXACT:
-            from equisolve.sudoku.networks.decoder import NetworkDecoder  # the exact solver needs no torch
+            from equisolve.sudoku.search.decoder import NetworkDecoder  # the exact solver needs no torch
 
             source = self._domain.default_model if model is None else model
-            self._decoder = NetworkDecoder(source, network, device, limits, seed, record, backend)
+            self._decoder = NetworkDecoder(source, network, device, settings, record, backend)
         elif steps or attempts or network or record:
             raise InputError("the exact solver takes no steps, attempts or network, and records no frames")
         elif str(device or "cpu") not in ("cpu", "auto"):
@@ -153,18 +141,18 @@ class Solver:
     @property
     def fingerprint(self) -> str:
         """Text that changes with the network and the settings, so that a benchmark tells solvers apart."""
-        words = [self._decoder.fingerprint if self._decoder else EXACT, self._domain.chosen.key]
+        words = [self._decoder.fingerprint if self._decoder else EXACT, self._domain.choice.key]
         return " ".join(filter(None, [*words, f"{self._seconds} s" if self._seconds else ""]))
 
     def load(self) -> None:
         """Compile or load all machine code now, so that no puzzle's time includes that."""
         if not self._loaded:
-            exact_attempts([blank := np.zeros(81, np.uint8), as_board(blank)], limit=1)
+            count_solutions(BLANKS, limit=1)
             if self._decoder:
                 self._decoder.load()
             self._loaded = True
 
-    def solve(self, puzzle: Puzzle, *, progress: bool = False) -> Result:
+    def solve(self, puzzle: PuzzleInput, *, progress: bool = False) -> Result:
         """Solve one puzzle.
 
         Args:
@@ -176,7 +164,7 @@ class Solver:
         """
         return next(self.solve_many([puzzle], progress=progress))
 
-    def solve_many(self, puzzles: Iterable[Puzzle], *, progress: bool = False) -> Iterator[Result]:
+    def solve_many(self, puzzles: Iterable[PuzzleInput], *, progress: bool = False) -> Iterator[Result]:
         """Solve puzzles in batches, and yield one `Result` for each, in order.
 
         Args:
@@ -194,7 +182,7 @@ class Solver:
         """
         return self._batches.solve_file(path, progress=progress)
 
-    def _attempts(self, job: BatchJob[Problem]) -> list[Attempt]:
+    def _attempts(self, job: BatchJob[Board]) -> list[Attempt]:
         decoder, problems = self._decoder, job.problems
         if self._seconds:
             self.load()
@@ -211,7 +199,7 @@ class Solver:
             step, grid = frames[-1].step, frames[-1].grid
             details = {
                 "last": frames[-1],
-                "frames": tuple(frames) if decoder.record else (),
+                "frames": tuple(frames if decoder.record else ()),
                 "guesses": guesses,
             }
             error = f"the network's grid breaks the rules at step {step:,}, its last"
@@ -222,26 +210,26 @@ class Solver:
 
 
 class _Solving(SudokuDomain):
-    def format(self, problem: Problem | None, result: solving.Result) -> Result:
-        count, last = result.details.get("count"), result.details.get("last")
+    def format(self, problem: Board | None, result: solving.Result) -> Result:
+        tally, last = result.details.get("tally"), result.details.get("last")
         return Result(
             status=result.status,
             solution=result.solution,
-            unique=count == 1 if count and (count > 1 or not result.details.get("undecided")) else None,
+            unique=tally.unique if tally else None,
             steps=result.nodes,
             attempts=last.attempt if last else 0,
             seconds=result.seconds,
             error=result.error,
             guess=last.grid if last and result.status == "unsolved" else None,
-            puzzle=puzzle_text(problem),
+            puzzle=problem.puzzle_text() if problem else None,
             frames=result.details.get("frames", ()),
             guesses=result.details.get("guesses"),
-            shape=None if problem is None else as_board(problem).shape,
+            shape=problem.shape if problem else None,
         )
 
 
 def solve(
-    puzzle: Puzzle,
+    puzzle: PuzzleInput,
     *,
     model: PathLike | Model | torch.nn.Module | None = None,
     steps: int | None = None,
@@ -258,8 +246,8 @@ def solve(
         puzzle: The puzzle, as text or as an array with 0 for a blank.
         model: Any model that `Solver` takes, or "exact". By default, the shipped model for any shape.
         steps: The most network evaluations. See `Solver` for the default.
-        attempts: The most times that a recurrent network may start. With 1 it never guesses.
-        seed: The seed of the guesses in later attempts.
+        attempts: With 1, a recurrent network never guesses.
+        seed: Chooses among guesses that are equally good.
         record: Keep the network's intermediate grids in the result's ``frames``.
         device: The device to run on: "cpu", "cuda", "cuda:N" or "auto".
         shape: The puzzle's shape, as `Solver` takes it.

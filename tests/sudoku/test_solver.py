@@ -9,7 +9,7 @@ import torch
 from equisolve import InputError, cube, sudoku
 from equisolve.models import load_model, shipped_models
 from tests.helpers import ROOT
-from tests.sudoku.networks import Pencilmarks, Slow
+from tests.sudoku.stand_ins import Pencilmarks, Slow
 
 CASES = [json.loads(line) for line in (ROOT / "tests/data/sudoku_cases.jsonl").read_text().splitlines()]
 PUZZLE, SOLUTION = CASES[0]["input"], CASES[0]["solution"]
@@ -56,22 +56,25 @@ def test_the_default_model_is_small_and_each_puzzle_keeps_its_own_models():
 
 
 def test_a_wrong_guess_is_unsolved_and_never_the_exact_solvers_answer():
-    result = sudoku.solve(PUZZLE, model=Slow(needs=50), steps=49)
+    result = sudoku.solve(PUZZLE, model=Slow(needs=50), steps=49, attempts=1)
     assert (result.status, result.solution, result.unique, result.steps) == ("unsolved", None, True, 49)
     assert result.guess == PUZZLE.replace(".", "1")
 
 
+@pytest.mark.parametrize("attempts", [1, None])
 @pytest.mark.parametrize("needs", [1, 3, 8, 21])
-def test_a_recurrent_network_stops_at_its_first_valid_grid(needs):
-    result = sudoku.solve(PUZZLE, model=Slow(needs), record=True)
+def test_a_recurrent_network_stops_at_its_first_valid_grid(needs, attempts):
+    result = sudoku.solve(PUZZLE, model=Slow(needs), attempts=attempts, record=True)
     assert (result.solution, result.steps, result.attempts) == (SOLUTION, needs, 1)
     assert [frame.step for frame in result.frames] == [s for s in (1, 2, 4, 8, 16) if s < needs] + [needs]
 
 
-def test_a_restart_forgets_everything_and_attempts_are_limited():
-    assert sudoku.solve(PUZZLE, model=Slow(needs=140), attempts=1).steps == 140
-    result = sudoku.solve(PUZZLE, model=Slow(needs=140), attempts=3)
-    assert (result.status, result.attempts, result.steps) == ("unsolved", 3, 128 + 8 + 8)
+def test_any_recurrent_network_guides_the_search_unless_it_has_one_attempt():
+    [(puzzle, solution)] = sudoku.generate(difficulty="hard", seed=0).lines()
+    assert sudoku.solve(puzzle, model=Slow(needs=300), attempts=1).steps == 300
+    result = sudoku.solve(puzzle, model=Slow(needs=10**6))
+    assert (result.solution, result.attempts) == (solution, 2)
+    assert result.guesses > 0
 
 
 def test_the_network_alone_ties_and_the_seed_picks_its_guesses():
@@ -150,3 +153,30 @@ def test_the_exact_solver_loads_no_torch():
         [sys.executable, "-c", code + "; sys.exit('torch' in sys.modules)"], capture_output=True
     )
     assert (done.returncode, done.stdout.decode().strip()) == (0, SOLUTION)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda p: sudoku.solve(p, model="sudoku-cnn"),
+        lambda p: sudoku.solve(p, model="sudoku-lstm"),
+        sudoku.minimize,
+    ],
+)
+def test_what_takes_only_the_9x9_says_so(call):
+    result = call(sudoku.generate(shape="6x6", seed=0).lines()[0][0])
+    assert result.status == "invalid"
+    assert "only" in result.error
+    assert "9×9" in result.error
+
+
+def test_the_commands_take_a_shape(run, tmp_path):
+    (tmp_path / "a.txt").write_text(
+        run("sudoku", "generate", "--shape", "jigsaw", "--count", "2", "--seed", "0")[1]
+    )
+    expected = [solution for _, solution in sudoku.generate(2, shape="jigsaw", seed=0).lines()]
+    for command in (["count"], ["solve", "--seconds", "60"], ["solve", "--model", "exact"]):
+        status, out, _ = run(
+            "sudoku", *command, "--shape", "jigsaw", "--file", str(tmp_path / "a.txt"), "--json"
+        )
+        assert (status, [json.loads(line)["solution"] for line in out.splitlines()]) == (0, expected)

@@ -16,6 +16,3 @@ solvers:
   - name: equivariant, one attempt
     class_path: equisolve.sudoku.benchmark.SudokuNetwork
     init_args: {model: sudoku-equivariant, attempts: 1, steps: 512}
-  - name: equivariant
-    class_path: equisolve.sudoku.benchmark.SudokuNetwork
-    init_args: {model: sudoku-equivariant}

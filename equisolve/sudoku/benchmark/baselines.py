@@ -1,19 +1,11 @@
 """Benchmark solvers for Sudoku that use no network."""
 
-from functools import partial
-
-import numpy as np
-
 from equisolve.benchmark.protocols import Answer
-from equisolve.sudoku import count_many, fill_singles, to_line
-from equisolve.sudoku.backtracking import Limits
-from equisolve.sudoku.cover.partial import start, take_singles, taken
-from equisolve.sudoku.cover.search import GuidedSearch, NoNetwork
-from equisolve.sudoku.domain import SudokuDomain, as_board, exact_attempts
-from equisolve.sudoku.shapes import CLASSIC, Board
-from equisolve.sudoku.text import write
-
-_BLANK = Board(CLASSIC, np.zeros(81, np.uint8))
+from equisolve.sudoku.board.boards import Board
+from equisolve.sudoku.counting import count_many
+from equisolve.sudoku.domain import SudokuDomain
+from equisolve.sudoku.exact.solutions import BLANKS, count_solutions, with_singles
+from equisolve.sudoku.search.guided import GuidedSearch, NoNetwork, SearchSettings
 
 
 class Singles:
@@ -27,11 +19,8 @@ class Singles:
 
     def __init__(self, shape: str | None = None) -> None:
         self._domain = SudokuDomain(shape)
-        for blank in (
-            _BLANK,
-            _BLANK.numbers,
-        ):  # loads the compiled code, so that no puzzle's time includes that
-            _fill(blank)
+        for blank in BLANKS:
+            with_singles(blank)
 
     def solve(self, puzzle: str) -> str:
         """Fill in one puzzle as far as singles go.
@@ -42,7 +31,7 @@ class Singles:
         Returns:
             The cells, with a dot for each one left open.
         """
-        return _fill(self._domain.read(puzzle))
+        return with_singles(self._domain.read(puzzle)).text()
 
     def solve_batch(self, puzzles: list[str]) -> list[str]:
         """Fill in several puzzles, and return one grid for each.
@@ -51,14 +40,6 @@ class Singles:
             puzzles: The puzzles, as text.
         """
         return list(map(self.solve, puzzles))
-
-
-def _fill(problem: Board | np.ndarray) -> str:
-    if not isinstance(problem, Board):
-        return to_line(fill_singles(problem)[0])
-    state, _ = start(problem.shape._links, problem.options)
-    take_singles(problem.shape._links, state)
-    return write(problem.filled(taken(state)))
 
 
 class PlainSearch:
@@ -72,8 +53,8 @@ class PlainSearch:
     """
 
     def __init__(self, shape: str | None = None, *, seconds: float = 10.0) -> None:
-        self._domain, self._limits = SudokuDomain(shape), Limits(seconds=seconds).checked()
-        self._search(_BLANK)
+        self._domain, self._settings = SudokuDomain(shape), SearchSettings(seconds=seconds)
+        self._search(BLANKS[0])
 
     def solve(self, puzzle: str) -> Answer:
         """Return a puzzle's first solution, if the time allows, and the guesses that it took.
@@ -81,13 +62,11 @@ class PlainSearch:
         Args:
             puzzle: The puzzle, as text.
         """
-        return self._search(as_board(self._domain.read(puzzle)))
+        return self._search(self._domain.read(puzzle))
 
     def _search(self, board: Board) -> Answer:
-        found = self._limits.run(
-            partial(GuidedSearch, board.shape._links, board.options, NoNetwork()), alone=False
-        )
-        solution = None if found.solution is None else write(board.filled(found.solution))
+        found = GuidedSearch(board.shape._links, board.options, NoNetwork(), self._settings).run(alone=0)
+        solution = None if found.solution is None else Board.of_options(board.shape, found.solution).text()
         return Answer(solution, None, {"guesses": found.guesses})
 
 
@@ -102,7 +81,7 @@ class ExactSudoku:
 
     def __init__(self, shape: str | None = None) -> None:
         self._shape = shape
-        exact_attempts([_BLANK, _BLANK.numbers], limit=1)
+        count_solutions(BLANKS, limit=1)
 
     def solve(self, puzzle: str) -> str | None:
         """Return a puzzle's first solution, or None if it has none.

@@ -6,8 +6,8 @@ from equisolve.benchmark.protocols import Case, CaseSet
 from equisolve.solving.domain import Verdict
 from equisolve.sudoku import count_many, minimize, parse_grid
 from equisolve.sudoku.benchmark.sets import SudokuSet
+from equisolve.sudoku.board.classic import FEWEST_CLUES
 from equisolve.sudoku.clues.minimizer import Strategy, is_minimal
-from equisolve.sudoku.grids import FEWEST_CLUES
 
 
 class FullGrids(CaseSet):

@@ -4,23 +4,23 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, tee
 from typing import TYPE_CHECKING, Literal, NamedTuple
-
-import numpy as np
 
 from equisolve.benchmark.downloads import find_download
 from equisolve.benchmark.protocols import Case
 from equisolve.benchmark.results import Results
 from equisolve.benchmark.sets import DomainSet, other_columns
 from equisolve.errors import InputError
+from equisolve.records import Record
 from equisolve.solving.domain import Verdict
-from equisolve.sudoku import Count, count_file, count_many, generate
-from equisolve.sudoku.benchmark import plots as sudoku_plots
-from equisolve.sudoku.domain import SudokuDomain, as_board
-from equisolve.sudoku.generator import Difficulty
-from equisolve.sudoku.text import read_answer
+from equisolve.sudoku.benchmark.plots import solved_against_steps
+from equisolve.sudoku.board.boards import Board
+from equisolve.sudoku.counting import Count, count_file, count_many
+from equisolve.sudoku.domain import SudokuDomain
+from equisolve.sudoku.generation.puzzles import Difficulty, generate
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 MAX_CASES = 1_000_000
 
 
-class Source(NamedTuple):
+class PublicSet(NamedTuple):
     """Where a public set is, which of that file's puzzles it takes, and a checksum of those."""
 
     url: str
@@ -40,43 +40,43 @@ class Source(NamedTuple):
 _RAW = "https://raw.githubusercontent.com/"
 _TDOKU_DATA = _RAW + "balmerdx/sudoku_pytorch/772077fccc4d4b45f3783f4e11ec176ba83f6bb9/data/"
 PUBLIC = {
-    "kaggle_5000": Source(
+    "kaggle_5000": PublicSet(
         "https://www.kaggle.com/datasets/bryanpark/sudoku",
         "sudoku.csv",
         slice(5000),
         "4e82e7609032b79176b2cd89c8aef82541c4a605ad4de3816bbe2d411df4b49a",
     ),
-    "kyubyong_test30": Source(
+    "kyubyong_test30": PublicSet(
         _RAW + "Kyubyong/sudoku/8d41b74f58166dceb1c26a0fe6b1414721083649/data/test.csv",
         "test.csv",
         slice(None),
         "bf8e329c8678748281fdffae7645e8588fce3504e2914019c6a70c08a3ebfafe",
     ),
-    "17_clue_4916": Source(
+    "17_clue_4916": PublicSet(
         _TDOKU_DATA + "puzzles2_17_clue",
         "puzzles2_17_clue",
         slice(0, None, 10),
         "11836ac1a51f4d3b6ea05e8a1f0eb6f5298d5043a75d94e92da46da212b1bb54",
     ),
-    "top95": Source(
+    "top95": PublicSet(
         "https://norvig.com/top95.txt",
         "top95.txt",
         slice(None),
         "78a71965e24431be69a586b0c83b7c89b6b42142e1d12eef30ae14a51f186893",
     ),
-    "forum_hardest_1106": Source(
+    "forum_hardest_1106": PublicSet(
         _TDOKU_DATA + "puzzles6_forum_hardest_1106",
         "puzzles6_forum_hardest_1106",
         slice(None),
         "d029826a29bf663e37dde82256f0b408cfee69f3b9fd1b820884059f2aaec661",
     ),
-    "forum_hardest_1905_every50": Source(
+    "forum_hardest_1905_every50": PublicSet(
         _TDOKU_DATA + "puzzles5_forum_hardest_1905_11%2B",
         "puzzles5_forum_hardest_1905_11+",
         slice(0, None, 50),
         "5084f714ac8b3225c6c7f1f8bd8361bd3ff3328eda1b740011ba72b5bd28d718",
     ),
-    "tdoku_test_puzzles": Source(
+    "tdoku_test_puzzles": PublicSet(
         _RAW + "t-dillon/tdoku/ddb08fcdfeb3cb5b838bd4635f8f920cfa6b659f/test/test_puzzles",
         "test_puzzles",
         slice(None),
@@ -104,9 +104,8 @@ class SudokuSet(DomainSet):
             if number > MAX_CASES:
                 raise InputError(f"{name} has more than the limit of {MAX_CASES:,} puzzles")
             if found.puzzle and found.solution:
-                clues = len(
-                    found.solution.split() if " " in found.solution else found.solution
-                ) - found.puzzle.count(".")
+                cells = found.solution.split() if " " in found.solution else found.solution
+                clues = len(cells) - found.puzzle.count(".")
                 facts = {"clues": clues, "unique": found.count == 1 and not found.capped}
                 cases.append(Case(str(number), found.puzzle, facts))
                 self._solutions[found.puzzle] = found.solution
@@ -135,10 +134,11 @@ class SudokuSet(DomainSet):
         return self._accuracies(case, None, None)
 
     def _accuracies(self, case: Case, answer: str | None, nearest: str | None) -> dict[str, float | bool]:
-        shape, clues = as_board(self.domain.read(case.problem))
-        solution = read_answer(shape, nearest or self._solutions[case.problem])
-        right = np.asarray((clues if answer is None else read_answer(shape, answer)) == solution)
-        shares = {"blanks %": right[clues == 0].tolist() or [True], "cells %": right.tolist()}
+        puzzle = self.domain.read(case.problem)
+        solution = Board.of_text(puzzle.shape, nearest or self._solutions[case.problem]) or puzzle
+        grid = Board.of_text(puzzle.shape, answer or "") or puzzle
+        right = grid.numbers == solution.numbers
+        shares = {"blanks %": right[puzzle.numbers == 0].tolist() or [True], "cells %": right.tolist()}
         return {name: round(100 * sum(cells) / len(cells), 4) for name, cells in shares.items()}
 
     def plots(self, results: Results) -> dict[str, Figure]:
@@ -147,7 +147,7 @@ class SudokuSet(DomainSet):
         Args:
             results: The benchmark's results.
         """
-        return {"solved_vs_steps": sudoku_plots.solved_against_steps(results)}
+        return {"solved_vs_steps": solved_against_steps(results)}
 
 
 class GeneratedSudokus(SudokuSet):
@@ -171,18 +171,10 @@ class GeneratedSudokus(SudokuSet):
     ) -> None:
         if count > MAX_CASES:
             raise InputError(f"a test set may have {MAX_CASES:,} puzzles, not {count:,}")
-        puzzles = [
-            puzzle
-            for puzzle, _ in generate(
-                count, difficulty=difficulty, clues=clues, seed=seed, shape=shape
-            ).lines()
-        ]
+        made = generate(count, difficulty=difficulty, clues=clues, seed=seed, shape=shape)
+        counts = count_many([puzzle for puzzle, _ in made.lines()], limit=2, shape=shape)
         kind = " ".join(filter(None, [difficulty, f"{clues}-clue" if clues else None])) or "minimal"
-        super().__init__(
-            f"{kind}{f' {shape}' if shape else ''} Sudokus, seed {seed}",
-            count_many(puzzles, limit=2, shape=shape),
-            shape,
-        )
+        super().__init__(" ".join(filter(None, [kind, shape, f"Sudokus, seed {seed}"])), counts, shape)
 
 
 class SudokuFile(SudokuSet):
@@ -194,7 +186,8 @@ class SudokuFile(SudokuSet):
     """
 
     def __init__(self, path: str, shape: str | None = None) -> None:
-        records, again = tee(SudokuDomain(shape).records(path))
+        domain = SudokuDomain(shape)
+        records, again = tee(_of_one_shape(record, domain) for record in domain.records(path))
         super().__init__(str(path), count_many(records, limit=2, shape=shape), shape)  # type: ignore[arg-type]
         rows = zip(self._cases, again, strict=True)
         self._cases = [replace(case, facts={**other_columns(row), **case.facts}) for case, row in rows]
@@ -233,6 +226,18 @@ class PublicSudokus(SudokuSet):
         if puzzles_checksum(counts) != checksum:
             raise InputError(f"{path} does not hold the puzzles of {name}: download {url} again")
         super().__init__(name, (found for found in counts if found.count))
+
+
+def _of_one_shape(record: Record, domain: SudokuDomain) -> Record:
+    """A solver is given only a puzzle's text, so a shape that the file states beside it must be the set's."""
+    try:
+        board = domain.problem(record)
+    except InputError:
+        return record  # counting reports it
+    with suppress(InputError):
+        if not record.fields or domain.read(board.puzzle_text()).shape == board.shape:
+            return record
+    return replace(record, error=f"this puzzle is {board.shape.name}; give that as the set's shape")
 
 
 def puzzles_checksum(counts: Iterable[Count]) -> str:

@@ -18,8 +18,8 @@ class SudokuNetwork(SolverAdapter):
     Args:
         model: A shipped model's name, a model file or a run folder. By default, the one that `Solver` uses.
         steps: The most network evaluations for one puzzle. With 1, a CNN or LSTM fills all cells at once.
-        attempts: The most times that a recurrent network may start on a puzzle.
-        seed: The seed of the guesses in a recurrent network's later attempts.
+        attempts: With 1, a recurrent network never guesses.
+        seed: Chooses among guesses that are equally good.
         device: The device to run on: "cpu", "cuda", "cuda:N" or "auto".
         batch_size: The number of puzzles solved together. Each is charged an equal share of the time.
         network: The class of a network of your own, as "module.Class".
@@ -50,7 +50,7 @@ class SudokuNetwork(SolverAdapter):
 
     def _answer(self, result: Result) -> Answer:
         invalid = result.error if result.status == "invalid" else None
-        effort = {"attempts": result.attempts} | (
-            {} if result.guesses is None else {"guesses": result.guesses}
-        )
+        effort = {"attempts": result.attempts}
+        if result.guesses is not None:
+            effort["guesses"] = result.guesses
         return Answer(result.solution or result.guess, result.steps, effort, invalid)

@@ -1,7 +1,7 @@
 """Searching for the fewest clues that keep a grid's solution unique. The exact solver checks each answer."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -13,15 +13,15 @@ from equisolve.runtime.interrupts import noting_interrupt
 from equisolve.runtime.paths import PathLike
 from equisolve.runtime.progress import progress_bar
 from equisolve.runtime.splitmix import new_state
-from equisolve.sudoku.clues.restarts import Restarts
+from equisolve.sudoku.board.classic import FEWEST_CLUES, Digits, to_line
+from equisolve.sudoku.board.shapes import CLASSIC
+from equisolve.sudoku.clues.baselines import Restarts
 from equisolve.sudoku.clues.unavoidable import unavoidable_sets
 from equisolve.sudoku.clues.walk import Walk
 from equisolve.sudoku.counting import count
-from equisolve.sudoku.domain import Puzzle
-from equisolve.sudoku.exact import solve_exactly
-from equisolve.sudoku.files import parse_grid, read_sudoku_file, to_grid
-from equisolve.sudoku.grids import FEWEST_CLUES, Grids, to_line
-from equisolve.sudoku.shapes import CLASSIC
+from equisolve.sudoku.domain import SudokuDomain
+from equisolve.sudoku.exact.classic import solve_exactly
+from equisolve.sudoku.reading.files import PuzzleInput, parse_grid
 
 Strategy = Literal["walk", "random", "seeded", "greedy"]
 MAX_SECONDS = 10_000_000
@@ -54,7 +54,12 @@ class Minimized:
 
 
 def minimize(
-    grid: Puzzle, *, seconds: float = 10.0, strategy: Strategy = "walk", seed: int = 0, progress: bool = False
+    grid: PuzzleInput,
+    *,
+    seconds: float = 10.0,
+    strategy: Strategy = "walk",
+    seed: int = 0,
+    progress: bool = False,
 ) -> Minimized:
     """Remove as many clues as possible while the solution stays unique.
 
@@ -121,11 +126,12 @@ def minimize_file(
         progress: Show a progress bar for each grid.
     """
     check_settings(seconds, strategy, seed)
+    domain = SudokuDomain(CLASSIC)
 
-    def results(records: Iterator[Record]) -> Iterator[Minimized]:
+    def results(records: Iterable[Record]) -> Iterator[Minimized]:
         for record in records:
             try:
-                puzzle = to_grid(record)
+                puzzle = domain.problem(record).numbers
             except InputError as error:
                 yield Minimized(status="invalid", error=str(error))
                 continue
@@ -134,10 +140,10 @@ def minimize_file(
             if found.interrupted:
                 return
 
-    return results(read_sudoku_file(path))
+    return results(domain.records(path))
 
 
-def is_minimal(grid: Grids, puzzle: Grids) -> bool:
+def is_minimal(grid: Digits, puzzle: Digits) -> bool:
     """Whether the grid is the puzzle's only solution, and is not once any one clue is dropped."""
     without = np.where(np.eye(81, dtype=bool)[puzzle != 0], 0, puzzle)
     found = solve_exactly(np.vstack([puzzle, without]))
@@ -152,7 +158,7 @@ def check_settings(seconds: float, strategy: str, seed: int) -> None:
     check_seed(seed)
 
 
-def _start(strategy: str, grid: Grids, puzzle: Grids, seed: int, *, small: bool = False) -> Walk | Restarts:
+def _start(strategy: str, grid: Digits, puzzle: Digits, seed: int, *, small: bool = False) -> Walk | Restarts:
     state = new_state(seed)
     if strategy == "walk":
         return Walk(grid, puzzle, state)

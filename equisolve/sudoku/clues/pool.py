@@ -10,8 +10,8 @@ import numpy as np
 from numba import uint64 as at
 
 from equisolve.runtime.jit import count_ones, kernel, trailing_zeros
-from equisolve.sudoku.bitboards import Words, ban, load, new_stack, search_near
-from equisolve.sudoku.grids import Grids
+from equisolve.sudoku.board.classic import Digits
+from equisolve.sudoku.exact.bitboards import Words, ban, load, new_stack, search_near
 
 Cells = tuple[int, int]
 """Cells 0 to 63, and cells 64 to 80."""
@@ -21,18 +21,18 @@ LARGEST = 36  # a set with more removable cells is almost always hit anyway
 
 
 class Pool(NamedTuple):
-    grid: Grids
+    grid: Digits
     removable: Words  # the cells that may be clues, as two words
     size: Words  # one number
     sets: Words  # [sets, 2]
     members: Words  # [blocks, cells, words]
     stack: Words
-    puzzle: Grids  # this and the next two are scratch
-    rivals: Grids
+    puzzle: Digits  # this and the next two are scratch
+    rivals: Digits
     hit: Words
 
 
-def new_pool(grid: Grids, puzzle: Grids) -> Pool:
+def new_pool(grid: Digits, puzzle: Digits) -> Pool:
     """An empty pool, for choosing among the puzzle's clues."""
     return Pool(
         grid,
@@ -126,7 +126,7 @@ def refute(pool: Pool, clues: Words, count: int, dropped: int) -> Cells:
 
 
 @kernel
-def _nearest(grid: Grids, rivals: Grids, count: int) -> Cells:
+def _nearest(grid: Digits, rivals: Digits, count: int) -> Cells:
     """The smallest difference between the grid and another solution."""
     best, fewest = (0, 0), 82
     for first in range(0, 81 * count, 81):

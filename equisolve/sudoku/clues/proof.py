@@ -3,8 +3,8 @@
 import numpy as np
 
 from equisolve.runtime.jit import as_word, count_ones, kernel
-from equisolve.sudoku.bitboards import Words
 from equisolve.sudoku.clues.pool import Pool, nth, refute, single
+from equisolve.sudoku.exact.bitboards import Words
 
 
 @kernel

@@ -8,12 +8,11 @@ from numpy.typing import NDArray
 from equisolve.errors import InputError
 from equisolve.runtime.jit import kernel
 from equisolve.runtime.progress import progress_bar
-from equisolve.sudoku.bitboards import load, new_stack, search
+from equisolve.sudoku.board.classic import UNITS, UNITS_OF, Digits, is_solution, to_line
+from equisolve.sudoku.board.shapes import CLASSIC
 from equisolve.sudoku.counting import count
-from equisolve.sudoku.domain import Puzzle
-from equisolve.sudoku.files import parse_grid
-from equisolve.sudoku.grids import UNITS, UNITS_OF, Grids, is_solution, to_line
-from equisolve.sudoku.shapes import CLASSIC
+from equisolve.sudoku.exact.bitboards import load, new_stack, search
+from equisolve.sudoku.reading.files import PuzzleInput, parse_grid
 
 MAX_SIZE = 16  # each further cell takes three times as long
 
@@ -35,7 +34,9 @@ class UnavoidableSet:
     other: str = field(repr=False)
 
 
-def unavoidable_sets(grid: Puzzle, *, max_size: int = 12, progress: bool = False) -> list[UnavoidableSet]:
+def unavoidable_sets(
+    grid: PuzzleInput, *, max_size: int = 12, progress: bool = False
+) -> list[UnavoidableSet]:
     """Find a grid's minimal unavoidable sets, which are those that contain no smaller one.
 
     Every puzzle whose only solution is this grid has a clue in each `UnavoidableSet`.
@@ -71,7 +72,7 @@ def unavoidable_sets(grid: Puzzle, *, max_size: int = 12, progress: bool = False
     return list(kept.values())
 
 
-def missed_set(grid: Grids, puzzle: Grids) -> UnavoidableSet | None:
+def missed_set(grid: Digits, puzzle: Digits) -> UnavoidableSet | None:
     """Find a small unavoidable set that holds none of the clues, or None if their solution is unique."""
     nearest, size = None, 82
     while True:
@@ -84,21 +85,21 @@ def missed_set(grid: Grids, puzzle: Grids) -> UnavoidableSet | None:
         nearest, puzzle = _checked(grid, other), grid * (other == grid)
 
 
-def _checked(grid: Grids, other: Grids) -> UnavoidableSet:
+def _checked(grid: Digits, other: Digits) -> UnavoidableSet:
     if not is_solution(np.zeros_like(other), other)[0] or (grid == other).all():
         raise AssertionError("an unavoidable set's other solution is not one")
     return UnavoidableSet(tuple(np.flatnonzero(grid != other).tolist()), to_line(grid), to_line(other))
 
 
 @kernel
-def _solutions(puzzle: Grids, limit: int) -> Grids:
+def _solutions(puzzle: Digits, limit: int) -> Digits:
     stack, grids = new_stack(), np.empty(81 * limit, np.uint8)
     load(stack, puzzle)
     return grids.reshape(limit, 81)[: search(stack, np.int64(limit), grids)[0]]
 
 
 @kernel
-def _rearrangements(grid: Grids, first: int, max_size: int) -> list[Grids]:
+def _rearrangements(grid: Digits, first: int, max_size: int) -> list[Digits]:
     """Valid grids that differ in ``first`` and in later cells, where each change is forced by another.
 
     A cell that takes a new digit drives that digit out of its row, column and box, and those three cells
@@ -149,7 +150,7 @@ def _rearrangements(grid: Grids, first: int, max_size: int) -> list[Grids]:
 
 
 @kernel
-def _holders(grid: Grids) -> NDArray[np.int64]:
+def _holders(grid: Digits) -> NDArray[np.int64]:
     """[unit, digit]: the cell that holds it."""
     holders = np.zeros((27, 10), np.int64)
     for unit in range(27):

@@ -4,11 +4,11 @@ import numpy as np
 
 from equisolve.runtime.jit import count_ones, kernel
 from equisolve.runtime.splitmix import State, below
-from equisolve.sudoku.bitboards import Words
+from equisolve.sudoku.board.classic import Digits
 from equisolve.sudoku.clues.pool import Pool, forget, fragile, narrow, new_pool, nth, refute, single
 from equisolve.sudoku.clues.proof import exhaust
-from equisolve.sudoku.generator import thin
-from equisolve.sudoku.grids import Grids
+from equisolve.sudoku.exact.bitboards import Words
+from equisolve.sudoku.generation.classic import thin
 
 STEPS = 1000  # steps between checks of the time budget, which take a few milliseconds
 CLIMB = 500  # one step in so many adds a clue, to escape a local minimum
@@ -21,7 +21,7 @@ _COUNT, _FEWEST = range(2)
 class Walk:
     """The state of the search. ``best`` is always minimal, and ``proven`` says that it is also optimal."""
 
-    def __init__(self, grid: Grids, puzzle: Grids, state: State) -> None:
+    def __init__(self, grid: Digits, puzzle: Digits, state: State) -> None:
         self.best, self.proven, self._state, self._rounds = puzzle.copy(), False, state, 0
         self._pool, self._provable = new_pool(grid, puzzle), np.count_nonzero(puzzle) <= PROVABLE
         count = thin(state, self._pool.stack, self.best, 0, False)

@@ -11,7 +11,7 @@ from equisolve.sudoku.networks.equivariant import LOGIT_SCALE, EquivariantSudoku
 from equisolve.sudoku.networks.graph import ConstraintGraph
 
 if TYPE_CHECKING:
-    from equisolve.sudoku.cover.problem import Links
+    from equisolve.sudoku.board.cover import Links
 
 
 class CoverNetwork(EquivariantSudoku):

@@ -12,10 +12,9 @@ from equisolve.records.record import flatten
 from equisolve.runtime.jit import kernel
 from equisolve.runtime.progress import notice, progress_bar
 from equisolve.runtime.splitmix import next_word
-from equisolve.sudoku.cover.problem import Links
-from equisolve.sudoku.domain import SudokuDomain, as_board, exact_attempts
-from equisolve.sudoku.shapes import Board
-from equisolve.sudoku.text import read_answer
+from equisolve.sudoku.board.boards import Board
+from equisolve.sudoku.board.cover import Links
+from equisolve.sudoku.domain import SudokuDomain, exact_attempts
 
 MAX_PUZZLES = 5_000_000
 _SOLUTIONS = ("solution", "solutions", "answer", "answers")
@@ -61,32 +60,31 @@ def _examples(domain: SudokuDomain, records: list[Record], faults: list[str]) ->
     examples, unanswered = [], []
     for record in records:
         try:
-            problem = domain.problem(record)
-            if key := next(filter(record.fields.get, _SOLUTIONS), None):
-                examples.append(_answered(record, as_board(problem), flatten(record.fields[key])))
+            puzzle, column = domain.problem(record), next(filter(record.fields.get, _SOLUTIONS), None)
+            if column:
+                examples.append((puzzle, _given_solution(record, puzzle, flatten(record.fields[column]))))
             else:
-                unanswered.append((record, problem))
+                unanswered.append((record, puzzle))
         except InputError as error:
             faults.append(str(error))
-    attempts = exact_attempts([problem for _, problem in unanswered], limit=2)
-    for (record, problem), attempt in zip(unanswered, attempts, strict=True):
-        if attempt.details["count"] == 1 and not attempt.details.get("undecided"):
-            examples.append(_answered(record, as_board(problem), attempt.solution))
+    attempts = exact_attempts([puzzle for _, puzzle in unanswered], limit=2)
+    for (record, puzzle), attempt in zip(unanswered, attempts, strict=True):
+        tally = attempt.details["tally"]
+        if tally.unique and puzzle.is_solved_by(tally.first):
+            examples.append((puzzle, tally.first))
         else:
             faults.append(record.located(attempt.error or "it may have several solutions, and none is given"))
     return examples
 
 
-def _answered(record: Record, puzzle: Board, text: str) -> Example:
-    numbers = read_answer(puzzle.shape, text)
-    if numbers is None:
-        try:
-            numbers = as_board(SudokuDomain(puzzle.shape).read(text)).numbers
-        except InputError as error:
-            raise InputError(record.located(f"cannot read its solution: {error}")) from None
-    if not puzzle.is_solved_by(numbers):
+def _given_solution(record: Record, puzzle: Board, text: str) -> Board:
+    try:
+        grid = Board.of_text(puzzle.shape, text) or SudokuDomain(puzzle.shape).read(text)
+    except InputError as error:
+        raise InputError(record.located(f"cannot read its solution: {error}")) from None
+    if not puzzle.is_solved_by(grid):
         raise InputError(record.located("the given solution does not solve the puzzle"))
-    return puzzle, Board(puzzle.shape, numbers)
+    return grid
 
 
 def equivalence_key(puzzle: Board) -> float:

@@ -11,13 +11,14 @@ from equisolve.cayley import seeded_generator
 from equisolve.errors import InputError
 from equisolve.models import load_model
 from equisolve.models.files import describe_network
-from equisolve.sudoku.cover.guides import NetworkGuide
-from equisolve.sudoku.cover.search import GuidedSearch
+from equisolve.sudoku.board.cover import covers_exactly
 from equisolve.sudoku.networks import SUDOKU, CoverNetwork, EquivariantSudoku
 from equisolve.sudoku.networks.cover import joined_graph
+from equisolve.sudoku.search.guided import GuidedSearch, SearchSettings
+from equisolve.sudoku.search.guides import NetworkGuide
 from equisolve.sudoku.training.collection import Example
 from equisolve.sudoku.training.episodes import Episode
-from equisolve.sudoku.training.puzzles import SudokuPuzzles
+from equisolve.sudoku.training.puzzles import SudokuPuzzles, draw_seed
 from equisolve.training.task import Task
 
 _REMEMBERED = 1000  # puzzles of each source, from which its copies are drawn
@@ -65,21 +66,14 @@ class CoverTask(Task):
         **kwargs: Any,
     ) -> None:
         super().__init__(batch_size=batch_size, **kwargs)
-        if not (
-            1 <= steps <= lifetime
-            and min(noise, dead_end_weight) >= 0
-            and min(validation_puzzles, validation_steps) >= 1
-        ):
-            raise InputError(
-                "need 1 ≤ steps ≤ lifetime, no negative noise or weight, and a validation of at least 1"
-            )
+        if not 1 <= steps <= lifetime or min(noise, dead_end_weight) < 0:
+            raise InputError("need 1 ≤ steps ≤ lifetime, and no negative noise or weight")
+        if min(validation_puzzles, validation_steps) < 1:
+            raise InputError("validation_puzzles and validation_steps must be at least 1")
         self.network, self.puzzles = network or CoverNetwork(), puzzles or [SudokuPuzzles()]
         self.init_from, self.steps, self.lifetime, self.noise = init_from, steps, lifetime, noise
-        self.dead_end_weight, self.validation_puzzles, self.validation_steps = (
-            dead_end_weight,
-            validation_puzzles,
-            validation_steps,
-        )
+        self.dead_end_weight = dead_end_weight
+        self.validation_puzzles, self.validation_steps = validation_puzzles, validation_steps
         self._episodes: dict[int, Episode] = {}
         self._recent: dict[str, deque[Example]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
         self._cases: list[Example] = []
@@ -92,13 +86,9 @@ class CoverTask(Task):
         """
         if self.init_from and not self.trainer.ckpt_path:
             model = load_model(self.init_from, puzzle=SUDOKU)
-            if (
-                not isinstance(model.network, EquivariantSudoku)
-                or model.network.settings != self.network.settings
-            ):
-                raise InputError(
-                    f"{self.init_from} is not an equivariant network with {self.network.settings}"
-                )
+            sizes = self.network.settings
+            if not isinstance(model.network, EquivariantSudoku) or model.network.settings != sizes:
+                raise InputError(f"{self.init_from} is not an equivariant network with {sizes}")
             self.network.load_state_dict(model.network.state_dict(), strict=False)
             self.start_from(model.record)
 
@@ -108,9 +98,7 @@ class CoverTask(Task):
         Args:
             generator: The source of randomness for new puzzles, noise and the course of each search.
         """
-        random = np.random.default_rng(
-            int(torch.randint(1 << 62, (), generator=generator, device=self.device))
-        )
+        random = np.random.default_rng(draw_seed(generator))
         episodes = [self._episode(place, generator, random) for place in range(self.batch_size)]
         graph = joined_graph([episode.graph.links for episode in episodes], self.device)
         sizes = [len(episode.vectors) for episode in episodes]
@@ -121,34 +109,26 @@ class CoverTask(Task):
 
         h = torch.from_numpy(np.concatenate([episode.vectors for episode in episodes])).to(self.device)
         noise = torch.randn(max(sizes), h.shape[1], generator=generator, device=self.device)
-        h = h.addcmul(
-            each_option([self.noise * random.random() * (e.age > 0) for e in episodes]),
-            torch.cat([noise[:n] for n in sizes]),
-        )
+        scales = each_option([self.noise * random.random() * (episode.age > 0) for episode in episodes])
+        h = h.addcmul(scales, torch.cat([noise[:size] for size in sizes]))
         logits, doubts, h = self.network._unrolled(graph, h, self.steps)
         # Each open constraint of a state that is no dead end has exactly one right candidate.
-        right, bounded = (
-            each_option([e.right & e.alive for e in episodes]),
-            logits.clamp(-_LARGEST_LOGIT, _LARGEST_LOGIT),
-        )
+        right = each_option([episode.right & episode.alive for episode in episodes])
+        bounded = logits.clamp(-_LARGEST_LOGIT, _LARGEST_LOGIT)
         surprise = graph.spread(graph.pool(bounded.exp()).log()) - graph.spread(graph.pool(right)) * bounded
         choice = (right * surprise).sum() / (self.steps * graph.pool(right).sum().clamp_min(1))
         odds = torch.stack([part[:, self.steps // 2 :].logsumexp(0) for part in doubts.split(sizes)])
         dead = odds.new_tensor([not episode.alive for episode in episodes])[:, None].expand_as(odds)
-        ends = zip(
-            logits[:, -1].detach().cpu().split(sizes), h.detach().float().cpu().split(sizes), strict=True
-        )
-        for place, (episode, (last, vectors)) in enumerate(zip(episodes, ends, strict=True)):
-            if not episode.advance(
-                last.contiguous().numpy(), vectors.numpy(), self.steps / self.lifetime, random
-            ):
+        lasts = logits[:, -1].detach().cpu().contiguous().split(sizes)
+        memories, impatience = h.detach().float().cpu().split(sizes), self.steps / self.lifetime
+        for place, episode in enumerate(episodes):
+            if not episode.advance(lasts[place].numpy(), memories[place].numpy(), impatience, random):
                 del self._episodes[place]
         return choice + self.dead_end_weight * nn.functional.binary_cross_entropy_with_logits(odds, dead)
 
     def _episode(self, place: int, generator: torch.Generator, random: np.random.Generator) -> Episode:
-        source = self.puzzles[
-            (place + self.batches * (len(self.puzzles) > self.batch_size)) % len(self.puzzles)
-        ]
+        turn = self.batches if len(self.puzzles) > self.batch_size else 0
+        source = self.puzzles[(place + turn) % len(self.puzzles)]
         recent = self._recent[repr(source)]
         for _ in range(_REMEMBERED):
             if place in self._episodes and len(self._episodes[place].vectors):
@@ -163,22 +143,16 @@ class CoverTask(Task):
         """Return the share of fixed puzzles that is solved, the share with no guess, and the mean guesses."""
         if not self._cases:  # from a stream that training never uses, so every run meets the same cases
             sources = {repr(source): source.for_validation() for source in self.puzzles}.values()
-            self._cases = [
-                case
-                for source in sources
-                for case in source._boards(self.validation_puzzles, seeded_generator(0))
-            ]
-        guide, rows = NetworkGuide(self.network), []
+            for source in sources:
+                self._cases += source._boards(self.validation_puzzles, seeded_generator(0))
+        guide, settings, rows = NetworkGuide(self.network), SearchSettings(self.validation_steps), []
         for puzzle, _ in self._cases:
-            search = GuidedSearch(puzzle.shape._links, puzzle.options, guide, steps=self.validation_steps)
-            found = search.run(alone=max(1, self.validation_steps // 8), search=True)
-            solved = found.solution is not None and puzzle.is_solved_by(puzzle.filled(found.solution).numbers)
+            search = GuidedSearch(puzzle.shape._links, puzzle.options, guide, settings)
+            found = search.run(alone=max(1, self.validation_steps // 8))
+            solved = found.solution is not None and covers_exactly(puzzle.shape._links, found.solution)
             rows.append((solved, solved and not found.searched, found.guesses))
-        return dict(
-            zip(
-                ("val/solve_rate", "val/no_guess_rate", "val/guesses"), np.mean(rows, 0).tolist(), strict=True
-            )
-        )
+        solve_rate, no_guess_rate, guesses = np.mean(rows, 0).tolist()
+        return {"val/solve_rate": solve_rate, "val/no_guess_rate": no_guess_rate, "val/guesses": guesses}
 
     def describe(self) -> dict[str, Any]:
         """Return the description of the network that a model file stores."""

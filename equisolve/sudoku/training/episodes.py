@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from equisolve.sudoku.cover.choice import best_guess, read_solution
-from equisolve.sudoku.cover.partial import TAKEN, TRAIL, follow, open_graph, start, take_singles
-from equisolve.sudoku.shapes import Board
+from equisolve.sudoku.board.boards import Board
+from equisolve.sudoku.exact.partial import TAKEN, TRAIL, follow, open_graph, start, take_singles
+from equisolve.sudoku.search.guesses import best_guess, read_solution
 
 RETURN = 0.35  # the chance, at each update in a dead end, of going back to before the wrong guess
 
@@ -44,16 +44,12 @@ class Episode:
                 return True
             self._searching = take_singles(links, partial)
         else:
-            guess, length = (
-                int(self.graph.options[best_guess(self.graph.links, logits)]),
-                int(partial.sizes[TRAIL]),
-            )
-            if self.alive and self._right[max(guess, ~guess)] != (guess >= 0):
+            guess, length = int(options[best_guess(self.graph.links, logits)]), int(partial.sizes[TRAIL])
+            if self.alive and not self._right[guess]:
                 self._mistake = length, guess, options, vectors
             stays = self.alive or random.random() >= RETURN
-            if not (
-                stays and any(follow(links, partial, length, np.array([way])) for way in (guess, ~guess))
-            ):
+            ways = (follow(links, partial, length, np.array([way])) for way in (guess, ~guess))
+            if not (stays and any(ways)):
                 length, guess, options, vectors = self._mistake
                 follow(links, partial, length, np.array([~guess]))
         self.graph = open_graph(links, partial)

@@ -9,11 +9,13 @@ import torch
 from torch import Tensor
 
 from equisolve.errors import InputError
-from equisolve.sudoku import generate, harden, random_symmetries, solve_exactly
-from equisolve.sudoku.generator import Difficulty, check_settings
-from equisolve.sudoku.hardening import MAX_SWAPS
-from equisolve.sudoku.naming import family
-from equisolve.sudoku.shapes import CLASSIC, Board
+from equisolve.sudoku.board.boards import Board
+from equisolve.sudoku.board.shapes import CLASSIC
+from equisolve.sudoku.board.symmetry import random_symmetries
+from equisolve.sudoku.exact.classic import solve_exactly
+from equisolve.sudoku.generation.hardening import MAX_SWAPS, harden
+from equisolve.sudoku.generation.puzzles import Difficulty, Puzzles, check_settings, generate
+from equisolve.sudoku.reading.shapes import choose_shape
 from equisolve.sudoku.training.collection import Example, read_examples
 
 
@@ -55,7 +57,7 @@ class SudokuPuzzles:
     side: Literal["training", "validation"] = "training"
 
     def __post_init__(self) -> None:
-        check_settings(0, self.difficulty, self.clues, 0, family(self.shape))
+        check_settings(0, self.difficulty, self.clues, 0, choose_shape(self.shape))
         if not (0 <= self.swaps <= MAX_SWAPS and 0 < self.held_out < 1):
             raise InputError(f"need 0 ≤ swaps ≤ {MAX_SWAPS:,} and 0 < held_out < 1")
         tuned = self.hardest_of > 1 or self.swaps
@@ -71,37 +73,28 @@ class SudokuPuzzles:
         return replace(self, side="validation", copies=1, revealed=0.0) if self.file else self
 
     def __call__(self, count: int, generator: torch.Generator) -> tuple[Tensor, Tensor]:
-        seed = _seed(generator)
+        seed, device = draw_seed(generator), generator.device
         random, distinct = np.random.default_rng(seed), -(-count // self.copies)
-        if self.file or self.shape:
-            examples = self._examples(distinct, seed)
-            if other := next((puzzle.shape for puzzle, _ in examples if puzzle.shape != CLASSIC), None):
-                raise InputError(
-                    f"this task takes only the plain 9×9, not the shape {other.name}: use CoverTask"
-                )
-            made = [
-                np.array([pair[side].numbers for pair in examples], np.uint8).reshape(-1, 81)
-                for side in (0, 1)
-            ]
-        else:
-            made = list(self._generated(distinct, seed))
-        puzzles, solutions = (grids[np.arange(count) % max(1, distinct)] for grids in made)
+        examples = self._examples(distinct, seed)
+        for puzzle, _ in examples:
+            if puzzle.shape != CLASSIC:
+                name = puzzle.shape.name
+                raise InputError(f"this task takes only the plain 9×9, not the shape {name}: use CoverTask")
+        pairs = np.array([(puzzle.numbers, grid.numbers) for puzzle, grid in examples], np.uint8)
+        puzzles, solutions = np.resize(pairs, (count, 2, 81)).swapaxes(0, 1).copy()
         if self.copies > 1:
             symmetries = random_symmetries(count, random)
             puzzles, solutions = symmetries.apply(puzzles), symmetries.apply(solutions)
         shares = random.random((count, 1)) * (random.random((count, 1)) < self.revealed)
         puzzles = np.where(random.random((count, 81)) < shares, solutions, puzzles)
-        return torch.from_numpy(puzzles).to(generator.device), torch.from_numpy(solutions).to(
-            generator.device
-        )
+        return torch.tensor(puzzles, device=device), torch.tensor(solutions, device=device)
 
     def _boards(self, count: int, generator: torch.Generator) -> list[Example]:
         """Puzzles of any shape with their solutions. A file's validation side gives none twice."""
+        if self.file and self.side == "validation":
+            count = min(count, len(self._collection))
         if self.file or self.shape:
-            return self._examples(
-                min(count, len(self._collection)) if self.side == "validation" and self.file else count,
-                _seed(generator),
-            )
+            return self._examples(count, draw_seed(generator))
         pairs = zip(*(tensor.cpu().numpy() for tensor in self(count, generator)), strict=True)
         return [(Board(CLASSIC, puzzle), Board(CLASSIC, grid)) for puzzle, grid in pairs]
 
@@ -113,38 +106,24 @@ class SudokuPuzzles:
     def _examples(self, count: int, seed: int) -> list[Example]:
         if self.file:
             size = len(self._collection)
-            return [
-                self._collection[i]
-                for i in np.resize(
-                    np.random.default_rng(seed).choice(size, min(count, size), replace=False), count
-                )
-            ]
+            rows = np.random.default_rng(seed).choice(size, min(count, size), replace=False)
+            return [self._collection[row] for row in np.resize(rows, count)]
+        threads = torch.get_num_threads()
         made = generate(
-            count,
+            count * self.hardest_of,
             difficulty=self.difficulty,
             clues=self.clues,
             seed=seed,
-            threads=torch.get_num_threads(),
+            threads=threads,
             shape=self.shape,
         )
-        rows = zip(made.shapes or [CLASSIC] * count, made.puzzles, made.solutions, strict=True)
-        return [(Board(shape, puzzle), Board(shape, grid)) for shape, puzzle, grid in rows]
-
-    def _generated(self, count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-        threads = torch.get_num_threads()
-        made = generate(
-            count * self.hardest_of, difficulty=self.difficulty, clues=self.clues, seed=seed, threads=threads
-        )
-        chosen = np.arange(count)
         if self.hardest_of > 1:
-            chosen = np.argsort(-solve_exactly(made.puzzles, threads=1).guesses, kind="stable")[:count]
+            hardest = np.argsort(-solve_exactly(made.puzzles, threads=1).guesses, kind="stable")[:count]
+            made = Puzzles(made.puzzles[hardest], made.solutions[hardest])
         if self.swaps:
-            made, chosen = (
-                harden(made.puzzles[chosen], self.swaps, seed=seed, threads=threads),
-                np.arange(count),
-            )
-        return made.puzzles[chosen], made.solutions[chosen]
+            made = harden(made.puzzles, self.swaps, seed=seed, threads=threads)
+        return made._boards()
 
 
-def _seed(generator: torch.Generator) -> int:
+def draw_seed(generator: torch.Generator) -> int:
     return int(torch.randint(1 << 62, (), generator=generator, device=generator.device))

@@ -6,9 +6,8 @@ import torch
 from torch import Tensor, nn
 
 from equisolve.errors import InputError
-from equisolve.sudoku.decoding import Guesses
 from equisolve.sudoku.networks.equivariant import EquivariantSudoku
-from equisolve.sudoku.recurrence import advance, is_recurrent, think
+from equisolve.sudoku.search.decoding import Guesses, advance, fill_recurrently, is_recurrent
 from equisolve.sudoku.training.task import SudokuTask, blank_loss
 
 
@@ -98,7 +97,7 @@ class RecurrentSudokuTask(SudokuTask):
         Args:
             puzzles: Integers [batch, 81], with 0 for a blank.
         """
-        return think(self.network, puzzles, self.validation_steps, attempts=1)
+        return fill_recurrently(self.network, puzzles, self.validation_steps)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         """Add the unfinished puzzles and their memories to Lightning's ``checkpoint``."""

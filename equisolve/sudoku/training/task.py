@@ -9,9 +9,9 @@ from equisolve.cayley import seeded_generator
 from equisolve.errors import InputError
 from equisolve.models import load_model
 from equisolve.models.files import describe_network
-from equisolve.sudoku.decoding import Guesses, digit_logits, fill_at_once
 from equisolve.sudoku.networks.base import SUDOKU
 from equisolve.sudoku.networks.cnn import SudokuCNN
+from equisolve.sudoku.search.decoding import Guesses, digit_logits, fill_at_once
 from equisolve.sudoku.training.puzzles import SudokuPuzzles
 from equisolve.training.task import Task
 
@@ -46,10 +46,8 @@ class SudokuTask(Task):
             raise InputError(f"validation_puzzles must be at least 1, not {validation_puzzles}")
         self.network = SudokuCNN() if network is None else network
         self.puzzles = puzzles or SudokuPuzzles()
-        self.validation, self.validation_puzzles = (
-            validation or self.puzzles.for_validation(),
-            validation_puzzles,
-        )
+        self.validation = validation or self.puzzles.for_validation()
+        self.validation_puzzles = validation_puzzles
         self.init_from = init_from
         self._cases: tuple[Tensor, Tensor] | None = None
 

@@ -11,13 +11,13 @@ from equisolve.errors import InputError
 from equisolve.records.text import display_name
 from equisolve.runtime.paths import PathLike
 from equisolve.runtime.progress import notice
+from equisolve.sudoku.board.classic import FEWEST_CLUES, Digits, to_line
+from equisolve.sudoku.board.shapes import CLASSIC
+from equisolve.sudoku.board.symmetry import random_symmetries
 from equisolve.sudoku.clues.unavoidable import missed_set
 from equisolve.sudoku.counting import count_file
-from equisolve.sudoku.exact import solve_exactly
-from equisolve.sudoku.files import parse_grid
-from equisolve.sudoku.grids import FEWEST_CLUES, Grids, to_line
-from equisolve.sudoku.shapes import CLASSIC
-from equisolve.sudoku.symmetry import random_symmetries
+from equisolve.sudoku.exact.classic import solve_exactly
+from equisolve.sudoku.reading.files import parse_grid
 
 BANK = Path(__file__).with_name("bank.txt")
 MAX_PUZZLES, MAX_SEED, MAX_COUNTED = 1_000_000, 100, 1000
@@ -121,7 +121,7 @@ class Game:
         claim = "optimal" if clues == FEWEST_CLUES else "best known"
         return {"puzzle": to_line(puzzle), "clues": clues, "claim": claim}
 
-    def _position(self, seed: str | int, puzzle: str) -> tuple[Grids, Grids, Grids]:
+    def _position(self, seed: str | int, puzzle: str) -> tuple[Digits, Digits, Digits]:
         if not re.fullmatch(r"[0-9.]{81}", puzzle):
             raise InputError("a puzzle is 81 characters, each a digit or a dot")
         (best, grid), clues = self._deal(seed), parse_grid(puzzle)
@@ -129,7 +129,7 @@ class Game:
             raise InputError("the puzzle has clues that are not of this seed's grid")
         return best, grid, clues
 
-    def _deal(self, seed: str | int) -> tuple[Grids, Grids]:
+    def _deal(self, seed: str | int) -> tuple[Digits, Digits]:
         if not 1 <= len(text := str(seed).strip()) <= MAX_SEED:
             raise InputError(f"a seed is any number or word of 1 to {MAX_SEED} characters")
         number = int.from_bytes(hashlib.sha256(text.encode(errors="replace")).digest())
@@ -137,7 +137,7 @@ class Game:
         return disguise.apply(parse_grid(puzzle))[0], disguise.apply(parse_grid(grid))[0]
 
 
-def _spare(clues: Grids) -> list[int]:
+def _spare(clues: Digits) -> list[int]:
     cells = np.flatnonzero(clues)
     fewer = clues * (np.arange(81) != cells[:, None])
     return list(map(int, cells[solve_exactly(fewer, threads=1).counts == 1]))

@@ -1,0 +1,1 @@
+"""Shapes, boards and their symmetries."""

@@ -1,0 +1,55 @@
+"""Plain 9×9 grids as arrays, as bitboards and the public functions take them. Cell r2c3 is number 11."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from equisolve.errors import InputError
+from equisolve.sudoku.board.shapes import CLASSIC
+
+Digits = NDArray[np.uint8]
+"""A byte for each cell in reading order, with 0 for a blank."""
+
+UNITS = CLASSIC.regions
+"""The cells of the 9 rows, then the 9 columns, then the 9 boxes."""
+UNITS_OF = np.array([np.flatnonzero(np.equal(UNITS, cell).any(1)) for cell in range(81)])
+FEWEST_CLUES = 17
+"""No puzzle with 16 clues has one solution (McGuire, Tugemann and Civario, 2012)."""
+_SYMBOLS = bytes.maketrans(bytes(range(10)), b".123456789")
+
+
+def as_grids(grids: ArrayLike) -> Digits:
+    """One grid or many, flat or 9×9, as a checked array [n, 81]."""
+    try:
+        array = np.asarray(grids)
+    except ValueError:
+        raise InputError("the rows of the grids differ in length") from None
+    if array.shape[-1:] != (81,) and array.shape[-2:] != (9, 9):
+        raise InputError(f"a grid has 81 cells or 9×9, and this array has shape {array.shape}")
+    whole = array.dtype.kind in "iu" or (array.dtype.kind == "f" and bool((array == array.round()).all()))
+    if not whole or (array.size and not 0 <= array.min() <= array.max() <= 9):
+        raise InputError("a grid's cells are whole numbers from 1 to 9, with 0 for a blank")
+    return np.require(array.reshape(-1, 81), np.uint8, ["C", "W"])
+
+
+def to_line(grid: Digits) -> str:
+    """Write a grid as 81 characters, with a dot for each blank.
+
+    Args:
+        grid: An array [81] or [9, 9], with 0 for a blank.
+    """
+    return np.asarray(grid, np.uint8).tobytes().translate(_SYMBOLS).decode()
+
+
+def is_solution(puzzles: ArrayLike, grids: ArrayLike) -> NDArray[np.bool_]:
+    """Check whether each grid is full, breaks no rule, and keeps its puzzle's clues.
+
+    Args:
+        puzzles: One puzzle or many, as an array [..., 81] or [..., 9, 9] with 0 for a blank.
+        grids: The proposed solution of each puzzle, in either shape.
+
+    Returns:
+        A boolean array [n].
+    """
+    puzzles, grids = as_grids(puzzles), as_grids(grids)
+    digits = np.bitwise_or.reduce((np.uint16(1) << grids.astype(np.uint16))[:, UNITS], axis=2)
+    return np.asarray((digits == 0b1111111110).all(1) & ((puzzles == 0) | (puzzles == grids)).all(1))

@@ -1,0 +1,1 @@
+"""Reading puzzles and shapes from users' text and files."""

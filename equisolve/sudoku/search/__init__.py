@@ -1,0 +1,1 @@
+"""Solving with a network: alone, or as the guide of a backtracking search."""

@@ -1,0 +1,195 @@
+"""Backtracking in which a guide, such as a network, chooses the guesses.
+
+Singles are taken after every decision. A guess takes an option, and after a contradiction that option is
+ruled out. A state that the guide thinks is a dead end is put aside, and is resumed if all else fails. So
+the search misses no solution, however wrong its guide is.
+"""
+
+import heapq
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from equisolve.errors import InputError
+from equisolve.runtime.budgets import check_seconds
+from equisolve.sudoku.board.cover import Links
+from equisolve.sudoku.exact.partial import TRAIL, Graph, follow, open_graph, start, take_singles
+from equisolve.sudoku.search.guesses import best_guess
+
+SEARCH_STEPS, MAX_STEPS = 65_536, 10_000_000
+ALONE = 256  # steps of the first attempt, when a search may follow
+ROUND = 16  # steps before each guess
+GIVE_UP = -1.0  # the log-odds of a dead end above which a state is put aside
+_MOST_MEMORY = 2**28  # bytes held for the states put aside; further ones start from an empty memory
+_SLICE = 2**14  # options × steps between looks at the clock
+
+
+@dataclass(frozen=True)
+class SearchSettings:
+    """`equisolve.sudoku.Solver` explains these."""
+
+    steps: int | None = None
+    attempts: int | None = None
+    seconds: float | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name, limit in (("steps", self.steps), ("attempts", self.attempts)):
+            if limit is not None and not 1 <= limit <= MAX_STEPS:
+                raise InputError(f"{name} must be from 1 to {MAX_STEPS:,}, not {limit}")
+        check_seconds(self.seconds)
+        if not 0 <= self.seed < 1 << 63:
+            raise InputError(f"the seed must be from 0 to 2^63 − 1, not {self.seed}")
+
+
+class Memory(NamedTuple):
+    """The options that were open, in increasing order, and a guide's array or tensor for them."""
+
+    options: np.ndarray
+    vectors: Any
+
+
+class Prediction(NamedTuple):
+    """What a guide makes of a graph of open options.
+
+    Attributes:
+        steps: The network evaluations that it took.
+        solution: A mask of the options that complete a solution, if it saw one.
+        logits: A score for each option.
+        doubt: The log-odds that the state has no solution.
+        memory: What it wants back at a later state.
+    """
+
+    steps: int
+    solution: np.ndarray | None
+    logits: np.ndarray
+    doubt: float = -math.inf
+    memory: Memory | None = None
+
+
+class Guide(Protocol):
+    def predict(self, graph: Graph, memory: Memory | None, steps: int) -> Prediction:
+        """Run up to so many steps, from the memory of a state that had these options open, and more."""
+        ...
+
+
+class NoNetwork:
+    """The plain `Guide`, which finds all of an item's options equally likely, and no state a dead end."""
+
+    def predict(self, graph: Graph, memory: Memory | None, steps: int) -> Prediction:
+        return Prediction(0, None, np.zeros(len(graph.options), np.float32))
+
+
+class Outcome(NamedTuple):
+    """The chosen options, not yet checked, or None; what it took; and whether no solution can exist."""
+
+    solution: np.ndarray | None
+    steps: int
+    guesses: int
+    searched: bool
+    exhausted: bool
+
+
+class Visit(NamedTuple):
+    """A prediction, the steps so far, whether the search has begun, and the state that it is for."""
+
+    prediction: Prediction
+    step: int
+    searching: bool
+    graph: Graph
+
+
+class _Node(NamedTuple):
+    decisions: tuple[int, ...]
+    memory: Memory | None
+    guess: int | None = None  # if the guide has chosen it already
+
+
+class GuidedSearch:
+    """One problem's search. ``spent`` has the seconds of its budget that are gone already."""
+
+    def __init__(
+        self,
+        links: Links,
+        given: np.ndarray,
+        guide: Guide,
+        settings: SearchSettings,
+        *,
+        spent: float = 0,
+        watch: Callable[[Visit], None] | None = None,
+    ) -> None:
+        self._links, self._guide, self._settings, self._watch = links, guide, settings, watch
+        self._limit = settings.steps or (math.inf if settings.seconds else SEARCH_STEPS)
+        self._deadline = time.perf_counter() - spent + (settings.seconds or math.inf)
+        self._partial, self._agree = start(links, given)
+        self._steps, self._guesses, self._searched = 0, 0, False
+
+    def run(self, alone: float = ALONE) -> Outcome:
+        """Let the guide work alone for so many steps, with no guess and no singles, and then search."""
+        if self._settings.attempts == 1:
+            alone = math.inf
+        graph, memory = open_graph(self._links, self._partial), None
+        if not self._agree or not self._partial.counts.all():
+            return self._outcome(None, exhausted=True)
+        if not len(graph.options):
+            return self._outcome(graph.taken)
+        while self._steps < alone and self._may_go_on():
+            # Each round ends at a power of two, at the latest, so that a watcher sees those steps.
+            length = min(alone - self._steps, max(1, _SLICE // len(graph.options)))
+            length = min(length, 2 ** self._steps.bit_length() - self._steps)
+            prediction = self._predict(graph, memory, int(length))
+            if prediction.solution is not None:
+                return self._solved(graph, prediction)
+            memory = prediction.memory
+        return self._search(memory) if self._may_go_on() else self._outcome(None)
+
+    def _search(self, memory: Memory | None) -> Outcome:
+        links, partial, self._searched = self._links, self._partial, True
+        stack = [_Node((), memory)] if take_singles(links, partial) else []
+        root, bar = int(partial.sizes[TRAIL]), GIVE_UP
+        aside, order, held = list[tuple[float, int, _Node]](), count(), 0
+        while (stack or aside) and self._may_go_on():
+            if not stack:
+                doubt, _, node = heapq.heappop(aside)
+                stack, bar = [node], max(bar, doubt + 1)
+            decisions, memory, guess = stack.pop()
+            if guess is None:
+                if not follow(links, partial, root, np.array(decisions, np.int64)):
+                    continue
+                graph = open_graph(links, partial)
+                if not len(graph.options):
+                    return self._outcome(graph.taken)
+                prediction = self._predict(graph, memory, ROUND)
+                if prediction.solution is not None:
+                    return self._solved(graph, prediction)
+                memory = prediction.memory
+                guess = int(graph.options[best_guess(graph.links, prediction.logits, self._settings.seed)])
+                if prediction.doubt > bar:
+                    held += memory.vectors.nbytes if memory else 0
+                    node = _Node(decisions, memory if held < _MOST_MEMORY else None, guess)
+                    heapq.heappush(aside, (prediction.doubt, next(order), node))
+                    continue
+            self._guesses += 1
+            stack += [_Node((*decisions, ~guess), memory), _Node((*decisions, guess), memory)]
+        return self._outcome(None, exhausted=not (stack or aside))
+
+    def _may_go_on(self) -> bool:
+        return self._steps < self._limit and time.perf_counter() < self._deadline
+
+    def _predict(self, graph: Graph, memory: Memory | None, steps: int) -> Prediction:
+        prediction = self._guide.predict(graph, memory, int(min(steps, self._limit - self._steps)))
+        self._steps += prediction.steps
+        if self._watch:
+            self._watch(Visit(prediction, self._steps, self._searched, graph))
+        return prediction
+
+    def _solved(self, graph: Graph, prediction: Prediction) -> Outcome:
+        return self._outcome(np.union1d(graph.taken, graph.options[prediction.solution]))
+
+    def _outcome(self, solution: np.ndarray | None, *, exhausted: bool = False) -> Outcome:
+        return Outcome(solution, self._steps, self._guesses, self._searched, exhausted)

@@ -1,0 +1,123 @@
+"""A network as the guide of a search: compiled on a CPU, and in torch anywhere else."""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from equisolve.cayley.networks import device_of, evaluating
+from equisolve.errors import InputError
+from equisolve.kernels import available
+from equisolve.sudoku.board.boards import Board
+from equisolve.sudoku.board.cover import linked
+from equisolve.sudoku.board.shapes import CLASSIC
+from equisolve.sudoku.exact.partial import Graph
+from equisolve.sudoku.networks.cover import CoverNetwork, joined_graph
+from equisolve.sudoku.networks.equivariant import LOGIT_SCALE, EquivariantSudoku
+from equisolve.sudoku.search import compiled
+from equisolve.sudoku.search.decoding import advance
+from equisolve.sudoku.search.guesses import read_solution
+from equisolve.sudoku.search.guided import GuidedSearch, Memory, Prediction, SearchSettings
+
+BACKENDS = ("auto", "torch")
+
+
+class NetworkGuide:
+    """A `Guide` that runs an `EquivariantSudoku`. A `CoverNetwork` also says when to give up on a state.
+
+    With "auto", a network of exactly those classes that is on a CPU and has no hooks is compiled, from a
+    snapshot of its weights.
+    """
+
+    def __init__(self, network: EquivariantSudoku, backend: str = "auto") -> None:
+        check_backend(backend)
+        self.network, self._doubts = network, isinstance(network, CoverNetwork)
+        hooked = any(part._forward_hooks or part._forward_pre_hooks for part in network.modules())
+        plain = type(network) in (EquivariantSudoku, CoverNetwork) and not hooked
+        self.compiled = backend == "auto" and plain and device_of(network).type == "cpu" and available()
+        self._weights = _weights(network) if self.compiled else None
+
+    def load(self) -> None:
+        """Compile or load the kernels, so that no problem's time includes that."""
+        ring = linked(np.full(3, 2), np.array([0, 1, 1, 2, 2, 0]), 3)  # it takes a guess to refute
+        GuidedSearch(ring, np.zeros(0, np.int64), self, SearchSettings()).run(alone=1)
+
+    def predict(self, graph: Graph, memory: Memory | None, steps: int) -> Prediction:
+        if memory is None:
+            vectors = np.zeros((len(graph.options), self.network.channels), np.float32)
+        else:
+            vectors = memory.vectors[np.searchsorted(memory.options, graph.options)]
+        chosen = np.empty(len(vectors), bool)
+        if self._weights:
+            steps, solved, outputs = compiled.run(graph.links, self._weights, vectors, steps, chosen)
+        else:
+            steps, solved, outputs = self._run_in_torch(graph, vectors, steps, chosen)
+        doubt = float(np.logaddexp.reduce(outputs[:, 1])) if self._doubts else -math.inf
+        logits = np.ascontiguousarray(outputs[:, 0])
+        return Prediction(steps, chosen if solved else None, logits, doubt, Memory(graph.options, vectors))
+
+    @torch.inference_mode()
+    def _run_in_torch(
+        self, graph: Graph, vectors: np.ndarray, steps: int, chosen: np.ndarray
+    ) -> tuple[int, bool, np.ndarray]:
+        network, step, solved = self.network, 0, False
+        joined = joined_graph([graph.links], device_of(network))
+        h = torch.from_numpy(vectors).to(network.head.weight)
+        while step < steps and not solved:
+            h = network._step(joined, h)
+            outputs = LOGIT_SCALE * torch.cat([head(h) for head in _heads(network)], 1).float().cpu().numpy()
+            step, solved = step + 1, read_solution(graph.links, outputs[:, 0].copy(), chosen)
+        vectors[:] = h.float().cpu().numpy()
+        return step, solved, outputs
+
+
+class GridGuide:
+    """A `Guide` for the plain 9×9, which runs any recurrent network through its method ``advance``."""
+
+    def __init__(self, network: nn.Module) -> None:
+        self.network = network
+
+    def predict(self, graph: Graph, memory: Memory | None, steps: int) -> Prediction:
+        device, chosen = device_of(self.network), np.empty(len(graph.options), bool)
+        puzzle = torch.from_numpy(Board.of_options(CLASSIC, graph.taken).numbers).to(device)
+        with evaluating(self.network):
+            logits, state = advance(self.network, puzzle[None], memory.vectors if memory else None, steps)
+        for step, scores in enumerate(logits.flatten(1).cpu().numpy(), start=1):
+            if read_solution(graph.links, scores[graph.options], chosen):
+                return Prediction(step, chosen, scores[graph.options])
+        return Prediction(steps, None, scores[graph.options], memory=Memory(graph.options, state))
+
+
+def check_backend(backend: str) -> None:
+    if backend not in BACKENDS:
+        raise InputError(f"a Sudoku network's backend is auto or torch, not {backend!r:.40}")
+
+
+def _heads(network: EquivariantSudoku) -> list[nn.Linear]:
+    return [network.head, network.dead_end] if isinstance(network, CoverNetwork) else [network.head]
+
+
+def _weights(network: EquivariantSudoku) -> compiled.Weights:
+    def layer(matrices: list[Tensor], bias: Tensor, scale: float = 1) -> np.ndarray:
+        *arrays, last = (scale * tensor.detach().float().numpy() for tensor in (*matrices, bias))
+        return compiled.stacked(arrays, last)
+
+    heads = _heads(network)
+    return compiled.Weights(
+        layer([network.bid.weight], network.bid.bias, 2),
+        layer(
+            [network.from_candidates.weight, 0.5 * network.from_totals.weight], network.from_candidates.bias
+        ),
+        layer(
+            [network.from_self.weight, network.message.weight, network.from_shares.weight],
+            network.from_self.bias,
+        ),
+        layer([network.update.weight], network.update.bias),
+        layer(
+            [torch.cat([head.weight for head in heads])],
+            torch.cat([head.bias for head in heads]),
+            LOGIT_SCALE,
+        ),
+        network.channels,
+    )

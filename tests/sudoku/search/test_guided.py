@@ -1,0 +1,110 @@
+"""Exact cover: the exact count, the guided search, and the compiled network."""
+
+import math
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, strategies as st
+
+from equisolve import InputError, sudoku
+from equisolve.models import load_model
+from equisolve.sudoku import ExactCover, solve_cover
+from equisolve.sudoku.board.boards import Board
+from equisolve.sudoku.board.shapes import CLASSIC
+from equisolve.sudoku.exact.backtracking import count_covers
+from equisolve.sudoku.exact.partial import open_graph, start
+from equisolve.sudoku.networks import CoverNetwork
+from equisolve.sudoku.search.guided import GuidedSearch, Prediction, SearchSettings
+from equisolve.sudoku.search.guides import NetworkGuide
+from tests.sudoku.references import NOTHING, PROBLEMS, all_covers
+
+
+def random_network(**sizes):
+    torch.manual_seed(0)
+    network = CoverNetwork(**sizes)
+    torch.nn.init.normal_(network.dead_end.weight, std=0.1)
+    return network
+
+
+@given(PROBLEMS, st.integers(0, 100))
+def test_no_guide_makes_the_search_miss_a_solution(options, seed):
+    class Misleading:
+        random = np.random.default_rng(seed)
+
+        def predict(self, graph, memory, steps):
+            logits = self.random.normal(0, 9, len(graph.options)).astype(np.float32)
+            return Prediction(1, None, logits, self.random.normal(5, 9))
+
+    found = GuidedSearch(ExactCover(options)._links, NOTHING, Misleading(), SearchSettings(seed=seed)).run(
+        alone=1
+    )
+    covers = all_covers(options)
+    assert found.exhausted == (not covers)
+    assert tuple(found.solution) in covers if covers else found.solution is None
+
+
+@pytest.mark.parametrize("sizes", [{}, {"channels": 7, "hidden": 29, "contests": 3}])
+@pytest.mark.parametrize("shape", ["x", "6x6", "samurai"])
+def test_the_compiled_network_agrees_with_torch(shape, sizes):
+    made, network = sudoku.generate(1, shape=shape, seed=0), random_network(**sizes)
+    board = Board(made.shapes[0], made.puzzles[0])
+    graph = open_graph(board.shape._links, start(board.shape._links, board.options)[0])
+    guides = NetworkGuide(network), NetworkGuide(network, "torch")
+    assert [guide.compiled for guide in guides] == [True, False]
+    fast, slow = (guide.predict(graph, guide.predict(graph, None, 2).memory, 2) for guide in guides)
+    assert fast.logits == pytest.approx(slow.logits, abs=1e-3)
+    assert fast.doubt == pytest.approx(slow.doubt, abs=1e-3)
+    assert fast.logits.std() > 0.01
+
+
+def test_on_a_9x9_it_is_the_network_that_takes_grids():
+    [puzzle], network = sudoku.generate(1, seed=0).puzzles, random_network()
+    graph = open_graph(CLASSIC._links, start(CLASSIC._links, Board(CLASSIC, puzzle).options)[0])
+    expected = network(torch.from_numpy(puzzle)[None], steps=3).detach().flatten()[graph.options]
+    assert NetworkGuide(network).predict(graph, None, 3).logits == pytest.approx(expected.numpy(), abs=1e-3)
+
+
+def test_renaming_items_and_reordering_options_only_reorders_the_logits():
+    random, guide = np.random.default_rng(0), NetworkGuide(random_network())
+    options = [random.choice(12, random.integers(2, 5), replace=False).tolist() for _ in range(40)]
+    order, names = random.permutation(40), random.permutation(12)
+
+    def logits(options):
+        links = ExactCover(options)._links
+        return guide.predict(open_graph(links, start(links, NOTHING)[0]), None, 1).logits
+
+    assert logits([names[options[i]] for i in order]) == pytest.approx(logits(options)[order], abs=1e-4)
+    assert logits([*options[:-1], [0, 1, 2, 3, 4]]) != pytest.approx(logits(options), abs=1e-4)
+
+
+def dominoes(rows, columns, missing=()):
+    cells = {(r, c) for r in range(rows) for c in range(columns)} - set(missing)
+    pairs = ({(r, c), (r + down, c + 1 - down)} for r, c in sorted(cells) for down in (0, 1))
+    return [pair for pair in pairs if pair <= cells]
+
+
+@pytest.mark.parametrize("model", [None, "plain", "sudoku-equivariant"])
+def test_a_tiling_is_found_and_an_impossible_one_is_refuted(model):
+    options = dominoes(4, 5)
+    found = solve_cover(options, model=model)
+    assert sorted(cell for i in found.options for cell in options[i]) == sorted(set().union(*options))
+    assert (found.steps == 0) == (model == "plain")
+    assert solve_cover(dominoes(4, 4, [(0, 0), (3, 3)]), model=model).status == "invalid"
+
+
+def test_limits_end_a_search_without_a_verdict():
+    impossible = dominoes(10, 10, [(0, 0), (9, 9)])
+    assert solve_cover(impossible, steps=300).steps == 300
+    for limits in ({"steps": 300}, {"seconds": 0.05}, {"attempts": 1, "steps": 9}):
+        assert solve_cover(impossible, **limits).status == "unsolved"
+    assert not count_covers(ExactCover(impossible)._links, NOTHING, 1, -math.inf).decided
+
+
+def test_an_item_without_an_option_has_no_solution():
+    assert solve_cover(ExactCover([["a"]], items="ab")).status == "invalid"
+
+
+def test_a_network_for_grids_alone_is_refused():
+    with pytest.raises(InputError, match="takes only the plain 9×9"):
+        solve_cover([[1]], model=load_model("sudoku-cnn"))

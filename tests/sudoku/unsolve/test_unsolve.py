@@ -1,0 +1,192 @@
+import json
+import re
+import socket
+from threading import Thread
+
+import numpy as np
+import pytest
+from hypothesis import given, strategies as st
+
+from equisolve import InputError, sudoku
+from equisolve.sudoku.unsolve import Game, Server
+from tests.sudoku.grids import SEVENTEEN
+
+
+@pytest.fixture(scope="module")
+def server():
+    with Server(Game()) as server:
+        Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def send(server, request):
+    with socket.create_connection(server.server_address, timeout=30) as connection:
+        connection.sendall(request.encode("latin-1") + b"\r\n\r\n")
+        with connection.makefile("rb") as reply:
+            head, body = reply.read().split(b"\r\n\r\n", 1)
+    return int(head.split()[1]), json.loads(body)
+
+
+@given(seed=st.integers() | st.text(min_size=1).filter(str.strip), kept=st.floats(0, 0.7))
+def test_the_rules(server, seed, kept):
+    grid, best = server.game.grid(seed)["grid"], server.game.reveal(seed)
+    assert (sudoku.count(best["puzzle"]).solution, best["clues"], best["claim"]) == (grid, 18, "best known")
+    puzzle = sudoku.parse_grid(grid) * (np.random.default_rng(0).random(81) < kept)
+    answer = server.game.check(seed, sudoku.to_line(puzzle))
+    assert answer["unique"] == (sudoku.count(puzzle, limit=2).count == 1)
+    assert answer["solutions"] == sudoku.count(puzzle, limit=1000).count
+    if not answer["unique"]:
+        assert sudoku.is_solution(puzzle, sudoku.parse_grid(answer["other"]))[0]
+        assert answer["cells"] == [i for i in range(81) if grid[i] != answer["other"][i]] != []
+
+
+def test_a_seed_picks_the_grid(server):
+    assert len({server.game.grid(seed)["grid"] for seed in range(50)}) == 50
+    assert server.game.grid(7) == Game().grid(" 7")
+
+
+def test_a_users_puzzles(tmp_path, capsys):
+    (tmp_path / "f").write_text(f"{SEVENTEEN}\n{'.' * 81}\n123")
+    assert Game(tmp_path / "f").reveal(1)["claim"] == "optimal"
+    assert "2 puzzles of" in capsys.readouterr().err
+    (tmp_path / "f").write_text("." * 81)
+    with pytest.raises(InputError, match="no puzzle with one solution"):
+        Game(tmp_path / "f")
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("GET /grid HTTP/1.0", 400, "takes exactly seed"),
+        ("GET /grid?seed=1&seed=2 HTTP/1.0", 400, "takes exactly seed"),
+        ("GET /grid?seed= HTTP/1.0", 400, "a seed is"),
+        (f"GET /reveal?seed={'9' * 101} HTTP/1.0", 400, "a seed is"),
+        ("GET /check?seed=1&puzzle=%ff HTTP/1.0", 400, "81 characters"),
+        (f"GET /check?seed=1&puzzle={'1' * 81} HTTP/1.0", 400, "not of this seed's grid"),
+        (f"GET /grid?seed={'1' * 3000} HTTP/1.0", 414, "limit of 2,000"),
+        ("GET /grid?seed=1 HTTP/1.0\r\nContent-Length: 99999999999", 413, "no body"),
+        ("GET / HTTP/1.0\r\nHost: elsewhere.invalid", 403, "open the game at"),
+        ("GET /../bank.txt HTTP/1.0", 404, "no such route"),
+        ("POST /check HTTP/1.0", 405, "only method"),
+        ("\xff\x00", 400, "Bad request"),
+    ],
+    ids=lambda value: str(value)[:30].encode("unicode_escape").decode(),
+)
+def test_bad_requests_are_refused_and_the_server_goes_on(server, line, status, message):
+    refusal = send(server, line)
+    assert (refusal[0], message in refusal[1]["error"]) == (status, True)
+    assert send(server, "GET /grid?seed=1 HTTP/1.0") == (200, server.game.grid(1))
+
+
+def test_the_command_serves_on_loopback_until_ctrl_c(run, server, monkeypatch):
+    def interrupted(self):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Server, "serve_forever", interrupted)
+    status, out, _ = run("sudoku", "unsolve")
+    assert (status, out.startswith("http://127.0.0.1:")) == (0, True)
+    status, _, err = run("sudoku", "unsolve", "--port", server.server_address[1])
+    assert (status, "cannot listen on port" in err) == (2, True)
+
+
+@given(seed=st.integers(0, 99), kept=st.floats(0, 1))
+def test_following_the_hints_wins_from_any_position(server, seed, kept):
+    grid = sudoku.parse_grid(server.game.grid(seed)["grid"])
+    clues = grid * (np.random.default_rng(seed).random(81) < kept)
+    for _ in range(100):
+        if (cell := server.game.hint(seed, sudoku.to_line(clues))["cell"]) is None:
+            break
+        clues[cell] = grid[cell] - clues[cell]
+    assert sudoku.to_line(clues) == server.game.reveal(seed)["puzzle"]
+
+
+@pytest.fixture(params=[(375, 667), (1366, 650)], ids=["phone", "laptop"])
+def page(request, server, browser):
+    """The game with seed 1. It must raise no error, and ask nothing of another site."""
+    page, events = browser.new_page(viewport=dict(zip(("width", "height"), request.param, strict=True))), []
+    page.on("pageerror", lambda error: events.append(error))
+    page.on("request", lambda request: request.url.startswith(server.url) or events.append(request))
+    page.goto(server.url + "?seed=1")
+    expect(page.locator("#board button")).to_have_text(list(server.game.grid(1)["grid"]))
+    yield page
+    assert events == []
+
+
+def expect(locator):
+    return pytest.importorskip("playwright.sync_api").expect(locator)
+
+
+def test_a_game_is_won_in_a_browser(server, page):
+    cells, status = page.locator("#board button"), page.locator("#status")
+    page.fill("#seed", seed := "<b>ur</b>")
+    page.keyboard.press("Enter")
+    grid, best = server.game.grid(seed)["grid"], server.game.reveal(seed)["puzzle"]
+    expect(cells).to_have_text(list(grid))
+    expect(page.locator("#target")).to_have_text("18")
+    for cell in range(80):  # by keyboard, without waiting for the answers
+        removing = [["Enter", "Space", "Delete"][cell % 3]] * (best[cell] == ".")
+        for key in [*removing, "ArrowRight", *["ArrowDown"] * (cell % 9 == 8)]:
+            page.keyboard.press(key)
+    if best[80] == ".":
+        cells.nth(80).click()
+    expect(status).to_have_text("You win! Your score is 63, and the best known is 63.")
+    expect(cells).to_have_text([digit.strip(".") for digit in best])
+    expect(page.locator(".needed")).to_have_count(18)
+    for part in (status, page.locator("#board")):
+        expect(part).to_be_in_viewport(ratio=1)
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+    fatal = next(cell for cell in range(81) if best[cell] != ".")
+    cells.nth(fatal).click()
+    count = sudoku.count(fewer := best[:fatal] + "." + best[fatal + 1 :], limit=1000)
+    expect(status).to_contain_text(f"There are {'1,000 or more' if count.capped else count.count} solutions")
+    other = "".join(
+        text[-1] if "/" in text else digit for text, digit in zip(cells.all_inner_texts(), grid, strict=True)
+    )
+    assert other[fatal] != grid[fatal]
+    assert sudoku.is_solution(sudoku.parse_grid(fewer), sudoku.parse_grid(other))[0]
+    page.keyboard.press("u")
+    cells.nth(best.index(".")).click()  # the first clue that was removed, and not the last
+    expect(page.locator("#clues")).to_have_text("19")
+    page.keyboard.press("h")
+    expect(cells.nth(best.index("."))).to_have_class(re.compile("hinted"))
+    page.click("#reveal")
+    expect(status).to_contain_text("18 clues, for a score of 63: best known")
+    page.click("#finish")
+    expect(status).to_have_text("Finished. Your score is 63, and the best known is 63, with 1 hint.")
+
+
+def test_a_game_survives_a_reload_and_is_discarded_only_with_consent(server, page):
+    cells, grid = page.locator("#board button"), server.game.grid(1)["grid"]
+    expect(page.locator("#undo")).to_have_css("opacity", "0.45")
+    for cell in (0, 1):
+        cells.nth(cell).click()
+    expect(page.locator("#score")).to_have_text("2")
+    page.reload()
+    expect(cells).to_have_text(["", "", *grid[2:]])
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    page.click("#random")
+    page.click("#undo")
+    expect(cells).to_have_text(["", *grid[1:]])
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.click("#random")
+    expect(page.locator("#clues")).to_have_text("81")
+    assert "".join(cells.all_inner_texts()) == server.game.grid(page.input_value("#seed"))["grid"] != grid
+
+
+def test_a_game_goes_on_after_a_request_fails_or_hangs(page):
+    cells, status = page.locator("#board button"), page.locator("#status")
+    page.evaluate(
+        "{ const timeout = AbortSignal.timeout; AbortSignal.timeout = () => timeout.call(AbortSignal, 1500) }"
+    )
+    for handler, words in (
+        (lambda route: route.abort(), "does not answer"),
+        (lambda route: None, "took too long"),
+    ):
+        page.route("**/check?*", handler, times=1)
+        cells.nth(0).click()
+        expect(status).to_contain_text(words)
+        expect(page.locator("#clues")).to_have_text("81")
+    cells.nth(0).click()
+    expect(page.locator("#clues")).to_have_text("80")
