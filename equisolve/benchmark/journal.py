@@ -24,6 +24,9 @@ from equisolve.storage.migrations import spellings
 
 FORMAT = ("journal", 3)
 _OUR_MODULE = re.compile(r"\bequisolve(\.\w+)*\.(?=\w)")
+_IDLE_SWITCHING = re.compile(
+    r"(?:(inverse=False[^()]*), switching=[\d.]+|, switching=0(?:\.0)?), history=None"
+)
 _FIELDS = {
     "key": str,
     "solution": str | None,
@@ -72,6 +75,8 @@ class Journal:
         """The same from before version 3, unless a line that records its content has taken its place."""
         if self._with_content.intersection(_keys(solver, case)):
             return None
+        if isinstance(solver["fingerprint"], str):  # a beam that never switched did not name those settings
+            solver = solver | {"fingerprint": _IDLE_SWITCHING.sub(r"\1", solver["fingerprint"])}
         first = solver | {"fingerprint": parameters_only(solver["fingerprint"])}
         lines = [self._answers.get((_key(text, case), None)) for text in _descriptions(solver)]
         return _first(lines + [self._unsealed.get(_key(text, case)) for text in _descriptions(first)])

@@ -12,18 +12,19 @@ with a network or any other scoring function. A state is an array with a number 
 - `Symmetry` describes how a symmetry group acts on states, moves and network inputs.
 """
 
-from equisolve.cayley.beam import Beam
-from equisolve.cayley.best_first import AStar, QStar
-from equisolve.cayley.budgets import NodeBudget
-from equisolve.cayley.greedy import Greedy
 from equisolve.cayley.networks import Prediction
 from equisolve.cayley.predictors import Predictor, as_predictor
 from equisolve.cayley.puzzle import Puzzle
 from equisolve.cayley.restricted import RestrictedPuzzle
-from equisolve.cayley.searches import Found, Search, SearchJob
-from equisolve.cayley.solver import SearchResult, search
+from equisolve.cayley.searches.batches import SearchResult, search
+from equisolve.cayley.searches.beam import Beam
+from equisolve.cayley.searches.best_first import AStar, QStar
+from equisolve.cayley.searches.budget import Budget
+from equisolve.cayley.searches.greedy import Greedy
+from equisolve.cayley.searches.interface import Found, Search, SearchJob
+from equisolve.cayley.searches.node_budget import NodeBudget
 from equisolve.cayley.symmetry import EncodingName, Symmetry
-from equisolve.cayley.table import EndgameTable, endgame_table
+from equisolve.cayley.tables.endgame import EndgameTable, endgame_table
 from equisolve.cayley.walks import (
     Batch,
     CostlyWalks,
@@ -38,6 +39,7 @@ __all__ = [
     "AStar",
     "Batch",
     "Beam",
+    "Budget",
     "CostlyWalks",
     "EncodingName",
     "EndgameTable",

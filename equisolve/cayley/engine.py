@@ -128,3 +128,12 @@ def engine_for(puzzle: Puzzle, device: torch.device | str = "cpu") -> Engine:
 def _cached_engine(puzzle: Puzzle, device: torch.device) -> Engine:
     with torch.inference_mode(False):  # training may use an engine that a search made
         return Engine(puzzle, device)
+
+
+def play_each(moves: np.ndarray, paths: np.ndarray, states: np.ndarray) -> np.ndarray:
+    """Play its own path [n, steps] on each of the states [n, pieces], on the host. Index −1 is no move."""
+    table = torch.from_numpy(np.concatenate([np.arange(moves.shape[1], dtype=moves.dtype), moves.ravel()]))
+    for offsets in (paths.T.astype(np.int32) + 1) * moves.shape[1]:
+        index = torch.from_numpy(offsets[:, None] + states)
+        states = table.index_select(0, index.flatten()).view(index.shape).numpy()
+    return states

@@ -70,6 +70,9 @@ class Puzzle:
     allowed: np.ndarray | None = None
     """The table of a `RestrictedPuzzle`, or None if every move is always legal."""
 
+    longest_search: int | None = None
+    """The steps after which a solver's search gives up, if the usual limit is too low for this puzzle."""
+
     unlisted_moves: frozenset[str] = frozenset()
     """The inverses that were added for searching. The definition lacks them, so no answer may hold one."""
 

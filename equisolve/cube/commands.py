@@ -102,7 +102,8 @@ def _line(result: Result) -> str:
         f"{moves}  // {cost}{quarter_turns(moves.split())} qtm, {len(moves.split())} htm"
         for moves, cost in zip(result.solutions or [result.solution], cost_remarks(result), strict=False)
     )
-    return "\n".join([f"{first}, {work}, {result.seconds:.2f} s", *others])
+    side = f", on the {result.side} side" if result.side else ""
+    return "\n".join([f"{first}{side}, {work}, {result.seconds:.2f} s", *others])
 
 
 def _add_scramble(commands: Any) -> None:

@@ -15,10 +15,15 @@ from equisolve.cube.puzzle import Metric, shared_cube
 from equisolve.cube.text import read_goal, read_stickers
 from equisolve.drawing.notebook import result_html
 from equisolve.errors import InputError
-from equisolve.puzzles.domain import Instance, Method, PermutationDomain
-from equisolve.puzzles.goals import Goal, goals_of, invalid_goal, read_mask
+from equisolve.puzzles.domain import PermutationDomain
+from equisolve.puzzles.problems.controls import Controls
+from equisolve.puzzles.problems.goals import Goal, goal_of, invalid_goal, read_mask
+from equisolve.puzzles.problems.moves import move_set
+from equisolve.puzzles.problems.problem import Problem
 from equisolve.records import Record
 from equisolve.solving import Verdict
+
+_DOWN_CENTRE = SOLVED.index("D") + 4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,11 +41,12 @@ class Result:
         error: Why the cube is unsolved or invalid, or None.
         beam: The last beam width tried, or the widest under a time budget. It is None without a beam.
         facelets: The cube as it was read, with each colour named after the face whose centre has it.
-        method: "network", or "table" if exact distances alone found the solution. With fewer moves it may
-            also be "formulas".
+        method: "network", or "table" if exact distances alone found the solution. If the default search
+            fails, as it may with fewer moves, it is "formulas".
         solutions: The distinct solutions that were asked for, with the best first. There may be fewer.
         cost: The summed cost of the solution's moves, if costs were given.
         costs: That of each of ``solutions``.
+        side: With ``any_orientation``, the face that plays the part of D in the goal, such as the cross's.
     """
 
     status: Literal["solved", "unsolved", "invalid"]
@@ -52,10 +58,11 @@ class Result:
     error: str | None = None
     beam: int | None = None
     facelets: str | None = field(default=None, repr=False)
-    method: Method | None = field(default=None, repr=False)
+    method: str | None = field(default=None, repr=False)
     solutions: tuple[str, ...] | None = field(default=None, repr=False)
     cost: float | None = field(default=None, repr=False)
     costs: tuple[float, ...] | None = field(default=None, repr=False)
+    side: str | None = field(default=None, repr=False)
 
     def _repr_html_(self) -> str:
         return result_html(self, net_svg(self.facelets) if self.facelets else "")
@@ -75,9 +82,9 @@ class CubeDomain(PermutationDomain[CubeProblem]):
     unit = "cube"
 
     def __init__(
-        self, metric: Metric = "qtm", goal: str | None = None, *, any_orientation: bool = False
+        self, metric: Metric = "qtm", goal: str | None = None, controls: Controls | None = None
     ) -> None:
-        super().__init__(shared_cube(metric))
+        super().__init__(shared_cube(metric), controls)
         try:
             self._mask = None if goal is None else read_mask(self.puzzle, goal)
             self.goal = goal if self._mask is None else None
@@ -85,13 +92,13 @@ class CubeDomain(PermutationDomain[CubeProblem]):
                 read_stickers(self.goal)
         except InputError as error:
             raise invalid_goal(self.puzzle, error) from None
-        self._any_orientation, self._goals = any_orientation, lru_cache(maxsize=4)(self._new_goals)
+        self._goals = lru_cache(maxsize=4)(self._new_goal)
 
-    def _new_goals(self, goal: str) -> tuple[Goal, ...]:
-        """Empty if there is just the one whole pattern, which a search reaches by renaming the pieces."""
-        if self._mask is None and not self._any_orientation:
-            return ()
-        return goals_of(self.puzzle, to_state(goal), self._mask, any_orientation=self._any_orientation)
+    def _new_goal(self, goal: str) -> Goal | None:
+        """None if there is just the one whole pattern, which a search reaches by renaming the pieces."""
+        if self._mask is None and not self.controls.any_orientation:
+            return None
+        return goal_of(self.puzzle, to_state(goal), self._mask, any_orientation=self.controls.any_orientation)
 
     def read(self, text: str) -> CubeProblem:
         return self._problem(read_stickers(text))
@@ -104,13 +111,15 @@ class CubeDomain(PermutationDomain[CubeProblem]):
         goal = SOLVED if self.goal is None else name_by_centres(read_goal(self.goal, cube))
         return CubeProblem(name_by_centres(cube), goal)
 
-    def instance(self, problem: CubeProblem) -> Instance:
-        if goals := self._goals(problem.goal):
-            return Instance(self.puzzle, to_state(problem.facelets), goals=goals)
-        return Instance(self.puzzle, self.puzzle.relative(to_state(problem.facelets), to_state(problem.goal)))
+    def instance(self, problem: CubeProblem) -> Problem:
+        state, goal = to_state(problem.facelets), self._goals(problem.goal)
+        if goal is None:
+            state = self.puzzle.relative(state, to_state(problem.goal))
+        return Problem(self.puzzle, state, goal=goal, controls=self.controls)
 
     def solution(self, problem: CubeProblem, moves: list[int]) -> str:
-        return " ".join(merge_turns(self.puzzle.move_names[move] for move in moves))
+        names = move_set(self.puzzle, self.controls).puzzle.move_names
+        return " ".join(merge_turns(names[move] for move in moves))
 
     def check(self, problem: CubeProblem, solution: str) -> Verdict:
         """Replay the solution's text on the stickers, independently of the states that the search used."""
@@ -119,12 +128,17 @@ class CubeDomain(PermutationDomain[CubeProblem]):
             reached = permute(tuple(problem.facelets), scramble_permutation(" ".join(moves)))
         except InputError:
             return Verdict("malformed")
-        names = (*self.puzzle.colour_names, ".")
-        patterns = ["".join(names[colour] for colour in goal.pattern) for goal in self._goals(problem.goal)]
-        if not any(re.fullmatch(pattern, "".join(reached)) for pattern in patterns or [problem.goal]):
+        names, goal = (*self.puzzle.colour_names, "."), self._goals(problem.goal)
+        patterns = (
+            ["".join(names[colour] for colour in row) for row in goal.patterns] if goal else [problem.goal]
+        )
+        if not any(re.fullmatch(pattern, "".join(reached)) for pattern in patterns):
             return Verdict("wrong")
         return Verdict("solved", {"qtm": quarter_turns(moves), "htm": len(moves)})
 
     def format(self, problem: CubeProblem | None, result: solving.Result) -> Result:
         fields = result._asdict()
-        return Result(**fields.pop("details"), **fields, facelets=problem.facelets if problem else None)
+        details = fields.pop("details")
+        if problem and "arrangement" in details and (goal := self._goals(problem.goal)):
+            details["side"] = SOLVED[goal.turns[details.pop("arrangement"), _DOWN_CENTRE]]
+        return Result(**details, **fields, facelets=problem.facelets if problem else None)

@@ -1,4 +1,4 @@
-"""Keys of symmetry classes, and finding them in a sorted table. `cayley.classes` defines the keys."""
+"""Keys of symmetry classes, and finding them in a sorted table. `cayley.tables.classes` defines the keys."""
 
 import numpy as np
 from llvmlite import ir

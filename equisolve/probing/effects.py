@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 
 from equisolve.cayley.engine import engine_for
-from equisolve.cayley.greedy import rollout
 from equisolve.cayley.networks import evaluating, predict
+from equisolve.cayley.searches.greedy import rollout
 from equisolve.errors import InputError
 from equisolve.probing.hooks import hook
 from equisolve.probing.subject import DEPTH, Feature, Subject

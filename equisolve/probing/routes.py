@@ -14,9 +14,9 @@ from equisolve.models.catalogue import catalogue, find_default
 from equisolve.models.files import NetworkSource, record_of
 from equisolve.puzzles import CHAINS, Chain, Solver, load_chain, load_puzzle
 from equisolve.puzzles.learned import CHAIN, is_solver_folder, load_solver, stored_models, trained_puzzles
+from equisolve.puzzles.methods.models import Models, StageSearch, default_chain
+from equisolve.puzzles.methods.settings import Settings
 from equisolve.puzzles.named import choices, is_built_in
-from equisolve.puzzles.pipelines import StageSearch
-from equisolve.puzzles.plans import default_chain
 from equisolve.runtime.paths import PathLike
 from equisolve.runtime.progress import notice
 
@@ -58,7 +58,7 @@ def find_route(
         solver = Solver(
             puzzle or _puzzle_of(model, metric), model, greedy=True, device=device, network=network
         )
-        [search] = solver.routes[0]
+        [search] = solver.models.of(solver.puzzle).searches
         if search.puzzle is not solver.puzzle:
             notice(f"note: {solver.puzzle.name} is {search.puzzle.name} renumbered, and is probed as that")
         return [search._replace(settings=settings)], 0, _name(model, search.puzzle)
@@ -72,7 +72,10 @@ def find_route(
         models[index] = Solver(stages[index], model, greedy=True, network=network).network
     if models[index] is None:
         raise InputError(f"stage {index + 1} of {label or chain.name} has no network; name a model for it")
-    route = Solver(model=models, chain=chain, beam=replace(settings, width=1), device=device).routes[-1]
+    networks = Models(
+        Settings.of(None, models, chain=chain, beam=replace(settings, width=1), device=device)
+    ).of(chain.puzzle)
+    route = networks.stages or networks.searches
     name = f"{label}, stage {index + 1}" if label and stages[1:] else label or _name(model, stages[index])
     return [search._replace(settings=settings) for search in route], index, name
 

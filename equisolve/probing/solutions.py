@@ -10,12 +10,12 @@ from torch import nn
 
 from equisolve.cayley import Beam, NonCancellingWalks, Puzzle, search, seeded_generator
 from equisolve.cayley.networks import device_of, evaluate, evaluating
+from equisolve.cayley.tables.bidirectional import shortest_path
 from equisolve.errors import InputError
 from equisolve.probing.anatomy import anatomy_of
 from equisolve.probing.effects import Ablations
 from equisolve.probing.subject import DEPTH, Feature, Subject
-from equisolve.puzzles.meeting import meet_in_the_middle
-from equisolve.puzzles.pipelines import StageSearch
+from equisolve.puzzles.methods.models import StageSearch
 from equisolve.puzzles.reach import may_be_solvable
 from equisolve.puzzles.text import parse_state, state_text
 
@@ -149,15 +149,16 @@ def _solve(
             failure = f"{place}its moves cannot reach this state"
             break
         if network is None:
-            found = meet_in_the_middle(puzzle, seen, None)
+            path = shortest_path(puzzle, seen)
         else:
             assert isinstance(settings, Beam)
             beam = replace(settings, width=width, inverse=False, table_depth=None if projection else 0)
             [found] = search(puzzle, network, seen[None], beam)
-        moves, own = puzzle.indices(found.moves or ()), [seen]
-        if not found.solved and network is None:
+            path = None if found.moves is None else puzzle.indices(found.moves)
+        moves, own = path or [], [seen]
+        if path is None and network is None:
             failure = f"{place}it has no network, and the state is too far for a table"
-        elif not found.solved:
+        elif path is None:
             failure, moves = (
                 f"{place}a beam of {width} found no solution, so these are the likeliest moves",
                 _likeliest(subject.route[number - 1], seen),

@@ -10,7 +10,10 @@ from .info import Family as Family, PuzzleInfo as PuzzleInfo, describe as descri
 from .learned import LearnedSolver as LearnedSolver, LearnedStage as LearnedStage
 from .learning.learner import learn as learn
 from .megaminx import Megaminx as Megaminx
+from .methods.method import Method as Method
+from .methods.settings import Settings as Settings
 from .named import PUZZLES as PUZZLES, load_puzzle as load_puzzle
+from .problems.problem import Problem as Problem
 from .reach import is_reachable as is_reachable
 from .sampling import random_states as random_states
 from .solver import Solver as Solver, solve as solve

@@ -15,7 +15,7 @@ from equisolve.kinds import registered
 from equisolve.puzzles.cosets import smaller_targets
 from equisolve.puzzles.custom import MAX_MOVES
 from equisolve.puzzles.named import is_built_in, load_puzzle
-from equisolve.puzzles.reach import Reach
+from equisolve.puzzles.reach import Reach, reach_of
 from equisolve.puzzles.reduced import Reduced
 from equisolve.puzzles.stages import CosetPuzzle, Words, products
 from equisolve.puzzles.text import parse_moves, split_words
@@ -85,10 +85,12 @@ class Chain:
         The stages aim for the first goal, so the state is relabelled for each goal that its moves may reach.
         A goal that sorts identical pieces into other sets than the first does has no such relabelling.
         """
+        if len(self.puzzle.goals) == 1:
+            return state[None]
         puzzle, goals = self.puzzle, self.puzzle.permutation(self.puzzle.goals)
         renaming = [len(set(zip(puzzle.colours, puzzle.colours[goal], strict=True))) for goal in goals]
         usable = goals[np.array(renaming) == len(puzzle.colour_names)]
-        relabelled, reach = puzzle.permutation(state)[np.argsort(usable)], Reach(puzzle, puzzle.moves)
+        relabelled, reach = puzzle.permutation(state)[np.argsort(usable)], reach_of(puzzle)
         return relabelled[[one in reach for one in relabelled]][:, puzzle.solved]
 
 

@@ -33,7 +33,7 @@ def result_line(result: Result) -> str:
     work = {"table": "from a table", "formulas": "by formulas", "shortening": "after shortening"}.get(first)
     work = (work or f"{result.nodes:,} nodes") + " and then formulas" * len(more)
     effort = f"{result.moves} move{'s' * (result.moves != 1)}, {work}, {result.seconds:.2f} s"
-    effort = next(cost_remarks(result)) + effort
+    effort = next(cost_remarks(result)) + effort + (f", reaching {result.goal}" if result.goal else "")
     listed = list(zip(result.solutions or (), cost_remarks(result), strict=False))
     others = (f"\n{other}  // {cost}{len(other.split())} moves" for other, cost in listed[1:])
     return f"{result.solution}  // {effort}{''.join(others)}" if result.moves else "// already solved"
@@ -48,4 +48,9 @@ def cost_remarks(result: Any) -> Iterator[str]:
 
 def unasked(options: Namespace) -> list[str]:
     """The keys of a result that only `add_control_options` bring into its JSON."""
-    return ["solutions", "costs"] * (options.solutions is None) + ["cost", "costs"] * (options.costs is None)
+    brought = {
+        "solutions": ["solutions", "costs"],
+        "costs": ["cost", "costs"],
+        "any_orientation": ["goal", "side"],
+    }
+    return [key for option, keys in brought.items() if not getattr(options, option) for key in keys]

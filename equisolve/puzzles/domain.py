@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import accumulate, chain, islice
-from typing import Any, Literal, NamedTuple
+from itertools import chain, compress, islice
+from typing import Any, Literal
 
 import numpy as np
 
@@ -17,32 +17,23 @@ from equisolve.errors import InputError
 from equisolve.models.catalogue import default_model
 from equisolve.puzzles.custom import CustomPuzzle
 from equisolve.puzzles.files import SolutionLayout
-from equisolve.puzzles.goals import Goal, goals_of, invalid_goal, read_mask
 from equisolve.puzzles.named import load_puzzle
 from equisolve.puzzles.notation import notation_of
 from equisolve.puzzles.placing import from_colours
+from equisolve.puzzles.problems.controls import Controls
+from equisolve.puzzles.problems.goals import Goal, goal_of, invalid_goal, read_mask
+from equisolve.puzzles.problems.moves import move_set
+from equisolve.puzzles.problems.problem import Problem
 from equisolve.puzzles.reach import is_reachable
 from equisolve.puzzles.text import colouring, parse_moves
 from equisolve.records import Record
 from equisolve.records.record import flatten
 from equisolve.runtime.paths import PathLike
-from equisolve.solving import Domain, Verdict
-from equisolve.solving.domain import Problem
+from equisolve.solving import Attempt, Domain, Verdict
+from equisolve.solving.domain import Input
 
 _READ_AHEAD = 10_000  # records
 _ROW_KEYS = ("puzzle_type", "solution_state", "num_wildcards")
-
-
-Method = Literal[
-    "network",
-    "stages",
-    "table",
-    "formulas",
-    "network+formulas",
-    "stages+formulas",
-    "table+formulas",
-    "shortening",
-]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,6 +55,7 @@ class Result:
         solutions: The distinct solutions that were asked for, with the best first. There may be fewer.
         cost: The summed cost of the solution's moves, if costs were given.
         costs: That of each of ``solutions``.
+        goal: With ``any_orientation``, the colours that the solution reaches, with a dot for those ignored.
     """
 
     status: Literal["solved", "unsolved", "invalid"]
@@ -74,41 +66,21 @@ class Result:
     error: str | None = None
     beam: int | None = None
     stages: tuple[int, ...] | None = None
-    method: Method | None = None
+    method: str | None = None
     solutions: tuple[str, ...] | None = None
     cost: float | None = None
     costs: tuple[float, ...] | None = None
+    goal: str | None = None
 
     def _repr_html_(self) -> str:
         return result_html(self)
 
 
-class Instance(NamedTuple):
-    """A state, how many positions may still be wrong when it counts as solved, and any moves to shorten.
+class PermutationDomain(Domain[Input]):
+    """A domain whose inputs the methods of one `Puzzle` solve."""
 
-    If it has ``goals``, meeting one of those counts as solved instead.
-    """
-
-    puzzle: Puzzle
-    state: np.ndarray
-    wildcards: int = 0
-    known: Sequence[int] = ()
-    goals: tuple[Goal, ...] = ()
-
-    def is_solved(self, state: np.ndarray) -> bool:
-        if self.goals and any(goal.is_met(state) for goal in self.goals):
-            return True
-        if self.goals and not self.wildcards:
-            return False
-        wrong = self.puzzle.colours_of(state) != self.puzzle.colours_of(self.puzzle.goals)
-        return bool(wrong.sum(axis=1).min() <= self.wildcards)
-
-
-class PermutationDomain(Domain[Problem]):
-    """A domain whose problems a search of one `Puzzle` solves."""
-
-    def __init__(self, puzzle: Puzzle) -> None:
-        self.puzzle = puzzle
+    def __init__(self, puzzle: Puzzle, controls: Controls | None = None) -> None:
+        self.puzzle, self.controls = puzzle, controls or Controls()
 
     @property
     def default_model(self) -> str:
@@ -120,16 +92,28 @@ class PermutationDomain(Domain[Problem]):
         first = list(islice(records, _READ_AHEAD))
         return first if len(first) < _READ_AHEAD else chain(first, records)
 
-    def instance(self, problem: Problem) -> Instance:
-        """Where the search starts."""
+    def instance(self, problem: Input) -> Problem:
+        """What the methods are asked."""
         raise NotImplementedError
 
-    def solution(self, problem: Problem, moves: list[int]) -> Any:
-        """The moves that a search found, as `check` takes them."""
+    def solution(self, problem: Input, moves: list[int]) -> Any:
+        """The moves that a method found, as `check` takes them."""
         return moves
 
+    def spelled(self, problem: Input, attempt: Attempt) -> Attempt:
+        """An attempt in this domain's terms. The batch solver checks its solution, and this the others."""
+        if attempt.solution is None:
+            return attempt
+        details = dict(attempt.details)
+        if "solutions" in details:
+            others = [self.solution(problem, path) for path in details["solutions"]]
+            right = [self.check(problem, other).status == "solved" for other in others]
+            details["solutions"] = tuple(compress(others, right))
+            details["costs"] = tuple(compress(details["costs"], right)) if "costs" in details else None
+        return attempt._replace(solution=self.solution(problem, attempt.solution), details=details)
 
-class PuzzleDomain(PermutationDomain[Instance]):
+
+class PuzzleDomain(PermutationDomain[Problem]):
     """An input is a scramble or a colouring, and each move of an answer counts as one.
 
     A row of a table may also name its own puzzle, goal and wildcards, as those of Santa 2023 do.
@@ -139,7 +123,7 @@ class PuzzleDomain(PermutationDomain[Instance]):
         choices: What `load_puzzle` takes for each name in a column ``puzzle_type``. If there are any, every
             input must name one.
         goal: A state or a mask to reach in place of the solved puzzle.
-        any_orientation: Whether the goal counts however the puzzle is held.
+        controls: What else is asked of every solution.
     """
 
     unit = "state"
@@ -149,42 +133,42 @@ class PuzzleDomain(PermutationDomain[Instance]):
         puzzle: Puzzle,
         choices: Mapping[str, str] | None = None,
         goal: str | None = None,
-        *,
-        any_orientation: bool = False,
+        controls: Controls | None = None,
     ) -> None:
-        super().__init__(puzzle)
-        self._goal, self._any_orientation = goal, any_orientation
-        self._goals = lru_cache(maxsize=4)(self._read_goals)
+        super().__init__(puzzle, controls)
+        self._goal, self._goals = goal, lru_cache(maxsize=4)(self._read_goal)
         if not choices:
             self._goals(puzzle)
         self.layout, self._choices = notation_of(puzzle).layout, choices
         self._load = lru_cache(maxsize=4)(load_puzzle)
 
-    def _read_goals(self, puzzle: Puzzle) -> tuple[Goal, ...]:
+    def _read_goal(self, puzzle: Puzzle) -> Goal | None:
+        turned = self.controls.any_orientation
         if self._goal is None:
-            return goals_of(puzzle, any_orientation=True) if self._any_orientation else ()
+            return goal_of(puzzle, any_orientation=True) if turned else None
         try:
             mask = read_mask(puzzle, self._goal)
             state = self._read(puzzle, self._goal).state if mask is None else None
         except InputError as error:
             raise invalid_goal(puzzle, error) from None
-        return goals_of(puzzle, state, mask, any_orientation=self._any_orientation)
+        return goal_of(puzzle, state, mask, any_orientation=turned)
 
-    def problem(self, item: Any) -> Instance:
-        instance = super().problem(item)
-        return instance._replace(goals=self._goals(instance.puzzle))
+    def problem(self, item: Any) -> Problem:
+        problem = super().problem(item)
+        move_set(problem.puzzle, self.controls)  # a row's own puzzle may lack the moves that were named
+        return replace(problem, goal=self._goals(problem.puzzle), controls=self.controls)
 
-    def read(self, text: str | np.ndarray) -> Instance:
+    def read(self, text: str | np.ndarray) -> Problem:
         if hasattr(text, "__array__"):
             puzzle = self._chosen(None)
-            return _checked(Instance(puzzle, puzzle.check_states(np.asarray(text)[None])[0]))
+            return _checked(Problem(puzzle, puzzle.check_states(np.asarray(text)[None])[0]))
         if not isinstance(text, str):
             raise InputError(
                 f"a state is a string of moves or colours, or an array, not {type(text).__name__}"
             )
         return self._read(self._chosen(None), text)
 
-    def read_record(self, record: Record) -> Instance:
+    def read_record(self, record: Record) -> Problem:
         kind, goal, wild = (flatten(record.fields.get(key, "")) for key in _ROW_KEYS)
         puzzle, text = self._chosen(kind or None), record.text
         if not re.fullmatch(r"[0-9]{0,9}(\.0*)?", wild):
@@ -197,9 +181,7 @@ class PuzzleDomain(PermutationDomain[Instance]):
         puzzle, names = _with_goal(puzzle, tuple(wanted))
         if Counter(shown) != Counter(wanted):
             raise InputError("initial_state and solution_state have different colours, or different counts")
-        return _checked(
-            Instance(puzzle, from_colours(puzzle, [names[colour] for colour in shown]), wildcards)
-        )
+        return _from_colours(puzzle, [names[colour] for colour in shown], wildcards)
 
     def _chosen(self, kind: str | None) -> Puzzle:
         if not self._choices:
@@ -213,39 +195,45 @@ class PuzzleDomain(PermutationDomain[Instance]):
             raise InputError(f"the definitions have no puzzle_type {kind[:30]!r}")
         return self._load(self._choices[kind])
 
-    def _read(self, puzzle: Puzzle, text: str, wildcards: int = 0) -> Instance:
+    def _read(self, puzzle: Puzzle, text: str, wildcards: int = 0) -> Problem:
+        if wildcards and (shown := notation_of(puzzle).colours(text)) is not None:
+            return _from_colours(puzzle, shown, wildcards)
         state, reached = notation_of(puzzle).read(text)
-        return Instance(puzzle, state, wildcards) if reached else _checked(Instance(puzzle, state, wildcards))
+        return Problem(puzzle, state, wildcards) if reached else _checked(Problem(puzzle, state, wildcards))
 
-    def instance(self, problem: Instance) -> Instance:
+    def instance(self, problem: Problem) -> Problem:
         return problem
 
-    def solution(self, problem: Instance, moves: list[int]) -> list[int]:
-        """With wildcards, a solution ends as soon as few enough positions are wrong."""
-        if not problem.wildcards:
-            return moves
-        states = accumulate(
-            moves, lambda state, move: problem.puzzle.moves[move][state], initial=problem.state
-        )
-        return moves[: next((count for count, state in enumerate(states) if problem.is_solved(state)), None)]
-
-    def check(self, problem: Instance, solution: str | Sequence[int]) -> Verdict:
+    def check(self, problem: Problem, solution: str | Sequence[int]) -> Verdict:
         """The moves are text, or numbers: a name that a program gave a move need not be one word."""
         try:
-            moves = parse_moves(problem.puzzle, solution) if isinstance(solution, str) else solution
+            moves = parse_moves(problem.moves.puzzle, solution) if isinstance(solution, str) else solution
         except InputError:
             return Verdict("malformed")
-        if not problem.is_solved(problem.puzzle.play(problem.state, moves)):
+        if not np.isin(moves, problem.moves.listed).all():
+            return Verdict("malformed")
+        if problem.errors_after(moves).min() > problem.wildcards:
             return Verdict("wrong")
         return Verdict("solved", {"moves": len(moves)})
 
-    def format(self, problem: Instance | None, result: solving.Result) -> Result:
+    def format(self, problem: Problem | None, result: solving.Result) -> Result:
         status, moves, nodes, seconds, error, details = result
-        names = problem.puzzle.move_names if problem else ()
+        names = problem.moves.puzzle.move_names if problem else ()
         solution = None if moves is None else " ".join(names[i] for i in moves)
         if "solutions" in details:
             details["solutions"] = tuple(" ".join(names[i] for i in path) for path in details["solutions"])
+        if problem and "arrangement" in details:
+            colours = (*problem.puzzle.colour_names, ".")
+            pattern = problem.target.patterns[details.pop("arrangement")]
+            details["goal"] = " ".join(colours[colour] for colour in pattern)
         return Result(status=status, solution=solution, nodes=nodes, seconds=seconds, error=error, **details)
+
+
+@dataclass(frozen=True, eq=False)
+class KnownSolution(Problem):
+    """A state with moves that solve it."""
+
+    known: Sequence[int] = ()
 
 
 class SolutionDomain(PuzzleDomain):
@@ -257,20 +245,44 @@ class SolutionDomain(PuzzleDomain):
         super().__init__(puzzle, choices)
         self.layout = SolutionLayout(puzzle, lambda text: notation_of(puzzle).reads(text.replace(".", " ")))
 
-    def read_record(self, record: Record) -> Instance:
+    def read_record(self, record: Record) -> Problem:
         return self._read(self._chosen(flatten(record.fields.get("puzzle_type", "")) or None), record.text)
 
-    def _read(self, puzzle: Puzzle, text: str, wildcards: int = 0) -> Instance:
+    def _read(self, puzzle: Puzzle, text: str, wildcards: int = 0) -> Problem:
         """Kaggle's submissions have dots between moves."""
-        dotted = set(words := text.strip().split(".")) <= set(puzzle.move_names)
-        moves = puzzle.indices(words) if dotted else parse_moves(puzzle, text)
-        return Instance(puzzle, puzzle.play(puzzle.solved, puzzle.inverse_moves[moves[::-1]]), known=moves)
+        words = text.strip().split(".")
+        moves = puzzle.indices(words) if set(words) <= set(puzzle.move_names) else parse_moves(puzzle, text)
+        return KnownSolution(
+            puzzle, puzzle.play(puzzle.solved, puzzle.inverse_moves[moves[::-1]]), known=moves
+        )
 
 
-def _checked(instance: Instance) -> Instance:
-    if not instance.wildcards and is_reachable(instance.puzzle, instance.state) is False:
-        raise InputError("no moves solve this colouring: pieces are twisted, flipped or swapped")
-    return instance
+def _from_colours(puzzle: Puzzle, names: list[str], wildcards: int) -> Problem:
+    """With wildcards, even a colouring that no placing of the pieces shows may be solvable."""
+    try:
+        return _checked(Problem(puzzle, from_colours(puzzle, names), wildcards))
+    except InputError:
+        if Counter(names) != Counter(colouring(puzzle, puzzle.solved)):
+            raise
+        given = np.array([puzzle.colour_names.index(name) for name in names], np.int16)
+        if found := _solvable_stand_in(Problem(puzzle, puzzle.solved, wildcards, given=given)):
+            return found
+        raise
+
+
+def _checked(problem: Problem) -> Problem:
+    if is_reachable(problem.puzzle, problem.state) is not False:
+        return problem
+    if found := _solvable_stand_in(problem):
+        return found
+    if problem.wildcards and not problem.starts.complete:
+        return problem
+    raise InputError("no moves solve this colouring: pieces are twisted, flipped or swapped")
+
+
+def _solvable_stand_in(problem: Problem) -> Problem | None:
+    stand_ins = problem.stand_ins() if problem.wildcards else ()
+    return next((one for one in stand_ins if is_reachable(one.puzzle, one.state) is not False), None)
 
 
 @lru_cache(maxsize=4)

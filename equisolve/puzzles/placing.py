@@ -40,3 +40,10 @@ def place_pieces(puzzle: Puzzle, colours: np.ndarray) -> tuple[np.ndarray, int |
         state[piece] = places[fits.argmax(), 0]
         free[places[fits.argmax()]] = False
     return state, None
+
+
+def arrangement_of(puzzle: Puzzle, colours: np.ndarray) -> np.ndarray | None:
+    """The state that shows a colour number at each position, or None if the pieces cannot show those."""
+    state, missing = place_pieces(puzzle, colours)
+    fits = missing is None and np.array_equal(puzzle.colours[np.argsort(puzzle.permutation(state))], colours)
+    return state if fits else None

@@ -60,9 +60,10 @@ def _goals_are_reachable(puzzle: Puzzle) -> bool:
 def may_be_solvable(puzzle: Puzzle, state: np.ndarray) -> bool:
     """A quicker test, which is False only if no moves solve the state, and exact without identical pieces."""
     goals = np.argsort(puzzle.permutation(puzzle.goals))
-    return any(scramble in _reach(puzzle) for scramble in puzzle.permutation(state)[goals])
+    return any(scramble in reach_of(puzzle) for scramble in puzzle.permutation(state)[goals])
 
 
 @lru_cache(maxsize=16)
-def _reach(puzzle: Puzzle) -> Reach:
+def reach_of(puzzle: Puzzle) -> Reach:
+    """The `Reach` of all the puzzle's moves."""
     return Reach(puzzle, puzzle.moves)

@@ -1,16 +1,17 @@
-"""Making a solution shorter: by merging moves, taking shortcuts, and solving stretches of it again."""
+"""Making a solution shorter: by merging moves, and by taking shortcuts between its states."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
 
 import numpy as np
 
 from equisolve.cayley import Puzzle
+from equisolve.cayley.tables.breadth_first import Ball, ColouringGraph
 
 _MAX_BALL, _MAX_KEYS = 2**23, 2**22  # elements × positions, and states × elements
-_FIRST_BALL, _LEAST_STATES, _LEAST_STRETCH = 500, 96, 12
+_FIRST_BALL, _LEAST_STATES = 500, 96
 _MAX_STATES = 2**23  # × positions
 
 
@@ -22,47 +23,35 @@ def shorten(puzzle: Puzzle, moves: Sequence[int]) -> list[int]:
     return syllables.moves(syllables.word(moves))
 
 
-class _Ball:
-    """The group's elements within some moves of the identity, by distance, each with a parent and a move."""
+class _Elements:
+    """The group's elements near the identity, nearest first, with their distances and hashes' weights."""
 
     def __init__(self, puzzle: Puzzle) -> None:
-        self._puzzle, self._frontier, self._known = puzzle, puzzle.no_move, {puzzle.no_move.tobytes()}
+        self._ball = Ball(ColouringGraph(puzzle.moves), puzzle.no_move)
+        self._most = 2 * min(_MAX_BALL // puzzle.size, _MAX_KEYS // _LEAST_STATES)
         # Sums of colours times these stay exact in float64, so that BLAS can hash.
         limit = 2**53 // (1 + int(puzzle.colours.sum()))
         self._hashes = np.random.default_rng(0).integers(limit, size=puzzle.size).astype(float)
-        self.weights, self.depths, self.links = self._hashes[None], np.zeros(1, int), [(0, 0)]
+        self.weights, self.depths = self._hashes[None], np.zeros(1, int)
 
     def size(self, depth: int) -> int | None:
         """The elements within a depth, or None if they are too many, or if that depth adds none."""
-        if depth > self.depths[-1]:
-            moves, count = self._puzzle.moves, len(self.depths)
-            if (
-                count + len(self._frontier) * len(moves)
-                > min(_MAX_BALL // moves.shape[1], _MAX_KEYS // _LEAST_STATES) * 2
-            ):
+        if depth > self._ball.radius:
+            if len(self.depths) + self._ball.next_children > self._most or not self._ball.grow():
                 return None
-            children, new = moves[:, self._frontier].reshape(-1, moves.shape[1]), []
-            for index, child in enumerate(map(np.ndarray.tobytes, children)):
-                if child not in self._known:
-                    self._known.add(child)
-                    new.append(index)
-            if not new:
-                return None
-            width = len(self._frontier)
-            self.links += [(count - width + index % width, index // width) for index in new]
-            self._frontier, self.depths = children[new], np.append(self.depths, [depth] * len(new))
-            self.weights = np.vstack([self.weights, self._hashes[self._frontier]])
+            origins = self._ball.states(depth)  # the position that each position's sticker came from
+            weights = np.empty(origins.shape)
+            np.put_along_axis(weights, origins, self._hashes, axis=1)
+            self.weights = np.vstack([self.weights, weights])
+            self.depths = np.append(self.depths, np.full(len(origins), depth))
         return int(np.searchsorted(self.depths, depth, "right"))
 
     def word(self, element: int) -> list[int]:
-        moves = []
-        while element:
-            element, move = self.links[element]
-            moves.append(move)
-        return moves[::-1]
+        depth = int(self.depths[element])
+        return self._ball.path(depth, element - int(np.searchsorted(self.depths, depth)))
 
 
-_ball_of = lru_cache(maxsize=1)(_Ball)
+_elements_of = lru_cache(maxsize=1)(_Elements)
 
 
 def take_shortcuts(puzzle: Puzzle, state: np.ndarray, moves: Sequence[int], deadline: float) -> list[int]:
@@ -70,7 +59,7 @@ def take_shortcuts(puzzle: Puzzle, state: np.ndarray, moves: Sequence[int], dead
 
     States that look alike count as one, so identical pieces may end elsewhere than they did.
     """
-    moves, ball, depth = shorten(puzzle, moves), _ball_of(puzzle), 1
+    moves, ball, depth = shorten(puzzle, moves), _elements_of(puzzle), 1
     while moves and (size := ball.size(depth)) and (size <= _FIRST_BALL or time.perf_counter() < deadline):
         span, before = max(_LEAST_STATES, min(_MAX_KEYS // size, _MAX_STATES // puzzle.size)), len(moves)
         first, shown = 0, puzzle.colours[np.argsort(puzzle.permutation(state))].astype(np.int16)
@@ -88,7 +77,7 @@ def _colourings(puzzle: Puzzle, shown: np.ndarray, moves: list[int]) -> np.ndarr
     return np.array(list(accumulate(sources, np.take, initial=shown)))
 
 
-def _shortcut(puzzle: Puzzle, ball: _Ball, size: int, shown: np.ndarray, moves: list[int]) -> list[int]:
+def _shortcut(puzzle: Puzzle, ball: _Elements, size: int, shown: np.ndarray, moves: list[int]) -> list[int]:
     """Take the shortcuts through a ball's first elements that save the most and do not overlap."""
     path = _colourings(puzzle, shown, moves)
     keys = (path @ ball.weights[:size].T).ravel()
@@ -115,29 +104,3 @@ def _shortcut(puzzle: Puzzle, ball: _Ball, size: int, shown: np.ndarray, moves: 
     for first, last, word in sorted(taken, reverse=True):
         moves[first:last] = word
     return moves
-
-
-def solve_stretches(
-    puzzle: Puzzle,
-    state: np.ndarray,
-    moves: list[int],
-    solve: Callable[[np.ndarray, float], list[int] | None],
-    deadline: float,
-) -> list[int]:
-    """Solve all of a solution again, then its halves, and so on. ``solve`` takes a state and seconds."""
-    for parts, part in _stretches():
-        length = len(moves) // parts
-        if (left := deadline - time.perf_counter()) <= 0 or (length < _LEAST_STRETCH and parts > 1):
-            break
-        first = (len(moves) - length) * part // max(1, 2 * parts - 2)
-        undone = puzzle.inverse_moves[moves[first : first + length][::-1]]
-        found = solve(puzzle.play(puzzle.solved, undone), left / (4 * parts - 2 - part))
-        if found is not None and len(found) < length:
-            shorter = shorten(puzzle, moves[:first] + found + moves[first + length :])
-            moves = shorter if puzzle.is_solved(puzzle.play(state, shorter)) else moves
-    return moves
-
-
-def _stretches() -> Iterator[tuple[int, int]]:
-    """Into how many lengths a solution is cut, and which of the stretches that overlap by half is next."""
-    return ((2**level, part) for level in range(20) for part in range(2 ** (level + 1) - 1))

@@ -1,27 +1,164 @@
-"""Solving any puzzle, and shortening its solutions."""
+"""Solving any permutation puzzle: from a user's inputs, through a list of methods, to checked results."""
 
 from __future__ import annotations
 
-import time
-from collections.abc import Iterable, Iterator
-from functools import cached_property
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from equisolve.cayley import Puzzle
-from equisolve.models.catalogue import default_model as default_model
-from equisolve.puzzles.domain import Instance, PuzzleDomain, Result, SolutionDomain
-from equisolve.puzzles.searcher import TABLE_SHARE, Searcher
-from equisolve.puzzles.shortening import shorten, solve_stretches, take_shortcuts
+from equisolve.cayley import Puzzle, as_predictor
+from equisolve.cayley.predictors import PredictorSource, placed
+from equisolve.puzzles.domain import PermutationDomain, PuzzleDomain, Result, SolutionDomain
+from equisolve.puzzles.methods.lists import portfolio_of
+from equisolve.puzzles.methods.models import Models, Networks
+from equisolve.puzzles.methods.settings import ModelSource, Settings
+from equisolve.puzzles.methods.shortener import Shortener
+from equisolve.puzzles.methods.stages import searches_across
+from equisolve.puzzles.named import choices, load_puzzle
+from equisolve.puzzles.problems.controls import Controls
+from equisolve.puzzles.problems.moves import move_set
+from equisolve.puzzles.problems.problem import Problem
 from equisolve.records import Record
+from equisolve.runtime.machine import resolve_device
 from equisolve.runtime.paths import PathLike
 from equisolve.solving import Attempt, BatchJob, BatchSolver
 
 SHORTENING_SECONDS = 5.0
 
+Outcome = TypeVar("Outcome")
 
-class Solver(Searcher):
+
+class PermutationSolver(Generic[Outcome]):
+    """What the solvers of the cube and of other puzzles share. A subclass says how inputs are read.
+
+    It is pickled as its settings, and loads its networks again where it is unpickled.
+
+    Attributes:
+        puzzle: The puzzle. For a file of several, it is the first.
+        network: The first network that it runs, or None.
+        device: Where that runs.
+    """
+
+    def __init__(self, settings: Settings) -> None:
+        self.models = Models(settings)
+        self.portfolio, self.choices = portfolio_of(self.models), choices(settings.puzzle)
+        named = next(iter(self.choices.values()), settings.puzzle)
+        self.puzzle = load_puzzle(self.models.implied_puzzle() if named is None else named)
+        if not self.choices:
+            move_set(self.puzzle, settings.controls)
+        self.network: Any = next(iter(self._networks()), None)
+        self.device = resolve_device(settings.device or "cpu")
+        if self.network is not None:
+            self.device = placed(self.network, None)
+
+    def __getstate__(self) -> Settings:
+        return self.settings
+
+    def __setstate__(self, settings: Settings) -> None:
+        PermutationSolver.__init__(self, settings)
+
+    @property
+    def settings(self) -> Settings:
+        """All that it depends on, as a plain value."""
+        return self.models.settings
+
+    @property
+    def networks(self) -> Networks | None:
+        """The searches that its networks guide, unless it uses none or each input names its own puzzle."""
+        return None if self.choices or self.settings.method == "formulas" else self.models.of(self.puzzle)
+
+    def _networks(self) -> list[PredictorSource]:
+        searches = self.networks.searches if self.networks else []
+        return [search.network for search in searches if search.network is not None]
+
+    @property
+    def fingerprint(self) -> str:
+        """Text that changes with the networks and the settings, so that a benchmark tells solvers apart."""
+        settings = self.settings
+        words = [as_predictor(network, settings.backend).fingerprint for network in self._networks()]
+        words.append(str(self.models.search(self.puzzle)))
+        if settings.seconds is not None:
+            words.append(f"{settings.seconds} s")
+        if settings.controls != Controls():
+            words.append(str(settings.controls))
+        if self.networks and searches_across(self.networks, across=settings.across):
+            words.append("across")
+        return " ".join(words if settings.backend == "auto" else [*words, settings.backend])
+
+    @property
+    def content_key(self) -> str:
+        """Text that changes with what `fingerprint` leaves out: the puzzle, stages, method and seed."""
+        stages = self.networks.stages if self.networks else []
+        puzzles = [self.puzzle.content_key, *(stage.puzzle.content_key for stage in stages)]
+        words = [dict(stage.projection.words) for stage in stages if stage.projection]
+        return repr((puzzles, words, self.settings.method, self.settings.seed))
+
+    def load(self) -> None:
+        """Build or load the tables and compiled code now, and not when the first state needs them."""
+        if not self.choices:
+            self.portfolio.load(Problem(self.puzzle, self.puzzle.solved, controls=self.settings.controls))
+
+    def vary(self, *, seconds: float | None, seed: int) -> None:
+        """Change the length of the time budget and the seed, which leaves all that is loaded as it is."""
+        self.models.settings = replace(self.settings, seconds=seconds, seed=seed)
+
+    def domain_of(self, goal: str | None) -> PermutationDomain[Any]:
+        """Return how it reads inputs and checks answers, for a goal."""
+        raise NotImplementedError
+
+    def solve(self, state: str | np.ndarray, *, goal: str | None = None) -> Outcome:
+        """Solve one state. A bad one gives the status "invalid", and raises nothing.
+
+        Args:
+            state: A scramble, the colour at each position, or an array [pieces] as `random_states` gives.
+            goal: Another state to reach, or a mask: the solved colours, with a dot for each sticker to
+                ignore.
+        """
+        return next(self.solve_many([state], goal=goal))
+
+    def solve_many(
+        self, states: Iterable[str | np.ndarray | Record], *, goal: str | None = None, progress: bool = False
+    ) -> Iterator[Outcome]:
+        """Solve states in batches, and yield one result for each, in order.
+
+        Args:
+            states: Scrambles, colourings or arrays.
+            goal: As for `solve`.
+            progress: Show a progress bar.
+        """
+        return self._batches(goal).solve_many(states, progress=progress)
+
+    def solve_file(
+        self, path: PathLike, *, goal: str | None = None, progress: bool = False
+    ) -> Iterator[Outcome]:
+        """Solve every state in a file, and yield one result for each, in order.
+
+        Args:
+            path: A text, CSV, TSV or JSON file, a file of states in the definition's own format, or "-" for
+                standard input.
+            goal: As for `solve`.
+            progress: Show a progress bar.
+        """
+        return self._batches(goal).solve_file(path, progress=progress)
+
+    def _batches(self, goal: str | None) -> BatchSolver[Any]:
+        domain, size = self.domain_of(goal), 1
+        if self.networks and self.network is not None and self.settings.controls == Controls():
+            size = self.models.search(self.puzzle).batch_size(self.networks.puzzle, self.device)
+        return BatchSolver(
+            domain, partial(self._attempts, domain), batch_size=size, seconds=self.settings.seconds
+        )
+
+    def _attempts(self, domain: PermutationDomain[Any], job: BatchJob[Any]) -> list[Attempt]:
+        problems = list(map(domain.instance, job.problems))
+        attempts = self.portfolio.solve(problems, job.seconds, job.progress, job.report)
+        return list(map(domain.spelled, job.problems, attempts))
+
+
+class Solver(PermutationSolver[Result]):
     """A puzzle, a network and a search, set up once for many states.
 
     A puzzle that is a built-in one in another numbering gets that one's models, and answers in its own move
@@ -51,10 +188,11 @@ class Solver(Searcher):
             search than the default beam, each stage keeps its first solution.
         method: "network" uses networks, stages and tables. "formulas" solves any reachable state, untrained.
             "auto" turns to formulas where the others fail, and is the default unless you choose a model, a
-            chain or a search. Formulas finish their first solution even if that overruns ``seconds``.
+            chain or a search. It finishes its first solution even if that overruns ``seconds``. A list of
+            such names and of subclasses of `Method` is tried in order.
         seed: Picks among equally good formulas.
         solutions: Find this many distinct solutions, up to 1,000, and list them in each result.
-        moves: The only moves to use, such as "R U". Each brings its inverse and its other powers. A state
+        moves: The only moves to use, such as "R U2". Each brings its inverse and its other powers. A state
             that they cannot solve is "invalid".
         costs: What moves cost, such as "F=2 B=3" or a dict, where the others cost 1. The search then looks
             for cheap solutions in place of short ones.
@@ -68,53 +206,23 @@ class Solver(Searcher):
         "U R'"
     """
 
+    def __init__(
+        self,
+        puzzle: PathLike | Puzzle | None = None,
+        model: ModelSource | Sequence[ModelSource | None] | None = None,
+        **options: Any,
+    ) -> None:
+        super().__init__(Settings.of(puzzle, model, **options))
+
     @cached_property
     def domain(self) -> PuzzleDomain:
         """How it reads states, and checks answers."""
-        return PuzzleDomain(self.puzzle, self.choices, any_orientation=self.controls.any_orientation)
+        return PuzzleDomain(self.puzzle, self.choices, None, self.settings.controls)
 
-    def _towards(self, goal: str | None) -> BatchSolver[Instance]:
-        turned = self.controls.any_orientation
-        return self._batches(
-            self.domain
-            if goal is None
-            else PuzzleDomain(self.puzzle, self.choices, goal, any_orientation=turned)
-        )
-
-    def solve(self, state: str | np.ndarray, *, goal: str | None = None) -> Result:
-        """Solve one state. A bad one gives the status "invalid", and raises nothing.
-
-        Args:
-            state: A scramble, the colour at each position, or an array [pieces] as `random_states` gives.
-            goal: Another state to reach, or a mask: the solved colours, with a dot for each sticker to
-                ignore.
-        """
-        return next(self.solve_many([state], goal=goal))
-
-    def solve_many(
-        self, states: Iterable[str | np.ndarray | Record], *, goal: str | None = None, progress: bool = False
-    ) -> Iterator[Result]:
-        """Solve states in batches, and yield one `Result` for each, in order.
-
-        Args:
-            states: Scrambles, colourings or arrays.
-            goal: As for `solve`.
-            progress: Show a progress bar.
-        """
-        return self._towards(goal).solve_many(states, progress=progress)
-
-    def solve_file(
-        self, path: PathLike, *, goal: str | None = None, progress: bool = False
-    ) -> Iterator[Result]:
-        """Solve every state in a file, and yield one `Result` for each, in order.
-
-        Args:
-            path: A text, CSV, TSV or JSON file, a file of states in the definition's own format, or "-" for
-                standard input.
-            goal: As for `solve`.
-            progress: Show a progress bar.
-        """
-        return self._towards(goal).solve_file(path, progress=progress)
+    def domain_of(self, goal: str | None) -> PuzzleDomain:
+        if goal is None:
+            return self.domain
+        return PuzzleDomain(self.puzzle, self.choices, goal, self.settings.controls)
 
     def shorten(self, solution: str) -> Result:
         """Return moves that solve the same state as some others, and are no more.
@@ -129,7 +237,7 @@ class Solver(Searcher):
             >>> Solver("cube6", seconds=0.1).shorten("R L R R 2U F F' 2U'").solution
             "R' L"
         """
-        return next(self._shortening().solve_many([solution]))
+        return next(self._shortening.solve_many([solution]))
 
     def shorten_file(self, path: PathLike, *, progress: bool = False) -> Iterator[Result]:
         """Shorten every solution in a file, and yield one `Result` for each, in order.
@@ -138,26 +246,12 @@ class Solver(Searcher):
             path: A file with a solution on each line, or a column named solution, moves or path.
             progress: Show a progress bar.
         """
-        return self._shortening().solve_file(path, progress=progress)
+        return self._shortening.solve_file(path, progress=progress)
 
-    def _shortening(self) -> BatchSolver[Instance]:
-        domain = SolutionDomain(self.puzzle, self.choices)
-        return BatchSolver(domain, self._shorten, seconds=self.seconds or SHORTENING_SECONDS)
-
-    def _shorten(self, job: BatchJob[Instance]) -> list[Attempt]:
-        [(puzzle, state, _, known, _)], seconds, tried = job.problems, job.seconds or 0, list[Attempt]()
-        self._load(plan := self._plan(puzzle, part=True))
-
-        def again(state: np.ndarray, seconds: float) -> list[int] | None:
-            tried.append(self._by_networks(plan, job, Instance(puzzle, state), seconds))
-            return tried[-1].solution
-
-        began, networked = time.perf_counter(), any(s.network is not None for s in plan.routes[-1])
-        share = seconds * (1 - TABLE_SHARE if networked else TABLE_SHARE)
-        moves = solve_stretches(puzzle, state, shorten(puzzle, known), again, began + share)
-        moves = min(take_shortcuts(puzzle, state, moves, began + 0.9 * seconds), list(known), key=len)
-        nodes = sum(attempt.nodes for attempt in tried)
-        return [Attempt(moves, nodes, time.perf_counter() - began, details={"method": "shortening"})]
+    @cached_property
+    def _shortening(self) -> BatchSolver[Problem]:
+        domain, seconds = SolutionDomain(self.puzzle, self.choices), self.settings.seconds
+        return BatchSolver(domain, Shortener(self.settings), seconds=seconds or SHORTENING_SECONDS)
 
 
 def solve(

@@ -7,8 +7,8 @@ from itertools import islice
 import numpy as np
 
 from equisolve.cayley import Puzzle
-from equisolve.cayley.classes import MAX_LOOKS
 from equisolve.cayley.puzzle import MAX_NETWORK_POSITIONS
+from equisolve.cayley.tables.classes import MAX_LOOKS
 from equisolve.errors import InputError
 from equisolve.puzzles.cosets import Cosets, Point, orbit_of, permute
 from equisolve.symmetry import Action

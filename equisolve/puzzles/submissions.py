@@ -120,7 +120,7 @@ def _solve(competition: Competition, name: str, seconds: float | None, seed: int
         solver, record = competition.problem(name)
     except InputError as error:
         return Result(status="invalid", error=str(error))
-    solver.seconds, solver.seed = seconds, seed
+    solver.vary(seconds=seconds, seed=seed)
     [result] = solver.solve_many([record])
     return result
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from equisolve.cayley import Puzzle
-from equisolve.cayley.classes import MAX_ORDER
+from equisolve.cayley.tables.classes import MAX_ORDER
 from equisolve.symmetry import Action
 from equisolve.symmetry.isomorphisms import Automorphisms, automorphisms
 from equisolve.symmetry.refinement import Structure

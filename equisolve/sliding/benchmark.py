@@ -6,14 +6,16 @@ from typing import Any
 from equisolve.benchmark.protocols import Case
 from equisolve.benchmark.sets import DomainSet, record_case
 from equisolve.benchmark.solvers import SolverAdapter
-from equisolve.cayley import Beam, NodeBudget, Search
+from equisolve.cayley import Beam, NodeBudget, Search, as_predictor
 from equisolve.cayley.backends import Backend
-from equisolve.cayley.solver import TIMED_WIDTH
+from equisolve.cayley.searches.batches import TIMED_WIDTH
 from equisolve.errors import InputError
+from equisolve.puzzles.problems.problem import Problem
 from equisolve.records import Record
 from equisolve.sliding.domain import SlidingDomain
+from equisolve.sliding.methods import MANHATTAN
 from equisolve.sliding.puzzle import random_boards, shared_puzzle
-from equisolve.sliding.solver import MANHATTAN, Solver, longest_search
+from equisolve.sliding.solver import Solver
 from equisolve.solving import Verdict
 from equisolve.storage.classes import as_class
 
@@ -98,16 +100,14 @@ class SlidingNetwork(SolverAdapter):
             raise InputError("a search brings its own settings, so it takes no beam")
         puzzle, widest = shared_puzzle(side), TIMED_WIDTH if seconds and beam is None else None
         search = search or Beam(
-            width=Beam.width if beam is None else beam, max_moves=longest_search(puzzle), max_width=widest
+            width=Beam.width if beam is None else beam, max_moves=puzzle.longest_search, max_width=widest
         )
         search = search if nodes is None else NodeBudget(search, nodes)
         kind = as_class(network)
         solver = Solver(model, search=search, seconds=seconds, device=device, network=kind, backend=backend)
-        predictor = solver.predictor(puzzle)
-        self._solver, self.batch_size, self.device, self.backend = (
-            solver,
-            1,
-            predictor.device,
-            predictor.backend,
-        )
+        solver.portfolio.load(Problem(puzzle, puzzle.solved))
+        [guided] = solver.portfolio.models.of(puzzle).searches
+        predictor = as_predictor(guided.network, backend)  # type: ignore[arg-type]
+        self._solver, self.batch_size = solver, 1
+        self.device, self.backend = predictor.device, predictor.backend
         self.fingerprint = f"{MANHATTAN if model == MANHATTAN else predictor.fingerprint} {search} {seconds}"

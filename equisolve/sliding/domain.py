@@ -84,17 +84,13 @@ class SlidingDomain(Domain[np.ndarray]):
         puzzle = shared_puzzle(math.isqrt(len(board)))
         return puzzle, puzzle.state(-board[::-1] % len(board) if self.blank_first else board)
 
-    def solution(self, board: np.ndarray, moves: tuple[str, ...]) -> str:
-        """The puzzle's named swaps as the blank's directions."""
+    def solution(self, board: np.ndarray, moves: list[int]) -> str:
+        """The puzzle's swaps as the blank's directions on the user's board."""
         puzzle, state = self.instance(board)
         blank, letters = state[-1], []
-        for move in puzzle.indices(moves):
+        for move in moves:
             letters.append(list(DIRECTIONS)[puzzle.steps[blank].tolist().index(move)])
             blank = puzzle.moves[move, blank]
-        return self.spelled(letters)
-
-    def spelled(self, letters: list[str]) -> str:
-        """The blank's directions on the board that `instance` gives, as those on the user's board."""
         return " ".join(letters).translate(_OPPOSITE if self.blank_first else {})
 
     def check(self, problem: np.ndarray, solution: str) -> Verdict:

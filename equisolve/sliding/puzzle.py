@@ -43,10 +43,13 @@ class SlidingPuzzle(RestrictedPuzzle):
         [1, 2, 3, 4, 5, 0, 7, 8, 6]
     """
 
+    longest_search: int
+
     def __init__(self, side: int = 4) -> None:
         if not MIN_SIDE <= side <= MAX_SIDE:
             raise InputError(f"a sliding puzzle has from {MIN_SIDE} to {MAX_SIDE} rows, not {side}")
         self.side, cells = side, np.arange(side**2)
+        self.longest_search = 4 * side**3  # 256 on the 15-puzzle, which needs at most 80 moves
         edges = [(a, a + 1) for a in cells if (a + 1) % side] + [(a, a + side) for a in cells[:-side]]
         self.steps = np.full((len(cells), 4), -1)
         allowed = np.ones((len(cells), len(cells), len(edges)), bool)

@@ -12,11 +12,11 @@ from equisolve.records import Record
 from equisolve.runtime.budgets import check_seconds
 from equisolve.runtime.paths import PathLike
 from equisolve.runtime.progress import progress_bar
-from equisolve.solving.domain import Attempt, Domain, Problem, Result, Verdict
+from equisolve.solving.domain import Attempt, Domain, Input, Result, Verdict
 
 
 @dataclass(frozen=True)
-class BatchJob(Generic[Problem]):
+class BatchJob(Generic[Input]):
     """What a method is given.
 
     Attributes:
@@ -26,13 +26,13 @@ class BatchJob(Generic[Problem]):
         report: Shows a few words, such as the current step, beside the progress bar.
     """
 
-    problems: list[Problem]
+    problems: list[Input]
     seconds: float | None
     progress: bool
     report: Callable[[str], None]
 
 
-class BatchSolver(Generic[Problem]):
+class BatchSolver(Generic[Input]):
     """Runs a method on a domain's inputs. A bad input stops nothing, and no answer leaves it unchecked.
 
     >>> class Halves(Domain):
@@ -56,8 +56,8 @@ class BatchSolver(Generic[Problem]):
 
     def __init__(
         self,
-        domain: Domain[Problem],
-        method: Callable[[BatchJob[Problem]], Sequence[Attempt]],
+        domain: Domain[Input],
+        method: Callable[[BatchJob[Input]], Sequence[Attempt]],
         *,
         batch_size: int = 1,
         seconds: float | None = None,
@@ -101,13 +101,13 @@ class BatchSolver(Generic[Problem]):
                         yield self.domain.format(problem, _result(item, *next(outcomes)))
                 bar.update(len(batch))
 
-    def _read(self, item: Any) -> Problem | InputError:
+    def _read(self, item: Any) -> Input | InputError:
         try:
             return self.domain.problem(item)
         except InputError as error:
             return error
 
-    def _outcomes(self, job: BatchJob[Problem]) -> Iterator[tuple[Attempt, Verdict | None, float]]:
+    def _outcomes(self, job: BatchJob[Input]) -> Iterator[tuple[Attempt, Verdict | None, float]]:
         """Each problem's attempt, the verdict on its solution, and its time."""
         if not job.problems:
             return iter(())

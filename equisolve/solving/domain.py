@@ -9,7 +9,7 @@ from equisolve.errors import InputError
 from equisolve.records import Layout, Record, read_records
 from equisolve.runtime.paths import PathLike
 
-Problem = TypeVar("Problem")
+Input = TypeVar("Input")
 
 
 class Attempt(NamedTuple):
@@ -67,7 +67,7 @@ class Result(NamedTuple):
     details: dict[str, Any]
 
 
-class Domain(Generic[Problem]):
+class Domain(Generic[Input]):
     """A kind of puzzle: how to read one, check an answer, and report the outcome.
 
     A subclass writes `read` and `check`. `BatchSolver` has an example.
@@ -85,15 +85,15 @@ class Domain(Generic[Problem]):
         """The name of the shipped model that solves it when none is named. None if it needs no model."""
         return None
 
-    def read(self, text: Any) -> Problem:
+    def read(self, text: Any) -> Input:
         """One input as a problem, in any form that suits the method. It raises `InputError` if it is bad."""
         raise NotImplementedError(f"{type(self).__name__} has no method read(text)")
 
-    def check(self, problem: Problem, solution: Any) -> Verdict:
+    def check(self, problem: Input, solution: Any) -> Verdict:
         """Judge an answer by playing it out. A benchmark passes any text that a solver returns."""
         raise NotImplementedError(f"{type(self).__name__} has no method check(problem, solution)")
 
-    def format(self, problem: Problem | None, result: Result) -> Any:
+    def format(self, problem: Input | None, result: Result) -> Any:
         """What the caller gets for a result. ``problem`` is None if the input could not be read."""
         return result
 
@@ -101,15 +101,15 @@ class Domain(Generic[Problem]):
         """A file's inputs, in order."""
         return read_records(path, self.layout)
 
-    def read_record(self, record: Record) -> Problem:
+    def read_record(self, record: Record) -> Input:
         """As `read`, for an input from a file. Override it if the record's column matters."""
         return self.read(record.text)
 
-    def check_many(self, problems: Sequence[Problem], solutions: Sequence[Any]) -> Sequence[Verdict]:
+    def check_many(self, problems: Sequence[Input], solutions: Sequence[Any]) -> Sequence[Verdict]:
         """As `check`, for a batch. Override it if that can be done faster at once."""
         return list(map(self.check, problems, solutions))
 
-    def problem(self, item: Any) -> Problem:
+    def problem(self, item: Any) -> Input:
         """Read an input or a record. The error of a record names its place."""
         if not isinstance(item, Record):
             return self.read(item)

@@ -14,8 +14,8 @@ from torch import Tensor, nn
 
 from equisolve.cayley import Batch, Beam, Puzzle, Search, SearchJob, as_predictor, seeded_generator
 from equisolve.cayley.predictors import CheckedPredictor
-from equisolve.cayley.searches import checked_search
-from equisolve.cayley.solver import prepare, run_search
+from equisolve.cayley.searches.batches import prepare, run_search
+from equisolve.cayley.searches.interface import checked_search
 from equisolve.cayley.walks import LATER_MOVES
 from equisolve.errors import InputError
 from equisolve.training.policy import BLOCKED, PolicyTask
@@ -237,12 +237,12 @@ class SelfSearchTask(TargetNetworkTask):
         walked = self.walks(puzzle, 4 * self.searches, generator)
         chosen = torch.multinomial(walked.depths.float(), self.searches, generator=generator)
         starts, limits = walked.states[chosen].cpu().numpy(), walked.depths[chosen].tolist()
-        results = run_search(SearchJob(puzzle=puzzle, predictor=predictor, states=starts), self.search, None)
+        results = run_search(SearchJob(puzzle=puzzle, predictor=predictor, states=starts), self.search)
         if (self.batches - 1) % self.refresh == 0:  # a resumed run has counted them already
             self.nodes += sum(result.nodes for result in results) * self._processes
         costs, states, labels = self.engine.costs.cpu().numpy(), [], []
         for state, limit, result in zip(starts, limits, results, strict=True):
-            path = puzzle.indices(result.moves or ())
+            path = list(result.moves or ())
             left = costs[path][::-1].cumsum()[::-1]
             for step, move in enumerate(path if path and left[0] <= limit else ()):
                 states.append(state)

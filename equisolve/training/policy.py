@@ -19,9 +19,9 @@ from equisolve.cayley import (
     seeded_generator,
 )
 from equisolve.cayley.engine import Engine, engine_for
-from equisolve.cayley.greedy import rollout
 from equisolve.cayley.networks import checked_logits, evaluate, evaluating
 from equisolve.cayley.predictors import judge_moves
+from equisolve.cayley.searches.greedy import rollout
 from equisolve.errors import InputError
 from equisolve.models import PuzzlePolicy, load_model
 from equisolve.models.files import describe_network, load_hidden_layers, read_model

@@ -7,7 +7,7 @@ from hypothesis import given, strategies as st
 
 from equisolve import InputError
 from equisolve.cayley import AStar, Beam, Greedy, NodeBudget, QStar, search
-from equisolve.cayley.queues import Queue
+from equisolve.cayley.searches.queues import Queue
 from equisolve.cube import random_states
 from equisolve.models import load_model
 from tests.helpers import Indifferent, TwoMoves, appearance, exact_distances, necklace, scrambled, torus

@@ -19,10 +19,10 @@ from equisolve.cayley import (
     endgame_table,
     search,
 )
-from equisolve.cayley.classes import beam_classes
 from equisolve.cayley.engine import Engine
-from equisolve.cayley.frontiers import TorchFrontier
-from equisolve.cayley.table import EndgameTable
+from equisolve.cayley.searches.frontiers import TorchFrontier
+from equisolve.cayley.tables.classes import beam_classes
+from equisolve.cayley.tables.endgame import EndgameTable
 from equisolve.cube import parse_cube, random_states
 from equisolve.models import load_model
 from tests.helpers import Indifferent, TwoMoves, scrambled, threads
@@ -158,15 +158,14 @@ def test_a_torch_step_never_reads_a_tensor_on_the_host(cube, monkeypatch):
     engine, network = Engine(cube, torch.device("meta")), load_model("cube-48").network.to("meta")
     built = endgame_table(cube, 2)
     table = EndgameTable(engine, built._keys, built._distances, built._classes, built.counts)
-    frontier = TorchFrontier(
-        engine, table, beam_classes(cube), scrambled(6, 9).reshape(3, 2, 20), np.full(3, 2)
-    )
+    frontier = TorchFrontier(engine, table, beam_classes(cube), 6, None)
+    frontier.join(scrambled(6, 9).reshape(3, 2, 20), np.arange(6).reshape(3, 2), np.zeros((3, 2), np.uint8))
     for count in (6, 24):
         frontier.advance(*as_predictor(network)(frontier.states(count)), 8, 0.3)
         frontier.switch(2)
-        assert frontier.summary().shape == (2, 3)
+        assert frontier.summary(ahead=True)[1].shape == (2, 3)
     with pytest.raises(NotImplementedError):
-        frontier.survey()
+        frontier.survey(ahead=True)
 
 
 def test_in_bfloat16_the_heads_stay_in_float32(cube, network, monkeypatch):

@@ -7,10 +7,13 @@ import torch
 
 from equisolve import InputError, cube as cubes, puzzles
 from equisolve.cayley import Beam, Greedy, as_predictor, search
-from equisolve.cayley.anytime import _length_step
+from equisolve.cayley.predictors import CheckedPredictor
+from equisolve.cayley.searches.beam import _length_step
 from equisolve.cube import parse_cube, random_states
 from equisolve.models import load_model
 from equisolve.puzzles import load_puzzle
+from equisolve.puzzles.syllables import Syllables
+from equisolve.symmetry.membership import StabiliserChain
 from tests.helpers import SOLVED, SUPERFLIP, exact_distances, necklace, scrambled, torus
 
 
@@ -105,6 +108,42 @@ def test_stages_share_one_budget(clock):
     assert cubes.apply_moves(facelets, result.solution) == SOLVED
     assert 2 < clock.now == pytest.approx(result.seconds)
     assert clock.now <= 4
+
+
+def test_loading_is_not_counted_against_the_first_input(clock, monkeypatch):
+    """Here a stabiliser chain or a table of syllables takes ten seconds, and nothing else any time."""
+    for kind in (StabiliserChain, Syllables):
+        build = kind.__init__
+        monkeypatch.setattr(
+            kind,
+            "__init__",
+            lambda *given, build=build: setattr(clock, "now", clock.now + 10) or build(*given),
+        )
+    swaps = {name: f"({i} {i + 1})" for i, name in enumerate("abcde")}
+    solver = puzzles.Solver(puzzles.CustomPuzzle("row", swaps), solutions=5, costs="a=2", seconds=0.5)
+    result = solver.solve("a b c d e a b c", goal="0 1 2 . . .")
+    assert (len(result.solutions), result.seconds) == (5, 0)
+    assert clock.now >= 20
+
+
+@pytest.mark.parametrize("goal", [None, "f2l"])
+def test_by_default_a_budget_too_short_for_an_answer_is_overrun(goal):
+    facelets = cubes.to_facelets(random_states(1, seed=0)[0])
+    result = cubes.solve(facelets, goal=goal, any_orientation=bool(goal), seconds=1e-4)
+    assert (result.status, result.seconds > 1e-4) == ("solved", True)
+
+
+def test_a_short_budget_still_undoes_a_short_scramble_with_one_network(clock, monkeypatch):
+    """The quick attempt before the stages takes more than its usual share of this budget."""
+    evaluate = CheckedPredictor.__call__
+    monkeypatch.setattr(
+        CheckedPredictor,
+        "__call__",
+        lambda self, states: setattr(clock, "now", clock.now + 2e-3 * len(states)) or evaluate(self, states),
+    )
+    result = puzzles.solve("R U F BR L D U R FL F DR BL", "megaminx", seconds=3)
+    assert (result.method, result.moves) == ("network", 12)
+    assert 0.03 * 3 < result.seconds < 3
 
 
 def test_lengths_differ_by_two_only_where_parity_forces_it():

@@ -5,8 +5,8 @@ import pytest
 import torch
 
 from equisolve.cayley import Beam, Puzzle, RestartWalks, Symmetry, endgame_table, search, seeded_generator
-from equisolve.cayley.classes import beam_classes, plain_classes, table_classes
 from equisolve.cayley.engine import engine_for
+from equisolve.cayley.tables.classes import beam_classes, plain_classes, table_classes
 from equisolve.cube import parse_cube
 from equisolve.puzzles import Stage, load_puzzle
 from equisolve.symmetry import Action, Group
@@ -75,7 +75,7 @@ def test_compiled_keys_are_torchs(puzzle):
 @each_puzzle
 def test_compiled_look_ups_are_torchs(puzzle):
     states, table = near_states(puzzle, 200), endgame_table(puzzle, 2)
-    found = table._after_moves(states, puzzle.moves, compiled=True)
+    found = table.after_moves(states, puzzle.moves, compiled=True)
     np.testing.assert_array_equal(found, table.child_distances(torch.from_numpy(states)))
     assert {0, 1, 2, 255} == set(found.ravel().tolist())
 

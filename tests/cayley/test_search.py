@@ -4,7 +4,7 @@ import torch
 from torch import nn
 
 from equisolve import InputError
-from equisolve.cayley import Beam, Found, Greedy, beam, search
+from equisolve.cayley import Beam, Found, Greedy, search
 from equisolve.cayley.cancelling import cancelling_automaton
 from equisolve.cube import parse_cube, random_states
 from equisolve.models import load_model
@@ -109,7 +109,7 @@ def test_a_failure_retries_wider_and_counts_every_evaluation(cube):
 
 
 def test_a_path_that_does_not_replay_is_a_failure(cube, monkeypatch):
-    monkeypatch.setattr(beam, "beam_search", lambda *_, **__: [Found([0], 1)])
+    monkeypatch.setattr(Beam, "run", lambda *_, **__: [Found([0], 1)])
     assert not search(cube, Indifferent(cube), [parse_cube("R")], Beam.plain(4))[0].solved
 
 

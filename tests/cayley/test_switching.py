@@ -10,7 +10,7 @@ from hypothesis import given, strategies as st
 from equisolve import InputError
 from equisolve.cayley import Beam, NodeBudget, search
 from equisolve.cayley.engine import engine_for
-from equisolve.cayley.stepping import unwound
+from equisolve.cayley.searches.paths import unwound
 from equisolve.cube import random_states
 from equisolve.models import load_model
 from equisolve.puzzles import load_puzzle
@@ -33,7 +33,8 @@ def test_a_path_with_switches_unwinds_to_a_solution(cube, path, root):
     state = cube.solved
     for step in reversed(path):
         state = cube.play(cube.inverse(state) if step >= 12 else state, [cube.inverse_moves[step % 12]])
-    solution = unwound(cube, path, root)
+    steps = [12] * root + [part for step in path for part in ([step - 12, 12] if step >= 12 else [step])]
+    [solution] = unwound(cube, np.array([[-1, *steps]]))
     assert len(solution) == len(path)
     assert cube.is_solved(cube.play(cube.inverse(state) if root else state, solution))
 
@@ -92,9 +93,3 @@ def test_a_beam_spends_most_of_a_node_budget(cube):
 def test_bad_shares_are_refused(bad):
     with pytest.raises(InputError, match=f"{next(iter(bad))} must be a number from 0"):
         Beam(**bad)
-
-
-def test_a_beam_that_never_switches_has_the_text_that_journals_hold():
-    text = "Beam(width=8, value=True, inverse=True, table_depth=None, max_moves=60, max_width=None)"
-    assert repr(Beam(width=8, switching=0)) == text
-    assert len({text, repr(Beam(width=8)), repr(Beam(width=8, switching=0, history=0.5))}) == 3

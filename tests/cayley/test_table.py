@@ -1,7 +1,8 @@
 import pytest
 
 from equisolve import InputError
-from equisolve.cayley import endgame_table, levels, table
+from equisolve.cayley import endgame_table
+from equisolve.cayley.tables import endgame as table, levels
 from equisolve.cube import Cube, NCube
 from equisolve.cube.puzzle import shared_cube
 
@@ -57,10 +58,12 @@ def test_an_unwritable_cache_costs_only_a_note(unwritable, monkeypatch, capsys):
 
 @pytest.mark.parametrize(("depth", "free", "deepest"), [(20, 8e9, 9), (11, 16e9, 10), (9, 3e8, 8)])
 def test_a_table_that_cannot_fit_is_refused_before_its_large_levels(monkeypatch, depth, free, deepest):
-    built, next_level = [], levels._next_level
+    built, grow = [], levels.Ball.grow
     monkeypatch.setattr(levels, "free_memory", lambda _: free)
     monkeypatch.setattr(
-        levels, "_next_level", lambda *given: built.append(len(given[1])) or next_level(*given)
+        levels.Ball,
+        "grow",
+        lambda ball, **given: built.append(2 * len(ball.levels[-1])) or grow(ball, **given),
     )
     with pytest.raises(
         InputError, match=f"depth {depth} needs about .* GB .* the deepest that fits is {deepest}"

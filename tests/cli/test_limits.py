@@ -9,7 +9,7 @@ import torch
 
 from equisolve import InputError
 from equisolve.cayley import Beam
-from equisolve.cayley.beam import bytes_needed, places_that_fit
+from equisolve.cayley.searches.memory import bytes_needed, places_that_fit
 from equisolve.models import load_model
 from tests.helpers import ROOT, tiny
 from tests.sudoku.grids import PUZZLE
@@ -71,12 +71,8 @@ def test_an_emoji_in_a_config_is_kept(run, tmp_path):
 @pytest.mark.parametrize("free", [10**6, 10**8, 10**10])
 def test_the_widest_beam_that_fits_counts_the_networks_chunk(cube, free):
     for device in map(torch.device, ("cpu", "cuda")):
-        places = places_that_fit(cube, Beam(), free, device)
-        assert (
-            bytes_needed(cube, Beam(), places, device)
-            <= free
-            < bytes_needed(cube, Beam(), places + 1, device)
-        )
+        places = places_that_fit(cube, 60, free, device)
+        assert bytes_needed(cube, 60, places, device) <= free < bytes_needed(cube, 60, places + 1, device)
 
 
 @linux

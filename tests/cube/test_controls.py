@@ -113,6 +113,18 @@ def test_a_half_turn_can_be_the_only_turn_of_its_face():
     assert solve("R", moves="U R2").status == "invalid"
 
 
+def test_a_mask_accepts_any_sticker_of_its_colour():
+    assert solve("U", moves="R F", goal=".U" + "." * 52).solution == ""
+
+
+def test_any_orientation_names_the_side_that_it_chose(run):
+    solver = Solver(any_orientation=True)
+    for cube, result in zip(CUBES, solver.solve_many(CUBES, goal="cross"), strict=True):
+        face = 9 * "URFDLB".index(result.side)
+        assert apply_moves(cube, result.solution)[face + 1 : face + 8 : 2] == 4 * result.side
+    assert f"on the {result.side} side" in run("cube", "solve", cube, "--goal=cross", "--any-orientation")[1]
+
+
 def test_costs_steer_away_from_dear_faces():
     def cost(result):
         return sum((1 + turn.count("2")) * (5 if turn[0] in "BD" else 1) for turn in result.solution.split())
@@ -128,7 +140,7 @@ def test_costs_steer_away_from_dear_faces():
         ({"solutions": 0}, "from 1 to 1,000"),
         ({"moves": " "}, "at least one move"),
         ({"moves": "R Q"}, "Q is not a move"),
-        ({"moves": "R2", "metric": "qtm"}, "R2 is not a move of cube-qtm"),
+        ({"costs": "R2=3", "metric": "qtm"}, "R2 is not a move of cube-qtm"),
         ({"moves": "R U", "greedy": True}, "only a beam"),
         ({"goal": "oll"}, "a goal is cross, f2l, a state"),
         ({"costs": "F 2"}, "as in"),

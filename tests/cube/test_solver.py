@@ -81,8 +81,9 @@ def test_failure_is_reported_as_failure(cube):
 
 
 def test_only_an_unstated_beam_widens():
-    assert Solver().settings.widths() == Solver(plain=True).settings.widths() == [1024, 4096, 16384, 65536]
-    assert Solver(beam=1024).settings.widths() == [1024]
+    assert Solver().settings.search_of().widths() == [1024, 4096, 16384, 65536]
+    assert Solver(plain=True).settings.search_of().widths() == [1024, 4096, 16384, 65536]
+    assert Solver(beam=1024).settings.search_of().widths() == [1024]
 
 
 def test_the_metric_follows_the_model(tmp_path):

@@ -1,4 +1,4 @@
-"""A search, a predictor and a back end, as a researcher would write them outside the library."""
+"""A search, a predictor, a back end and a method, as a researcher would write them outside the library."""
 
 import heapq
 from dataclasses import dataclass
@@ -8,6 +8,8 @@ import numpy as np
 import torch
 
 from equisolve.cayley import Found, Search
+from equisolve.puzzles import Method
+from equisolve.solving import Attempt
 
 
 @dataclass(frozen=True)
@@ -43,3 +45,17 @@ def in_float64(network):
     copy = type(network).from_state_dict(network.state_dict()).double()
     CONVERTED.append(copy)
     return copy
+
+
+class BubbleSort(Method):
+    """Solves a row whose move i swaps positions i and i + 1."""
+
+    def applies(self, problem):
+        return problem.puzzle.name == "row"
+
+    def solve(self, problem, budget):
+        order, moves = problem.state.argsort(), []
+        while len(descents := np.flatnonzero(np.diff(order) < 0)):
+            moves.append(int(descents[0]))
+            order[[descents[0], descents[0] + 1]] = order[[descents[0] + 1, descents[0]]]
+        return Attempt(moves, details={"method": "bubble sort"})

@@ -3,6 +3,7 @@
 import ast
 import json
 import os
+import pickle
 import re
 import shutil
 import subprocess
@@ -13,8 +14,10 @@ import pytest
 from equisolve import cube, puzzles
 from equisolve.benchmark import run_config
 from equisolve.kinds import BUILT_IN
+from equisolve.puzzles.methods.lists import METHODS
 from tests.helpers import ROOT, SOLVED
 from tests.outside import additions
+from tests.outside.additions import BubbleSort
 
 SCRAMBLE = "R U F' D L"
 
@@ -116,3 +119,23 @@ def test_the_shared_packages_name_no_puzzle(package):
         if package == "probing":  # the released setting `cubes`, and the puzzle of every version 1 report
             source = re.sub(r'\bcubes\b|(?<=load_puzzle\(")cube-qtm', "released", source)
         assert not puzzle_names(source) - {package}, path
+
+
+def test_a_method_needs_its_own_class_and_a_place_in_a_list(monkeypatch):
+    row = puzzles.CustomPuzzle("row", {f"s{i}": f"({i} {i + 1})" for i in range(5)})
+    result = puzzles.solve("= 5 4 3 2 1 0", row, method=[BubbleSort, "auto"])
+    assert (result.method, result.moves) == ("bubble sort", 15)
+
+    monkeypatch.setitem(METHODS, "auto", [BubbleSort, *METHODS["auto"]])
+    result = puzzles.solve("= 5 4 3 2 1 0", row, goal="0 . . . . .", solutions=2, costs="s1=2", seconds=5)
+    assert (result.method, len(result.solutions)) == ("bubble sort", 2)
+    assert puzzles.solve("a", puzzles.CustomPuzzle("pair", {"a": "(0 1)"})).method == "table"
+
+
+def test_a_solver_is_sent_as_its_settings():
+    solver = puzzles.Solver("megaminx", greedy=True, costs={"R": 2}, method=[BubbleSort, "network"])
+    sent = pickle.dumps(solver)
+    copy = pickle.loads(sent)
+    assert len(sent) < 1000
+    assert len({solver.settings, copy.settings}) == 1
+    assert copy.solve("R U'").solution == "U R'"

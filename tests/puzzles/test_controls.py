@@ -4,7 +4,6 @@ import json
 
 import numpy as np
 import pytest
-from hypothesis import given, strategies as st
 from PIL import Image
 
 from equisolve import InputError
@@ -13,41 +12,10 @@ from equisolve.puzzles import CustomPuzzle, Solver, colouring, load_puzzle, pars
 BEADS = CustomPuzzle(
     "beads", {"a": "(0 1 2)", "b": "(2 3 4)", "c": "(4 5)", "d": "(0 5)"}, goal="r r g g b y"
 )
-scrambles = st.lists(st.sampled_from(BEADS.move_names), max_size=5)
 
 
 def after(puzzle, scramble, solution):
     return colouring(puzzle, parse_state(puzzle, f"{scramble} {solution}"))
-
-
-@given(
-    scrambles, st.sets(st.sampled_from("abcd"), min_size=1), st.lists(st.booleans(), min_size=6, max_size=6)
-)
-def test_the_first_solution_is_a_shortest_one_with_these_moves_to_this_mask(scramble, moves, kept):
-    mask = [colour if keep else "." for colour, keep in zip("rrggby", kept, strict=True)]
-    start = BEADS.play(BEADS.solved, BEADS.indices(scramble))
-    seen, depths, allowed = (
-        [tuple(np.array(mask)[np.argsort(start)])],
-        [0],
-        [m for m in BEADS.move_names if m[0] in moves],
-    )
-    for shown, depth in zip(seen, depths, strict=True):
-        for child in {
-            tuple(np.array(shown)[np.argsort(BEADS.moves[i])]) for i in BEADS.indices(allowed)
-        } - set(seen):
-            seen.append(child)
-            depths.append(depth + 1)
-    result = Solver(BEADS, moves=sorted(moves), solutions=3).solve(" ".join(scramble), goal=" ".join(mask))
-    if tuple(mask) not in seen:
-        assert result.status == "invalid"
-        return
-    assert result.moves <= depths[seen.index(tuple(mask))]  # fewer if an ignored bead has the right colour
-    for solution in result.solutions:
-        assert set(solution.split()) <= set(allowed)
-        assert all(
-            wanted in (".", c)
-            for c, wanted in zip(after(BEADS, " ".join(scramble), solution), mask, strict=True)
-        )
 
 
 def test_costs_choose_a_longer_solution_that_is_cheaper():

@@ -37,7 +37,7 @@ SAMPLES = {
     "puzzle_info.csv": SANTA,
     "row.yaml": "moves:\n  a: (0 4 2)(1 5 3)\n  b: (0 2 1 3)\n",
 }
-INVERSES = {"row.gap": "a^-1", "puzzle_info.json": "-a", "puzzle_info.csv": "-a"}
+INVERSES = {"row.gap": "a^-1", "row.json": "a a", "puzzle_info.json": "a a", "puzzle_info.csv": "-a"}
 each_sample = pytest.mark.parametrize("name", SAMPLES)
 
 
@@ -87,7 +87,7 @@ def test_states_in_a_formats_own_files(name, file, text, save):
     solver = Solver(save(name, SAMPLES[name]))
     [result] = solver.solve_file(save(file, text))
     assert solver.puzzle.is_solved(parse_state(solver.puzzle, f"a b {result.solution}"))
-    assert result.moves == 2
+    assert result.moves == (4 if solver.puzzle.unlisted_moves else 2)
 
 
 def test_santas_rows_bring_their_puzzles_goals_and_wildcards(save):

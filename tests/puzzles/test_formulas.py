@@ -12,11 +12,13 @@ from equisolve import InputError, puzzles
 from equisolve.cayley import Puzzle
 from equisolve.puzzles import CustomPuzzle, Solver, load_puzzle, parse_state, random_states
 from equisolve.puzzles.benchmark import PuzzleNetwork
-from equisolve.puzzles.formulas import cycles, goals
+from equisolve.puzzles.formulas import cycles, discovery, goals
 from equisolve.puzzles.formulas.approach import approach
+from equisolve.puzzles.formulas.families import Families
 from equisolve.puzzles.formulas.goals import UnreachableError
 from equisolve.puzzles.formulas.listing import _by_surprise
 from equisolve.puzzles.formulas.solver import FormulaSolver
+from equisolve.puzzles.syllables import syllables_of
 from equisolve.puzzles.text import parse_moves, state_text
 from tests.helpers import Indifferent, necklace, torus
 
@@ -205,10 +207,10 @@ def test_a_chosen_model_fails_in_its_own_name_unless_auto_is_asked_for():
     )
     assert Solver(cube, **weak).solve(state).status == "unsolved"
     assert Solver(cube, **weak, method="auto").solve(state).method == "formulas"
-    assert PuzzleNetwork("cube-qtm", greedy=True, max_moves=1)._solver.method == "network"
+    assert PuzzleNetwork("cube-qtm", greedy=True, max_moves=1)._solver.settings.method == "network"
     with pytest.raises(InputError, match="formulas need no model"):
         Solver(cube, **weak, method="formulas")
-    with pytest.raises(InputError, match="auto, network or formulas"):
+    with pytest.raises(InputError, match="auto, network, formulas"):
         Solver(cube, method="magic")
 
 
@@ -241,3 +243,19 @@ def test_the_formulas_command(run, tmp_path):
     (tmp_path / "p.yaml").write_text("moves: {a: (0 1 2 3 4 5)}")
     assert "stabiliser chain" in run("puzzle", "formulas", "--puzzle=p.yaml")[2]
     assert "from 1 to 100" in run("puzzle", "formulas", "--puzzle=p.yaml", "--count=0")[2]
+
+
+def test_discovery_returns_to_python_often_and_finds_the_same(monkeypatch):
+    """Ctrl-C is noticed only between two calls of a kernel."""
+    puzzle = CustomPuzzle("ring", {"a": np.roll(np.arange(9), 1), "b": "(0 1)(2 4)"})
+    families = Families(puzzle.moves, syllables_of(puzzle))
+    context, search, calls = families.context(families.all[0]), discovery._search, []
+    pool = [np.array([letter], np.int16) for letter in range(1, len(context.costs))]
+    whole = discovery._commutators(context, pool, 2000)
+    monkeypatch.setattr(discovery, "_WORK", 500)
+    monkeypatch.setattr(discovery, "_search", lambda *given: calls.append(given[-2]) or search(*given))
+    assert [word.tolist() for word in discovery._commutators(context, pool, 2000)] == [
+        w.tolist() for w in whole
+    ]
+    assert whole
+    assert max(calls) > 1  # some call went on from the middle of a word

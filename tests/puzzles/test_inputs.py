@@ -77,7 +77,9 @@ def test_reported_inputs(case, run):
     assert status == 0, out + err
     solutions = [json.loads(line)["solution"] for line in out.splitlines()]
     if kind in UNDONE:
-        assert solutions == ["a'"]
+        assert solutions == [
+            "a a" if kind.startswith("CayleyPy") else "a'"
+        ]  # that format implies no inverses
         return
     for scramble, solution in zip(SCRAMBLES[kind], solutions, strict=True):
         if words[0] == "cube":

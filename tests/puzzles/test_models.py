@@ -93,7 +93,7 @@ def test_the_4x4x4_is_solved_directly_when_near_and_by_stages_when_far():
     ("options", "stages"), [({}, 2), ({"seconds": 3}, 2), ({"seconds": 1}, 4), ({"beam": 255}, 4)]
 )
 def test_the_4x4x4_takes_easier_stages_under_a_narrow_beam_or_a_short_budget(options, stages):
-    assert len(puzzles.Solver("cube4", **options).routes[-1]) == stages
+    assert len(puzzles.Solver("cube4", **options).networks.stages) == stages
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
+from equisolve.cayley.tables.bidirectional import shortest_path
 from equisolve.puzzles import CustomPuzzle, Solver, load_puzzle
-from equisolve.puzzles.meeting import meet_in_the_middle
 from equisolve.puzzles.shortening import shorten, take_shortcuts
 from equisolve.puzzles.text import parse_moves
 from tests.helpers import torus
@@ -48,7 +48,7 @@ def test_shortcuts_find_the_optimum_of_a_small_puzzle_with_identical_pieces(move
     state = solved_by(TORUS, moves)
     found = take_shortcuts(TORUS, state, moves, math.inf)
     assert TORUS.is_solved(TORUS.play(state, found))
-    assert len(found) == len(meet_in_the_middle(TORUS, state).moves)
+    assert len(found) == len(shortest_path(TORUS, state))
 
 
 TORUS = torus()

@@ -194,6 +194,7 @@ def test_a_state_is_relabelled_for_each_goal_that_it_can_reach():
     results = puzzles.Solver(chain=chain).solve_many(list(chain.starts(state)))
     ends = [puzzle.play(state, puzzle.indices(result.solution.split())) for result in results]
     assert np.array_equal(ends, puzzle.goals[1:])
+    assert puzzles.Solver(chain=chain).solve(state).method == "stages"
 
 
 def test_limits_are_named():
@@ -223,3 +224,9 @@ def test_a_chain_file_finds_its_puzzle_beside_it_and_names_its_faults(tmp_path):
         path.write_text(text)
         with pytest.raises(InputError, match=message):
             load_chain(path)
+
+
+def test_a_model_file_brings_its_built_in_puzzle():
+    assert puzzles.solve("R U", model="megaminx-60", greedy=True).solution == "U' R'"
+    with pytest.raises(InputError, match="trained on minx-1"):
+        puzzles.Solver(model="minx-1")

@@ -154,7 +154,7 @@ def test_a_row_with_an_unlisted_inverse_is_solved_again_without_it(tmp_path):
     out = cayleypy(tmp_path, LX, [[1, 2, 3, 4, 0]])
     out.write_text("initial_state_id,path\n0,-L\n")
     submit(tmp_path, out)
-    assert "-L" not in out.read_text()
+    assert out.read_text().splitlines()[1] == "0,L.L.L.L"
 
 
 def test_the_pancake_competition(tmp_path):

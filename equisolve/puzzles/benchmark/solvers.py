@@ -6,24 +6,26 @@ from typing import Any
 from equisolve.benchmark.solvers import SolverAdapter
 from equisolve.cayley import Beam, Greedy, NodeBudget, Search, as_predictor
 from equisolve.cayley.backends import Backend
-from equisolve.cayley.solver import TIMED_WIDTH
+from equisolve.cayley.searches.batches import TIMED_WIDTH
 from equisolve.errors import InputError
 from equisolve.models.catalogue import no_model
 from equisolve.puzzles.named import load_puzzle
-from equisolve.puzzles.searcher import Searcher
-from equisolve.puzzles.solver import Solver
+from equisolve.puzzles.solver import PermutationSolver, Solver
 from equisolve.storage.classes import as_class
 
 
 class NetworkSolver(SolverAdapter):
     """Loads a solver's searches before any timing, and says what runs them."""
 
-    def __init__(self, solver: Searcher, batch_size: int) -> None:
+    def __init__(self, solver: PermutationSolver[Any], batch_size: int) -> None:
         super().__init__(solver, batch_size)
         if solver.network is None:  # an exhaustive search's answers must not count as a network's
             raise InputError(no_model(solver.puzzle))
         solver.load()
-        self.device, self.backend = solver.device, as_predictor(solver.network, solver.backend).backend
+        self.device, self.backend = (
+            solver.device,
+            as_predictor(solver.network, solver.settings.backend).backend,
+        )
 
 
 class PuzzleNetwork(NetworkSolver):

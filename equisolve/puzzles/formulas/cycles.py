@@ -106,23 +106,34 @@ def _words(context: Context) -> list[np.ndarray]:
     return words
 
 
-@kernel
 def _conjugate(costs: np.ndarray, moves: np.ndarray) -> int:
-    """Lower each cost to two more than that of a 3-cycle one move away. Return how many are known."""
-    size, cost, last, known = len(costs), 0, 0, 0
-    for value in costs.ravel():
-        if value != UNKNOWN:
-            last = max(last, value)
-    while cost <= min(last, UNKNOWN - 3):
-        for a in range(size):
-            for b in range(a + 1, size):
-                for c in range(a + 1, size):
-                    if costs[a, b, c] == cost:
-                        known += 1
-                        for move in range(len(moves)):
-                            x, y, z = moves[move, a], moves[move, b], moves[move, c]
-                            if costs[x, y, z] > cost + 2:
-                                costs[x, y, z] = costs[y, z, x] = costs[z, x, y] = cost + 2
-                                last = max(last, cost + 2)
-        cost += 1
+    """Lower each cost to two more than that of a 3-cycle one move away. Return how many are known.
+
+    Each call of the kernel takes one cost, so that Ctrl-C is soon noticed.
+    """
+    cycles = np.argwhere(costs != UNKNOWN).astype(np.int16)
+    cycles = cycles[cycles.argmin(axis=1) == 0]
+    first = costs[*cycles.T]
+    waiting, known = {int(cost): cycles[first == cost] for cost in np.unique(first)}, 0
+    while waiting and min(waiting) <= UNKNOWN - 3:
+        cycles = waiting.pop(cost := min(waiting))
+        cycles = cycles[costs[*cycles.T] == cost]
+        known += len(cycles)
+        if len(further := _lower(costs, cycles, cost + 2, moves)):
+            waiting[cost + 2] = np.concatenate([waiting.get(cost + 2, further[:0]), further])
     return known
+
+
+@kernel
+def _lower(costs: np.ndarray, cycles: np.ndarray, cost: int, moves: np.ndarray) -> np.ndarray:
+    """Give this cost to the dearer 3-cycles that are one move from some others, and return them."""
+    found, count = np.empty((min(len(cycles) * len(moves), costs.size // 3), 3), np.int16), 0
+    for row in range(len(cycles)):
+        a, b, c = cycles[row, 0], cycles[row, 1], cycles[row, 2]
+        for move in range(len(moves)):
+            x, y, z = moves[move, a], moves[move, b], moves[move, c]
+            if costs[x, y, z] > cost:
+                costs[x, y, z] = costs[y, z, x] = costs[z, x, y] = cost
+                found[count, 0], found[count, 1], found[count, 2] = x, y, z
+                count += 1
+    return found[:count]

@@ -21,6 +21,7 @@ _ENOUGH, _KEPT, _MAX_DEPTH = 4000, 20_000, 24
 _ROUNDS, _POOL, _SIMPLE, _POWERED = 6, 24, 400, 1500
 _LONG = 8  # moves in a syllable, above which Y is also measured in syllables
 _SHORT = 10  # moves in a formula that ends the search
+_WORK = 10**8  # points that one call of the kernel may look at
 _MAX_LETTERS = 1_500_000  # in all the formulas of a context
 
 
@@ -119,9 +120,12 @@ def _commutators(
     for depth, count in enumerate(_word_counts(follows, costs), start=1):
         if depth > 1 and (count * (len(pool) + xs.shape[1] / 50) > pairs or len(found) >= _ENOUGH):
             break
-        kept, size = _search(
-            *tables, xs, supports, starts, single, context.placements, context.twists, depth, least, ys
-        )
+        word, spent = np.zeros(depth + 2, np.int16), np.zeros(depth + 2, np.int64)
+        stack = word, spent, np.tile(context.permutations[0], (depth + 2, 1))
+        level, kept, size = 1, 0, least
+        while level:
+            given = xs, supports, starts, single, context.placements, context.twists, depth
+            level, kept, size = _search(*tables, *given, size, ys, stack, _WORK, level, kept)
         found, least = found if size == least else [], size
         found += [_commutator(context, pool[row[0]], row[1:]) for row in ys[:kept]]
     return [word for word in found if _cost(context, word) <= MAX_COST]
@@ -152,12 +156,20 @@ def _search(
     depth: int,
     least: int,
     found: np.ndarray,
-) -> tuple[int, int]:
-    """Fill ``found`` with X's index and Y, for each Y of this cost. Return the rows and their support."""
-    word, spent = np.zeros(depth + 2, np.int16), np.zeros(depth + 2, np.int64)
-    products, level, count = np.empty((depth + 2, xs.shape[1]), np.int16), 1, 0
-    products[0] = permutations[0]
-    while level:
+    stack: tuple[np.ndarray, np.ndarray, np.ndarray],
+    work: int,
+    level: int,
+    count: int,
+) -> tuple[int, int, int]:
+    """Fill ``found`` with X's index and Y, for each Y of this cost, from row ``count`` on.
+
+    It pauses after ``work``, so that Ctrl-C is noticed. ``stack`` holds Y, its costs and its products so far.
+
+    Returns:
+        The level to go on from, or 0 at the end; the rows; and their support.
+    """
+    word, spent, products = stack
+    while level and work > 0:
         word[level] += 1
         letter = word[level]
         if letter == len(costs):
@@ -166,6 +178,7 @@ def _search(
         spent[level] = spent[level - 1] + costs[letter]
         if spent[level] > depth or not follows[word[level - 1], letter]:
             continue
+        work -= xs.shape[1] + len(supports)
         for point in range(xs.shape[1]):
             products[level, point] = permutations[letter, products[level - 1, point]]
         if spent[level] < depth:
@@ -193,7 +206,7 @@ def _search(
                     for place in range(1, level + 1):
                         found[count, place] = word[place]
                     count += 1
-    return count, least
+    return level, count, least
 
 
 def _random_words(context: Context) -> list[np.ndarray]:

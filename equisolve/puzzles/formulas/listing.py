@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from equisolve.cayley import Puzzle, Symmetry
-from equisolve.cayley.classes import MAX_ORDER
+from equisolve.cayley.tables.classes import MAX_ORDER
 from equisolve.errors import InputError
 from equisolve.models.catalogue import no_model
 from equisolve.puzzles.formulas.goals import FamilyGoal

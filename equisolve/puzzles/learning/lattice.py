@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from equisolve.cayley import Puzzle, Symmetry
-from equisolve.cayley.classes import MAX_ORDER
+from equisolve.cayley.tables.classes import MAX_ORDER
 from equisolve.errors import InputError
 from equisolve.puzzles.text import parse_moves
 from equisolve.symmetry.colourings import exchanges

@@ -271,7 +271,6 @@ class _Learner:
     def _prepare(self, chain: Chain) -> None:
         """Describe each stage and build its table. A stage that is already in the record keeps its model."""
         self.bar.set_postfix_str("building tables")
-        chain.stages  # noqa: B018  # a solver builds them even without subgroups, so fail before training
         groups = [*(products(self.puzzle, words) for words in chain.groups), self.puzzle.no_move]
         counts, known = list(map(self.lattice.count, groups)), {s.fingerprint: s for s in self.solver.stages}
         stages, self.work = [], []

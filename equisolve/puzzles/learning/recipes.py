@@ -31,7 +31,7 @@ class StageDepth(NamedTuple):
 def stage_depth(stage: Puzzle, digits: float) -> StageDepth:
     """Build the stage's table, and extrapolate its growth to 10^digits states."""
     table = endgame_table(stage)
-    if table._is_complete():
+    if table.is_complete():
         return StageDepth(True, table.depth)
     growth = max(1.1, table.counts[-1] / table.counts[-2])
     missing = digits - math.log10(sum(table.counts) / len(stage.goals))

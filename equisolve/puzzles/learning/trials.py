@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from equisolve.cayley import Beam, Puzzle, search
+from equisolve.cayley.tables.bidirectional import shortest_path
 from equisolve.models import load_model
-from equisolve.puzzles.meeting import meet_in_the_middle
 from equisolve.puzzles.sampling import random_states
 from equisolve.puzzles.solver import Solver
 
@@ -30,7 +30,7 @@ def is_small(puzzle: Puzzle, digits: float) -> bool:
         return False
     began = time.process_time()
     for number, state in enumerate(random_states(puzzle, 3 * COUNT, seed=_SEED), start=1):
-        if not meet_in_the_middle(puzzle, state).solved:
+        if shortest_path(puzzle, state) is None:
             return False
         if number >= COUNT and time.process_time() - began > _MEETING_SECONDS:
             break
@@ -45,11 +45,12 @@ def try_stage(stage: Puzzle, model: Path | str | None, max_moves: int, seconds: 
     while True:
         began = time.perf_counter()
         if network is None:
-            results = [meet_in_the_middle(stage, state) for state in states]
+            paths = [shortest_path(stage, state) for state in states]
         else:
             results = search(stage, network, states, Beam(width=width, max_moves=max_moves))
-        lengths += [costs[stage.indices(found.moves)].sum() for found in results if found.moves is not None]
-        states, width = states[[not found.solved for found in results]], 4 * width
+            paths = [None if found.moves is None else stage.indices(found.moves) for found in results]
+        lengths += [costs[path].sum() for path in paths if path is not None]
+        states, width = states[[path is None for path in paths]], 4 * width
         if not len(states) or time.perf_counter() + 4 * (time.perf_counter() - began) > deadline:
             return _outcome(lengths, COUNT)
 

@@ -1,0 +1,36 @@
+"""The lists of methods that a solver's ``method`` names. To ship a new method, put it in these."""
+
+from equisolve.errors import InputError
+from equisolve.puzzles.methods.formulas import Formulas
+from equisolve.puzzles.methods.method import Method
+from equisolve.puzzles.methods.models import Models
+from equisolve.puzzles.methods.network import Network
+from equisolve.puzzles.methods.portfolio import Portfolio
+from equisolve.puzzles.methods.stages import Stages
+from equisolve.puzzles.methods.table import Table
+
+METHODS: dict[str, list[type[Method]]] = {
+    "auto": [Table, Network, Stages, Formulas],
+    "network": [Table, Network, Stages],
+    "formulas": [Formulas],
+}
+OVERTIME = 2.0  # seconds past its budget, in which "auto" lets networks finish a first solution
+
+
+def portfolio_of(models: Models) -> Portfolio:
+    """Return the methods that the settings name. Whoever chose a model or a search gets only those."""
+    settings = models.settings
+    tables_alone = bool(models.sources) and all(source is None for source in models.sources)
+    method = settings.method or ("network" if settings.chosen and not tables_alone else "auto")
+    if method == "formulas" and settings.chosen:
+        raise InputError("formulas need no model, chain or search, so leave those options out")
+    classes = [kind for part in (method if isinstance(method, tuple) else [method]) for kind in _named(part)]
+    return Portfolio(models, classes, OVERTIME if method == "auto" else 0)
+
+
+def _named(part: object) -> list[type[Method]]:
+    if isinstance(part, type) and issubclass(part, Method):
+        return [part]
+    if isinstance(part, str) and part in METHODS:
+        return METHODS[part]
+    raise InputError(f"a method must be {', '.join(METHODS)} or a subclass of Method, not {part!r:.30}")

@@ -1,0 +1,220 @@
+"""Finding and loading the networks that serve a puzzle."""
+
+import os
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from torch import nn
+
+from equisolve.cayley import Beam, Puzzle, Search
+from equisolve.cayley.predictors import PredictorSource, check_backend, placed
+from equisolve.cayley.searches.batches import check_memory
+from equisolve.errors import InputError
+from equisolve.kinds import registered
+from equisolve.models import Model, load_model
+from equisolve.models.catalogue import find_default, no_model
+from equisolve.models.files import record_of
+from equisolve.puzzles.chains import Chain, load_chain
+from equisolve.puzzles.learned import CHAIN, is_solver_folder, load_solver, stored_models, trained_puzzles
+from equisolve.puzzles.methods.settings import ModelSource, Settings
+from equisolve.puzzles.named import is_built_in, load_puzzle
+from equisolve.puzzles.recognition import Translation, recognise, translation
+from equisolve.puzzles.stages import Words
+from equisolve.runtime.paths import PathLike
+
+BRIEF = Beam(width=256, max_moves=24)  # comes before a default chain, which is wasteful near the goal
+NARROW, SHORT = 256, 3.0  # below this width or these seconds, a large stage may fail
+
+
+class Projection(Protocol):
+    """How a stage sees the whole puzzle, and spells its own moves in the whole puzzle's.
+
+    ``group`` and ``subgroup`` are generators, as permutations of the whole puzzle.
+    """
+
+    group: np.ndarray
+    subgroup: np.ndarray
+
+    @property
+    def words(self) -> Words: ...
+
+    @property
+    def precision(self) -> float: ...
+
+    def project(self, state: np.ndarray) -> np.ndarray | None: ...
+
+    def project_many(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]: ...
+
+    def in_subgroup(self, states: np.ndarray) -> np.ndarray: ...
+
+
+class StageSearch(NamedTuple):
+    """One search. Without a projection it is on the whole puzzle, and without a network it is exhaustive."""
+
+    puzzle: Puzzle
+    network: PredictorSource | None
+    settings: Search
+    projection: Projection | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Networks:
+    """The networks of one puzzle.
+
+    Attributes:
+        puzzle: The puzzle that they were trained on.
+        translation: Leads from the user's puzzle to that one, if they differ.
+        whole: The search of the whole puzzle, if it has a network. Before stages it is brief.
+        stages: One search for each stage of ``chain``, or none.
+    """
+
+    puzzle: Puzzle
+    translation: Translation | None
+    whole: StageSearch | None
+    stages: list[StageSearch]
+    chain: Chain | None = None
+
+    @property
+    def searches(self) -> list[StageSearch]:
+        """All the searches that have a network, in the order in which they run."""
+        return [search for search in (self.whole, *self.stages) if search and search.network is not None]
+
+    def state(self, state: np.ndarray) -> np.ndarray:
+        """Return a state of the user's puzzle as one of the networks' puzzle."""
+        return self.translation.state(state) if self.translation else state
+
+    def moves(self, moves: list[int]) -> list[int]:
+        """Return moves of the networks' puzzle as those of the user's."""
+        return self.translation.moves(moves) if self.translation else moves
+
+
+class Models:
+    """The models and the chain that some settings name, or else the shipped ones.
+
+    Args:
+        settings: The settings.
+        hurried: Prefer a chain of small stages, as for a part of a larger puzzle or of a solution.
+    """
+
+    def __init__(self, settings: Settings, *, hurried: bool = False) -> None:
+        self.settings, self._hurried, self._steps = settings, hurried, None
+        self.sources: list[ModelSource | None] = list(settings.models)  # None is a stage that needs none
+        self.chain = None if settings.chain is None else load_chain(settings.chain)
+        if len(self.sources) == 1 and is_solver_folder(self.sources[0]):
+            learned = load_solver(self.sources[0])  # type: ignore[arg-type]
+            self.chain = self.chain or load_chain(learned.folder / CHAIN)
+            self.sources = [*stored_models(learned, self.chain)]
+            self._steps = None if settings.greedy else max(stage.max_moves for stage in learned.stages)
+        if self.chain is None and len(self.sources) > 1:
+            raise InputError(f"{len(self.sources)} models were given, so name the chain of their stages too")
+        self._loaded = lru_cache(maxsize=8)(self._load)
+
+    def of(self, puzzle: Puzzle) -> Networks:
+        """Return a puzzle's networks, which are loaded once."""
+        seconds = self.settings.seconds
+        return self._loaded(puzzle, self._hurried or (seconds is not None and seconds < SHORT))
+
+    def search(self, puzzle: Puzzle) -> Search:
+        """Return the search that the settings mean for a puzzle."""
+        return self.settings.search_of(self._steps or puzzle.longest_search)
+
+    def implied_puzzle(self) -> PathLike | Puzzle:
+        """Return the puzzle of the chain or the model, for a user who named none."""
+        if self.chain:
+            return self.chain.puzzle
+        if not (self.sources and isinstance(self.sources[0], str | os.PathLike | Model)):
+            raise InputError("name the puzzle, a chain of stages, or a model file")
+        if not is_built_in(name := record_of(self.sources[0])["puzzle"]["name"]):
+            raise InputError(f"the model was trained on {name}, so give that puzzle's file or chain too")
+        return str(name)
+
+    def _load(self, puzzle: Puzzle, hurried: bool) -> Networks:
+        networks = self._of_chain(puzzle, self.chain) if self.chain else self._of_puzzle(puzzle, hurried)
+        for stage, network, search, _ in networks.searches:
+            assert network is not None
+            check_memory(stage, search, placed(network, self.settings.device))
+            check_backend(network, self.settings.backend)
+        return networks
+
+    def _of_chain(self, puzzle: Puzzle, chain: Chain) -> Networks:
+        same = chain.puzzle.fingerprint == puzzle.fingerprint
+        found = None if same else translation(puzzle, chain.puzzle)
+        if not same and found is None:
+            raise InputError(f"{chain.label} solves {chain.puzzle.name}, not {puzzle.name}")
+        searches = self._stages(chain)
+        if searches[0].projection:
+            return Networks(chain.puzzle, found, None, searches, chain)
+        return Networks(chain.puzzle, found, None if searches[0].network is None else searches[0], [])
+
+    def _of_puzzle(self, puzzle: Puzzle, hurried: bool) -> Networks:
+        found, search = self._translation(puzzle), self.search(puzzle)
+        known = found.known if found else puzzle
+        network = self.network(known, 0)
+        whole = None if network is None else StageSearch(known, network, search)
+        if self.sources or not isinstance(search, Beam):
+            return Networks(known, found, whole, [])
+        if (chain := default_chain(known, quick=hurried or search.widest < NARROW)) is None:
+            return Networks(known, found, whole, [])
+        width, steps = min(search.width, BRIEF.width), min(search.max_moves, BRIEF.max_moves)
+        brief = replace(search, width=width, max_width=None, max_moves=steps)
+        return Networks(known, found, whole and whole._replace(settings=brief), self._stages(chain), chain)
+
+    def _translation(self, puzzle: Puzzle) -> Translation | None:
+        """A way to a built-in puzzle, if the model to use was trained on that one."""
+        if puzzle.allowed is not None:
+            return None
+        if not self.sources:
+            served = find_default(puzzle) or (is_built_in(puzzle.name) and load_puzzle(puzzle.name) is puzzle)
+            return None if served else recognise(puzzle)[1]
+        if not isinstance(model := self.sources[0], str | os.PathLike | Model):
+            return None
+        trained = record_of(model)["puzzle"]
+        if trained["fingerprint"] == puzzle.fingerprint or not is_built_in(trained["name"]):
+            return None
+        return translation(puzzle, load_puzzle(trained["name"]))
+
+    def _stages(self, chain: Chain) -> list[StageSearch]:
+        projections: list[Projection | None] = [*chain.stages] if chain.subgroups or chain.finish else [None]
+        projections += [chain.finish] if chain.finish else []
+        trained = len(projections) - bool(chain.finish)  # the finish may keep its shipped model
+        if self.sources and len(self.sources) not in (trained, len(projections)):
+            raise InputError(
+                f"{chain.label} takes a model for each of {trained} stages, not {len(self.sources)}"
+            )
+        return [
+            StageSearch(stage, self.network(stage, number), self.search(stage), projections[number])
+            for number, stage in enumerate(trained_puzzles(chain))
+        ]
+
+    def network(self, puzzle: Puzzle, number: int) -> PredictorSource | None:
+        """Return the network of a puzzle or of the stage with this index, or None if a table must do."""
+        if number < len(self.sources):
+            model, network = self.sources[number], self.settings.network
+        else:
+            model, network = shipped.name if (shipped := find_default(puzzle)) else None, None
+        if model is None:
+            if not uses_tables(self.search(puzzle)):
+                raise InputError(no_model(puzzle))
+            return None
+        if isinstance(model, nn.Module) or callable(model):
+            return model
+        if not isinstance(model, Model):
+            model = load_model(model, network=network, puzzle=puzzle)
+        model.check_puzzle(puzzle)
+        return model.network
+
+
+def uses_tables(search: Search) -> bool:
+    """Whether a search leaves room for exact distances. The others are there to show what a network does."""
+    return isinstance(search, Beam) and search.table_depth != 0
+
+
+def default_chain(puzzle: Puzzle, *, quick: bool = False) -> Chain | None:
+    """The chain that the puzzle's default model names, or without a model any built-in chain of its own."""
+    if shipped := find_default(puzzle):
+        name = (quick and shipped.quick_chain) or shipped.chain
+        return load_chain(name) if name else None
+    names = (name for name, chain in registered("chains").items() if chain["puzzle"] == puzzle.name)
+    return next((c for c in map(load_chain, names) if c.puzzle.fingerprint == puzzle.fingerprint), None)

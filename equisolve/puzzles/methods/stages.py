@@ -1,0 +1,101 @@
+"""The method of a chain of stages, each with its own network."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from equisolve.cayley import Beam, Budget, Found, SearchJob, as_predictor
+from equisolve.cayley.searches.batches import failure, prepare, run_search
+from equisolve.cayley.tables.bidirectional import shortest_path
+from equisolve.models.catalogue import no_model
+from equisolve.puzzles.methods.across import AcrossStages, StagedSolution
+from equisolve.puzzles.methods.method import Method
+from equisolve.puzzles.methods.models import Models, Networks, StageSearch, uses_tables
+from equisolve.puzzles.problems.problem import Problem
+from equisolve.puzzles.reach import may_be_solvable
+from equisolve.puzzles.shortening import shorten
+from equisolve.solving import Attempt
+
+
+class Stages(Method):
+    """Searches across the stages if that takes what the settings allow, and else one stage after another."""
+
+    def __init__(self, models: Models) -> None:
+        super().__init__(models)
+        self._across = lru_cache(maxsize=2)(lambda networks: AcrossStages(networks, self.settings.backend))
+
+    def applies(self, problem: Problem) -> bool:
+        return bool(self.models.of(problem.puzzle).stages) and not problem.moves.restricted
+
+    def load(self, problem: Problem) -> None:
+        networks = self.models.of(problem.puzzle)
+        shorten(networks.puzzle, [])
+        if searches_across(networks, across=self.settings.across):
+            self._across(networks)
+            return
+        for puzzle, network, search, _ in networks.stages:
+            if network is not None:
+                prepare(puzzle, as_predictor(network, self.settings.backend), search)
+
+    def solve(self, problem: Problem, budget: Budget) -> Attempt:
+        networks = self.models.of(problem.puzzle)
+        assert networks.chain is not None
+        starts = networks.chain.starts(networks.state(problem.state))
+        if networks.puzzle.is_solved(networks.state(problem.state)):
+            found = StagedSolution(Found([]), [[]] * len(networks.stages))
+        elif not len(starts):
+            found = StagedSolution(Found(None), [], "stage 1: its moves cannot reach this state")
+        elif searches_across(networks, across=self.settings.across):
+            found = self._across(networks).solve(starts, budget, progress=self.progress)
+        else:
+            found = self._in_turn(networks, starts[0], budget)
+        moves, nodes, width = found.found
+        if moves is None:
+            return Attempt(None, nodes, error=found.error, details={"beam": width})
+        details = {"beam": width, "method": "stages", "stages": tuple(map(len, found.parts))}
+        return Attempt(networks.moves(list(moves)), nodes, details=details)
+
+    def _in_turn(self, networks: Networks, state: np.ndarray, budget: Budget) -> StagedSolution:
+        """Each stage keeps its first solution. It gets an equal share of the time, or more if it must."""
+        whole, parts, nodes, widest = networks.puzzle, list[list[int]](), 0, 0
+        for number, stage in enumerate(networks.stages, start=1):
+            assert stage.projection is not None
+            seen = stage.projection.project(whole.solved if whole.is_solved(state) else state)
+            found, error = Found(None), "its moves cannot reach this state"
+            if seen is not None and may_be_solvable(stage.puzzle, seen):
+                share = budget.share(1 / (len(networks.stages) - number + 1))
+                found, error = self._search(stage, seen, share, budget)
+            nodes, widest = nodes + found.nodes, max(widest, found.width or 0)
+            if found.moves is None:
+                return StagedSolution(Found(None, nodes, widest or None), [], f"stage {number}: {error}")
+            words = (stage.projection.words[stage.puzzle.move_names[move]] for move in found.moves)
+            parts.append([move for word in words for move in word])
+            state = whole.play(state, parts[-1])
+        moves = shorten(whole, [move for part in parts for move in part])
+        return StagedSolution(Found(moves, nodes, widest or None), parts)
+
+    def _search(
+        self, stage: StageSearch, state: np.ndarray, share: Budget, budget: Budget
+    ) -> tuple[Found, str]:
+        """What one stage finds, and what to say if that is nothing."""
+        if stage.network is None:
+            found = Found(shortest_path(stage.puzzle, state, budget.deadline + budget.overtime))
+            return found, f"the state is too far from the goal for a table, and {no_model(stage.puzzle)}"
+        job = SearchJob(
+            puzzle=stage.puzzle,
+            predictor=as_predictor(stage.network, self.settings.backend),
+            states=state[None],
+            deadline=share.deadline,
+            overtime=budget.deadline + budget.overtime - share.deadline if budget.timed else 0,
+            progress=self.progress,
+        )
+        [found] = run_search(job, stage.settings)
+        return found, failure(found, stage.settings, self.settings.seconds)
+
+
+def searches_across(networks: Networks, *, across: bool) -> bool:
+    """Whether solutions of one stage compete in the next. That takes a beam with values and tables."""
+    if not across or len(networks.stages) < 2:
+        return False
+    search = networks.stages[0].settings
+    return isinstance(search, Beam) and search.value and uses_tables(search)
