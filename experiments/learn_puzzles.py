@@ -14,8 +14,8 @@ import numpy as np
 from measuring import peak_of_command
 
 from equisolve.puzzles import Solver, load_puzzle, random_states
-from equisolve.puzzles.learned import load_solver, save_chain
-from equisolve.puzzles.text import state_text
+from equisolve.puzzles.learning.folder import load_solver, save_chain
+from equisolve.puzzles.notation.text import state_text
 from equisolve.runtime.machine import describe_hardware, peak_memory, reset_peak_memory
 from equisolve.storage.files import header, read_json, write_json
 from equisolve.storage.folders import WRITERS_WAIT, lock_folder

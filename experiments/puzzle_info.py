@@ -12,7 +12,7 @@ from typing import Any
 from sympy.combinatorics import Permutation, PermutationGroup
 
 from equisolve.puzzles import load_puzzle
-from equisolve.puzzles.named import choices
+from equisolve.puzzles.definitions.named import choices
 from equisolve.runtime.machine import describe_hardware
 from equisolve.runtime.progress import progress_bar
 from equisolve.storage.files import header, write_json

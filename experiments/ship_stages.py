@@ -8,7 +8,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from equisolve.puzzles.learned import load_solver
+from equisolve.puzzles.learning.folder import load_solver
 from equisolve.storage.tensors import read_tensors, write_tensors
 
 ROOT = Path(__file__).parents[1]

@@ -10,8 +10,8 @@ from typing import Any
 from equisolve.cube.notation import is_turn
 from equisolve.cube.text import cubie_stickers, is_facelets, net_rows, resembles_cube, symbols, tolerance
 from equisolve.errors import InputError
-from equisolve.puzzles.events import EventLayout, is_multi_blind
-from equisolve.puzzles.grammar import normalise
+from equisolve.puzzles.notation.events import EventLayout, is_multi_blind
+from equisolve.puzzles.notation.grammar import normalise
 from equisolve.records import Record, read_records
 from equisolve.records.record import GOALS, Lines, flatten
 from equisolve.runtime.paths import PathLike

@@ -19,7 +19,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from equisolve.puzzles.geometry import clockwise, point_action, point_permutation
+from equisolve.puzzles.definitions.geometry import clockwise, point_action, point_permutation
 from equisolve.symmetry import Action, Group
 
 FACES = "URFDLB"

@@ -6,7 +6,7 @@ from equisolve.cube.notation import merge_turns
 from equisolve.cube.solver import solve
 from equisolve.cube.text import apply_moves
 from equisolve.errors import InputError
-from equisolve.puzzles.viewing import twizzle_link
+from equisolve.puzzles.notation.viewer import twizzle_link
 
 
 def viewer_link(result: Result, scramble: str | None = None) -> str:

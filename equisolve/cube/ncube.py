@@ -9,7 +9,13 @@ from equisolve.cube.kind import MAX_SIZE
 from equisolve.cube.picture import cube_picture
 from equisolve.cube.readers import CubeNotation, layer_name
 from equisolve.errors import InputError
-from equisolve.puzzles.geometry import both_ways, clockwise, pieces_of, point_action, point_permutation
+from equisolve.puzzles.definitions.geometry import (
+    both_ways,
+    clockwise,
+    pieces_of,
+    point_action,
+    point_permutation,
+)
 from equisolve.symmetry import octahedral_group
 
 

@@ -1,4 +1,4 @@
-"""Standard notation for cubes of any size. `equisolve.puzzles.grammar` has the brackets."""
+"""Standard notation for cubes of any size. `equisolve.puzzles.notation.grammar` has the brackets."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -8,7 +8,7 @@ import numpy as np
 
 from equisolve.cube.geometry import FACES, SUFFIXES, turn
 from equisolve.errors import InputError
-from equisolve.puzzles.grammar import Effect, Parser, append, normalise, product
+from equisolve.puzzles.notation.grammar import Effect, Parser, append, normalise, product
 
 _SLICES = {"M": "L", "E": "D", "S": "F"}  # each follows this face
 _ROTATIONS = {"X": "R", "Y": "U", "Z": "F"}

@@ -6,7 +6,7 @@ import numpy as np
 
 from equisolve.cube.geometry import CENTRES, FACES, NET
 from equisolve.drawing.notebook import squares_svg
-from equisolve.puzzles.pictures import Picture
+from equisolve.puzzles.notation.pictures import Picture
 
 COLOURS = {  # the usual scheme in the order URFDLB: for images, and among the terminal's 256
     "W": ("#ffffff", 231),

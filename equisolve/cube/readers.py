@@ -13,8 +13,8 @@ from equisolve.cube.geometry import CENTRES, FACES, facelet_action
 from equisolve.cube.notation import scramble_effect
 from equisolve.cube.text import is_facelets, listed_stickers, read_stickers
 from equisolve.errors import InputError
-from equisolve.puzzles.grammar import Effect, normalise
-from equisolve.puzzles.notation import Notation
+from equisolve.puzzles.notation.grammar import Effect, normalise
+from equisolve.puzzles.notation.notation import Notation
 from equisolve.records import Layout
 from equisolve.symmetry import octahedral_group
 

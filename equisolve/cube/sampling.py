@@ -7,7 +7,7 @@ from equisolve.cayley.walks import MAX_LENGTH
 from equisolve.cube.geometry import CORNERS, EDGES
 from equisolve.cube.puzzle import Metric, shared_cube
 from equisolve.errors import InputError
-from equisolve.puzzles.sampling import checked_generator
+from equisolve.puzzles.definitions.sampling import checked_generator
 from equisolve.symmetry.groups import parity
 
 

@@ -11,7 +11,7 @@ from equisolve.cube.facelets import Stickers, check_stickers, from_net, hold_lik
 from equisolve.cube.geometry import CENTRES, CORNERS, EDGES, FACES, SOLVED
 from equisolve.cube.notation import is_santa, is_turn, scramble_permutation
 from equisolve.errors import InputError
-from equisolve.puzzles.grammar import normalise
+from equisolve.puzzles.notation.grammar import normalise
 
 MAX_CHARACTERS = 100_000
 _REID = "UF UR UB UL DF DR DB DL FR FL BR BL UFR URB UBL ULF DRF DFL DLB DBR"

@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from equisolve.cayley import Puzzle
-from equisolve.puzzles.stages import CosetPuzzle
+from equisolve.puzzles.stages.coset_puzzle import CosetPuzzle
 from equisolve.symmetry.orbits import find_orbits, orbit_numbers
 
 _NOUNS = {1: "centre", 2: "edge", 3: "corner"}

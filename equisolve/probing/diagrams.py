@@ -7,8 +7,8 @@ import numpy as np
 
 from equisolve.cayley import Puzzle
 from equisolve.probing.anatomy import anatomy_of
-from equisolve.puzzles.pictures import picture_of
-from equisolve.puzzles.stages import CosetPuzzle
+from equisolve.puzzles.notation.pictures import picture_of
+from equisolve.puzzles.stages.coset_puzzle import CosetPuzzle
 
 _SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
 _WIDTH = 12  # stickers in a row

@@ -10,7 +10,7 @@ from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
 from equisolve.probing.anatomy import anatomy_of
 from equisolve.probing.subject import Subject
-from equisolve.puzzles.stages import CosetPuzzle
+from equisolve.puzzles.stages.coset_puzzle import CosetPuzzle
 from equisolve.symmetry.colourings import is_tractable
 from equisolve.symmetry.membership import StabiliserChain
 

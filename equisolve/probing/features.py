@@ -13,7 +13,7 @@ from equisolve.probing.effects import Ablations
 from equisolve.probing.exemplars import Examples
 from equisolve.probing.subject import DEPTH, Feature, Subject
 from equisolve.probing.uncertainty import jackknife
-from equisolve.puzzles.text import state_text
+from equisolve.puzzles.notation.text import state_text
 from equisolve.runtime.progress import progress_bar
 
 SHOWN = 4

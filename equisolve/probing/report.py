@@ -23,7 +23,7 @@ from equisolve.probing.solutions import follow_solution, read_scramble
 from equisolve.probing.statements import find_statements
 from equisolve.probing.subject import DEPTH, Feature, Subject, orbit_error
 from equisolve.puzzles import load_puzzle
-from equisolve.puzzles.text import state_text
+from equisolve.puzzles.notation.text import state_text
 from equisolve.runtime.machine import describe_hardware, peak_memory
 from equisolve.runtime.paths import PathLike
 from equisolve.runtime.progress import notice, progress_bar

@@ -13,10 +13,16 @@ from equisolve.models import Model
 from equisolve.models.catalogue import catalogue, find_default
 from equisolve.models.files import NetworkSource, record_of
 from equisolve.puzzles import CHAINS, Chain, Solver, load_chain, load_puzzle
-from equisolve.puzzles.learned import CHAIN, is_solver_folder, load_solver, stored_models, trained_puzzles
+from equisolve.puzzles.definitions.named import choices, is_built_in
+from equisolve.puzzles.learning.folder import (
+    CHAIN,
+    is_solver_folder,
+    load_solver,
+    stored_models,
+    trained_puzzles,
+)
 from equisolve.puzzles.methods.models import Models, StageSearch, default_chain
 from equisolve.puzzles.methods.settings import Settings
-from equisolve.puzzles.named import choices, is_built_in
 from equisolve.runtime.paths import PathLike
 from equisolve.runtime.progress import notice
 

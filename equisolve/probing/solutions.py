@@ -15,9 +15,9 @@ from equisolve.errors import InputError
 from equisolve.probing.anatomy import anatomy_of
 from equisolve.probing.effects import Ablations
 from equisolve.probing.subject import DEPTH, Feature, Subject
+from equisolve.puzzles.definitions.reach import may_be_solvable
 from equisolve.puzzles.methods.models import StageSearch
-from equisolve.puzzles.reach import may_be_solvable
-from equisolve.puzzles.text import parse_state, state_text
+from equisolve.puzzles.notation.text import parse_state, state_text
 
 DRIVERS = 5
 _STAGED_WALK = 200  # moves of the scramble that is made up for a chain

@@ -95,7 +95,7 @@ def _solve(options: Namespace) -> int:
     import_quickly("equisolve.puzzles.solver")
     from equisolve.drawing.figures import check_image_path
     from equisolve.puzzles import Solver
-    from equisolve.puzzles.viewing import check_picture, cube_size, draw_image, twizzle_link
+    from equisolve.puzzles.notation.viewer import check_picture, cube_size, draw_image, twizzle_link
 
     if options.image:
         check_image_path(options.image)
@@ -151,7 +151,7 @@ def _learn(options: Namespace) -> int:
         raise InputError("name the puzzle with --puzzle, or an earlier run's folder with --out")
     import_quickly("equisolve.puzzles.learning.learner")
     from equisolve.puzzles import learn
-    from equisolve.puzzles.learned import as_document
+    from equisolve.puzzles.learning.folder import as_document
     from equisolve.puzzles.learning.report import solver_text
 
     out = options.out or Path(
@@ -176,10 +176,10 @@ def _add_info(commands: Any) -> None:
 
 
 def _info(options: Namespace) -> int:
-    import_quickly("equisolve.puzzles.info")
+    import_quickly("equisolve.puzzles.definitions.info")
     from equisolve.puzzles import describe, is_reachable, load_puzzle, parse_state
-    from equisolve.puzzles.info import info_text
-    from equisolve.puzzles.named import choices
+    from equisolve.puzzles.definitions.info import info_text
+    from equisolve.puzzles.definitions.named import choices
     from equisolve.runtime.progress import notice
 
     status = 0
@@ -224,10 +224,10 @@ def _add_scramble(commands: Any) -> None:
 
 
 def _scramble(options: Namespace) -> int:
-    import_quickly("equisolve.puzzles.named")
+    import_quickly("equisolve.puzzles.definitions.named")
     from equisolve.puzzles import load_puzzle
-    from equisolve.puzzles.sampling import draw_states
-    from equisolve.puzzles.text import state_text
+    from equisolve.puzzles.definitions.sampling import draw_states
+    from equisolve.puzzles.notation.text import state_text
     from equisolve.runtime.progress import progress_bar
 
     puzzle = load_puzzle(options.puzzle)

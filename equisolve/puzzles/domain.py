@@ -15,17 +15,17 @@ from equisolve.cayley import Puzzle
 from equisolve.drawing.notebook import result_html
 from equisolve.errors import InputError
 from equisolve.models.catalogue import default_model
-from equisolve.puzzles.custom import CustomPuzzle
-from equisolve.puzzles.files import SolutionLayout
-from equisolve.puzzles.named import load_puzzle
-from equisolve.puzzles.notation import notation_of
-from equisolve.puzzles.placing import from_colours
+from equisolve.puzzles.definitions.custom import CustomPuzzle
+from equisolve.puzzles.definitions.named import load_puzzle
+from equisolve.puzzles.definitions.reach import is_reachable
+from equisolve.puzzles.notation.colourings import from_colours
+from equisolve.puzzles.notation.files import SolutionLayout
+from equisolve.puzzles.notation.notation import notation_of
+from equisolve.puzzles.notation.text import colouring, parse_moves
 from equisolve.puzzles.problems.controls import Controls
 from equisolve.puzzles.problems.goals import Goal, goal_of, invalid_goal, read_mask
 from equisolve.puzzles.problems.moves import move_set
 from equisolve.puzzles.problems.problem import Problem
-from equisolve.puzzles.reach import is_reachable
-from equisolve.puzzles.text import colouring, parse_moves
 from equisolve.records import Record
 from equisolve.records.record import flatten
 from equisolve.runtime.paths import PathLike

@@ -15,7 +15,7 @@ KIND = Kind(
         ),
         *stage_models("minx", "fifth turns", minutes=[1.8, 2.9, 13.4, 18.2]),
     ],
-    puzzles={"megaminx": "equisolve.puzzles.megaminx:named"},
+    puzzles={"megaminx": "equisolve.puzzles.definitions.megaminx:named"},
     chains={"minx": {"puzzle": "megaminx", "subgroups": ["U F R BR BL L B DL", "U F R BR BL L", "U F R"]}},
-    trainable=["equisolve.puzzles.chains", "equisolve.puzzles.megaminx"],
+    trainable=["equisolve.puzzles.stages.chains", "equisolve.puzzles.definitions.megaminx"],
 )

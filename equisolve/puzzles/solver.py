@@ -11,13 +11,13 @@ import numpy as np
 
 from equisolve.cayley import Puzzle, as_predictor
 from equisolve.cayley.predictors import PredictorSource, placed
+from equisolve.puzzles.definitions.named import choices, load_puzzle
 from equisolve.puzzles.domain import PermutationDomain, PuzzleDomain, Result, SolutionDomain
 from equisolve.puzzles.methods.lists import portfolio_of
 from equisolve.puzzles.methods.models import Models, Networks
 from equisolve.puzzles.methods.settings import ModelSource, Settings
 from equisolve.puzzles.methods.shortener import Shortener
 from equisolve.puzzles.methods.stages import searches_across
-from equisolve.puzzles.named import choices, load_puzzle
 from equisolve.puzzles.problems.controls import Controls
 from equisolve.puzzles.problems.moves import move_set
 from equisolve.puzzles.problems.problem import Problem

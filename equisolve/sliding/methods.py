@@ -6,7 +6,7 @@ from equisolve.errors import InputError
 from equisolve.models.catalogue import find_default
 from equisolve.puzzles.methods.method import Method
 from equisolve.puzzles.methods.models import Models
-from equisolve.puzzles.methods.network import Network
+from equisolve.puzzles.methods.network import NetworkMethod
 from equisolve.puzzles.problems.problem import Problem
 from equisolve.sliding.puzzle import DIRECTIONS, SlidingPuzzle
 from equisolve.sliding.reduction import EXACT_CELLS, solve_by_reduction
@@ -33,7 +33,7 @@ class SlidingModels(Models):
         )
 
 
-class GuidedSearch(Network):
+class GuidedSearch(NetworkMethod):
     """The solver's search, by a network or the Manhattan distance."""
 
     def applies(self, problem: Problem) -> bool:

@@ -12,7 +12,7 @@ from equisolve.cayley.searches.beam import _length_step
 from equisolve.cube import parse_cube, random_states
 from equisolve.models import load_model
 from equisolve.puzzles import load_puzzle
-from equisolve.puzzles.syllables import Syllables
+from equisolve.puzzles.shortening.syllables import Syllables
 from equisolve.symmetry.membership import StabiliserChain
 from tests.helpers import SOLVED, SUPERFLIP, exact_distances, necklace, scrambled, torus
 

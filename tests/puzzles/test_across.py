@@ -8,8 +8,8 @@ from sympy.combinatorics import Permutation, PermutationGroup
 from equisolve.cayley import Beam, CostlyWalks, as_predictor, seeded_generator
 from equisolve.cayley.tables.cheapest import CostTable
 from equisolve.puzzles import Chain, CustomPuzzle, Solver, Stage, load_chain, parse_state, random_states
-from equisolve.puzzles.stages import products
-from equisolve.puzzles.text import state_text
+from equisolve.puzzles.notation.text import state_text
+from equisolve.puzzles.stages.coset_puzzle import products
 from tests.helpers import Indifferent, appearance, exact_distances, torus
 
 

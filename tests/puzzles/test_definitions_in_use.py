@@ -18,9 +18,9 @@ from equisolve.puzzles import (
     random_states,
 )
 from equisolve.puzzles.benchmark.sets import PuzzleScrambles
-from equisolve.puzzles.learned import save_chain
-from equisolve.puzzles.notation import notation_of
-from equisolve.puzzles.text import state_text
+from equisolve.puzzles.learning.folder import save_chain
+from equisolve.puzzles.notation.notation import notation_of
+from equisolve.puzzles.notation.text import state_text
 from equisolve.records import read_records
 
 RINGS = "Set BEADS 6 1\nSolved\nBEADS\n1 2 3 4 5 6\nEnd\n"

@@ -12,14 +12,14 @@ from equisolve import InputError, puzzles
 from equisolve.cayley import Puzzle
 from equisolve.puzzles import CustomPuzzle, Solver, load_puzzle, parse_state, random_states
 from equisolve.puzzles.benchmark import PuzzleNetwork
-from equisolve.puzzles.formulas import cycles, discovery, goals
+from equisolve.puzzles.formulas import cycles, discovery, openings
 from equisolve.puzzles.formulas.approach import approach
 from equisolve.puzzles.formulas.families import Families
-from equisolve.puzzles.formulas.goals import UnreachableError
 from equisolve.puzzles.formulas.listing import _by_surprise
+from equisolve.puzzles.formulas.openings import UnreachableError
 from equisolve.puzzles.formulas.solver import FormulaSolver
-from equisolve.puzzles.syllables import syllables_of
-from equisolve.puzzles.text import parse_moves, state_text
+from equisolve.puzzles.notation.text import parse_moves, state_text
+from equisolve.puzzles.shortening.syllables import syllables_of
 from tests.helpers import Indifferent, necklace, torus
 
 seeds = st.integers(0, 2**32)
@@ -169,7 +169,7 @@ def test_a_puzzle_too_large_to_check_when_read_is_invalid_with_the_reason():
 
 
 def test_too_many_pieces_without_formulas_are_unsolved_with_the_limit(monkeypatch):
-    monkeypatch.setattr(goals, "MAX_CHAINED", 8)
+    monkeypatch.setattr(openings, "MAX_CHAINED", 8)
     ring = CustomPuzzle("ring", {"turn": np.roll(range(70), 1)})
     assert "at most 8" in Solver(ring, method="formulas").solve("turn").error
 

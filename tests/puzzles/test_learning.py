@@ -17,14 +17,14 @@ from sympy.combinatorics import Permutation, PermutationGroup
 from equisolve import InputError
 from equisolve.models import load_model
 from equisolve.puzzles import Chain, CustomPuzzle, Solver, learn, load_chain, load_puzzle, random_states
-from equisolve.puzzles.learned import load_solver
 from equisolve.puzzles.learning import learner
 from equisolve.puzzles.learning.cuts import Chooser
+from equisolve.puzzles.learning.folder import load_solver
 from equisolve.puzzles.learning.lattice import Lattice
 from equisolve.puzzles.learning.recipes import StageDepth
 from equisolve.puzzles.learning.report import draw_stages, settled_text, solver_text
-from equisolve.puzzles.stages import products
-from equisolve.puzzles.text import state_text
+from equisolve.puzzles.notation.text import state_text
+from equisolve.puzzles.stages.coset_puzzle import products
 from equisolve.storage.folders import lock_folder
 from tests.helpers import relabelled
 

@@ -9,8 +9,8 @@ from hypothesis import given, strategies as st
 
 from equisolve.cayley.tables.bidirectional import shortest_path
 from equisolve.puzzles import CustomPuzzle, Solver, load_puzzle
-from equisolve.puzzles.shortening import shorten, take_shortcuts
-from equisolve.puzzles.text import parse_moves
+from equisolve.puzzles.notation.text import parse_moves
+from equisolve.puzzles.shortening.shortcuts import shorten, take_shortcuts
 from tests.helpers import torus
 from tests.puzzles.test_formulas import random_puzzle
 

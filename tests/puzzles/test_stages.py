@@ -14,10 +14,10 @@ from equisolve.cayley import Beam, LeavingWalks, Puzzle, Symmetry, endgame_table
 from equisolve.models import PuzzlePolicy
 from equisolve.nn import assert_equivariant, equivariance_error
 from equisolve.puzzles import Chain, CustomPuzzle, Stage, colouring, load_chain, load_puzzle, parse_state
-from equisolve.puzzles.reach import may_be_solvable
-from equisolve.puzzles.shortening import shorten
-from equisolve.puzzles.stages import products
-from equisolve.puzzles.text import parse_moves
+from equisolve.puzzles.definitions.reach import may_be_solvable
+from equisolve.puzzles.notation.text import parse_moves
+from equisolve.puzzles.shortening.shortcuts import shorten
+from equisolve.puzzles.stages.coset_puzzle import products
 from tests.helpers import SOLVED, Indifferent, exact_distances, randomise
 
 BUILT_IN = [("two-phase", 0), ("two-phase", 1), ("reduction", 0), ("reduction", 1), ("reduction", 2)]

@@ -13,9 +13,10 @@ import numpy as np
 import pytest
 
 from equisolve import InputError
-from equisolve.puzzles import Solver, checker, submission_file, submit
-from equisolve.puzzles.checker import Checker
-from equisolve.puzzles.submission_file import SubmissionFile
+from equisolve.puzzles import Solver, submit
+from equisolve.puzzles.kaggle import checker, submission_file
+from equisolve.puzzles.kaggle.checker import Checker
+from equisolve.puzzles.kaggle.submission_file import SubmissionFile
 
 MOVES = {"l": [1, 2, 3, 4, 0, 5, 6, 7], "r": [0, 1, 2, 4, 5, 6, 7, 3]}
 LX = {"L": [1, 2, 3, 4, 0], "X": [1, 0, 2, 3, 4]}

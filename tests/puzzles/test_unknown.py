@@ -14,7 +14,7 @@ from equisolve.cube.ncube import NCube
 from equisolve.models import PuzzlePolicy, load_model
 from equisolve.puzzles import CustomPuzzle, Solver, colouring, load_puzzle, parse_state, random_states
 from equisolve.puzzles.benchmark import RandomStates
-from equisolve.puzzles.text import state_text
+from equisolve.puzzles.notation.text import state_text
 from equisolve.training import train
 from tests.helpers import appearance, exact_distances, relabelled, torus
 

@@ -12,7 +12,7 @@ from scipy.stats import chisquare
 from equisolve.cayley import Symmetry
 from equisolve.models import PuzzlePolicy
 from equisolve.puzzles import CustomPuzzle, describe, is_reachable, load_puzzle, random_states
-from equisolve.puzzles.recognition import translation
+from equisolve.puzzles.definitions.recognition import translation
 from tests.helpers import appearance, exact_distances, randomise, relabelled
 
 

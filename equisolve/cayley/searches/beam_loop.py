@@ -31,7 +31,7 @@ It is given the step's index, the number of states evaluated in it, and the seco
 """
 
 
-class Solutions(NamedTuple):
+class BeamSolutions(NamedTuple):
     """Paths to the goal, cheapest first.
 
     Attributes:
@@ -103,7 +103,7 @@ class BeamLoop:
         *,
         wanted: int,
         bound: float = math.inf,
-    ) -> Solutions:
+    ) -> BeamSolutions:
         """Run one beam, which each root joins at the step that equals the cost already spent on it.
 
         Args:
@@ -217,7 +217,7 @@ class BeamLoop:
 
     def _finish(
         self, outcome: _Outcome, chosen: np.ndarray, roots: int, limit: int | None = None
-    ) -> Solutions:
+    ) -> BeamSolutions:
         """Follow some hits down the table, and back to their ``roots``, of which each beam has so many."""
         costs = np.ones(len(self.puzzle.moves), int) if self.costs is None else self.costs
         rows, tails, totals = self.table.descend(
@@ -227,7 +227,7 @@ class BeamLoop:
         inverted = origins // roots % (1 + self.inverse) > 0
         switches = np.where(inverted, len(self.puzzle.moves), -1).astype(np.int16)
         paths = unwound(self.puzzle, np.column_stack([switches, heads, tails]))
-        return Solutions(origins % roots, paths, totals, int(outcome.nodes.sum()), outcome.steps)
+        return BeamSolutions(origins % roots, paths, totals, int(outcome.nodes.sum()), outcome.steps)
 
 
 class _Collection:

@@ -10,7 +10,7 @@ import numpy as np
 _CHUNK = 2**22  # children × entries of a state, between two looks at the clock
 
 
-class Graph(Protocol):
+class KeyedGraph(Protocol):
     """States as the rows of an array, and the same number of edges from each.
 
     Attributes:
@@ -35,7 +35,7 @@ class Graph(Protocol):
 
 
 class ColouringGraph:
-    """The `Graph` of the colour at each position, under some permutations. It suits puzzles of any size."""
+    """The colour at each position, under some permutations. This graph suits puzzles of any size."""
 
     def __init__(self, moves: np.ndarray) -> None:
         self.moves, self.degree, self._sources = moves, len(moves), np.argsort(moves)
@@ -73,7 +73,7 @@ class Ball:
         [1, 2, 3]
     """
 
-    def __init__(self, graph: Graph, roots: np.ndarray) -> None:
+    def __init__(self, graph: KeyedGraph, roots: np.ndarray) -> None:
         keys, first = np.unique(graph.keys(roots), return_index=True)
         self.graph, self.levels, self.sources, self.complete = graph, [keys], [first], False
         self._states = [roots[first]]

@@ -30,7 +30,7 @@ class Levels(NamedTuple):
 
 
 class ClassGraph:
-    """The `Graph` of a puzzle's symmetry classes. One that holds inverses has their neighbours too."""
+    """The `KeyedGraph` of a puzzle's symmetry classes. One that holds inverses has their neighbours too."""
 
     directed = False
 

@@ -16,7 +16,7 @@ from equisolve.cayley import NonCancellingWalks, Puzzle, seeded_generator
 from equisolve.errors import InputError
 from equisolve.puzzles import colouring, load_puzzle, random_states
 from equisolve.puzzles.domain import PuzzleDomain
-from equisolve.puzzles.notation import colour_word
+from equisolve.puzzles.notation.notation import colour_word
 from equisolve.records import Record
 from equisolve.solving.domain import Verdict
 

@@ -9,7 +9,7 @@ from equisolve.cayley.backends import Backend
 from equisolve.cayley.searches.batches import TIMED_WIDTH
 from equisolve.errors import InputError
 from equisolve.models.catalogue import no_model
-from equisolve.puzzles.named import load_puzzle
+from equisolve.puzzles.definitions.named import load_puzzle
 from equisolve.puzzles.solver import PermutationSolver, Solver
 from equisolve.storage.classes import as_class
 

@@ -134,8 +134,8 @@ def add_submit(commands: Any) -> None:
 
 
 def _submit(options: Namespace) -> int:
-    import_quickly("equisolve.puzzles.submissions")
-    from equisolve.puzzles.submissions import submit, totals_text
+    import_quickly("equisolve.puzzles.kaggle.submissions")
+    from equisolve.puzzles.kaggle.submissions import submit, totals_text
 
     given = {key: getattr(options, key) for key in ("minutes", "method", "seed")}
     rows = submit(options.folder, options.out, progress=True, **given)

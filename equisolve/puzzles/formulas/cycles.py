@@ -11,7 +11,7 @@ import torch
 from equisolve.errors import EquisolveError, InputError
 from equisolve.puzzles.formulas.discovery import discover
 from equisolve.puzzles.formulas.families import Context
-from equisolve.puzzles.syllables import effect, reduced
+from equisolve.puzzles.shortening.syllables import effect, reduced
 from equisolve.runtime.jit import kernel
 from equisolve.runtime.paths import cache_folder
 from equisolve.storage.folders import WRITERS_WAIT, lock_folder

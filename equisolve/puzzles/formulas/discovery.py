@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from equisolve.puzzles.formulas.families import Context
-from equisolve.puzzles.syllables import BLOCKS, COMMUTES, effect, reduced
+from equisolve.puzzles.shortening.syllables import BLOCKS, COMMUTES, effect, reduced
 from equisolve.runtime.jit import kernel
 from equisolve.symmetry.orbits import cycle_lengths
 
@@ -116,7 +116,8 @@ def _commutators(
     follows = (context.merge == BLOCKS) | np.triu(context.merge == COMMUTES, 1)
     follows[0], follows[:, 0] = True, False
     found, least, ys = list[np.ndarray](), xs.shape[1], np.zeros((_KEPT, _MAX_DEPTH + 1), np.int16)
-    tables = context.permutations, costs, context.merge, follows
+    letters, tried = (context.permutations, costs, context.merge, follows), (xs, supports, starts, single)
+    tables = *letters, *tried, context.placements, context.twists
     for depth, count in enumerate(_word_counts(follows, costs), start=1):
         if depth > 1 and (count * (len(pool) + xs.shape[1] / 50) > pairs or len(found) >= _ENOUGH):
             break
@@ -124,8 +125,7 @@ def _commutators(
         stack = word, spent, np.tile(context.permutations[0], (depth + 2, 1))
         level, kept, size = 1, 0, least
         while level:
-            given = xs, supports, starts, single, context.placements, context.twists, depth
-            level, kept, size = _search(*tables, *given, size, ys, stack, _WORK, level, kept)
+            level, kept, size = _search(*tables, depth, size, ys, stack, _WORK, level, kept)
         found, least = found if size == least else [], size
         found += [_commutator(context, pool[row[0]], row[1:]) for row in ys[:kept]]
     return [word for word in found if _cost(context, word) <= MAX_COST]

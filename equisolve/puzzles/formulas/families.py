@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from equisolve.puzzles.syllables import Syllables
+from equisolve.puzzles.shortening.syllables import Syllables
 from equisolve.runtime.jit import kernel
 from equisolve.symmetry.orbits import find_orbits
 from equisolve.symmetry.pieces import piece_families

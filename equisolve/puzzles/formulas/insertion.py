@@ -10,7 +10,7 @@ import numpy as np
 
 from equisolve.puzzles.formulas.cycles import Formulas, cheapest
 from equisolve.puzzles.formulas.families import Context, PieceFamily
-from equisolve.puzzles.syllables import BLOCKS, COMMUTES, Syllables, effect, reduced
+from equisolve.puzzles.shortening.syllables import BLOCKS, COMMUTES, Syllables, effect, reduced
 from equisolve.runtime.jit import in_slices, inlined, kernel
 from equisolve.runtime.splitmix import State, below
 

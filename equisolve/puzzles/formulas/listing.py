@@ -12,14 +12,14 @@ from equisolve.cayley import Puzzle, Symmetry
 from equisolve.cayley.tables.classes import MAX_ORDER
 from equisolve.errors import InputError
 from equisolve.models.catalogue import no_model
-from equisolve.puzzles.formulas.goals import FamilyGoal
+from equisolve.puzzles.definitions.named import load_puzzle
+from equisolve.puzzles.definitions.sampling import random_states
 from equisolve.puzzles.formulas.insertion import Inserter
+from equisolve.puzzles.formulas.openings import FamilyGoal
 from equisolve.puzzles.formulas.solver import EFFORT, WORTH, FormulaSolver, Residue
 from equisolve.puzzles.formulas.writing import bracketed, effect_text
-from equisolve.puzzles.named import load_puzzle
-from equisolve.puzzles.sampling import random_states
+from equisolve.puzzles.notation.text import state_text
 from equisolve.puzzles.solver import Solver
-from equisolve.puzzles.text import state_text
 from equisolve.runtime.paths import PathLike
 from equisolve.runtime.splitmix import new_state
 

@@ -4,12 +4,12 @@ import numpy as np
 
 from equisolve.cayley import Puzzle
 from equisolve.models.catalogue import find_default
+from equisolve.puzzles.definitions.named import PUZZLES, load_puzzle
+from equisolve.puzzles.definitions.recognition import Translation, translation_of_moves
 from equisolve.puzzles.formulas.families import PieceFamily
 from equisolve.puzzles.formulas.solver import FormulaSolver, Opening
 from equisolve.puzzles.methods.models import default_chain
-from equisolve.puzzles.named import PUZZLES, load_puzzle
-from equisolve.puzzles.recognition import Translation, translation_of_moves
-from equisolve.puzzles.syllables import effect
+from equisolve.puzzles.shortening.syllables import effect
 
 
 class Part:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from equisolve.errors import InputError
-from equisolve.puzzles.syllables import Syllables, reduced
+from equisolve.puzzles.shortening.syllables import Syllables, reduced
 from equisolve.symmetry.membership import StabiliserChain
 from equisolve.symmetry.orbits import components
 from equisolve.symmetry.refinement import mix

@@ -12,9 +12,9 @@ from equisolve.puzzles.formulas.approach import approach
 from equisolve.puzzles.formulas.cycles import formulas_of
 from equisolve.puzzles.formulas.families import Families, PieceFamily
 from equisolve.puzzles.formulas.gains import cycle_pieces, gaining_cycles
-from equisolve.puzzles.formulas.goals import FamilyGoal, Goal, UnreachableError
 from equisolve.puzzles.formulas.insertion import Inserter
-from equisolve.puzzles.syllables import effect, reduced, syllables_of
+from equisolve.puzzles.formulas.openings import FamilyGoal, Opener, UnreachableError
+from equisolve.puzzles.shortening.syllables import effect, reduced, syllables_of
 from equisolve.runtime.progress import progress_bar
 from equisolve.runtime.splitmix import State, new_state
 
@@ -28,7 +28,7 @@ _MAX_CYCLES = 20_000
 class Opening(NamedTuple):
     """A word after which 3-cycles can reach a goal, and the colouring that it leaves."""
 
-    goal: Goal
+    goal: Opener
     word: np.ndarray
     shown: np.ndarray
 
@@ -85,7 +85,9 @@ class FormulaSolver:
                     self.chained.append(family)
                 bar.update()
         cycled = [inserter.family for inserter in self.inserters]
-        self.goals = [Goal(self._shown(goal), cycled, self.chained, self.syllables) for goal in puzzle.goals]
+        self.goals = [
+            Opener(self._shown(goal), cycled, self.chained, self.syllables) for goal in puzzle.goals
+        ]
 
     def _shown(self, state: np.ndarray) -> np.ndarray:
         return np.asarray(self.puzzle.colours[np.argsort(self.puzzle.permutation(state))])

@@ -10,9 +10,9 @@ import numpy as np
 from equisolve.cayley import Puzzle
 from equisolve.drawing.figures import literal, new_figure, save_figure
 from equisolve.errors import InputError
-from equisolve.puzzles.pictures import picture_of
-from equisolve.puzzles.recognition import with_picture
-from equisolve.puzzles.syllables import syllables_of
+from equisolve.puzzles.definitions.recognition import with_picture
+from equisolve.puzzles.notation.pictures import picture_of
+from equisolve.puzzles.shortening.syllables import syllables_of
 from equisolve.symmetry.pieces import piece_families
 
 _MAX_NAMED = 9  # pieces; the effect on more is only counted

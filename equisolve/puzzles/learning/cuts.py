@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from equisolve.errors import InputError
-from equisolve.puzzles.chains import MAX_SUBGROUPS, Chain
 from equisolve.puzzles.learning.lattice import Exponents, Lattice, Subgroup
-from equisolve.puzzles.stages import CosetPuzzle
+from equisolve.puzzles.stages.chains import MAX_SUBGROUPS, Chain
+from equisolve.puzzles.stages.coset_puzzle import CosetPuzzle
 
 TABLE_DIGITS = 6.3  # a default endgame table holds every class of a stage this small
 MIN_PRECISION = 0.2

@@ -18,7 +18,7 @@ import numpy as np
 from equisolve.cayley import Puzzle, Symmetry
 from equisolve.cayley.tables.classes import MAX_ORDER
 from equisolve.errors import InputError
-from equisolve.puzzles.text import parse_moves
+from equisolve.puzzles.notation.text import parse_moves
 from equisolve.symmetry.colourings import exchanges
 from equisolve.symmetry.membership import StabiliserChain
 from equisolve.symmetry.orbits import components, cycle_lengths

@@ -15,8 +15,9 @@ import torch
 from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
 from equisolve.models.catalogue import default_model
-from equisolve.puzzles.chains import Chain, load_chain
-from equisolve.puzzles.learned import (
+from equisolve.puzzles.definitions.named import load_puzzle
+from equisolve.puzzles.learning.cuts import Chooser, difficulty
+from equisolve.puzzles.learning.folder import (
     CHAIN,
     PUZZLE,
     RECORD,
@@ -30,15 +31,14 @@ from equisolve.puzzles.learned import (
     save_solver,
     trained_puzzles,
 )
-from equisolve.puzzles.learning.cuts import Chooser, difficulty
 from equisolve.puzzles.learning.lattice import Lattice
 from equisolve.puzzles.learning.recipes import network_settings, stage_depth, training_config, walk_length
 from equisolve.puzzles.learning.report import PICTURE, draw_stages, settled_text
 from equisolve.puzzles.learning.trials import is_small, try_solver, try_stage
 from equisolve.puzzles.learning.workers import Run, train_all
-from equisolve.puzzles.named import load_puzzle
-from equisolve.puzzles.reduced import Reduced
-from equisolve.puzzles.stages import products
+from equisolve.puzzles.stages.chains import Chain, load_chain
+from equisolve.puzzles.stages.coset_puzzle import products
+from equisolve.puzzles.stages.reduced import Reduced
 from equisolve.runtime.paths import PathLike
 from equisolve.runtime.progress import notice, progress_bar
 from equisolve.storage.configs import config_text

@@ -8,12 +8,12 @@ import numpy as np
 
 from equisolve.cayley import Puzzle
 from equisolve.drawing.figures import new_figure, save_figure
-from equisolve.puzzles.chains import Chain
-from equisolve.puzzles.learned import CHAIN, LearnedSolver
+from equisolve.puzzles.definitions.recognition import with_picture
+from equisolve.puzzles.learning.folder import CHAIN, LearnedSolver
 from equisolve.puzzles.learning.trials import COUNT
-from equisolve.puzzles.pictures import picture_of
-from equisolve.puzzles.recognition import with_picture
-from equisolve.puzzles.stages import products
+from equisolve.puzzles.notation.pictures import picture_of
+from equisolve.puzzles.stages.chains import Chain
+from equisolve.puzzles.stages.coset_puzzle import products
 from equisolve.symmetry.orbits import components
 
 PICTURE = "stages.png"

@@ -9,7 +9,7 @@ import numpy as np
 from equisolve.cayley import Beam, Puzzle, search
 from equisolve.cayley.tables.bidirectional import shortest_path
 from equisolve.models import load_model
-from equisolve.puzzles.sampling import random_states
+from equisolve.puzzles.definitions.sampling import random_states
 from equisolve.puzzles.solver import Solver
 
 COUNT = 6

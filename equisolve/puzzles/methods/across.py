@@ -15,13 +15,13 @@ from equisolve.cayley import Beam, Budget, Found, Symmetry, as_predictor
 from equisolve.cayley.backends import Backend
 from equisolve.cayley.engine import play_each
 from equisolve.cayley.searches.batches import failure
-from equisolve.cayley.searches.beam_loop import Solutions, Widths
+from equisolve.cayley.searches.beam_loop import BeamSolutions, Widths
 from equisolve.cayley.searches.widening import Widening
 from equisolve.cayley.tables.bidirectional import shortest_path
 from equisolve.cayley.tables.classes import MAX_ORDER
 from equisolve.puzzles.methods.models import Networks, StageSearch
-from equisolve.puzzles.shortening import shorten
-from equisolve.puzzles.stages import products
+from equisolve.puzzles.shortening.shortcuts import shorten
+from equisolve.puzzles.stages.coset_puzzle import products
 from equisolve.runtime.progress import progress_bar
 
 # A pass hands on too few solutions below this width. It also has much more to pay for than its width, so
@@ -120,7 +120,7 @@ class _Stage:
 
     def _solutions(
         self, roots: np.ndarray, spent: np.ndarray, widths: Widths, wanted: int, bound: float, deadline: float
-    ) -> Solutions:
+    ) -> BeamSolutions:
         """Those of the beam. A stage with no network is searched from both ends beyond its table."""
         steps = self.settings.max_moves * self._costs.max()
         found = self._loop.cheapest_solutions(roots, spent, widths, steps, wanted=wanted, bound=bound)

@@ -8,24 +8,24 @@ import numpy as np
 
 from equisolve.cayley import Budget, Puzzle
 from equisolve.errors import InputError
-from equisolve.puzzles.formulas.goals import UnreachableError
+from equisolve.puzzles.formulas.openings import UnreachableError
 from equisolve.puzzles.formulas.parts import Part, largest_part
 from equisolve.puzzles.formulas.solver import FormulaSolver
 from equisolve.puzzles.methods.method import Method
 from equisolve.puzzles.methods.models import Models
-from equisolve.puzzles.methods.network import Network
+from equisolve.puzzles.methods.network import NetworkMethod
 from equisolve.puzzles.methods.portfolio import Portfolio
-from equisolve.puzzles.methods.stages import Stages
-from equisolve.puzzles.methods.table import Table
+from equisolve.puzzles.methods.stages import StagesMethod
+from equisolve.puzzles.methods.table import TableMethod
 from equisolve.puzzles.problems.problem import Problem
-from equisolve.puzzles.shortening import take_shortcuts
+from equisolve.puzzles.shortening.shortcuts import take_shortcuts
 from equisolve.solving import Attempt
 
 PART_SHARE, SHORTCUT_SHARE = 0.5, 0.25  # of a time budget
 _STAND_INS = 32  # that are tried for a state which may need its wildcards
 
 
-class Formulas(Method):
+class FormulasMethod(Method):
     """Solves any reachable state without training. It finishes its first solution, whatever the budget."""
 
     is_fallback = True
@@ -33,7 +33,9 @@ class Formulas(Method):
     def __init__(self, models: Models) -> None:
         super().__init__(models)
         self._discover = lru_cache(maxsize=2)(self._new_formulas)
-        self._for_parts = Portfolio(Models(self.settings, hurried=True), [Table, Network, Stages])
+        self._for_parts = Portfolio(
+            Models(self.settings, hurried=True), [TableMethod, NetworkMethod, StagesMethod]
+        )
 
     def load(self, problem: Problem) -> None:
         for _, plain in [([], problem)] if problem.is_plain else islice(problem.neighbours(), 1):

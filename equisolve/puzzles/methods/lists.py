@@ -1,18 +1,18 @@
 """The lists of methods that a solver's ``method`` names. To ship a new method, put it in these."""
 
 from equisolve.errors import InputError
-from equisolve.puzzles.methods.formulas import Formulas
+from equisolve.puzzles.methods.formulas import FormulasMethod
 from equisolve.puzzles.methods.method import Method
 from equisolve.puzzles.methods.models import Models
-from equisolve.puzzles.methods.network import Network
+from equisolve.puzzles.methods.network import NetworkMethod
 from equisolve.puzzles.methods.portfolio import Portfolio
-from equisolve.puzzles.methods.stages import Stages
-from equisolve.puzzles.methods.table import Table
+from equisolve.puzzles.methods.stages import StagesMethod
+from equisolve.puzzles.methods.table import TableMethod
 
 METHODS: dict[str, list[type[Method]]] = {
-    "auto": [Table, Network, Stages, Formulas],
-    "network": [Table, Network, Stages],
-    "formulas": [Formulas],
+    "auto": [TableMethod, NetworkMethod, StagesMethod, FormulasMethod],
+    "network": [TableMethod, NetworkMethod, StagesMethod],
+    "formulas": [FormulasMethod],
 }
 OVERTIME = 2.0  # seconds past its budget, in which "auto" lets networks finish a first solution
 

@@ -16,12 +16,18 @@ from equisolve.kinds import registered
 from equisolve.models import Model, load_model
 from equisolve.models.catalogue import find_default, no_model
 from equisolve.models.files import record_of
-from equisolve.puzzles.chains import Chain, load_chain
-from equisolve.puzzles.learned import CHAIN, is_solver_folder, load_solver, stored_models, trained_puzzles
+from equisolve.puzzles.definitions.named import is_built_in, load_puzzle
+from equisolve.puzzles.definitions.recognition import Translation, recognise, translation
+from equisolve.puzzles.learning.folder import (
+    CHAIN,
+    is_solver_folder,
+    load_solver,
+    stored_models,
+    trained_puzzles,
+)
 from equisolve.puzzles.methods.settings import ModelSource, Settings
-from equisolve.puzzles.named import is_built_in, load_puzzle
-from equisolve.puzzles.recognition import Translation, recognise, translation
-from equisolve.puzzles.stages import Words
+from equisolve.puzzles.stages.chains import Chain, load_chain
+from equisolve.puzzles.stages.coset_puzzle import Words
 from equisolve.runtime.paths import PathLike
 
 BRIEF = Beam(width=256, max_moves=24)  # comes before a default chain, which is wasteful near the goal

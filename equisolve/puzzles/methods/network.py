@@ -23,7 +23,7 @@ _HITS = 4  # states that reach the table, for each solution that is wanted
 _HITS_WITH_COSTS = 64
 
 
-class Network(Method):
+class NetworkMethod(Method):
     """Runs the solver's search. A beam also takes goals and controls, from all completions at once."""
 
     def search(self, problem: Problem) -> StageSearch | None:

@@ -17,8 +17,8 @@ from equisolve.cayley.tables.endgame import check_depth
 from equisolve.errors import InputError, check_seed
 from equisolve.models import Model
 from equisolve.models.files import NetworkSource
-from equisolve.puzzles.chains import Chain
 from equisolve.puzzles.problems.controls import Controls, read_controls
+from equisolve.puzzles.stages.chains import Chain
 from equisolve.runtime.budgets import check_seconds
 from equisolve.runtime.paths import PathLike
 

@@ -11,7 +11,7 @@ from equisolve.puzzles.methods.models import Models
 from equisolve.puzzles.methods.portfolio import Portfolio
 from equisolve.puzzles.methods.settings import Settings
 from equisolve.puzzles.problems.problem import Problem
-from equisolve.puzzles.shortening import shorten, take_shortcuts
+from equisolve.puzzles.shortening.shortcuts import shorten, take_shortcuts
 from equisolve.solving import Attempt, BatchJob
 
 NETWORK_SHARE, TABLE_SHARE = 0.75, 0.25  # of the time, for solving stretches again

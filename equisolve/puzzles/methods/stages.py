@@ -8,16 +8,16 @@ from equisolve.cayley import Beam, Budget, Found, SearchJob, as_predictor
 from equisolve.cayley.searches.batches import failure, prepare, run_search
 from equisolve.cayley.tables.bidirectional import shortest_path
 from equisolve.models.catalogue import no_model
+from equisolve.puzzles.definitions.reach import may_be_solvable
 from equisolve.puzzles.methods.across import AcrossStages, StagedSolution
 from equisolve.puzzles.methods.method import Method
 from equisolve.puzzles.methods.models import Models, Networks, StageSearch, uses_tables
 from equisolve.puzzles.problems.problem import Problem
-from equisolve.puzzles.reach import may_be_solvable
-from equisolve.puzzles.shortening import shorten
+from equisolve.puzzles.shortening.shortcuts import shorten
 from equisolve.solving import Attempt
 
 
-class Stages(Method):
+class StagesMethod(Method):
     """Searches across the stages if that takes what the settings allow, and else one stage after another."""
 
     def __init__(self, models: Models) -> None:

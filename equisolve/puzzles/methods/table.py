@@ -21,7 +21,7 @@ BRIEF = 2**16  # children in a level of a search that will seldom reach
 _DETAILS = {"method": "table"}
 
 
-class Table(Method):
+class TableMethod(Method):
     """Finds a shortest solution if the state is near enough, and on a small puzzle a cheapest one."""
 
     def applies(self, problem: Problem) -> bool:

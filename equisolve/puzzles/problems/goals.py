@@ -8,7 +8,7 @@ import numpy as np
 
 from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
-from equisolve.puzzles.reach import colourings_of
+from equisolve.puzzles.definitions.reach import colourings_of
 
 _IGNORED = "-.?_"
 

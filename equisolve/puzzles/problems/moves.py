@@ -9,8 +9,8 @@ import numpy as np
 
 from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
+from equisolve.puzzles.notation.text import parse_moves
 from equisolve.puzzles.problems.controls import Controls
-from equisolve.puzzles.text import parse_moves
 from equisolve.symmetry.orbits import cycle_lengths
 
 MAX_ORDER = 100_000  # of a move whose inverse must be spelt as its power

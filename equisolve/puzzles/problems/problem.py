@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from equisolve.cayley import Puzzle
-from equisolve.puzzles.custom import CustomPuzzle
-from equisolve.puzzles.placing import arrangement_of, from_colours
+from equisolve.puzzles.definitions.custom import CustomPuzzle
+from equisolve.puzzles.notation.colourings import arrangement_of, from_colours
 from equisolve.puzzles.problems.controls import Controls
 from equisolve.puzzles.problems.goals import Goal, solved_goal
 from equisolve.puzzles.problems.masks import relaxed, selections

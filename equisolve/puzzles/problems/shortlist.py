@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from equisolve.puzzles.problems.problem import Problem
-from equisolve.puzzles.shortening import shorten
+from equisolve.puzzles.shortening.shortcuts import shorten
 from equisolve.solving import Attempt
 
 _COST_SLACK = 3  # moves by which a cheaper solution may be longer

@@ -1,0 +1,1 @@
+"""Kaggle's competitions: their folders, their submission files, and an independent checker."""

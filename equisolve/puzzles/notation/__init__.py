@@ -1,0 +1,1 @@
+"""How states and solutions are written and drawn: scrambles, colourings, files and pictures."""

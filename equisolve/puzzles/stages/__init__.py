@@ -1,0 +1,1 @@
+"""Chains of subgroups, and each stage as a puzzle of its own."""
