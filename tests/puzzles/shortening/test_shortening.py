@@ -12,7 +12,7 @@ from equisolve.puzzles import CustomPuzzle, Solver, load_puzzle
 from equisolve.puzzles.notation.text import parse_moves
 from equisolve.puzzles.shortening.shortcuts import shorten, take_shortcuts
 from tests.helpers import torus
-from tests.puzzles.test_formulas import random_puzzle
+from tests.puzzles.formulas.test_formulas import random_puzzle
 
 
 def solved_by(puzzle, moves):
