@@ -101,20 +101,27 @@ def record_board(record: Record, choice: ShapeChoice) -> Board:
     fields = {key: value for key, value in record.fields.items() if key and key != record.column}
     fields |= {f"label_{number}_name": label for number, label in enumerate(record.labels)}
     stated = stated_choice(fields, choice)
-    grid = record
-    if not isinstance(grid, GridRecord):
-        text, regions = record.text, stated_regions(fields, stated)
-        if regions:
-            text = f"{text} {regions}".replace("\n", " ")
-        grid = _only_record(text, stated)
-        if not isinstance(grid, GridRecord):
-            return record_board(grid, stated)
+    grid = record if isinstance(record, GridRecord) else _in_field(record.text, fields, stated)
+    if not isinstance(grid, GridRecord):  # the text is a table of one row
+        return record_board(grid, stated)
+    if grid is not record:
         stated = stated_choice(grid.fields, stated)
     board = stated.board(grid.numbers, grid.regions)
     check_sides(fields, board.shape)
     if choice == NINE and board.shape != CLASSIC:
         raise InputError(f"this puzzle is {board.shape.name}, but only the plain 9×9 is taken here")
     return board
+
+
+def _in_field(text: str, fields: dict[str, Any], choice: ShapeChoice) -> Record:
+    """The puzzle in one field. A jigsaw's regions may be in another."""
+    regions = stated_regions(fields, choice)
+    if not regions:
+        return _only_record(text, choice)
+    try:
+        return _only_record(f"{text} {regions}".replace("\n", " "), choice)
+    except InputError as error:
+        raise InputError(f"in the clues and regions together: {error}") from None
 
 
 def _only_record(text: str, choice: ShapeChoice) -> Record:

@@ -11,12 +11,12 @@ from equisolve.sudoku.board.choice import ShapeChoice
 from equisolve.sudoku.board.shapes import MAX_SIZE, MIN_SIZE, Shape, samurai
 from equisolve.sudoku.reading.grids import has_labels, read_run, split_grids
 from equisolve.sudoku.reading.lines import Line
-from equisolve.sudoku.reading.rows import BLANKS, Form, Row, counts_up, read_row, symbol_count
+from equisolve.sudoku.reading.rows import BLANKS, Form, GridRow, counts_up, read_row, symbol_count
 
 _FARTHEST = 400  # lines among which the first with cells is looked for
 
 
-def find_form(lines: Iterator[Line], choice: ShapeChoice) -> tuple[Form, list[Row]]:
+def find_form(lines: Iterator[Line], choice: ShapeChoice) -> tuple[Form, list[GridRow]]:
     """The form of the puzzles that start at these lines, and their rows. Only copies of the lines are read.
 
     It is that of the chosen shape, or of a 9×9, unless the lines plainly have another size.
@@ -71,7 +71,7 @@ def _candidates(first: Line, jigsaw: bool) -> Iterator[Form]:
             yield _shape_forms(samurai())[length < 369]
 
 
-def _is_likely(form: Form, rows: list[Row]) -> bool:
+def _is_likely(form: Form, rows: list[GridRow]) -> bool:
     """Most rows must fit the form, and their symbols its size. A size above 9 needs a symbol above 9."""
     fitting = [
         row for row in rows[: form.height] if row.readings and (not row.spare or has_labels(rows, form))

@@ -14,7 +14,7 @@ from equisolve.sudoku.board.classic import Digits
 from equisolve.sudoku.board.shapes import box_height
 from equisolve.sudoku.exact.solutions import count_solutions
 from equisolve.sudoku.reading.lines import Line
-from equisolve.sudoku.reading.rows import BLANKS, Cells, Form, Row, counts_up, numbers_of, read_row
+from equisolve.sudoku.reading.rows import BLANKS, Form, GridRow, Symbols, counts_up, numbers_of, read_row
 
 _STRAYS = 3  # lines without a reading, which show that no grid starts at the first
 _LONGEST_RUN = 900  # lines, after which a run ends with its next whole grid
@@ -28,9 +28,9 @@ class GridRecord(Record):
     regions: Sequence[str] = field(default=())
 
 
-def read_run(lines: Iterable[Line], form: Form) -> list[Row]:
+def read_run(lines: Iterable[Line], form: Form) -> list[GridRow]:
     """The lines down to where their grids end. A grid that lacks rows ends at a gap, if there is one."""
-    rows, used, last_gap, has_cells = list[Row](), set[str](), 0, False
+    rows, used, last_gap, has_cells = list[GridRow](), set[str](), 0, False
     for line in islice(lines, 2 * _LONGEST_RUN):
         row = read_row(line, form)
         if row.kind == "other":
@@ -56,7 +56,7 @@ def read_run(lines: Iterable[Line], form: Form) -> list[Row]:
     return rows
 
 
-def split_grids(run: list[Row], form: Form) -> list[list[Row]]:
+def split_grids(run: list[GridRow], form: Form) -> list[list[GridRow]]:
     """A run's whole grids, if some reading of its vague lines and of a first line of titles allows it."""
     used = {blank for row in _definite(run) for blank in row.blanks}
     widest = max([form.width, *(len(row.line.tokens) for row in _definite(run))])
@@ -80,7 +80,7 @@ def split_grids(run: list[Row], form: Form) -> list[list[Row]]:
     return []
 
 
-def run_records(run: list[Row], form: Form, choice: ShapeChoice) -> Iterator[Record]:
+def run_records(run: list[GridRow], form: Form, choice: ShapeChoice) -> Iterator[Record]:
     """A record for each of a run's grids, or else for what is wrong with it."""
     grids, rows = split_grids(run, form), _definite(run)
     if grids:
@@ -100,7 +100,7 @@ def run_records(run: list[Row], form: Form, choice: ShapeChoice) -> Iterator[Rec
             yield Record(row.line.place, error=str(row.error).replace(f"not {form.width}", whole))
 
 
-def has_labels(rows: list[Row], form: Form) -> bool:
+def has_labels(rows: list[GridRow], form: Form) -> bool:
     """Whether each row is its number, and then a token for each cell."""
     for row in rows:
         tokens = row.line.tokens
@@ -112,11 +112,11 @@ def has_labels(rows: list[Row], form: Form) -> bool:
     )
 
 
-def _definite(rows: list[Row]) -> list[Row]:
+def _definite(rows: list[GridRow]) -> list[GridRow]:
     return [row for row in rows if row.kind == "cells"]
 
 
-def _record(rows: list[Row], form: Form, choice: ShapeChoice) -> Record:
+def _record(rows: list[GridRow], form: Form, choice: ShapeChoice) -> Record:
     place, definite = rows[0].line.place, _definite(rows)
     for index, row in enumerate(rows):
         if row.error or len(row.readings[0]) not in form.lengths(index):
@@ -146,7 +146,7 @@ def _record(rows: list[Row], form: Form, choice: ShapeChoice) -> Record:
     return Record(doubtful[0].line.place, error=problem)
 
 
-def _read(place: str, rows: list[Cells], form: Form, choice: ShapeChoice) -> GridRecord:
+def _read(place: str, rows: list[Symbols], form: Form, choice: ShapeChoice) -> GridRecord:
     if form.inside is not None:
         rows = [_without_gaps(cells, mask, choice) for cells, mask in zip(rows, form.inside, strict=True)]
     symbols = [symbol for cells in rows for symbol in cells]
@@ -155,7 +155,7 @@ def _read(place: str, rows: list[Cells], form: Form, choice: ShapeChoice) -> Gri
     return GridRecord(place, numbers=numbers_of(symbols[:clues], form.size), regions=regions)
 
 
-def _without_gaps(cells: Cells, inside: np.ndarray, choice: ShapeChoice) -> Cells:
+def _without_gaps(cells: Symbols, inside: np.ndarray, choice: ShapeChoice) -> Symbols:
     if len(cells) == inside.sum():
         return cells
     for cell, is_inside in zip(cells, inside, strict=False):

@@ -18,9 +18,9 @@ _LOOK_ALIKES = str.maketrans(
 _WORD = re.compile(r"[^\s,;|:/\"'`=()\[\]{}+!#]+")
 _SYMBOL = re.compile(r"[0-9]{1,2}|[A-Za-z._*?-]|--|\.\.|__")
 _MISSING = re.compile(r"nan|n/?a|none|null", re.IGNORECASE)
-_FLOAT = re.compile(r"[0-9]{1,2}[.,]0*|[0-9]\.(0+e00|[0-9]0*e01)", re.IGNORECASE)
+_FLOAT = re.compile(r"[0-9]{1,2}[.,]0*|[0-9]([.,]0+)?e00|[0-9]([.,][0-9]0*)?e01", re.IGNORECASE)
 _PLACED = re.compile(r"(?<![^:\s])(\+[1-9]|[0-9.]){81}(?![^:\s])")  # HoDoKu's + marks a digit that is no clue
-_HASH_ID = re.compile(r"#\w+[\s,;:]+\S{81}")
+_NO_COMMENT = re.compile(r"#\w+[\s,;:]+\S{81}|#([A-Z/0]+[!?]|N/A)[,;\t]")  # an id, or a spreadsheet's error
 
 
 class Line:
@@ -36,7 +36,7 @@ class Line:
     @property
     def is_gap(self) -> bool:
         """Whether it is empty or a comment."""
-        return not self.text.strip(" ") or bool(COMMENT.match(self.text) and not _HASH_ID.match(self.text))
+        return not self.text.strip(" ") or bool(COMMENT.match(self.text) and not _NO_COMMENT.match(self.text))
 
     @cached_property
     def plain(self) -> str:

@@ -17,7 +17,7 @@ BLANKS = frozenset(["", ".", "_", "*", "-", "?", "--", "..", "__", "X"])
 _LABEL = re.compile(r"[A-J]|R(OW)? ?\d|ROW")
 _ROUNDED = re.compile(r"\d([.,]\d+)?[Ee]\+?[1-8]\d\b")
 
-Cells = list[str]
+Symbols = list[str]
 """One symbol for each cell, in capitals."""
 
 
@@ -46,7 +46,7 @@ class Form(NamedTuple):
         masks = self.inside if row is None else self.inside[row : row + 1]
         return [self.width, *masks.sum(1).tolist(), *(self.width - masks[:, ::-1].argmax(1)).tolist()]
 
-    def cells(self, token: str) -> Cells | None:
+    def cells(self, token: str) -> Symbols | None:
         """The cells that a token stands for. None if it is a word."""
         return _cells(token, self.size, self.jigsaw)
 
@@ -55,7 +55,7 @@ class Form(NamedTuple):
         return list(_foreign(self.size, self.jigsaw).finditer(text))
 
 
-class Row(NamedTuple):
+class GridRow(NamedTuple):
     """A line, read as a part of a puzzle.
 
     Attributes:
@@ -69,7 +69,7 @@ class Row(NamedTuple):
 
     line: Line
     kind: Literal["cells", "vague", "rule", "gap", "other"]
-    readings: tuple[Cells, ...] = ()
+    readings: tuple[Symbols, ...] = ()
     spare: bool = False
     error: str | None = None
 
@@ -78,20 +78,20 @@ class Row(NamedTuple):
         return (BLANKS | {"0"}).intersection(self.readings[0]) if self.readings else frozenset()
 
 
-def read_row(line: Line, form: Form) -> Row:
+def read_row(line: Line, form: Form) -> GridRow:
     if line.is_gap:
-        return Row(line, "gap")
+        return GridRow(line, "gap")
     if line.is_rule:
         cells = [cell for token in line.tokens for cell in form.cells(token) or [token]]
         fits = len(cells) in form.lengths() or (len(cells) > form.width and not any(cells))
         is_blank = fits and len(set(cells)) == 1 and not re.search("[+=]", line.plain)
-        return Row(line, "vague", (cells[: form.width],)) if is_blank else Row(line, "rule")
+        return GridRow(line, "vague", (cells[: form.width],)) if is_blank else GridRow(line, "rule")
     if form.height > 1 and symbol_count(line, form) > form.width * (1 + form.height) / 2:
-        return Row(line, "other")
+        return GridRow(line, "other")
     try:
         return (form.height == 1 and _in_one_part(line, form)) or _spread(line, form)
     except InputError as error:
-        return Row(line, "cells", error=str(error))
+        return GridRow(line, "cells", error=str(error))
 
 
 def symbol_count(line: Line, form: Form) -> int:
@@ -102,7 +102,7 @@ def symbol_count(line: Line, form: Form) -> int:
     return sum(counts)
 
 
-def numbers_of(symbols: Cells, size: int) -> Digits:
+def numbers_of(symbols: Symbols, size: int) -> Digits:
     """Return each symbol's number, or 0 for a blank.
 
     Above 9, letters go on from the digits (A is 10), or stand alone (A is 1). If 0 is used beside another
@@ -124,7 +124,7 @@ def numbers_of(symbols: Cells, size: int) -> Digits:
 
 
 @lru_cache(maxsize=1024)
-def _cells(token: str, size: int, jigsaw: bool) -> Cells | None:
+def _cells(token: str, size: int, jigsaw: bool) -> Symbols | None:
     if size > 9 and re.fullmatch(r"[0-9]{2}|--|\.\.|__", token):
         return [token]
     if token not in (token.upper(), token.lower()) or _foreign(size, jigsaw).search(token):
@@ -138,7 +138,7 @@ def _foreign(size: int, jigsaw: bool) -> re.Pattern[str]:
     return re.compile(f"[^0-9{letters}{letters.lower()}xX._*?-]")
 
 
-def _in_one_part(line: Line, form: Form) -> Row | None:
+def _in_one_part(line: Line, form: Form) -> GridRow | None:
     """A whole puzzle in one word or field, among any others. Its solution is not taken for it."""
     if len(line.text) > MAX_LINE:
         raise InputError(f"longer than the limit of {MAX_LINE:,} characters")
@@ -155,7 +155,7 @@ def _in_one_part(line: Line, form: Form) -> Row | None:
     if len(distinct) > 1:
         raise InputError(f"{len(distinct)} fields could be the puzzle; add a header that names one puzzle")
     if puzzles or (whole and not broken):
-        return Row(line, "cells", ((puzzles or whole)[0],))
+        return GridRow(line, "cells", ((puzzles or whole)[0],))
     if len(broken) == 1 or (broken and len("".join(broken)) not in form.lengths()):
         raise InputError(_fault(max(broken, key=len), form))
     if rounded := _ROUNDED.search(line.text):
@@ -163,7 +163,7 @@ def _in_one_part(line: Line, form: Form) -> Row | None:
     return None
 
 
-def _spread(line: Line, form: Form) -> Row:
+def _spread(line: Line, form: Form) -> GridRow:
     """Cells in several tokens, perhaps after a label and before a note."""
     tokens = line.tokens
     if tokens and _LABEL.fullmatch(tokens[0].upper()) and not form.cells(tokens[0]):
@@ -172,27 +172,27 @@ def _spread(line: Line, form: Form) -> Row:
     if line.fields or (form.size > 9 and len(tokens) > form.width / 2):  # each token is one cell
         groups = [group if len(group) == 1 else [] for group in groups]
     if counts_up(tokens) and len(tokens) > MAX_SIZE + 1:
-        return Row(line, "other")  # it numbers the columns of one-line puzzles
+        return GridRow(line, "other")  # it numbers the columns of one-line puzzles
     if counts_up(tokens) and not tokens[0] and len(list(filter(None, tokens))) == form.width:
-        return Row(line, "rule")  # it numbers those of a grid whose rows have labels
+        return GridRow(line, "rule")  # it numbers those of a grid whose rows have labels
     runs = [list(run) for is_cells, run in groupby(groups, bool) if is_cells]
     run = max(runs, key=lambda run: sum(map(len, run)), default=[])
     before = "".join(tokens[: groups.index(run[0])]) if run and form.height > 1 else ""
     readings = [] if re.search("[A-Za-z]", before) else _readings(run, form)
     if readings:
         spare = sum(map(len, run)) == form.width + 1 and [""] not in (run[0], run[-1])
-        return Row(line, "cells", tuple(readings), spare or before.isdigit())
+        return GridRow(line, "cells", tuple(readings), spare or before.isdigit())
     odd = [i for i, group in enumerate(groups) if len(group) != 1]
     if len(tokens) == form.width and len(odd) == 1:
         raise InputError(_not_a_cell(tokens[odd[0]], odd[0]))
     symbols = "".join(token or "." for token in tokens)
     words = re.findall("[A-Z][a-z]{2,}|[a-z]{3,}", symbols)
     if not any(tokens) or max(len(form.foreign(symbols)), len("".join(words))) > len(symbols) / 4:
-        return Row(line, "other")
+        return GridRow(line, "other")
     raise InputError(_fault(symbols, form, sum(map(len, groups)) if all(groups) else None))
 
 
-def _readings(run: list[Cells], form: Form) -> list[Cells]:
+def _readings(run: list[Symbols], form: Form) -> list[Symbols]:
     """The ways to take a line's cells from a run, without its solution, padding, or a number at an end."""
     cells, width = [cell for group in run for cell in group], form.width
     if len(cells) in form.lengths():

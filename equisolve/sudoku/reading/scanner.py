@@ -23,12 +23,7 @@ COLUMNS = (
     *("sudoku", "grid", "board", "givens", "input", "initial", "unsolved"),
 )
 _SECTION = re.compile(r"[\s\"]*\[([A-Za-z ]{1,40})\][\s\",;]*")
-_PROGRESS = (
-    "state",
-    "solution",
-    "pencilmarks",
-    "colours",
-)  # the sections of a .sdk file that are not puzzles
+_PROGRESS = ("state", "solution", "pencilmarks", "colours")  # the sections of a .sdk file that are skipped
 _REGIONS = "a map of regions follows the clues: for a jigsaw, choose that shape, as with --shape jigsaw"
 
 
@@ -121,16 +116,15 @@ class Scanner:
             below = ((row.number, row.text) for row in self._lines)
             rows = table_records(below, header, COLUMNS, shortest=16, notes=True)
             yield from (_noted(row, self._fresh) for row in rows)
-        if self._note(line) or line.is_rule or line.text in self._titles:
+        if self._note(line) or line.text in self._titles:
             return
         if not self._held and len(self._titles) < 100:
             self._titles.add(line.text)
         elif self._last_height == 1 and self._has_rows:
             yield Title(line.place, line.text.strip())
         elif self._last_height == 1:
-            yield from self._hold(
-                Record(line.place, error=f"expected a puzzle, not {line.text.strip()[:30]!r}")
-            )
+            problem = f"expected a puzzle, not {line.text.strip()[:30]!r}"
+            yield from self._hold(Record(line.place, error=problem))
 
     def _note(self, line: Line) -> bool:
         if not names_variant(line.text):

@@ -79,16 +79,16 @@ def read_shape(path: PathLike) -> Shape:
         raise InputError(f"{path}: {error}") from None
 
 
-Rows = list[tuple[str, list[str]]]
+WordRows = list[tuple[str, list[str]]]
 """The place and the words of each line."""
 
 
-def _text_rows(text: str) -> Rows:
+def _text_rows(text: str) -> WordRows:
     numbered = ((number, line) for number, line in enumerate(text.splitlines(), 1) if not is_skipped(line))
     return [(f"line {number}", re.findall(r"\w+", line.partition("#")[0])) for number, line in numbered]
 
 
-def _json_rows(text: str) -> Rows:
+def _json_rows(text: str) -> WordRows:
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -99,11 +99,11 @@ def _json_rows(text: str) -> Rows:
     return [(f"item {number}", re.findall(r"\w+", json.dumps(row))) for number, row in enumerate(listed, 1)]
 
 
-def _names_regions(rows: Rows) -> bool:
+def _names_regions(rows: WordRows) -> bool:
     return any(words and set(map(str.lower, words)) <= set(_WORDS) for _, words in rows)
 
 
-def _mapped(rows: Rows) -> Regions:
+def _mapped(rows: WordRows) -> Regions:
     """A jigsaw's map. Lines of words above it are titles."""
     cells = [
         (place, words if len(words) > 3 and max(map(len, words)) < 3 else list("".join(words)))
@@ -121,7 +121,7 @@ def _mapped(rows: Rows) -> Regions:
     return shapes.lines(size) | shapes.labelled([label.upper() for _, row in cells for label in row])
 
 
-def _listed(rows: Rows) -> Regions:
+def _listed(rows: WordRows) -> Regions:
     own, words = Regions(), set[str]()
     for place, row in rows:
         matches = [_CELL.fullmatch(word) for word in row]

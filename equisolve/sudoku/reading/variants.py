@@ -2,8 +2,10 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -17,7 +19,8 @@ _OTHER_RULES = re.compile(
     r"cages?\b|killer|thermo|kropki|sandwich|whisper|renban|palindrom|inequalit|futoshiki|kenken|calcudoku"
     r"|anti.?(knight|king|diagonal)|(knight|king).{0,3}move|non.?consecutive|greater.?than|odd.?even|even.?odd"
     r"|\bxv\b|sum.?doku|\b(arrow|clone|consecutive|difference|dot|even|knight|line|maximum|minimum|miracle|odd"
-    r"|overlay|parity|quadruple|ratio|skyscraper|sum|underlay|visual element|\w+sumline)s?(?=.?sudoku)"
+    r"|overlay|parity|quadruple|ratio|skyscraper|sum|underlay|visual element)s?(?=.?sudoku)"
+    r"|(outside|edge|border|top|left) sudoku (clue|hint)"
     r"|^[\d\W]*+(r\d+c\d[\d\W]*+){2,}$"  # cells and numbers alone, as a cage is written
 )
 _MORE_REGIONS = re.compile(r"windoku|\bhyper(\b|sudoku)|disjoint.?(group|sudoku)|extra.?region|girandola")
@@ -51,14 +54,14 @@ _PLACES = re.compile(r"\[\[\d\d?, \d\d?\]|\br\d\d?c\d\d?\W+r\d\d?c\d|'cells':")
 
 def names_variant(note: str) -> bool:
     """Whether a line of text says which rules hold."""
-    text = note[:2000].lower()
+    text = _plain(note)
     if "symmetr" in text or not re.search(r"[a-z]{2}|r\d+c", text):
         return False
     return bool(_VARIANTS.search(text) or re.search(r"\b(classic|vanilla)\b", text))
 
 
 def states_other_rules(note: str) -> bool:
-    return bool(_OTHER_RULES.search(note[:2000].lower()))
+    return bool(_OTHER_RULES.search(_plain(note)))
 
 
 def stated_choice(fields: Mapping[str, Any], choice: ShapeChoice) -> ShapeChoice:
@@ -71,7 +74,7 @@ def stated_choice(fields: Mapping[str, Any], choice: ShapeChoice) -> ShapeChoice
         elif boxes and re.fullmatch(r"\d\d?[x×, ]+\d\d?", flatten(value)):
             sides = re.findall(r"\d+", flatten(value))
         elif isinstance(value, dict) and not _STATEMENTS.fullmatch(key) and not _PLACES.search(str(value)):
-            choice = stated_choice(value, _with(choice, _shape_in_words(f"{key} sudoku", choice), key))
+            choice = stated_choice(value, _with(choice, _shape_in_words(_as_title(key), choice), key))
         else:
             choice = _with(choice, _shape_in_field(key, value, choice), key)
     if all(re.fullmatch(r"\d\d?", side) for side in sides):
@@ -89,8 +92,9 @@ def stated_choice(fields: Mapping[str, Any], choice: ShapeChoice) -> ShapeChoice
 def stated_regions(fields: Mapping[str, Any], choice: ShapeChoice) -> str | None:
     """The field that holds a jigsaw's regions, known by its name or by its looks."""
     for key, value in _filled(fields).items():
-        if key == "regions" or (key in _REGIONS and choice.kind == "jigsaw") or is_region_map(flatten(value)):
-            return flatten(value)
+        text, is_named = flatten(value), key == "regions" or (key in _REGIONS and choice.kind == "jigsaw")
+        if (is_named and len(text) > 3) or is_region_map(text):  # a short one is their number
+            return text
     return None
 
 
@@ -119,13 +123,27 @@ def _filled(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {
         key.lower(): value
         for key, value in fields.items()
-        if value and not _ANSWERS.search(key) and str(value).strip().lower() not in unset
+        if value and not _is_answer(key) and str(value).strip().lower() not in unset
     }
+
+
+@lru_cache(maxsize=1024)
+def _is_answer(key: str) -> bool:
+    return bool(_ANSWERS.search(key) and not _OTHER_RULES.search(_as_title(key)))
+
+
+def _as_title(key: str) -> str:
+    """A key as the title of its variant: odd_cells becomes "odd sudoku cells"."""
+    return re.sub(r"(?= (cells|clues|hints|pairs|constraints?|rules?)$)|$", " sudoku", _plain(key), count=1)
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text[:2000]).lower().replace("_", " ")
 
 
 def _shape_in_field(key: str, value: Any, choice: ShapeChoice) -> str | None:
     """The name of the shape that a field states, if any. Any other rule raises `InputError`."""
-    text = flatten(value).lower()[:2000].replace("_", " ")
+    text = _plain(flatten(value))
     if re.fullmatch(r"(is_?|has_?|use_?)?(x|diagonals?)", key) and text in ("1", "true", "yes", "both"):
         return "x"
     if _STATEMENTS.fullmatch(key):
@@ -134,8 +152,8 @@ def _shape_in_field(key: str, value: Any, choice: ShapeChoice) -> str | None:
         return _shape_in_words(f"{text} sudoku", choice)
     if _NOTES.fullmatch(key):
         return _shape_in_words(text, choice) if names_variant(text) else None
-    is_number = not isinstance(value, list) and re.fullmatch(r"[\d.,:-]+", text)
-    name = _shape_in_words(key if is_number else f"{key} sudoku", choice)
+    is_number = not isinstance(value, list) and re.fullmatch(r"-?\d+([.,]\d+)?", text)
+    name = _shape_in_words(key if is_number else _as_title(key), choice)
     has_places = key not in _REGIONS and not choice.custom and _PLACES.search(str(value).lower())
     if has_places or name == "x" or (key.startswith("diagonal") and not is_number):
         raise _unsupported(key)
@@ -146,18 +164,18 @@ def _shape_in_statement(key: str, value: Any, choice: ShapeChoice) -> str | None
     """A field that exists to state the rules must be understood in full."""
     if isinstance(value, dict):
         value = list(_filled(value))
-    text = flatten(value).lower()[:2000].replace("_", " ")
+    text = _plain(flatten(value))
     if re.fullmatch(r"(x|jigsaw|latin|diagonal|samurai)?-?(\d+[x×]\d+(:\d+x\d+)?)?", text):
         return text
     name = _shape_in_words(f"{text} sudoku" if text.isalpha() else text, choice)
-    if "{…}" in text or set(re.findall(r"[^\W\d]+", _VARIANTS.sub(" ", text))) - _PLAIN_WORDS:
+    if "{" in text or set(re.findall(r"[^\W\d]+", _VARIANTS.sub(" ", text))) - _PLAIN_WORDS:
         raise _unsupported(f"{key}: {value}")
     return name
 
 
 def _shape_in_words(words: str, choice: ShapeChoice) -> str | None:
     """The name of the shape that some words speak of. Any other variant raises `InputError`."""
-    text = words.lower().replace("_", " ")
+    text = _plain(words)
     rule, more = _OTHER_RULES.search(text), _MORE_REGIONS.search(text)
     if rule:
         raise _unsupported(rule[0])

@@ -65,7 +65,7 @@ def search_board(
 def _frame(board: Board, visit: Visit) -> Frame:
     logits = np.full((len(board.numbers), board.shape.size), -1e4)
     logits.flat[visit.graph.taken] = 0
-    logits.flat[visit.graph.options] = visit.prediction.logits
+    logits.flat[visit.graph.options] = visit.evaluation.logits
     confidence = 1 / np.exp(logits - logits.max(1, keepdims=True)).sum(1)
     grid = Board(board.shape, logits.argmax(1) + 1)
     return Frame(visit.step, 1 + visit.searching, grid.text(), tuple(confidence.tolist()))

@@ -54,7 +54,7 @@ class Memory(NamedTuple):
     vectors: Any
 
 
-class Prediction(NamedTuple):
+class Evaluation(NamedTuple):
     """What a guide makes of a graph of open options.
 
     Attributes:
@@ -73,7 +73,7 @@ class Prediction(NamedTuple):
 
 
 class Guide(Protocol):
-    def predict(self, graph: Graph, memory: Memory | None, steps: int) -> Prediction:
+    def predict(self, graph: Graph, memory: Memory | None, steps: int) -> Evaluation:
         """Run up to so many steps, from the memory of a state that had these options open, and more."""
         ...
 
@@ -81,11 +81,11 @@ class Guide(Protocol):
 class NoNetwork:
     """The plain `Guide`, which finds all of an item's options equally likely, and no state a dead end."""
 
-    def predict(self, graph: Graph, memory: Memory | None, steps: int) -> Prediction:
-        return Prediction(0, None, np.zeros(len(graph.options), np.float32))
+    def predict(self, graph: Graph, memory: Memory | None, steps: int) -> Evaluation:
+        return Evaluation(0, None, np.zeros(len(graph.options), np.float32))
 
 
-class Outcome(NamedTuple):
+class SearchOutcome(NamedTuple):
     """The chosen options, not yet checked, or None; what it took; and whether no solution can exist."""
 
     solution: np.ndarray | None
@@ -96,9 +96,9 @@ class Outcome(NamedTuple):
 
 
 class Visit(NamedTuple):
-    """A prediction, the steps so far, whether the search has begun, and the state that it is for."""
+    """An evaluation, the steps so far, whether the search has begun, and the state that it is for."""
 
-    prediction: Prediction
+    evaluation: Evaluation
     step: int
     searching: bool
     graph: Graph
@@ -129,7 +129,7 @@ class GuidedSearch:
         self._partial, self._agree = start(links, given)
         self._steps, self._guesses, self._searched = 0, 0, False
 
-    def run(self, alone: float = ALONE) -> Outcome:
+    def run(self, alone: float = ALONE) -> SearchOutcome:
         """Let the guide work alone for so many steps, with no guess and no singles, and then search."""
         if self._settings.attempts == 1:
             alone = math.inf
@@ -142,13 +142,13 @@ class GuidedSearch:
             # Each round ends at a power of two, at the latest, so that a watcher sees those steps.
             length = min(alone - self._steps, max(1, _SLICE // len(graph.options)))
             length = min(length, 2 ** self._steps.bit_length() - self._steps)
-            prediction = self._predict(graph, memory, int(length))
-            if prediction.solution is not None:
-                return self._solved(graph, prediction)
-            memory = prediction.memory
+            evaluation = self._predict(graph, memory, int(length))
+            if evaluation.solution is not None:
+                return self._solved(graph, evaluation)
+            memory = evaluation.memory
         return self._search(memory) if self._may_go_on() else self._outcome(None)
 
-    def _search(self, memory: Memory | None) -> Outcome:
+    def _search(self, memory: Memory | None) -> SearchOutcome:
         links, partial, self._searched = self._links, self._partial, True
         stack = [_Node((), memory)] if take_singles(links, partial) else []
         root, bar = int(partial.sizes[TRAIL]), GIVE_UP
@@ -164,15 +164,15 @@ class GuidedSearch:
                 graph = open_graph(links, partial)
                 if not len(graph.options):
                     return self._outcome(graph.taken)
-                prediction = self._predict(graph, memory, ROUND)
-                if prediction.solution is not None:
-                    return self._solved(graph, prediction)
-                memory = prediction.memory
-                guess = int(graph.options[best_guess(graph.links, prediction.logits, self._settings.seed)])
-                if prediction.doubt > bar:
+                evaluation = self._predict(graph, memory, ROUND)
+                if evaluation.solution is not None:
+                    return self._solved(graph, evaluation)
+                memory = evaluation.memory
+                guess = int(graph.options[best_guess(graph.links, evaluation.logits, self._settings.seed)])
+                if evaluation.doubt > bar:
                     held += memory.vectors.nbytes if memory else 0
                     node = _Node(decisions, memory if held < _MOST_MEMORY else None, guess)
-                    heapq.heappush(aside, (prediction.doubt, next(order), node))
+                    heapq.heappush(aside, (evaluation.doubt, next(order), node))
                     continue
             self._guesses += 1
             stack += [_Node((*decisions, ~guess), memory), _Node((*decisions, guess), memory)]
@@ -181,15 +181,15 @@ class GuidedSearch:
     def _may_go_on(self) -> bool:
         return self._steps < self._limit and time.perf_counter() < self._deadline
 
-    def _predict(self, graph: Graph, memory: Memory | None, steps: int) -> Prediction:
-        prediction = self._guide.predict(graph, memory, int(min(steps, self._limit - self._steps)))
-        self._steps += prediction.steps
+    def _predict(self, graph: Graph, memory: Memory | None, steps: int) -> Evaluation:
+        evaluation = self._guide.predict(graph, memory, int(min(steps, self._limit - self._steps)))
+        self._steps += evaluation.steps
         if self._watch:
-            self._watch(Visit(prediction, self._steps, self._searched, graph))
-        return prediction
+            self._watch(Visit(evaluation, self._steps, self._searched, graph))
+        return evaluation
 
-    def _solved(self, graph: Graph, prediction: Prediction) -> Outcome:
-        return self._outcome(np.union1d(graph.taken, graph.options[prediction.solution]))
+    def _solved(self, graph: Graph, evaluation: Evaluation) -> SearchOutcome:
+        return self._outcome(np.union1d(graph.taken, graph.options[evaluation.solution]))
 
-    def _outcome(self, solution: np.ndarray | None, *, exhausted: bool = False) -> Outcome:
-        return Outcome(solution, self._steps, self._guesses, self._searched, exhausted)
+    def _outcome(self, solution: np.ndarray | None, *, exhausted: bool = False) -> SearchOutcome:
+        return SearchOutcome(solution, self._steps, self._guesses, self._searched, exhausted)

@@ -18,7 +18,7 @@ from equisolve.sudoku.networks.equivariant import LOGIT_SCALE, EquivariantSudoku
 from equisolve.sudoku.search import compiled
 from equisolve.sudoku.search.decoding import advance
 from equisolve.sudoku.search.guesses import read_solution
-from equisolve.sudoku.search.guided import GuidedSearch, Memory, Prediction, SearchSettings
+from equisolve.sudoku.search.guided import Evaluation, GuidedSearch, Memory, SearchSettings
 
 BACKENDS = ("auto", "torch")
 
@@ -43,7 +43,7 @@ class NetworkGuide:
         ring = linked(np.full(3, 2), np.array([0, 1, 1, 2, 2, 0]), 3)  # it takes a guess to refute
         GuidedSearch(ring, np.zeros(0, np.int64), self, SearchSettings()).run(alone=1)
 
-    def predict(self, graph: Graph, memory: Memory | None, steps: int) -> Prediction:
+    def predict(self, graph: Graph, memory: Memory | None, steps: int) -> Evaluation:
         if memory is None:
             vectors = np.zeros((len(graph.options), self.network.channels), np.float32)
         else:
@@ -55,7 +55,7 @@ class NetworkGuide:
             steps, solved, outputs = self._run_in_torch(graph, vectors, steps, chosen)
         doubt = float(np.logaddexp.reduce(outputs[:, 1])) if self._doubts else -math.inf
         logits = np.ascontiguousarray(outputs[:, 0])
-        return Prediction(steps, chosen if solved else None, logits, doubt, Memory(graph.options, vectors))
+        return Evaluation(steps, chosen if solved else None, logits, doubt, Memory(graph.options, vectors))
 
     @torch.inference_mode()
     def _run_in_torch(
@@ -78,15 +78,15 @@ class GridGuide:
     def __init__(self, network: nn.Module) -> None:
         self.network = network
 
-    def predict(self, graph: Graph, memory: Memory | None, steps: int) -> Prediction:
+    def predict(self, graph: Graph, memory: Memory | None, steps: int) -> Evaluation:
         device, chosen = device_of(self.network), np.empty(len(graph.options), bool)
         puzzle = torch.from_numpy(Board.of_options(CLASSIC, graph.taken).numbers).to(device)
         with evaluating(self.network):
             logits, state = advance(self.network, puzzle[None], memory.vectors if memory else None, steps)
         for step, scores in enumerate(logits.flatten(1).cpu().numpy(), start=1):
             if read_solution(graph.links, scores[graph.options], chosen):
-                return Prediction(step, chosen, scores[graph.options])
-        return Prediction(steps, None, scores[graph.options], memory=Memory(graph.options, state))
+                return Evaluation(step, chosen, scores[graph.options])
+        return Evaluation(steps, None, scores[graph.options], memory=Memory(graph.options, state))
 
 
 def check_backend(backend: str) -> None:

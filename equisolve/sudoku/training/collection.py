@@ -21,11 +21,13 @@ _SOLUTIONS = ("solution", "solutions", "answer", "answers")
 _BATCH = 1024
 _ROUNDS = 4
 
-Example = tuple[Board, Board]
+SolvedPuzzle = tuple[Board, Board]
 """A puzzle and its solution."""
 
 
-def read_examples(path: str, shape: str | None, held_out: float) -> tuple[list[Example], list[Example]]:
+def read_examples(
+    path: str, shape: str | None, held_out: float
+) -> tuple[list[SolvedPuzzle], list[SolvedPuzzle]]:
     """Return a file's training and validation sides. Unusable rows are left out, with a note."""
     changed = Path(path).stat().st_mtime_ns if Path(path).is_file() else None
     examples, keys = _read(path, shape, changed)
@@ -38,8 +40,8 @@ def read_examples(path: str, shape: str | None, held_out: float) -> tuple[list[E
 
 
 @lru_cache(maxsize=2)
-def _read(path: str, shape: str | None, changed: int | None) -> tuple[list[Example], np.ndarray]:
-    domain, examples, keys, faults = SudokuDomain(shape), list[Example](), list[float](), list[str]()
+def _read(path: str, shape: str | None, changed: int | None) -> tuple[list[SolvedPuzzle], np.ndarray]:
+    domain, examples, keys, faults = SudokuDomain(shape), list[SolvedPuzzle](), list[float](), list[str]()
     records = iter(domain.records(path))
     with progress_bar(f"reading {path}", None, unit=" puzzles", delay=2) as bar:
         while batch := list(islice(records, _BATCH)):
@@ -56,7 +58,7 @@ def _read(path: str, shape: str | None, changed: int | None) -> tuple[list[Examp
     return examples, np.array(keys)
 
 
-def _examples(domain: SudokuDomain, records: list[Record], faults: list[str]) -> list[Example]:
+def _examples(domain: SudokuDomain, records: list[Record], faults: list[str]) -> list[SolvedPuzzle]:
     examples, unanswered = [], []
     for record in records:
         try:

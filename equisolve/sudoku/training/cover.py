@@ -16,7 +16,7 @@ from equisolve.sudoku.networks import SUDOKU, CoverNetwork, EquivariantSudoku
 from equisolve.sudoku.networks.cover import joined_graph
 from equisolve.sudoku.search.guided import GuidedSearch, SearchSettings
 from equisolve.sudoku.search.guides import NetworkGuide
-from equisolve.sudoku.training.collection import Example
+from equisolve.sudoku.training.collection import SolvedPuzzle
 from equisolve.sudoku.training.episodes import Episode
 from equisolve.sudoku.training.puzzles import SudokuPuzzles, draw_seed
 from equisolve.training.task import Task
@@ -75,8 +75,8 @@ class CoverTask(Task):
         self.dead_end_weight = dead_end_weight
         self.validation_puzzles, self.validation_steps = validation_puzzles, validation_steps
         self._episodes: dict[int, Episode] = {}
-        self._recent: dict[str, deque[Example]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
-        self._cases: list[Example] = []
+        self._recent: dict[str, deque[SolvedPuzzle]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
+        self._cases: list[SolvedPuzzle] = []
 
     def setup(self, stage: str) -> None:
         """Load the weights of ``init_from``, unless the run is being resumed.

@@ -16,7 +16,7 @@ from equisolve.sudoku.exact.classic import solve_exactly
 from equisolve.sudoku.generation.hardening import MAX_SWAPS, harden
 from equisolve.sudoku.generation.puzzles import Difficulty, Puzzles, check_settings, generate
 from equisolve.sudoku.reading.shapes import choose_shape
-from equisolve.sudoku.training.collection import Example, read_examples
+from equisolve.sudoku.training.collection import SolvedPuzzle, read_examples
 
 
 @dataclass
@@ -89,7 +89,7 @@ class SudokuPuzzles:
         puzzles = np.where(random.random((count, 81)) < shares, solutions, puzzles)
         return torch.tensor(puzzles, device=device), torch.tensor(solutions, device=device)
 
-    def _boards(self, count: int, generator: torch.Generator) -> list[Example]:
+    def _boards(self, count: int, generator: torch.Generator) -> list[SolvedPuzzle]:
         """Puzzles of any shape with their solutions. A file's validation side gives none twice."""
         if self.file and self.side == "validation":
             count = min(count, len(self._collection))
@@ -99,11 +99,11 @@ class SudokuPuzzles:
         return [(Board(CLASSIC, puzzle), Board(CLASSIC, grid)) for puzzle, grid in pairs]
 
     @cached_property
-    def _collection(self) -> list[Example]:
+    def _collection(self) -> list[SolvedPuzzle]:
         assert self.file
         return read_examples(self.file, self.shape, self.held_out)[self.side == "validation"]
 
-    def _examples(self, count: int, seed: int) -> list[Example]:
+    def _examples(self, count: int, seed: int) -> list[SolvedPuzzle]:
         if self.file:
             size = len(self._collection)
             rows = np.random.default_rng(seed).choice(size, min(count, size), replace=False)

@@ -64,6 +64,13 @@ def test_a_benchmark_reports_accuracy_effort_and_bad_rows_to_wandb(tmp_path):
     assert list(logged.files.rglob("solved_vs_steps*.png"))
 
 
+def test_a_file_of_a_variant_is_never_measured_as_plain(tmp_path):
+    [(puzzle, _)] = sudoku.generate(shape="x", seed=0).lines()
+    (tmp_path / "f").write_text(f"puzzle,variant\n{puzzle},x")
+    assert "x-9x9" in SudokuFile(tmp_path / "f").cases()[0].error
+    assert SudokuFile(tmp_path / "f", "x").cases()[0].problem == puzzle
+
+
 def test_generated_sets_are_seeded():
     first, again, other = (GeneratedSudokus(3, "easy", 40, seed).cases() for seed in (1, 1, 2))
     assert first == again != other

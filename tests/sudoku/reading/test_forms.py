@@ -1,6 +1,7 @@
 """Reading puzzles of other shapes, and as other programs export them."""
 
 import json
+from functools import cache
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ PUZZLE = ".....2......74...9....69.8.36........5.....18..86...23.9...3......5917
 SOLUTION = "789152346632748159145369287361284975254937618978615423597423861826591734413876592"
 
 
+@cache
 def square(size, seed=0):
     made = sudoku.generate(1, shape=f"{size}x{size}", difficulty="easy", seed=seed)
     return made.puzzles[0].reshape(size, size), made.solutions[0].tolist()
@@ -61,6 +63,15 @@ def test_a_plain_grids_size_is_recognised_in_any_form(tmp_path, size, form):
 def test_other_alphabets_count_from_one(tmp_path, symbols):
     grid, solution = square(16)
     assert solutions(tmp_path, "\n".join(rows_of(grid, symbols.__getitem__, ""))) == [solution]
+
+
+@pytest.mark.parametrize("size", [6, 8, 16])
+def test_numbered_grids_need_nothing_between_them_and_a_lost_row_is_noticed(tmp_path, size):
+    grid, solution = square(size)
+    rows = [f"{i},{row}" for i, row in enumerate(rows_of(grid, str, ","))]
+    lines = [",".join(["", *map(str, range(size))]), *rows]
+    assert solutions(tmp_path, "\n".join(lines * 2)) == [solution] * 2
+    assert "rows" in solutions(tmp_path, "\n".join(lines[:-1]), f"{size}x{size}")[0]
 
 
 def test_sizes_may_be_mixed_and_a_bad_row_is_named(tmp_path):

@@ -15,7 +15,7 @@ from equisolve.sudoku.board.shapes import CLASSIC
 from equisolve.sudoku.exact.backtracking import count_covers
 from equisolve.sudoku.exact.partial import open_graph, start
 from equisolve.sudoku.networks import CoverNetwork
-from equisolve.sudoku.search.guided import GuidedSearch, Prediction, SearchSettings
+from equisolve.sudoku.search.guided import Evaluation, GuidedSearch, SearchSettings
 from equisolve.sudoku.search.guides import NetworkGuide
 from tests.sudoku.references import NOTHING, PROBLEMS, all_covers
 
@@ -34,7 +34,7 @@ def test_no_guide_makes_the_search_miss_a_solution(options, seed):
 
         def predict(self, graph, memory, steps):
             logits = self.random.normal(0, 9, len(graph.options)).astype(np.float32)
-            return Prediction(1, None, logits, self.random.normal(5, 9))
+            return Evaluation(1, None, logits, self.random.normal(5, 9))
 
     found = GuidedSearch(ExactCover(options)._links, NOTHING, Misleading(), SearchSettings(seed=seed)).run(
         alone=1
