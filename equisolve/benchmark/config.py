@@ -1,6 +1,5 @@
 """A benchmark from a YAML config."""
 
-import inspect
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +12,7 @@ from equisolve.benchmark.runner import run_benchmark
 from equisolve.errors import InputError
 from equisolve.runtime.machine import resolve_device
 from equisolve.runtime.paths import PathLike
-from equisolve.storage.classes import import_class, instantiate
+from equisolve.storage.classes import instantiate, takes
 from equisolve.storage.configs import check_keys, read_config
 from equisolve.storage.tracking import WandbSettings
 
@@ -87,7 +86,7 @@ def entries(
     name, arguments, sweep = str(spec["name"]), spec.get("init_args") or {}, spec.get("sweep")
     if not isinstance(arguments, dict):
         raise InputError(f"{place}: init_args should map names to values")
-    if device is not None and _takes_device(spec["class_path"], place):
+    if device is not None and takes(spec["class_path"], "device", place):
         arguments = arguments | {"device": device}
     variants = {name: arguments}
     if sweep is not None:
@@ -101,10 +100,3 @@ def entries(
         settings = {"class_path": spec["class_path"], "init_args": init_args}
         solver = instantiate(settings | {"init_args": given | init_args}, place, check_only=check_only)
         yield Entry(label, solver, str(spec.get("series", name)), settings)
-
-
-def _takes_device(class_path: str, place: str) -> bool:
-    try:
-        return "device" in inspect.signature(import_class(class_path)).parameters
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from equisolve.benchmark.results import Results
+from equisolve.benchmark.sets import DomainSet
 from equisolve.benchmark.statistics import Estimate, estimate
 from equisolve.drawing.figures import literal, new_figure
 
@@ -13,11 +14,27 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+class DepthSet(DomainSet):
+    """A test set that also reports the share solved at each scramble depth, if its cases have depths."""
+
+    def tables(self, results: Results) -> dict[str, list[dict[str, Any]]]:
+        rows = [
+            {"solver": name, **{str(depth): rate.mean for depth, rate in rates.items()}}
+            for name, rates in rates_by_depth(results).items()
+        ]
+        return {"solved_by_depth": rows} if rows else {}
+
+    def plots(self, results: Results) -> dict[str, Figure]:
+        if not rates_by_depth(results):
+            return {}
+        return {"solve_rate_vs_depth": solve_rate_against_depth(results, f"{self.domain.unit}s")}
+
+
 def rates_by_depth(results: Results) -> dict[str, dict[int, Estimate]]:
     """Each solver's share solved at each depth. Empty if the cases have no depths."""
     outcomes: dict[str, dict[int, list[bool]]] = {}
     for row in results.rows:
-        if "depth" in row["facts"] and row["status"] != "invalid":
+        if isinstance(row["facts"].get("depth"), int | float) and row["status"] != "invalid":
             by_depth = outcomes.setdefault(row["solver"], {})
             by_depth.setdefault(row["facts"]["depth"], []).append(row["status"] == "solved")
     return {
@@ -26,20 +43,10 @@ def rates_by_depth(results: Results) -> dict[str, dict[int, Estimate]]:
     }
 
 
-def depth_tables(results: Results) -> dict[str, list[dict[str, Any]]]:
-    rows = [
-        {"solver": name, **{str(depth): rate.mean for depth, rate in rates.items()}}
-        for name, rates in rates_by_depth(results).items()
-    ]
-    return {"solved_by_depth": rows} if rows else {}
-
-
-def solve_rate_against_depth(results: Results, cases: str = "cases") -> Figure | None:
-    """A line for each solver, with its 95% band. None if the cases have no depths."""
-    if not (solvers := rates_by_depth(results)):
-        return None
+def solve_rate_against_depth(results: Results, cases: str = "cases") -> Figure:
+    """A line for each solver, with its 95% band."""
     figure, axes = titled_axes(results, "scramble depth", "share solved", cases)
-    for number, (name, rates) in enumerate(solvers.items()):
+    for number, (name, rates) in enumerate(rates_by_depth(results).items()):
         means, lows, highs, _ = zip(*rates.values(), strict=True)
         [line] = axes.plot(list(rates), means, marker="osv^Dx+"[number % 7], mfc="none", label=literal(name))
         axes.fill_between(list(rates), lows, highs, color=line.get_color(), alpha=0.15, linewidth=0)

@@ -47,6 +47,14 @@ class DomainSet(CaseSet):
         return self.domain.check(self.domain.read(case.problem), solution)
 
 
+def with_gap(verdict: Verdict, best: object) -> Verdict:
+    """A verdict that counts "moves", with their gap to the optimum if that is known."""
+    if not isinstance(best, int | float) or "moves" not in verdict.metrics:
+        return verdict
+    moves = verdict.metrics["moves"]
+    return Verdict("solved", {"moves": moves, "gap": moves - best, "optimal": moves <= best})
+
+
 def record_case(record: Record, problem: Callable[[Record], tuple[str, dict[str, Any]]]) -> Case:
     """A file's row as a case, under its id if it has one. ``problem`` gives its text and its facts.
 

@@ -1,15 +1,14 @@
 """Test sets and solvers of sliding puzzles. Every problem is a board's tiles."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Any
 
 from equisolve.benchmark.protocols import Case
-from equisolve.benchmark.sets import DomainSet, record_case
-from equisolve.benchmark.solvers import SolverAdapter
-from equisolve.cayley import Beam, NodeBudget, Search, as_predictor
-from equisolve.cayley.backends import Backend
+from equisolve.benchmark.sets import DomainSet, record_case, with_gap
+from equisolve.cayley import as_predictor
 from equisolve.cayley.searches.batches import TIMED_WIDTH
-from equisolve.errors import InputError
+from equisolve.puzzles.benchmark.solvers import NetworkSolver
 from equisolve.puzzles.problems.problem import Problem
 from equisolve.records import Record
 from equisolve.sliding.domain import SlidingDomain
@@ -17,7 +16,6 @@ from equisolve.sliding.methods import MANHATTAN
 from equisolve.sliding.puzzle import random_boards, shared_puzzle
 from equisolve.sliding.solver import Solver
 from equisolve.solving import Verdict
-from equisolve.storage.classes import as_class
 
 __all__ = ["BoardFile", "RandomBoards", "SlidingNetwork"]
 
@@ -29,10 +27,7 @@ class BoardSet(DomainSet):
         super().__init__(SlidingDomain(), name, cases)
 
     def check(self, case: Case, solution: str) -> Verdict:
-        verdict, best = super().check(case, solution), case.facts.get("optimal")
-        if not isinstance(best, int) or (moves := verdict.metrics.get("moves")) is None:
-            return verdict
-        return Verdict("solved", {"moves": moves, "gap": moves - best, "optimal": moves <= best})
+        return with_gap(super().check(case, solution), case.facts.get("optimal"))
 
 
 class RandomBoards(BoardSet):
@@ -67,47 +62,27 @@ class BoardFile(BoardSet):
         super().__init__(str(path), (record_case(record, problem) for record in domain.records(path)))
 
 
-class SlidingNetwork(SolverAdapter):
-    """A trained network, or the Manhattan distance, with one search and no retries.
+@dataclass(eq=False)
+class SlidingNetwork(NetworkSolver):
+    """A network or the Manhattan distance, with the options of `equisolve.puzzles.benchmark.NetworkSolver`.
 
     Args:
         model: A shipped model's name, a model file, a run folder, or "manhattan". By default, the shipped
             one.
         side: The number of rows of the boards.
-        beam: The beam's width, which is 1,024 by default.
-        search: Any other search, in place of the beam.
-        seconds: A time budget for each board.
-        nodes: A budget of network evaluations for each board. The search then chooses its own width.
-        device: The device to search on.
-        network: The class of a network of your own, itself or as module.Class.
-        backend: How to run the network: "auto", "compiled" or "torch".
     """
 
-    def __init__(
-        self,
-        model: str | None = None,
-        *,
-        side: int = 4,
-        beam: int | None = None,
-        search: Search | None = None,
-        seconds: float | None = None,
-        nodes: int | None = None,
-        device: str = "cpu",
-        network: str | type | None = None,
-        backend: Backend = "auto",
-    ) -> None:
-        if search is not None and beam is not None:
-            raise InputError("a search brings its own settings, so it takes no beam")
-        puzzle, widest = shared_puzzle(side), TIMED_WIDTH if seconds and beam is None else None
-        search = search or Beam(
-            width=Beam.width if beam is None else beam, max_moves=puzzle.longest_search, max_width=widest
-        )
-        search = search if nodes is None else NodeBudget(search, nodes)
-        kind = as_class(network)
-        solver = Solver(model, search=search, seconds=seconds, device=device, network=kind, backend=backend)
+    model: str | None = None
+    side: int = field(default=4, kw_only=True)
+
+    def __post_init__(self) -> None:
+        if self.seconds and self.nodes and not (self.beam or self.search or self.greedy):
+            self.max_width = self.max_width or TIMED_WIDTH  # as the keys of stored journals have it
+        puzzle = shared_puzzle(self.side)
+        self._solver = solver = Solver(self.model, **self._solver_options(puzzle.longest_search))
         solver.portfolio.load(Problem(puzzle, puzzle.solved))
         [guided] = solver.portfolio.models.of(puzzle).searches
-        predictor = as_predictor(guided.network, backend)  # type: ignore[arg-type]
-        self._solver, self.batch_size = solver, 1
-        self.device, self.backend = predictor.device, predictor.backend
-        self.fingerprint = f"{MANHATTAN if model == MANHATTAN else predictor.fingerprint} {search} {seconds}"
+        predictor = as_predictor(guided.network, self.backend)  # type: ignore[arg-type]
+        self.device, self.backend = str(predictor.device), predictor.backend
+        guide = MANHATTAN if self.model == MANHATTAN else predictor.fingerprint
+        self.fingerprint = f"{guide} {solver.settings.search} {self.seconds}"

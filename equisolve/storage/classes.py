@@ -1,6 +1,7 @@
 """Classes that a user names in a config or on the command line. Never one that a model file names."""
 
 import importlib
+import inspect
 from argparse import ArgumentError
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -19,6 +20,14 @@ def import_class(path: str) -> type:
 def as_class(given: str | type | None) -> type | None:
     """A class that is given itself, or by its path."""
     return given if isinstance(given, type) else import_class(given) if given else None
+
+
+def takes(class_path: str, argument: str, place: str) -> bool:
+    """Whether the class that a config names at some place has this argument."""
+    try:
+        return argument in inspect.signature(import_class(class_path)).parameters
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def import_callable(path: str, kind: str = "function") -> Callable[..., Any]:

@@ -1,6 +1,5 @@
 """Running a study's trials, each in a folder of its own, and reporting on those that are finished."""
 
-import inspect
 import json
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -20,7 +19,7 @@ from equisolve.models.files import FORMAT as MODEL_FORMAT, read_model
 from equisolve.runtime.machine import resolve_device
 from equisolve.runtime.paths import PathLike
 from equisolve.runtime.progress import notice
-from equisolve.storage.classes import import_class
+from equisolve.storage.classes import takes
 from equisolve.storage.digests import digest, file_digests
 from equisolve.storage.files import header, read_json, read_lines, write_json
 from equisolve.storage.folders import WRITERS_WAIT, claim_folder, run_id
@@ -135,12 +134,10 @@ class Study:
     def check(self, trials: list[Trial], *, alone: bool, in_turn: bool = True) -> None:
         """Find a bad variant or solver now, and not hours into the study. A lone trial soon finds its own."""
         for name, spec in self.plan.solvers.items():
-            if "model" not in self._parameters(spec) or "model" in (spec.get("init_args") or {}):
-                raise InputError(
-                    f"{self.plan.path}: solver {name} must take a model, and leave it to the study to give "
-                    "one"
-                )
-            list(entries(spec, f"{self.plan.path}: solver {name}", None, {"model": ""}, check_only=True))
+            place, arguments = f"{self.plan.path}: solver {name}", spec.get("init_args") or {}
+            if not takes(spec.get("class_path", ""), "model", place) or "model" in arguments:
+                raise InputError(f"{place} must take a model, and leave it to the study to give one")
+            list(entries(spec, place, None, {"model": ""}, check_only=True))
         for trial in trials:
             self._check_unchanged(trial)
         pending = {t.variant: t for t in trials if not (self.out / t.folder / MODEL).exists()}
@@ -169,12 +166,6 @@ class Study:
                     str(error).replace(str(path), "its model").removeprefix(f"{self.plan.path}: ")
                 ) from None
         return configuration.config.trainer
-
-    def _parameters(self, spec: dict[str, Any]) -> Any:
-        try:
-            return inspect.signature(import_class(spec.get("class_path", ""))).parameters
-        except InputError as error:
-            raise InputError(f"{self.plan.path}: solver {spec['name']}: {error}") from None
 
     def _check_unchanged(self, trial: Trial) -> None:
         folder = self.out / trial.folder
@@ -238,10 +229,10 @@ class Study:
     def _entries(self, model: Path, solvers: list[dict[str, Any]], device: str | None) -> Iterator[Entry]:
         record = read_model(model)[1]
         for spec in solvers:
-            given = {"model": str(model)}
-            if record["architecture"] == "custom" and "network" in self._parameters(spec):
+            place, given = f"{self.plan.path}: solver {spec['name']}", {"model": str(model)}
+            if record["architecture"] == "custom" and takes(spec["class_path"], "network", place):
                 given["network"] = record["config"]["model"]["init_args"]["network"]["class_path"]
-            yield from entries(spec, f"{self.plan.path}: solver {spec['name']}", device, given)
+            yield from entries(spec, place, device, given)
 
     def _finished(self, trial: Trial) -> Results | None:
         """A trial's benchmark, if it is the one that the config now asks for and no solver failed in it."""

@@ -8,6 +8,8 @@ import yaml
 from equisolve import InputError
 from equisolve.benchmark import Results, run_config
 from equisolve.benchmark.downloads import Download
+from equisolve.cayley import Beam, NodeBudget
+from equisolve.cayley.searches.batches import TIMED_WIDTH
 from equisolve.cube import apply_moves
 from equisolve.cube.benchmark import (
     CubeFile,
@@ -121,8 +123,27 @@ def test_a_budget_and_a_backend_are_part_of_a_solvers_identity():
     prints = [CubeNetwork(beam=8, table_depth=0, **options).fingerprint for options in variants]
     assert len(set(prints)) == 5
     assert prints[0].endswith(
-        " Beam(width=8, value=True, inverse=True, table_depth=0, max_moves=60, max_width=None)"
+        " Beam(width=8, value=True, inverse=True, table_depth=0, max_moves=60, max_width=None, "
+        "switching=0, history=None)"
     )
+
+
+@pytest.mark.parametrize(
+    ("options", "search"),
+    [
+        ({}, Beam(table_depth=0)),
+        ({"seconds": 1}, Beam(table_depth=0, max_width=TIMED_WIDTH)),
+        ({"seconds": 1, "nodes": 99}, NodeBudget(Beam(table_depth=0), 99)),
+        ({"plain": True, "value": True, "beam": 8}, Beam(width=8, inverse=False, table_depth=0)),
+    ],
+)
+def test_a_benchmarks_search_widens_only_under_a_time_budget(options, search):
+    assert str(search) in CubeNetwork(table_depth=0, **options).fingerprint
+
+
+def test_a_beams_settings_are_refused_without_a_beam():
+    with pytest.raises(InputError, match="switching"):
+        CubeNetwork(greedy=True, switching=0)
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from equisolve.benchmark import Answer, Case, CaseSet, Results, WandbSettings, r
 from equisolve.benchmark.statistics import estimate
 from equisolve.cube.benchmark.sets import Scrambles
 from equisolve.cube.benchmark.solvers import CubeNetwork
+from equisolve.puzzles.benchmark import PuzzleStates
 from equisolve.solving import Verdict
 from equisolve.storage.tracking import start_wandb
 from tests.wandb_files import read_runs
@@ -117,6 +118,13 @@ def test_a_test_set_need_not_subclass_the_base_or_score_unanswered_cases(tmp_pat
     silent = SimpleNamespace(solve=lambda _: None)
     [row] = run_benchmark(cases, {"silent": silent}, tmp_path, wandb=WandbSettings(mode="disabled")).rows
     assert (row["status"], row["metrics"]) == ("unsolved", {})
+
+
+def test_a_depth_that_is_no_number_is_left_out_of_the_table_by_depth(tmp_path):
+    (tmp_path / "states.csv").write_text("scramble,depth\nR,1\nR U,deep\n")
+    cases, silent = PuzzleStates("cube2", str(tmp_path / "states.csv")), SimpleNamespace(solve=lambda _: None)
+    results = run_benchmark(cases, {"s": silent}, tmp_path / "out", wandb=WandbSettings(mode="disabled"))
+    assert cases.tables(results) == {"solved_by_depth": [{"solver": "s", "1": 0}]}
 
 
 def test_a_fact_and_a_metric_may_share_a_name(tmp_path):

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Literal
 
-from equisolve.benchmark.depths import depth_tables, solve_rate_against_depth
+from equisolve.benchmark.depths import DepthSet
 from equisolve.benchmark.downloads import Download
 from equisolve.benchmark.protocols import Case
 from equisolve.benchmark.results import Results
-from equisolve.benchmark.sets import DomainSet, record_case
+from equisolve.benchmark.sets import record_case
 from equisolve.cube import apply_moves, random_scrambles, random_states, to_facelets
 from equisolve.cube.benchmark import plots as cube_plots
 from equisolve.cube.domain import CubeDomain
@@ -34,7 +34,7 @@ DEEPCUBEA = Download(
 _FACTS = ("depth", "optimal_qtm", "optimal_htm")
 
 
-class CubeSet(DomainSet):
+class CubeSet(DepthSet):
     """Base class of the cube's test sets.
 
     An answer is face turns separated by spaces. Adjacent turns of a face are merged before they are counted.
@@ -54,19 +54,14 @@ class CubeSet(DomainSet):
                 metrics |= {f"{metric} gap": length - best, f"{metric} optimal": length <= best}
         return Verdict(verdict.status, metrics)
 
-    def tables(self, results: Results) -> dict[str, list[dict[str, Any]]]:
-        """Return the table of solve rates by scramble depth, if the cases have depths."""
-        return depth_tables(results)
-
     def plots(self, results: Results) -> dict[str, Figure]:
         """Plot length against nodes and seconds, and solve rate against depth, where there is data."""
         figures = {
             "length_vs_nodes": cube_plots.length_against_nodes(results, "qtm", self.published),
             "length_vs_nodes_htm": cube_plots.length_against_nodes(results, "htm"),
             "length_vs_seconds": cube_plots.length_against_seconds({"qtm": results, "htm": results}),
-            "solve_rate_vs_depth": solve_rate_against_depth(results, "cubes"),
         }
-        return {name: figure for name, figure in figures.items() if figure is not None}
+        return {name: figure for name, figure in figures.items() if figure} | super().plots(results)
 
 
 class RandomCubes(CubeSet):

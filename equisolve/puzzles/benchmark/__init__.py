@@ -1,6 +1,6 @@
 """Test sets of any permutation puzzle, and its solver as a benchmark takes it."""
 
 from equisolve.puzzles.benchmark.sets import PuzzleScrambles, PuzzleStates, RandomStates
-from equisolve.puzzles.benchmark.solvers import PuzzleNetwork
+from equisolve.puzzles.benchmark.solvers import NetworkSolver, PuzzleNetwork
 
-__all__ = ["PuzzleNetwork", "PuzzleScrambles", "PuzzleStates", "RandomStates"]
+__all__ = ["NetworkSolver", "PuzzleNetwork", "PuzzleScrambles", "PuzzleStates", "RandomStates"]

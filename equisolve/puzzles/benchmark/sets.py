@@ -1,18 +1,17 @@
 """Test sets of any permutation puzzle. A problem is a colouring, so no solver sees a scramble to reverse."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from torch import Tensor
 
-from equisolve.benchmark.depths import depth_tables, solve_rate_against_depth
+from equisolve.benchmark.depths import DepthSet
 from equisolve.benchmark.protocols import Case
-from equisolve.benchmark.results import Results
-from equisolve.benchmark.sets import DomainSet, record_case
+from equisolve.benchmark.sets import record_case, with_gap
 from equisolve.cayley import NonCancellingWalks, Puzzle, seeded_generator
+from equisolve.cayley.engine import Engine
 from equisolve.errors import InputError
 from equisolve.puzzles import colouring, load_puzzle, random_states
 from equisolve.puzzles.domain import PuzzleDomain
@@ -20,39 +19,22 @@ from equisolve.puzzles.notation.notation import colour_word
 from equisolve.records import Record
 from equisolve.solving.domain import Verdict
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-    from torch import Tensor
-
-    from equisolve.cayley.engine import Engine
-
 MAX_STATES = 20_000_000
 
 
-class PuzzleSet(DomainSet):
+class PuzzleSet(DepthSet):
     """Answers are the puzzle's moves, and each counts as one."""
 
-    puzzle: Puzzle
-
-    def __init__(self, domain: PuzzleDomain, name: str, cases: Iterable[Case]) -> None:
-        super().__init__(domain, name, cases)
-        self.content_key = domain.puzzle.content_key
-
-    def _problem(self, state: np.ndarray) -> str:
-        return "= " + " ".join(map(colour_word, colouring(self.puzzle, state)))
+    def __init__(self, puzzle: Puzzle, name: str, cases: Iterable[Case]) -> None:
+        super().__init__(PuzzleDomain(puzzle), name, cases)
+        self.puzzle, self.content_key = puzzle, puzzle.content_key
 
     def check(self, case: Case, solution: str) -> Verdict:
-        verdict, best = super().check(case, solution), case.facts.get("distance")
-        if best is None or (moves := verdict.metrics.get("moves")) is None:
-            return verdict
-        return Verdict("solved", {"moves": moves, "gap": moves - best, "optimal": moves <= best})
+        return with_gap(super().check(case, solution), case.facts.get("distance"))
 
-    def tables(self, results: Results) -> dict[str, list[dict[str, Any]]]:
-        return depth_tables(results)
 
-    def plots(self, results: Results) -> dict[str, Figure]:
-        figure = solve_rate_against_depth(results, "states")
-        return {"solve_rate_vs_depth": figure} if figure else {}
+def _problem(puzzle: Puzzle, state: np.ndarray) -> str:
+    return "= " + " ".join(map(colour_word, colouring(puzzle, state)))
 
 
 class _ListedWalks(NonCancellingWalks):
@@ -77,15 +59,15 @@ class PuzzleScrambles(PuzzleSet):
     def __init__(self, puzzle: str, depths: Sequence[int], count: int = 100, seed: int = 0) -> None:
         if not (depths and count >= 1 and count * sum(depths) <= MAX_STATES):
             raise InputError(f"need a depth, a count of at least 1, and at most {MAX_STATES:,} moves in all")
-        self.puzzle, cases = load_puzzle(puzzle), []
-        walks = {d: _ListedWalks(d)(self.puzzle, d * count, seeded_generator(seed, d)) for d in depths}
+        loaded, cases = load_puzzle(puzzle), []
+        walks = {d: _ListedWalks(d)(loaded, d * count, seeded_generator(seed, d)) for d in depths}
         ends = {d: batch.states[d - 1 :: d].numpy() for d, batch in walks.items()}
-        exact = getattr(self.puzzle, "exact_distances", lambda _: None)
+        exact = getattr(loaded, "exact_distances", lambda _: None)
         optima: dict[int, Any] = {d: exact(states) for d, states in ends.items()}
         for i, depth in product(range(count), ends):  # depths take turns, so that a limit keeps all of them
             facts = {"depth": depth} | ({} if optima[depth] is None else {"distance": int(optima[depth][i])})
-            cases.append(Case(f"d{depth}-{i}", self._problem(ends[depth][i]), facts))
-        super().__init__(PuzzleDomain(self.puzzle), f"{self.puzzle.name} scrambles, seed {seed}", cases)
+            cases.append(Case(f"d{depth}-{i}", _problem(loaded, ends[depth][i]), facts))
+        super().__init__(loaded, f"{loaded.name} scrambles, seed {seed}", cases)
 
 
 class RandomStates(PuzzleSet):
@@ -98,12 +80,10 @@ class RandomStates(PuzzleSet):
     """
 
     def __init__(self, puzzle: str, count: int = 100, seed: int = 0) -> None:
-        self.puzzle = load_puzzle(puzzle)
-        states = enumerate(random_states(self.puzzle, count, seed=seed))
-        cases = (Case(str(number), self._problem(state)) for number, state in states)
-        super().__init__(
-            PuzzleDomain(self.puzzle), f"random states of {self.puzzle.name}, seed {seed}", cases
-        )
+        loaded = load_puzzle(puzzle)
+        states = enumerate(random_states(loaded, count, seed=seed))
+        cases = (Case(str(number), _problem(loaded, state)) for number, state in states)
+        super().__init__(loaded, f"random states of {loaded.name}, seed {seed}", cases)
 
 
 class PuzzleStates(PuzzleSet):
@@ -115,13 +95,13 @@ class PuzzleStates(PuzzleSet):
     """
 
     def __init__(self, puzzle: str, path: str) -> None:
-        self.puzzle = load_puzzle(puzzle)
-        domain = PuzzleDomain(self.puzzle)
+        loaded = load_puzzle(puzzle)
+        domain = PuzzleDomain(loaded)
 
         def problem(record: Record) -> tuple[str, dict[str, Any]]:
-            if (instance := domain.problem(record)).puzzle is not self.puzzle:
+            if (instance := domain.problem(record)).puzzle is not loaded:
                 raise InputError(record.located(f"the row's goal is not that of {puzzle}"))
-            return self._problem(instance.state), {}
+            return _problem(loaded, instance.state), {}
 
         cases = (record_case(record, problem) for record in domain.records(path))
-        super().__init__(domain, str(path), cases)
+        super().__init__(loaded, str(path), cases)
