@@ -1,5 +1,8 @@
 """Failures that a user can act on. Each message is one line that names the cause and the place."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 MAX_DIGITS = 100
 """Of a whole number in a config or on the command line. A float cannot hold a much longer one."""
 
@@ -10,6 +13,15 @@ class EquisolveError(Exception):
 
 class InputError(EquisolveError, ValueError):
     """A state, file or setting that cannot be used."""
+
+
+@contextmanager
+def errors_in(place: object) -> Iterator[None]:
+    """Put a place, such as a file, before the message of any `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def check_seed(seed: int | None) -> None:

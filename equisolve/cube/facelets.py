@@ -7,22 +7,12 @@ from math import isqrt
 
 import numpy as np
 
-from equisolve.cube.geometry import (
-    CENTRES,
-    CORNERS,
-    EDGES,
-    FACES,
-    SOLVED,
-    facelet_action,
-)
+from equisolve.cube.geometry import CENTRES, CORNERS, EDGES, FACES, ROTATIONS, SOLVED, net_places
 from equisolve.errors import InputError
-from equisolve.symmetry import octahedral_group
 from equisolve.symmetry.groups import parity
 
 Stickers = tuple[str, ...]
 """54 facelets in the order URFDLB, in any six symbols."""
-
-_ROTATIONS = facelet_action(octahedral_group()).permutations
 
 
 class _NoSuchPieces(InputError):
@@ -41,7 +31,7 @@ def name_by_centres(stickers: Sequence[str]) -> str:
 
 def hold_like(stickers: Stickers, centres: Sequence[str]) -> Stickers | None:
     """The same cube, turned as a whole so that it has these centres. None if no way of holding it does."""
-    views = (permute(stickers, rotation) for rotation in _ROTATIONS)
+    views = (permute(stickers, rotation) for rotation in ROTATIONS)
     return next((view for view in views if view[CENTRES] == tuple(centres)), None)
 
 
@@ -52,13 +42,11 @@ def check_stickers(stickers: Sequence[str]) -> Stickers:
     if len(set(stickers)) > 6 and len({sticker.upper() for sticker in stickers}) < len(set(stickers)):
         stickers = [sticker.upper() for sticker in stickers]
     stickers = tuple(stickers)
-    counts = Counter(stickers)
-    if odd := [f"{count} {symbol}" for symbol, count in counts.most_common() if count != 9]:
-        raise InputError(f"found {_listing(odd[:8])} stickers, and a cube has 9 each of 6 colours")
-    centres = stickers[CENTRES]
+    check_counts(stickers)
+    centres = tuple(centre.upper() for centre in stickers[CENTRES])
 
     by_letters = None
-    if sorted(centres := tuple(centre.upper() for centre in centres)) == sorted(FACES):
+    if sorted(centres) == sorted(FACES):
         by_letters = _reorder(stickers, [centres.index(face) for face in FACES])
         # Centres that no way of holding the cube explains can only mean another order.
         if hold_like(tuple(SOLVED), centres) is None and _is_possible(by_letters):
@@ -76,6 +64,13 @@ def check_stickers(stickers: Sequence[str]) -> Stickers:
             ) from None
         raise
     return stickers
+
+
+def check_counts(stickers: Sequence[str]) -> None:
+    """Refuse the stickers of any cube unless each colour would fill one face."""
+    area = len(stickers) // 6
+    if odd := [f"{count} {symbol}" for symbol, count in Counter(stickers).most_common() if count != area]:
+        raise InputError(f"found {_listing(odd[:8])} stickers, and this cube has {area} each of 6 colours")
 
 
 def _reorder(stickers: Stickers, order: Sequence[int]) -> Stickers:
@@ -107,12 +102,9 @@ def _refuse_other_orders(stickers: Stickers) -> None:
 
 def from_net(stickers: Sequence[str]) -> Stickers:
     """Reorder the stickers of any cube that were read row by row from the net drawn in `geometry`."""
-    area = len(stickers) // 6
-    band = np.arange(area, 5 * area).reshape(isqrt(area), 4, -1)
-    left, front, right, back = band.swapaxes(0, 1).reshape(4, area)
-    return tuple(
-        stickers[i] for i in (*range(area), *right, *front, *range(5 * area, 6 * area), *left, *back)
-    )
+    places = net_places(isqrt(len(stickers) // 6))
+    sticker_at = dict(zip(sorted(places), stickers, strict=True))
+    return tuple(sticker_at[place] for place in places)
 
 
 def to_state(stickers: Sequence[str]) -> np.ndarray:

@@ -12,9 +12,8 @@ from equisolve.cube.text import cubie_stickers, is_facelets, net_rows, resembles
 from equisolve.errors import InputError
 from equisolve.puzzles.notation.events import EventLayout, is_multi_blind
 from equisolve.puzzles.notation.grammar import normalise
-from equisolve.records import Record, read_records
+from equisolve.records import Record
 from equisolve.records.record import GOALS, Lines, flatten
-from equisolve.runtime.paths import PathLike
 
 _MAX_AHEAD = 10_000  # lines within which a cube that takes several must end
 
@@ -84,11 +83,6 @@ class CubeLayout(EventLayout):
                 f"add a header that names one facelets or scramble"
             )
         return candidates[0] if candidates else None
-
-
-def read_cube_file(path: PathLike) -> Iterator[Record]:
-    """The file's records, not yet checked. "-" is standard input."""
-    return read_records(path, CubeLayout())
 
 
 def refuse_goal(record: Record, column: str, size: int = 3) -> None:

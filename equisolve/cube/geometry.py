@@ -15,12 +15,10 @@ Facelets are numbered face by face in the order U R F D L B, and row by row with
 x points to R, y to U and z to F. A permutation gives the facelet that each sticker goes to.
 """
 
-from collections.abc import Collection
-
 import numpy as np
 
 from equisolve.puzzles.definitions.geometry import clockwise, point_action, point_permutation
-from equisolve.symmetry import Action, Group
+from equisolve.symmetry import Action, Group, octahedral_group
 
 FACES = "URFDLB"
 NET = {"U": (0, 1), "L": (1, 0), "F": (1, 1), "R": (1, 2), "B": (1, 3), "D": (2, 1)}  # (row, column)
@@ -43,15 +41,24 @@ POINTS = np.concatenate([face_points(face) for face in FACES])  # a facelet is t
 _CUBIES = np.sign(POINTS)
 
 
+def net_places(size: int = 3) -> list[tuple[int, int]]:
+    """The row and column of each facelet in the net."""
+    cells = list(np.ndindex(size, size))
+    return [(size * NET[face][0] + y, size * NET[face][1] + x) for face in FACES for y, x in cells]
+
+
 def facelet_action(group: Group) -> Action:
     return point_action(POINTS, group)
 
 
-def turn(face: str, layers: Collection[int] = (1,), amount: int = 1) -> np.ndarray:
-    """Clockwise quarter turns, as seen from a face, of some layers counted from that face (1 to 3)."""
+ROTATIONS = facelet_action(octahedral_group()).permutations  # the 24 ways to hold a cube
+
+
+def turn(face: str, depth: int = 1, amount: int = 1) -> np.ndarray:
+    """Clockwise quarter turns, as seen from a face, of the layer at a depth from that face (1 to 3)."""
     normal = NORMALS[face]
     rotation = point_permutation(POINTS, np.linalg.matrix_power(clockwise(normal, 4), amount % 4))
-    return np.where(np.isin(2 - _CUBIES @ normal, list(layers)), rotation, np.arange(54))
+    return np.where(2 - _CUBIES @ normal == depth, rotation, np.arange(54))
 
 
 def _pieces(sticker_count: int) -> tuple[tuple[int, ...], ...]:

@@ -4,6 +4,7 @@ import numpy as np
 import torch
 
 from equisolve.cayley import Puzzle, endgame_table
+from equisolve.cube.files import CubeLayout
 from equisolve.cube.geometry import FACES, NORMALS, face_points
 from equisolve.cube.kind import MAX_SIZE
 from equisolve.cube.picture import cube_picture
@@ -64,7 +65,8 @@ class NCube(Puzzle):
             goals=list(symmetries[0].permutations[1:]) if size == 2 else (),
             symmetries=symmetries,
         )
-        self.notation, self.picture = CubeNotation(self, size), cube_picture(size)
+        self.notation, self.layout = CubeNotation(self, size), CubeLayout(size)
+        self.picture = cube_picture(size)
 
     def exact_distances(self, states: np.ndarray) -> np.ndarray | None:
         """Return the optimal solution length of each state [n, pieces], or None unless the size is 2."""

@@ -67,7 +67,7 @@ def scramble_effect(scramble: str, size: int, layer: Layer) -> Effect:
 
 @cache
 def _layer(face: str, depth: int) -> Effect:
-    return Effect(turn(face, [depth]))
+    return Effect(turn(face, depth))
 
 
 class _CubeParser(Parser):

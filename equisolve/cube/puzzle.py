@@ -8,6 +8,7 @@ import numpy as np
 
 from equisolve.cayley import Puzzle
 from equisolve.cube.facelets import permute
+from equisolve.cube.files import CubeLayout
 from equisolve.cube.geometry import EDGES, FACES, PIECES, SOLVED, SUFFIXES, facelet_action, turn
 from equisolve.cube.picture import cube_picture
 from equisolve.cube.readers import FixedCentresNotation
@@ -45,11 +46,7 @@ class Cube(Puzzle):
             symmetries=[facelet_action(octahedral_group(mirrors=mirrors)) for mirrors in (False, True)],
         )
         self.metric, self.picture = metric, cube_picture(3)
-
-    @cached_property
-    def notation(self) -> FixedCentresNotation:
-        """The reader of its scrambles and facelets."""
-        return FixedCentresNotation(self)
+        self.notation, self.layout = FixedCentresNotation(self), CubeLayout()
 
     @cached_property
     def masks(self) -> Mapping[str, np.ndarray]:

@@ -2,23 +2,19 @@
 
 import re
 from collections import Counter
-from functools import cache
 
 import numpy as np
 
 from equisolve.cayley import Puzzle
-from equisolve.cube.facelets import to_state
-from equisolve.cube.files import CubeLayout
-from equisolve.cube.geometry import CENTRES, FACES, facelet_action
+from equisolve.cube.facelets import check_counts, to_state
+from equisolve.cube.geometry import CENTRES, FACES, ROTATIONS
 from equisolve.cube.notation import scramble_effect
+from equisolve.cube.picture import INITIALS
 from equisolve.cube.text import is_facelets, listed_stickers, read_stickers
 from equisolve.errors import InputError
 from equisolve.puzzles.notation.grammar import Effect, normalise
 from equisolve.puzzles.notation.notation import Notation
-from equisolve.records import Layout
-from equisolve.symmetry import octahedral_group
 
-_USUAL = list("WRGYOB")  # the initials of the usual colours, in the order of FACES
 _SANTA_FACES = "UFRBLD"
 
 
@@ -28,10 +24,6 @@ class CubeNotation(Notation):
     def __init__(self, puzzle: Puzzle, size: int) -> None:
         super().__init__(puzzle)
         self.size = size
-
-    @property
-    def layout(self) -> Layout:
-        return CubeLayout(self.size)
 
     def effect(self, text: str) -> Effect:
         return scramble_effect(text, self.size, lambda face, depth: self.effects[layer_name(face, depth)])
@@ -56,13 +48,10 @@ class CubeNotation(Notation):
         """Each sticker as the letter of the face on which its colour belongs."""
         if len(set(stickers)) > 6 or {sticker.upper() for sticker in stickers} <= set(FACES):
             stickers = [sticker.upper() for sticker in stickers]
-        counts, area = Counter(stickers), self.size**2
-        if len(stickers) != 6 * area or counts.keys() <= set(FACES):
+        area = self.size**2
+        if len(stickers) != 6 * area or set(stickers) <= set(FACES):
             return stickers
-        if odd := [f"{count} {symbol}" for symbol, count in counts.most_common() if count != area]:
-            raise InputError(
-                f"found {', '.join(odd[:8])} stickers, and this cube has {area} each of 6 colours"
-            )
+        check_counts(stickers)
         scheme = stickers[area // 2 :: area] if self.size % 2 else self._scheme(stickers)
         if len(set(scheme)) < 6:
             raise InputError(f"the six centres must differ, and are {' '.join(scheme)}")
@@ -83,21 +72,17 @@ class CubeNotation(Notation):
             scheme[face], scheme[face - 3] = colour, apart.pop()
         if len(set(scheme)) < 6:
             raise InputError("a corner has two stickers of the same or of opposite colours")
-        schemes = [[scheme[face] for face in faces] for faces in _face_rotations()]
+        schemes = [[scheme[face] for face in faces] for faces in ROTATIONS[:, CENTRES] // 9]
 
         def merit(scheme: list[str]) -> tuple[int, bool, int]:
             home = sum(sticker == scheme[i // area] for i, sticker in enumerate(stickers))
-            return home * (home > 3 * area), [colour[0].upper() for colour in scheme] == _USUAL, home
+            return home * (home > 3 * area), [colour[0].upper() for colour in scheme] == list(INITIALS), home
 
         return max(schemes, key=merit)
 
 
 class FixedCentresNotation(Notation):
     """The 3×3×3 with face turns only, read just as `equisolve.cube.solve` reads it."""
-
-    @property
-    def layout(self) -> Layout:
-        return CubeLayout()
 
     def read(self, text: str) -> tuple[np.ndarray, bool]:
         if not text.strip():
@@ -113,9 +98,3 @@ class FixedCentresNotation(Notation):
 
 def layer_name(face: str, depth: int) -> str:
     return face if depth == 1 else f"{depth}{face}"
-
-
-@cache
-def _face_rotations() -> list[list[int]]:
-    """The 24 ways to hold a cube, as permutations of its faces."""
-    return list((facelet_action(octahedral_group()).permutations[:, CENTRES] // 9).tolist())

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-MAX_STEPS = 200
 SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 
 
@@ -23,19 +22,17 @@ def new_figure(width: float, height: float) -> Figure:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(width, height), dpi=120, layout="constrained")
-    vars(figure)["_repr_png_"] = partial(
-        _encoded, figure, "png"
-    )  # so that a notebook shows it without pyplot
+    vars(figure)["_repr_png_"] = partial(_encoded, figure, "png")  # a notebook then shows it without pyplot
     return figure
 
 
-def step_panels(titles: Sequence[str]) -> tuple[Figure, list[Axes]]:
-    """A figure with a titled panel for a start and for each move after it."""
-    if len(titles) > MAX_STEPS + 1:
-        raise InputError(f"cannot draw {len(titles) - 1} moves; the limit is {MAX_STEPS}")
-    across = min(6, len(titles))
+def titled_panels(
+    titles: Sequence[str], *, across: int, width: float, height: float
+) -> tuple[Figure, list[Axes]]:
+    """A figure with a panel of this size for each title, and at most so many across."""
+    across = min(across, len(titles))
     down = -(-len(titles) // across)
-    figure = new_figure(2.0 * across, 1.75 * down)
+    figure = new_figure(width * across, height * down)
     panels = [figure.add_subplot(down, across, number + 1) for number in range(len(titles))]
     for axes, title in zip(panels, titles, strict=True):
         axes.set_title(title, fontsize=11)

@@ -95,7 +95,8 @@ def _solve(options: Namespace) -> int:
     import_quickly("equisolve.puzzles.solver")
     from equisolve.drawing.figures import check_image_path
     from equisolve.puzzles import Solver
-    from equisolve.puzzles.notation.viewer import check_picture, cube_size, draw_image, twizzle_link
+    from equisolve.puzzles.notation.pictures import picture_of
+    from equisolve.puzzles.notation.viewer import cube_size, draw_image, twizzle_link
 
     if options.image:
         check_image_path(options.image)
@@ -109,7 +110,7 @@ def _solve(options: Namespace) -> int:
     solver = Solver(options.puzzle, models, chain=options.chain, network=network, **settings)
     size = cube_size(solver.puzzle) if options.link else 0
     if options.image:
-        check_picture(solver.puzzle)
+        picture_of(solver.puzzle)
 
     def link(result: Result) -> str:
         return twizzle_link(size, None, result.solution or "")

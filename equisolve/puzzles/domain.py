@@ -19,7 +19,7 @@ from equisolve.puzzles.definitions.custom import CustomPuzzle
 from equisolve.puzzles.definitions.named import load_puzzle
 from equisolve.puzzles.definitions.reach import is_reachable
 from equisolve.puzzles.notation.colourings import from_colours
-from equisolve.puzzles.notation.files import SolutionLayout
+from equisolve.puzzles.notation.files import SolutionLayout, layout_of
 from equisolve.puzzles.notation.notation import notation_of
 from equisolve.puzzles.notation.text import colouring, parse_moves
 from equisolve.puzzles.problems.controls import Controls
@@ -139,7 +139,7 @@ class PuzzleDomain(PermutationDomain[Problem]):
         self._goal, self._goals = goal, lru_cache(maxsize=4)(self._read_goal)
         if not choices:
             self._goals(puzzle)
-        self.layout, self._choices = notation_of(puzzle).layout, choices
+        self.layout, self._choices = layout_of(puzzle), choices
         self._load = lru_cache(maxsize=4)(load_puzzle)
 
     def _read_goal(self, puzzle: Puzzle) -> Goal | None:
@@ -243,7 +243,7 @@ class SolutionDomain(PuzzleDomain):
 
     def __init__(self, puzzle: Puzzle, choices: Mapping[str, str] | None = None) -> None:
         super().__init__(puzzle, choices)
-        self.layout = SolutionLayout(puzzle, lambda text: notation_of(puzzle).reads(text.replace(".", " ")))
+        self.layout = SolutionLayout(puzzle)
 
     def read_record(self, record: Record) -> Problem:
         return self._read(self._chosen(flatten(record.fields.get("puzzle_type", "")) or None), record.text)

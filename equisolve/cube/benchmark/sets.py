@@ -16,7 +16,6 @@ from equisolve.benchmark.sets import record_case
 from equisolve.cube import apply_moves, random_scrambles, random_states, to_facelets
 from equisolve.cube.benchmark import plots as cube_plots
 from equisolve.cube.domain import CubeDomain
-from equisolve.cube.files import read_cube_file
 from equisolve.cube.geometry import SOLVED
 from equisolve.cube.puzzle import Metric
 from equisolve.errors import InputError
@@ -127,7 +126,7 @@ class CubeFile(CubeSet):
     """
 
     def __init__(self, path: str) -> None:
-        super().__init__(str(path), [record_case(record, _problem) for record in read_cube_file(path)])
+        super().__init__(str(path), [record_case(record, _problem) for record in CubeDomain().records(path)])
 
 
 class PublicCubes(CubeSet):

@@ -129,7 +129,7 @@ class PuzzleFile(CustomPuzzle):
                 super().__init__(name, moves, goal=found.goal, pieces="auto", inverse=found.inverse)
                 if found.lists_inverses:
                     self.unlisted_moves = frozenset(self.move_names) - moves.keys()
-                self.notation = found.notation(self, extras)
+                self.notation, self.layout = found.notation(self, extras), found.layout(self)
                 if found.note:
                     notice(f"note: {path}: {found.note}")
             else:

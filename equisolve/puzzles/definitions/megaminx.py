@@ -20,7 +20,7 @@ from equisolve.puzzles.notation.files import PuzzleLayout
 from equisolve.puzzles.notation.grammar import Effect, normalise, product
 from equisolve.puzzles.notation.notation import Notation
 from equisolve.puzzles.notation.pictures import Picture
-from equisolve.records import Layout, Record
+from equisolve.records import Record
 from equisolve.records.record import EMPTY, Lines
 from equisolve.symmetry import Group
 
@@ -69,6 +69,7 @@ class Megaminx(Puzzle):
             ],
         )
         self.notation, self.picture = MegaminxNotation(self, rotations), Picture(polygons, _PALETTE.split())
+        self.layout = _CompetitionLayout(self)
 
 
 def _unfolded(normal: np.ndarray, sides: list[np.ndarray], pole: np.ndarray) -> list[np.ndarray]:
@@ -103,10 +104,6 @@ class MegaminxNotation(Notation):
     def __init__(self, puzzle: Puzzle, rotations: Mapping[str, np.ndarray]) -> None:
         super().__init__(puzzle)
         self._rotations = rotations
-
-    @property
-    def layout(self) -> Layout:
-        return _CompetitionLayout(self.puzzle, self.reads)
 
     @cached_property
     def effects(self) -> dict[str, Effect]:

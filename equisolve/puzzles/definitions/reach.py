@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from equisolve.cayley import Puzzle
+from equisolve.puzzles.notation.colourings import shown_colours
 from equisolve.puzzles.stages.cosets import hidden_stickers
 from equisolve.symmetry.colourings import Colourings, is_tractable
 from equisolve.symmetry.membership import StabiliserChain
@@ -44,7 +45,7 @@ def is_reachable(puzzle: Puzzle, state: np.ndarray) -> bool | None:
         return None
     if not _goals_are_reachable(puzzle):
         return None if may_be_solvable(puzzle, state) else False
-    found = puzzle.colours[np.argsort(puzzle.permutation(state))] in colourings
+    found = shown_colours(puzzle, state) in colourings
     return None if found and colourings.count is None else found
 
 
@@ -53,7 +54,7 @@ def _goals_are_reachable(puzzle: Puzzle) -> bool:
     """Whether every moving sticker is on a piece, and the first goal leads to all others."""
     colourings, moving = colourings_of(puzzle), np.flatnonzero((puzzle.moves != puzzle.no_move).any(axis=0))
     assert colourings is not None
-    goals = puzzle.colours[np.argsort(puzzle.permutation(puzzle.goals[1:]))]
+    goals = shown_colours(puzzle, puzzle.goals[1:])
     return bool(np.isin(moving, puzzle.stickers).all()) and all(goal in colourings for goal in goals)
 
 

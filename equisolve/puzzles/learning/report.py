@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from equisolve.cayley import Puzzle
-from equisolve.drawing.figures import new_figure, save_figure
+from equisolve.drawing.figures import save_figure, titled_panels
 from equisolve.puzzles.definitions.recognition import with_picture
 from equisolve.puzzles.learning.folder import CHAIN, LearnedSolver
 from equisolve.puzzles.learning.trials import COUNT
@@ -43,13 +43,11 @@ def draw_stages(path: Path, puzzle: Puzzle, chain: Chain) -> None:
     if (pictured := with_picture(puzzle)) is None:
         return
     known, numbers = pictured
-    count, across = len(chain.groups), min(3, len(chain.groups))
-    figure = new_figure(3.6 * across, 2.7 * -(-count // across))
-    for number, words in enumerate([*chain.groups[1:], {}], start=1):
-        axes = figure.add_subplot(-(-count // across), across, number)
+    titles = [f"after stage {number + 1}" for number in range(len(chain.groups))]
+    figure, panels = titled_panels(titles, across=3, width=3.6, height=2.7)
+    for axes, words in zip(panels, [*chain.groups[1:], {}], strict=True):
         generators = products(known, {name: numbers[word].tolist() for name, word in words.items()})
         picture_of(known).draw(axes, possible_colours(known, generators))
-        axes.set_title(f"after stage {number}", fontsize=11)
     save_figure(figure, path)
 
 

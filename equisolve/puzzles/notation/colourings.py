@@ -1,4 +1,4 @@
-"""From the colour at each position to the place of each piece."""
+"""From the colour at each position to the place of each piece, and back."""
 
 from collections import Counter
 
@@ -19,31 +19,25 @@ def from_colours(puzzle: Puzzle, shown: list[str]) -> np.ndarray:
             f"the colouring has {counts[odd[0]]} of {odd[0][:20]!r}, and {puzzle.name} has {wanted[odd[0]]}"
         )
     numbers = {name: number for number, name in enumerate(names)}
-    colours = np.array([numbers[name] for name in shown])
-    state, missing = place_pieces(puzzle, colours)
-    if missing is not None:
-        lacking = " ".join(names[puzzle.colours[sticker]] for sticker in puzzle.pieces[missing])
-        raise InputError(f"the colouring lacks a piece with the colours {lacking}")
-    if len(wrong := np.flatnonzero(puzzle.colours[np.argsort(puzzle.permutation(state))] != colours)):
-        raise InputError(f"position {wrong[0]} never moves, and has another colour")
-    return state
+    return place_pieces(puzzle, np.array([numbers[name] for name in shown]))
 
 
-def place_pieces(puzzle: Puzzle, colours: np.ndarray) -> tuple[np.ndarray, int | None]:
-    """The state that shows a colour number at each position, and the first piece that found no place."""
+def place_pieces(puzzle: Puzzle, colours: np.ndarray) -> np.ndarray:
+    """The state that shows a colour number at each position. Raises `InputError` if the pieces cannot."""
     state, free = puzzle.solved.copy(), np.ones(puzzle.size, bool)
     for piece, stickers in enumerate(puzzle.stickers):
         places = puzzle.placements_of(piece)
         fits = (free[places] & (colours[places] == puzzle.colours[stickers])).all(axis=1)
         if not fits.any():
-            return state, piece
+            lacking = " ".join(puzzle.colour_names[puzzle.colours[at]] for at in puzzle.pieces[piece])
+            raise InputError(f"the colouring lacks a piece with the colours {lacking}")
         state[piece] = places[fits.argmax(), 0]
         free[places[fits.argmax()]] = False
-    return state, None
+    if len(wrong := np.flatnonzero(shown_colours(puzzle, state) != colours)):
+        raise InputError(f"position {wrong[0]} never moves, and has another colour")
+    return state
 
 
-def arrangement_of(puzzle: Puzzle, colours: np.ndarray) -> np.ndarray | None:
-    """The state that shows a colour number at each position, or None if the pieces cannot show those."""
-    state, missing = place_pieces(puzzle, colours)
-    fits = missing is None and np.array_equal(puzzle.colours[np.argsort(puzzle.permutation(state))], colours)
-    return state if fits else None
+def shown_colours(puzzle: Puzzle, states: np.ndarray) -> np.ndarray:
+    """The colour number at each position [..., size] of states, with those of stickers that never move."""
+    return puzzle.colours[np.argsort(puzzle.permutation(states))].astype(np.int16)

@@ -2,13 +2,13 @@
 
 import json
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
 from equisolve.puzzles.notation.grammar import ONLY_A_TIME, normalise
+from equisolve.puzzles.notation.notation import notation_of
 from equisolve.records import Layout
 from equisolve.records.record import column_name
 
@@ -36,18 +36,16 @@ class StateLayout(Layout):
 
 
 class PuzzleLayout(StateLayout):
-    """A cell is a state if the puzzle can read it, or most of it.
+    """A cell is a state if the puzzle can read it, or most of it."""
 
-    Args:
-        puzzle: The puzzle.
-        reads: Tells whether a text is one of its states.
-    """
+    def __init__(self, puzzle: Puzzle) -> None:
+        self.puzzle, self._colours = puzzle, set(puzzle.colour_names)
 
-    def __init__(self, puzzle: Puzzle, reads: Callable[[str], bool]) -> None:
-        self.puzzle, self._reads, self._colours = puzzle, reads, set(puzzle.colour_names)
+    def reads(self, text: str) -> bool:
+        return notation_of(self.puzzle).reads(text)
 
     def pick(self, cells: list[str]) -> str | None:
-        if self._reads(whole := " ".join(cells)):
+        if self.reads(whole := " ".join(cells)):
             return whole
         if any(column_name(cell, self.columns) in self.columns for cell in cells):
             return None  # a header, whose letters may be a small puzzle's colours
@@ -64,7 +62,7 @@ class PuzzleLayout(StateLayout):
     def _resembles(self, cell: str) -> bool:
         """A mistyped state is a bad record, and not a title."""
         words = normalise(cell).split()[:50]
-        return self._coloured(cell) or self._reads(cell) or 2 * sum(map(self._reads, words)) >= len(words) > 0
+        return self._coloured(cell) or self.reads(cell) or 2 * sum(map(self.reads, words)) >= len(words) > 0
 
 
 class SolutionLayout(PuzzleLayout):
@@ -72,3 +70,11 @@ class SolutionLayout(PuzzleLayout):
 
     columns = ("solution", "moves", "path")
     missing = "no records: expected one on each line, or a column named solution, moves or path"
+
+    def reads(self, text: str) -> bool:
+        return super().reads(text.replace(".", " "))
+
+
+def layout_of(puzzle: Puzzle) -> Layout:
+    """How a puzzle's states lie in a file: by its attribute ``layout``, if it has one."""
+    return getattr(puzzle, "layout", None) or PuzzleLayout(puzzle)

@@ -11,9 +11,7 @@ import numpy as np
 from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
 from equisolve.puzzles.notation.colourings import from_colours
-from equisolve.puzzles.notation.files import PuzzleLayout
 from equisolve.puzzles.notation.grammar import Effect, NameParser, normalise
-from equisolve.records import Layout
 
 MAX_TEXT = 100_000  # characters, and as many more as a colouring of the puzzle takes
 _REPEATED = re.compile(r"(.+?)([2-9]?)('?)")
@@ -28,23 +26,19 @@ class Notation:
     Args:
         puzzle: The puzzle.
         extras: Permutations by name that a scramble may use, and a solution does not, such as rotations.
-        counted_digits: Whether a count may follow a name that ends in a digit, so that ``t12`` is ``t1``
-            twice.
+
+    Attributes:
+        counted_digits: Whether a name that ends in a digit takes a count, so that ``t12`` is ``t1`` twice.
     """
 
-    def __init__(
-        self, puzzle: Puzzle, extras: Mapping[str, np.ndarray] | None = None, *, counted_digits: bool = True
-    ) -> None:
-        self.puzzle, self.extras, self._counted_digits = puzzle, dict(extras or {}), counted_digits
+    counted_digits = True
+
+    def __init__(self, puzzle: Puzzle, extras: Mapping[str, np.ndarray] | None = None) -> None:
+        self.puzzle, self.extras = puzzle, dict(extras or {})
         self._goal = Counter(puzzle.colour_names[colour] for colour in puzzle.colours)
         self._limit = MAX_TEXT + sum((len(colour_word(name)) + 4) * n for name, n in self._goal.items())
         self._colour_of = {colour_word(name): name for name in self._goal}
         self._words = {**getattr(puzzle, "aliases", {}), **{name: (name,) for name in puzzle.move_names}}
-
-    @property
-    def layout(self) -> Layout:
-        """How states lie in a file."""
-        return PuzzleLayout(self.puzzle, self.reads)
 
     def read(self, text: str) -> tuple[np.ndarray, bool]:
         """Return the state that a text gives, and whether the puzzle's own moves led to it."""
@@ -149,7 +143,7 @@ class Notation:
                 name, count = name + count, ""
             if name not in self._words or name + count in self.extras or word in self.extras:
                 return None
-            if count and name[-1].isdigit() and not self._counted_digits:
+            if count and name[-1].isdigit() and not self.counted_digits:
                 return None
             once = self.puzzle.indices(self._words[name])
             moves += (self.puzzle.inverse_moves[once[::-1]].tolist() if prime else once) * int(count or 1)

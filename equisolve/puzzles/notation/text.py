@@ -3,8 +3,8 @@
 import numpy as np
 
 from equisolve.cayley import Puzzle
-from equisolve.puzzles.notation.colourings import place_pieces as place_pieces
-from equisolve.puzzles.notation.notation import colour_word, notation_of, split_words as split_words
+from equisolve.puzzles.notation.colourings import shown_colours
+from equisolve.puzzles.notation.notation import colour_word, notation_of
 
 
 def parse_moves(puzzle: Puzzle, text: str) -> list[int]:
@@ -37,7 +37,7 @@ def colouring(puzzle: Puzzle, state: np.ndarray) -> list[str]:
         puzzle: The puzzle.
         state: One state, of shape [pieces].
     """
-    return [puzzle.colour_names[colour] for colour in puzzle.colours[np.argsort(puzzle.permutation(state))]]
+    return [puzzle.colour_names[colour] for colour in shown_colours(puzzle, state)]
 
 
 def state_text(puzzle: Puzzle, state: np.ndarray) -> str:

@@ -3,15 +3,13 @@
 import re
 from collections.abc import Sequence
 from itertools import accumulate
-from pathlib import Path
 from urllib.parse import urlencode
 
 from equisolve.cayley import Puzzle
-from equisolve.drawing.figures import literal, save_figure, step_panels
 from equisolve.errors import InputError
-from equisolve.puzzles.notation.notation import notation_of
+from equisolve.puzzles.notation.colourings import shown_colours
 from equisolve.puzzles.notation.pictures import picture_of
-from equisolve.puzzles.notation.text import parse_moves
+from equisolve.puzzles.notation.text import parse_moves, parse_state
 from equisolve.runtime.paths import PathLike
 
 TWIZZLE = "https://alpha.twizzle.net/edit/"
@@ -29,23 +27,10 @@ def draw_image(path: PathLike, puzzle: Puzzle, state: str, solution: str = "") -
     Raises:
         InputError: If the puzzle has no picture, or the state or a move is invalid.
     """
-    check_picture(puzzle)
-    moves = parse_moves(puzzle, solution)
-    titles = [literal(f"{number}. {puzzle.move_names[move]}") for number, move in enumerate(moves, start=1)]
-    figure, panels = step_panels(["start" if moves else "", *titles])
-    states = accumulate(
-        moves, lambda now, move: puzzle.moves[move][now], initial=notation_of(puzzle).read(state)[0]
-    )
-    for axes, now in zip(panels, states, strict=True):
-        picture_of(puzzle).draw(
-            axes, [[colour] for colour in puzzle.colours[puzzle.permutation(now).argsort()]]
-        )
-    save_figure(figure, Path(path))
-
-
-def check_picture(puzzle: Puzzle) -> None:
-    if not hasattr(puzzle, "picture"):
-        raise InputError(f"{puzzle.name} has no picture; the built-in cubes and the megaminx do")
+    picture, moves = picture_of(puzzle), parse_moves(puzzle, solution)
+    states = accumulate(moves, lambda now, move: puzzle.moves[move][now], initial=parse_state(puzzle, state))
+    names = [puzzle.move_names[move] for move in moves]
+    picture.save_steps(path, names, (shown_colours(puzzle, now) for now in states))
 
 
 def twizzle_link(size: int, setup: Sequence[str] | None, solution: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import accumulate, product
@@ -11,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from equisolve.cayley import Puzzle
+from equisolve.errors import InputError
 from equisolve.puzzles.definitions.custom import CustomPuzzle
-from equisolve.puzzles.notation.colourings import arrangement_of, from_colours
+from equisolve.puzzles.notation.colourings import from_colours, place_pieces, shown_colours
 from equisolve.puzzles.problems.controls import Controls
 from equisolve.puzzles.problems.goals import Goal, solved_goal
 from equisolve.puzzles.problems.masks import relaxed, selections
@@ -85,12 +87,12 @@ class Problem:
     @cached_property
     def shown(self) -> np.ndarray:
         """The colour number at each position."""
-        return _shown(self.puzzle, self.state) if self.given is None else self.given
+        return shown_colours(self.puzzle, self.state) if self.given is None else self.given
 
     @property
     def spare_wildcards(self) -> int:
         """The positions that a solution of ``state`` may leave wrong."""
-        return self.wildcards - int((self.shown != _shown(self.puzzle, self.state)).sum())
+        return self.wildcards - int((self.shown != shown_colours(self.puzzle, self.state)).sum())
 
     def solved_after(self, path: Sequence[int]) -> np.ndarray:
         """Return whether it is solved before a path's first move, and after each."""
@@ -131,8 +133,8 @@ class Problem:
     def stand_ins(self) -> Iterator[Problem]:
         """Yield this problem with each state that its wildcards allow in the place of its own."""
         for colours in nearby(self.puzzle, self.shown, self.wildcards, MAX_STARTS)[0]:
-            if (state := arrangement_of(self.puzzle, colours)) is not None:
-                yield replace(self, state=state, given=self.shown)
+            with suppress(InputError):
+                yield replace(self, state=place_pieces(self.puzzle, colours), given=self.shown)
 
     def neighbours(self) -> Iterator[tuple[list[int], Problem]]:
         """Yield ever longer first moves, each with plain problems whose solutions would finish this one."""
@@ -169,7 +171,3 @@ def orbit_of(puzzle: Puzzle, pattern: bytes) -> Colourings | None:
 def _with_pattern(puzzle: Puzzle, pattern: bytes) -> CustomPuzzle:
     moves = dict(zip(puzzle.move_names, puzzle.moves, strict=True))
     return CustomPuzzle(puzzle.name, moves, goal=np.frombuffer(pattern, np.int16).tolist(), pieces="auto")
-
-
-def _shown(puzzle: Puzzle, state: np.ndarray) -> np.ndarray:
-    return np.asarray(puzzle.colours[np.argsort(puzzle.permutation(state))], np.int16)

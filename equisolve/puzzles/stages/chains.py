@@ -15,7 +15,8 @@ from equisolve.kinds import registered
 from equisolve.puzzles.definitions.custom import MAX_MOVES
 from equisolve.puzzles.definitions.named import is_built_in, load_puzzle
 from equisolve.puzzles.definitions.reach import Reach, reach_of
-from equisolve.puzzles.notation.text import parse_moves, split_words
+from equisolve.puzzles.notation.notation import split_words
+from equisolve.puzzles.notation.text import parse_moves
 from equisolve.puzzles.stages.coset_puzzle import CosetPuzzle, Words, products
 from equisolve.puzzles.stages.cosets import smaller_targets
 from equisolve.puzzles.stages.reduced import Reduced

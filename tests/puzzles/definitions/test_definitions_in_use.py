@@ -19,7 +19,7 @@ from equisolve.puzzles import (
 )
 from equisolve.puzzles.benchmark.sets import PuzzleScrambles
 from equisolve.puzzles.learning.folder import save_chain
-from equisolve.puzzles.notation.notation import notation_of
+from equisolve.puzzles.notation.files import layout_of
 from equisolve.puzzles.notation.text import state_text
 from equisolve.records import read_records
 
@@ -152,7 +152,7 @@ def test_a_printed_state_reads_back_whatever_the_colours_names(colours):
     puzzle = CustomPuzzle("row", {"a": "(0 1)", "b": "(1 2)"}, goal=colours)
     states = random_states(puzzle, 4, seed=0)
     lines = [state_text(puzzle, state) for state in states]
-    records = read_records(saved("\n".join(lines)), notation_of(puzzle).layout)
+    records = read_records(saved("\n".join(lines)), layout_of(puzzle))
     read = np.array([parse_state(puzzle, record.text) for record in records])
     assert np.array_equal(puzzle.colours_of(read), puzzle.colours_of(states))
 

@@ -47,11 +47,8 @@ def read_cayleypy(document: Object) -> Definition:
     names = list(given) if isinstance(given, dict) else [f"g{number}" for number in range(len(given))]
     if label in document:
         with document.at(label) as names:
-            if (
-                isinstance(given, dict)
-                or not _are(names, str)
-                or not len(given) == len(set(names)) == len(names)
-            ):
+            are_names = _are(names, str) and len(given) == len(set(names)) == len(names)
+            if isinstance(given, dict) or not are_names:
                 raise InputError(f"{label} must list a different name for each move in a list")
     moves: dict[str, np.ndarray] = {}
     size = None

@@ -1,7 +1,8 @@
 """What every reader of another tool's format produces, and the checks that they share."""
 
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -9,13 +10,21 @@ import numpy as np
 
 from equisolve.cayley import Puzzle
 from equisolve.cayley.puzzle import MAX_POSITIONS
-from equisolve.errors import InputError
+from equisolve.errors import InputError, errors_in
+from equisolve.puzzles.notation.files import PuzzleLayout
 from equisolve.puzzles.notation.grammar import Effect, NameParser
 from equisolve.puzzles.notation.notation import Notation
+from equisolve.records import Layout
 
 MAX_NAMES = 1024
 MAX_SEQUENCE = 1000  # characters in a move that is defined by others
 _MAX_DEPTH = 8  # of such definitions within each other
+
+
+class FormatNotation(Notation):
+    """Other tools number their moves, so ``f12`` is never ``f1`` twice."""
+
+    counted_digits = False
 
 
 @dataclass(kw_only=True)
@@ -31,6 +40,7 @@ class Definition:
         extras: The names that are for scrambles only.
         note: What to tell the user about a part of the file that was not used.
         notation: Makes the reader of its states, from the puzzle and the permutations of the extras.
+        layout: Makes the reader of its files of states.
     """
 
     moves: dict[str, np.ndarray]
@@ -40,25 +50,32 @@ class Definition:
     lists_inverses: bool = False
     extras: Collection[str] = ()
     note: str = ""
-    notation: Callable[[Puzzle, Mapping[str, np.ndarray]], Notation] = field(
-        default=partial(Notation, counted_digits=False)
-    )
+    notation: Callable[[Puzzle, Mapping[str, np.ndarray]], Notation] = FormatNotation
+    layout: Callable[[Puzzle], Layout] = PuzzleLayout
 
     def split(self) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
         """Return the moves, and the extras with every name that repeats a move or does nothing."""
         moves, seen = {}, set()
         for name, move in self.moves.items():
             solves = name not in self.extras or len(self.extras) == len(self.moves)
-            if (
-                solves
-                and (move != np.arange(len(move))).any()
-                and (key := move.astype(int).tobytes()) not in seen
-            ):
+            key = move.astype(int).tobytes()
+            if solves and (move != np.arange(len(move))).any() and key not in seen:
                 seen.add(key)
                 moves[name] = move
         if not moves:
             raise InputError("it has no move that moves anything")
         return moves, {name: move for name, move in self.moves.items() if name not in moves}
+
+
+@contextmanager
+def on_line(number: int) -> Iterator[None]:
+    """Put a line's number before the message of any `InputError` that has none."""
+    try:
+        yield
+    except InputError as error:
+        if str(error).startswith("line "):
+            raise
+        raise InputError(f"line {number}: {error}") from None
 
 
 def check_size(positions: int, names: int = 0) -> None:
@@ -110,8 +127,6 @@ def expand(
         return Effect(found[name])
 
     for name, (line, _) in sequences.items():
-        try:
+        with on_line(line), errors_in(f"move {name}"):
             effect_of(name)
-        except InputError as error:
-            raise InputError(f"line {line}: move {name}: {error}") from None
     return {name: found[name] for name in (*moves, *sequences)}

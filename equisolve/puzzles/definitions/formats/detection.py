@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from equisolve.errors import InputError
+from equisolve.errors import InputError, errors_in
 from equisolve.puzzles.definitions.formats import gap, santa, tws
 from equisolve.puzzles.definitions.formats.cayleypy import is_cayleypy, read_cayleypy
 from equisolve.puzzles.definitions.formats.definition import Definition
@@ -34,10 +34,8 @@ def puzzles_in(source: PathLike) -> list[str]:
     if choice is not None or not {".csv", ".tsv"} & set(map(str.lower, path.suffixes)):
         return []
     text = read_text(path)
-    try:
+    with errors_in(path):
         names = santa.puzzle_types(text)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     return names if len(names) > 1 else []
 
 

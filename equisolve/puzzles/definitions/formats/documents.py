@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from equisolve.errors import InputError
+from equisolve.puzzles.definitions.formats.definition import on_line
 
 _TOKEN = re.compile(r'("(?:[^"\\]|\\.)*")\s*(:?)|([{}])')
 
@@ -28,11 +29,8 @@ class Object(dict[str, Any]):
     @contextmanager
     def at(self, key: str) -> Iterator[Any]:
         """Give a key's value, and put its line before any error that has none."""
-        try:
+        with on_line(self.lines[key]):
             yield self[key]
-        except InputError as error:
-            located = str(error).startswith("line ")
-            raise InputError(str(error) if located else f"line {self.lines[key]}: {error}") from None
 
 
 def parse_json(text: str) -> Any:

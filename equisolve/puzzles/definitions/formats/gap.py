@@ -7,14 +7,18 @@ pieces. Questions such as ``Size(G)`` are passed over, and so are a pasted sessi
 
 import re
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 
-from equisolve.errors import InputError
-from equisolve.puzzles.definitions.formats.definition import Definition, check_size, expand
+from equisolve.errors import InputError, errors_in
+from equisolve.puzzles.definitions.formats.definition import (
+    Definition,
+    FormatNotation,
+    check_size,
+    expand,
+    on_line,
+)
 from equisolve.puzzles.notation.grammar import Effect
-from equisolve.puzzles.notation.notation import Notation
 from equisolve.symmetry.pieces import piece_families, placement_colours
 
 SIGN = re.compile(r"^[ \t]*(gap>|\w+[ \t]*:=|Group\s*\()", re.MULTILINE)
@@ -76,10 +80,8 @@ def read_gap(text: str) -> Definition:
     check_size(size := max((int(number.lstrip("0")[:9] or 0) for number in numbers), default=1), len(cycles))
     moves = {}
     for name, (line, value) in cycles.items():
-        try:
+        with on_line(line), errors_in(name[:30]):
             moves[name] = _permutation(value, size)
-        except InputError as error:
-            raise InputError(f"line {line}: {name[:30]}: {error}") from None
     moves = expand(moves, products)
     chosen = chosen or list(moves)
     return Definition(
@@ -87,11 +89,11 @@ def read_gap(text: str) -> Definition:
         goal=_colours(np.array([moves[name] for name in chosen]), identical),
         inverse="{}^-1",
         extras=moves.keys() - set(chosen),
-        notation=partial(CycleNotation, counted_digits=False),
+        notation=CycleNotation,
     )
 
 
-class CycleNotation(Notation):
+class CycleNotation(FormatNotation):
     """A state may also be a permutation in cycles."""
 
     def colours(self, text: str) -> list[str] | None:
@@ -163,17 +165,14 @@ def _colours(moves: np.ndarray, identical: str) -> list[str]:
     colours = np.arange(size)
     if identical:
         marks = np.zeros(size, int)
-        for number, listed in enumerate(identical.split("]"), start=1):
-            marks[_points(listed, size)] = number
+        for number, alike in enumerate(identical.split("]"), start=1):
+            marks[_points(alike, size)] = number
         looks: dict[tuple[int, int, int], list[int]] = {}
         for number, family in enumerate(piece_families(moves)):
-            listed_anywhere = marks[family].any(axis=1)
-            for row, look, known in zip(
-                family, placement_colours(family, marks), listed_anywhere, strict=True
-            ):
-                if known:
-                    for column, point in enumerate(row):
-                        looks.setdefault((number, look, column), []).append(point)
+            listed = marks[family].any(axis=1)
+            for row, look in zip(family[listed], placement_colours(family, marks)[listed], strict=True):
+                for column, point in enumerate(row):
+                    looks.setdefault((number, look, column), []).append(point)
         for points in looks.values():
             colours[points] = min(points)
     return [str(colour + 1) for colour in colours]

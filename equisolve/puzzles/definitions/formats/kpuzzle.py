@@ -9,12 +9,16 @@ import numpy as np
 
 from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
-from equisolve.puzzles.definitions.formats.definition import Definition, check_size, expand, integers
+from equisolve.puzzles.definitions.formats.definition import (
+    Definition,
+    FormatNotation,
+    check_size,
+    expand,
+    integers,
+)
 from equisolve.puzzles.definitions.formats.documents import Object, as_object, parse_json
 from equisolve.puzzles.definitions.formats.sets import ROTATION, Pattern, Sets
 from equisolve.puzzles.notation.files import PuzzleLayout
-from equisolve.puzzles.notation.notation import Notation
-from equisolve.records import Layout
 
 
 def read_kpuzzle(document: Object) -> Definition:
@@ -41,8 +45,8 @@ def read_kpuzzle(document: Object) -> Definition:
         return as_object(parts, label)
 
     with document.at("defaultPattern") as pattern:
-        goal = sets.in_order() | _patterns(listed_only(pattern, "defaultPattern"), sets)
-        colours = sets.colours(goal, goal)
+        sets.goal |= _patterns(listed_only(pattern, "defaultPattern"), sets)
+        colours = sets.colours(sets.goal)
     with document.at("moves") as listed:
         check_size(sets.size, len(as_object(listed, "moves")))
         for name in listed:
@@ -63,29 +67,24 @@ def read_kpuzzle(document: Object) -> Definition:
         note=ignored and f"the data of {ignored} is ignored, since orbits does not list it",
         goal=colours,
         extras=set(filter(ROTATION.fullmatch, moves)),
-        notation=partial(PatternNotation, sets, goal),
+        notation=partial(PatternNotation, sets),
+        layout=partial(_PatternLayout, sets),
     )
 
 
-class PatternNotation(Notation):
+class PatternNotation(FormatNotation):
     """A state may also be a KPattern's JSON."""
 
-    def __init__(
-        self, sets: Sets, goal: Mapping[str, Pattern], puzzle: Puzzle, extras: Mapping[str, np.ndarray]
-    ) -> None:
-        super().__init__(puzzle, extras, counted_digits=False)
-        self.sets, self._solved = sets, goal
-
-    @property
-    def layout(self) -> Layout:
-        return _PatternLayout(self)
+    def __init__(self, sets: Sets, puzzle: Puzzle, extras: Mapping[str, np.ndarray]) -> None:
+        super().__init__(puzzle, extras)
+        self.sets = sets
 
     def colours(self, text: str) -> list[str] | None:
         if not text.lstrip().startswith("{"):
             return super().colours(text)
         try:
             pattern = parse_json(text)
-            return self.sets.colours(_patterns(pattern.get("patternData", pattern), self.sets), self._solved)
+            return self.sets.colours(_patterns(pattern.get("patternData", pattern), self.sets))
         except json.JSONDecodeError as error:
             raise InputError(f"the pattern is not valid JSON: {error}") from None
         except InputError as error:  # the lines are those of this text, and not of the user's file
@@ -93,9 +92,9 @@ class PatternNotation(Notation):
 
 
 class _PatternLayout(PuzzleLayout):
-    def __init__(self, notation: PatternNotation) -> None:
-        super().__init__(notation.puzzle, notation.reads)
-        self._keys = {"patternData", *notation.sets.shapes}
+    def __init__(self, sets: Sets, puzzle: Puzzle) -> None:
+        super().__init__(puzzle)
+        self._keys = {"patternData", *sets.shapes}
 
     def unpack(self, value: dict[str, Any]) -> list[Any] | None:
         return [json.dumps(value)] if self._keys & value.keys() else super().unpack(value)

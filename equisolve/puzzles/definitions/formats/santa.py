@@ -12,12 +12,14 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from equisolve.cayley import Puzzle
-from equisolve.errors import InputError
-from equisolve.puzzles.definitions.formats.definition import Definition, check_size, from_sources
-from equisolve.puzzles.notation.notation import Notation
+from equisolve.errors import InputError, errors_in
+from equisolve.puzzles.definitions.formats.definition import (
+    Definition,
+    FormatNotation,
+    check_size,
+    from_sources,
+    on_line,
+)
 from equisolve.records.record import is_skipped
 from equisolve.records.tables import headers, split_row
 from equisolve.records.text import read_text
@@ -51,17 +53,12 @@ def read_santa(text: str, path: Path, choice: str | None) -> Definition:
     (number, row), *others = chosen
     if others:
         raise InputError(f"line {others[0][0]}: the {key} {choice!r} is given twice")
-    try:
+    with on_line(number):
         return _with_usual_goal(_from_moves(row), path) if key == "puzzle_type" else _from_goal(row, path)
-    except InputError as error:
-        raise InputError(f"line {number}: {error}") from None
 
 
-class SantaNotation(Notation):
+class SantaNotation(FormatNotation):
     """A row of ``puzzles.csv`` must be of this puzzle's type."""
-
-    def __init__(self, puzzle: Puzzle, extras: Mapping[str, np.ndarray]) -> None:
-        super().__init__(puzzle, extras, counted_digits=False)
 
     def row_colours(self, text: str, kind: str | None) -> list[str]:
         if kind not in (None, self.puzzle.name):
@@ -130,11 +127,9 @@ def _from_goal(row: Mapping[str, str], path: Path) -> Definition:
     beside = next(iter(sorted(path.parent.glob("puzzle_info.csv*"))), path)
     if beside == path:
         raise InputError("this file has no moves, and no puzzle_info.csv lies beside it")
-    try:
+    with errors_in(beside.name):
         text = read_text(beside)
         if not puzzle_types(text):
             raise InputError("it has no column allowed_moves")
         definition = read_santa(text, beside, row.get("puzzle_type", ""))
-    except InputError as error:
-        raise InputError(f"{beside.name}: {error}") from None
     return replace(definition, goal=_goal(row) or None)

@@ -13,6 +13,7 @@ import numpy as np
 from equisolve.errors import InputError
 from equisolve.puzzles.definitions.formats.definition import check_size
 
+_NAME = re.compile(r"[^\s,;\[\]\"']{1,100}")
 ROTATION = re.compile(r"[xyz][2']?|[A-Z_]+v")
 """The names that these tools take as turning the whole puzzle, which is not a move of a solution."""
 
@@ -32,35 +33,26 @@ class Pattern(NamedTuple):
 
 
 class Sets:
-    """The sets of a puzzle in order, each with its numbers of pieces and of orientations."""
+    """The sets of a puzzle in order, each with its numbers of pieces and of orientations, and its goal."""
 
     def __init__(self) -> None:
         self.shapes: dict[str, tuple[int, int]] = {}
+        self.goal: dict[str, Pattern] = {}
         self.size = 0
 
     def add(self, name: object, pieces: object, orientations: object) -> None:
-        if (
-            not isinstance(name, str)
-            or not re.fullmatch(r"[^\s,;\[\]\"']{1,100}", name)
-            or name in self.shapes
-        ):
+        if not isinstance(name, str) or not _NAME.fullmatch(name) or name in self.shapes:
             raise InputError(f"a set needs a name of its own, of one word, and {name!r:.30} is not")
         if type(pieces) is not int or type(orientations) is not int or min(pieces, orientations) < 1:
             raise InputError(f"{name} needs a positive number of pieces and of orientations")
         self.shapes[name], self.size = (pieces, orientations), self.size + pieces * orientations
         check_size(self.size)
+        self.goal[name] = Pattern(np.arange(pieces), np.zeros(pieces, int), np.full(pieces, orientations))
 
     def shape(self, name: str) -> tuple[int, int]:
         if name not in self.shapes:
             raise InputError(f"{name[:30]!r} is not one of the sets {' '.join(self.shapes)[:100]}")
         return self.shapes[name]
-
-    def in_order(self) -> dict[str, Pattern]:
-        """The state with every piece different, and at home."""
-        return {
-            name: Pattern(np.arange(n), np.zeros(n, int), np.full(n, k))
-            for name, (n, k) in self.shapes.items()
-        }
 
     def move(self, parts: Mapping[str, tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
         """Stickers' destinations, from each set's source slots and twists, both indexed by the new slot."""
@@ -75,9 +67,9 @@ class Sets:
             first += count * turns
         return move
 
-    def colours(self, patterns: Mapping[str, Pattern], goal: Mapping[str, Pattern]) -> list[str]:
+    def colours(self, patterns: Mapping[str, Pattern]) -> list[str]:
         """Name each position's colour as set:piece:sticker. A set that is left out is as in the goal."""
-        colours = []
+        colours, goal = [], self.goal
         for name, (_, turns) in self.shapes.items():
             moduli = dict(zip(goal[name].pieces.tolist(), goal[name].moduli.tolist(), strict=True))
             for piece, orientation, given in zip(*map(list, patterns.get(name, goal[name])), strict=True):
