@@ -4,6 +4,14 @@ Start with `probe`, which runs every tool on a `Subject`, and `write_report`, wh
 web page. A feature is one channel at one probe point. It has one unit for each symmetry, and these tools
 describe unit 0, that of the identity.
 
+An argument means the same in every tool that takes it:
+
+- ``subject`` is the network under study, and ``ablations`` is that with the means that replace its features.
+- ``feature`` is a `Feature` or a pair (point, channel). ``features`` are several, and by default all.
+- ``states`` is an array [n, pieces], or a number of states to draw from random walks.
+- ``min_depth`` leaves out states of fewer moves, since near the goal nearly all pieces are solved.
+- ``effort`` scales all samples and searches, ``seed`` picks them, and ``progress`` shows a bar.
+
 Example::
 
     report = probe(Subject("cube-48-v2"), ProbeSettings(states=20_000, features=8))

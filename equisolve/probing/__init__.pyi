@@ -1,7 +1,7 @@
 from .edits import maximise as maximise, piece_importance as piece_importance
 from .effects import Ablations as Ablations, Performance as Performance
 from .energy import irrep_energy as irrep_energy
-from .exemplars import Examples as Examples, top_states as top_states
+from .exemplars import Exemplars as Exemplars, top_states as top_states
 from .features import Description as Description, describe_features as describe_features
 from .folder import write_report as write_report
 from .hooks import (

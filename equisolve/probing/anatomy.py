@@ -21,11 +21,14 @@ class Anatomy:
     """A puzzle's slots, looks and neighbours, derived from its moves.
 
     Attributes:
+        is_stage: Whether the puzzle is a stage of a larger one.
+        has_faces: Whether its colours name faces, as those of the puzzles with a picture do.
         slots: The positions of each slot. A stage has further slots, which are empty in its goal.
         slot_at: The slot of each position, or −1.
         names: The name of each slot, such as "UF" on a puzzle with faces, and otherwise "A3".
         nouns: What each slot holds, such as "edge".
         turns: Booleans [moves, slots], which say whether a move disturbs a slot.
+        orbits: A number for each slot, which is the same for slots that exchange pieces.
         alike: For each piece, whether another looks the same.
         pieces: For each look, the first piece that can have it.
         positions: For each look, the position of that piece's first sticker.
@@ -35,23 +38,21 @@ class Anatomy:
 
     def __init__(self, puzzle: Puzzle) -> None:
         self.puzzle, looks = puzzle, puzzle.looks
+        self.is_stage = isinstance(puzzle, CosetPuzzle)
+        self.has_faces = hasattr(getattr(puzzle, "whole", puzzle), "picture")
         loose = set(np.flatnonzero((looks >= 0).any(0)).tolist()) - set(puzzle.stickers.ravel().tolist())
         self.slots = [*puzzle.pieces, *((position,) for position in sorted(loose))]
         self.slot_at = np.full(puzzle.size, -1)
         for number, slot in enumerate(self.slots):
             self.slot_at[list(slot)] = number
         self.turns = np.stack([(puzzle.moves[:, slot] != slot).any(1) for slot in self.slots], 1)
+        self.orbits = orbit_numbers(find_orbits(self.slot_at[puzzle.moves[:, [s[0] for s in self.slots]]]))
         first = np.unique(looks, return_index=True)[1][-(looks.max() + 1) :]
         self.pieces, self.positions = np.unravel_index(first, looks.shape)
         self.home = np.isin(np.arange(len(first)), self.looks(puzzle.solved))
         self.moved = looks[self.pieces, puzzle.moves[:, self.positions]]
         self.alike = np.array([(looks == own).any(1).sum() > 1 for own in self.looks(puzzle.solved)])
         self.names, self.nouns = self._named()
-
-    @property
-    def has_faces(self) -> bool:
-        """Whether its colours name faces, as those of the puzzles with a picture do."""
-        return hasattr(getattr(self.puzzle, "whole", self.puzzle), "picture")
 
     def looks(self, states: np.ndarray) -> np.ndarray:
         """The look of each piece in states [..., pieces]."""
@@ -80,15 +81,10 @@ class Anatomy:
         """
         count = len(self.puzzle.pieces)
         if isinstance(self.puzzle, CosetPuzzle):
-            whole, behind = (
-                anatomy_of(self.puzzle.whole),
-                [self.puzzle.stands_for[at] for at in self.puzzle.solved],
-            )
-            ours = {
-                int(whole.slot_at[at[0]]): piece
-                for piece, at in enumerate(behind)
-                if len(at) == 1 and not self.alike[piece]
-            }
+            whole, ours = anatomy_of(self.puzzle.whole), {}
+            for piece, position in enumerate(self.puzzle.solved):
+                if len(self.puzzle.stands_for[position]) == 1 and not self.alike[piece]:
+                    ours[int(whole.slot_at[self.puzzle.stands_for[position][0]])] = piece
             return [(ours[a], ours[b]) for a, b in whole.neighbours if a in ours and b in ours]
         turns = self.turns[:, :count].astype(int)
         shared = turns.T @ turns
@@ -142,9 +138,8 @@ class Anatomy:
             whole = anatomy_of(puzzle.whole)
             covered = [sorted(set(whole.slot_at[list(puzzle.stands_for[s[0]])].tolist())) for s in self.slots]
             names = ["+".join(whole.names[slot] for slot in slots) or "parity" for slots in covered]
-            return _numbered(names), [
-                whole.nouns[s[0]] if len(s) == 1 else "pair" if s else "marker" for s in covered
-            ]
+            nouns = [whole.nouns[s[0]] if len(s) == 1 else "pair" if s else "marker" for s in covered]
+            return _numbered(names), nouns
         if self.has_faces:
             glue = "-" * any(len(name) > 1 for name in puzzle.colour_names)
             names = [glue.join(map(self.face, slot)) for slot in self.slots]
@@ -153,12 +148,6 @@ class Anatomy:
         for orbit in orbits:
             letters.setdefault(orbit, chr(ord("A") + len(letters) % 26) * (1 + len(letters) // 26))
         return _numbered([letters[orbit] for orbit in orbits]), ["piece"] * len(self.slots)
-
-    @cached_property
-    def orbits(self) -> np.ndarray:
-        """A number for each slot, which is the same for slots that exchange pieces."""
-        firsts = [slot[0] for slot in self.slots]
-        return orbit_numbers(find_orbits(self.slot_at[self.puzzle.moves[:, firsts]]))
 
 
 @lru_cache(maxsize=16)

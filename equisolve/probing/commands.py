@@ -26,14 +26,8 @@ def add_commands(commands: Any) -> None:
     )
     add = parser.add_argument
     add("--out", required=True, type=Path, metavar="DIR", help="the output folder")
-    add(
-        "--model", metavar="NAME|PATH", help="a shipped model, a model file, a run folder or a learned solver"
-    )
-    add(
-        "--puzzle",
-        metavar="NAME|FILE",
-        help="the model's puzzle (default: its own if built in, or else the 3×3×3)",
-    )
+    add("--model", metavar="NAME|PATH", help="a shipped model, model file, run folder or learned solver")
+    add("--puzzle", metavar="NAME|FILE", help="the model's puzzle (default: its own, or else the 3×3×3)")
     add("--chain", metavar="NAME|FILE", help="the chain of which the model is a stage")
     add("--stage", type=int, metavar="N", help="the stage of the chain or learned solver to probe")
     add(

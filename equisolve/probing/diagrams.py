@@ -1,9 +1,11 @@
 """How a report draws states: as the puzzle's own net, or else as a row of slots for each orbit."""
 
 import colorsys
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
+from matplotlib.colors import to_hex
 
 from equisolve.cayley import Puzzle
 from equisolve.probing.anatomy import anatomy_of
@@ -13,7 +15,7 @@ from equisolve.puzzles.stages.coset_puzzle import CosetPuzzle
 _SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
 _WIDTH = 12  # stickers in a row
 
-Layout = dict[str, Any]
+Diagram = dict[str, Any]
 """Plain data, with y pointing down.
 
 ``polygons`` has the corners of each position, and ``ignored`` those of stickers that a stage does not watch.
@@ -22,9 +24,7 @@ slots to positions. With ``lettered``, each sticker also shows the name of its c
 """
 
 
-def layout_of(puzzle: Puzzle) -> Layout:
-    from matplotlib.colors import to_hex
-
+def layout_of(puzzle: Puzzle) -> Diagram:
     anatomy, names = anatomy_of(puzzle), puzzle.colour_names
     if isinstance(puzzle, CosetPuzzle):
         layout = _stage(puzzle)
@@ -46,21 +46,19 @@ def layout_of(puzzle: Puzzle) -> Layout:
         layout[key] = [np.round(polygon, 2).tolist() for polygon in layout.get(key, [])]
     return layout | {
         "slots": dict(zip(anatomy.names, map(list, anatomy.slots), strict=True)),
-        "lettered": not anatomy.has_faces and not isinstance(puzzle, CosetPuzzle),
+        "lettered": not anatomy.has_faces and not anatomy.is_stage,
     }
 
 
-def colours_in(layout: Layout, text: str) -> list[str]:
-    """The name of the colour at each position, in a state's text."""
-    return (text.split() if " " in text else list(text))[-len(layout["polygons"]) :]
+def _palette(puzzle: Puzzle) -> dict[str, str]:
+    """Hues that lie far apart, by the golden ratio."""
+    return {
+        name: to_hex(colorsys.hls_to_rgb(0.618 * i % 1, (0.6, 0.75, 0.5)[i % 3], 0.7))
+        for i, name in enumerate(puzzle.colour_names)
+    }
 
 
-def _hues(count: int) -> list[str]:
-    shades = (colorsys.hls_to_rgb(0.618 * i % 1, (0.6, 0.75, 0.5)[i % 3], 0.7) for i in range(count))
-    return ["#" + "".join(f"{round(255 * part):02x}" for part in shade) for shade in shades]
-
-
-def _orbits(puzzle: Puzzle) -> Layout:
+def _orbits(puzzle: Puzzle) -> Diagram:
     anatomy, polygons, labels = anatomy_of(puzzle), [_SQUARE * 0.0] * puzzle.size, []
     y = -2.2
     for orbit in dict.fromkeys(anatomy.orbits.tolist()):
@@ -72,20 +70,19 @@ def _orbits(puzzle: Puzzle) -> Layout:
             for offset, position in enumerate(anatomy.slots[slot]):
                 polygons[position] = _SQUARE + np.array([x + offset, y])
             x += size + 0.4
-    palette = dict(zip(puzzle.colour_names, _hues(len(puzzle.colour_names)), strict=True))
-    return {"polygons": polygons, "palette": palette, "labels": labels}
+    return {"polygons": polygons, "palette": _palette(puzzle), "labels": labels}
 
 
-def _stage(stage: CosetPuzzle) -> Layout:
+def _stage(stage: CosetPuzzle) -> Diagram:
     """The whole puzzle's drawing in the stage's colours, with a bar for a pair and squares for parities."""
     whole = layout_of(stage.whole)
     shapes, polygons = [np.array(polygon) for polygon in whole["polygons"]], []
     corners, side = np.concatenate(shapes), max(np.ptp(shape, axis=0).max() for shape in shapes)
-    members: dict[int, list[str]] = {}
+    faces = defaultdict[int, set[str]](set)  # where the whole puzzle's goal has each of the stage's colours
     for position, stickers in enumerate(stage.stands_for):
         if len(stickers) == 1:
             polygons.append(shapes[stickers[0]])
-            members.setdefault(stage.colours[position], []).append(anatomy_of(stage).face(position))
+            faces[stage.colours[position]].add(anatomy_of(stage).face(position))
         elif stickers:
             slots = anatomy_of(stage.whole).slot_at[list(stickers)]
             a, b = (shapes[stickers[at]].mean(0) for at in np.unique(slots, return_index=True)[1][[0, -1]])
@@ -93,23 +90,15 @@ def _stage(stage: CosetPuzzle) -> Layout:
             polygons.append(np.array([a - across, b - across, b + across, a + across]))
         else:
             place = stage.size - 1 - position
-            polygons.append(
-                side * (_SQUARE + np.array([place % _WIDTH, 0.5 + place // _WIDTH]))
-                + (corners[:, 0].min(), corners[:, 1].max())
-            )
-    palette, held = (
-        dict(zip(stage.colour_names, _hues(len(stage.colour_names)), strict=True)),
-        set(stage.solved.tolist()),
-    )
-    for position, stickers in enumerate(stage.stands_for):
-        name, faces = (
-            stage.colour_names[stage.colours[position]],
-            set(members.get(stage.colours[position], ())),
-        )
-        if len(faces) == 1:
-            palette[name] = whole["palette"][faces.pop()]
+            square = _SQUARE + np.array([place % _WIDTH, 0.5 + place // _WIDTH])
+            polygons.append(side * square + (corners[:, 0].min(), corners[:, 1].max()))
+    palette = _palette(stage)
+    for position, (colour, stickers) in enumerate(zip(stage.colours, stage.stands_for, strict=True)):
+        name = stage.colour_names[colour]
+        if len(faces[colour]) == 1:
+            palette[name] = whole["palette"][min(faces[colour])]
         elif len(stickers) > 1:
-            palette[name] = "#222222" if position in held else "none"
+            palette[name] = "#222222" if position in stage.solved else "none"
     watched = {stickers[0] for stickers in stage.stands_for if len(stickers) == 1}
     ignored = [shape for sticker, shape in enumerate(shapes) if sticker not in watched]
     return {"polygons": polygons, "ignored": ignored, "palette": palette, "labels": whole["labels"]}

@@ -83,12 +83,9 @@ def maximise(
     Each round applies small random edits to the best few states so far. The result may be a local maximum.
 
     Args:
-        subject: The network under study.
-        feature: The pair (probe point, channel).
         starts: The states to start from, of shape [n, pieces].
         rounds: The number of rounds of edits.
         width: The number of edits tried in each round.
-        seed: The random seed of the edits.
 
     Returns:
         The best state, of shape [pieces], and its activation. The state is transformed by a symmetry so
@@ -129,11 +126,7 @@ def piece_importance(
     non-negative least squares, as a sum over the pieces that each edit moved.
 
     Args:
-        subject: The network under study.
-        feature: The pair (probe point, channel).
-        states: The states to explain, each of shape [pieces].
         edits: The number of random edits of each state.
-        seed: The random seed of the edits.
 
     Returns:
         The drop in activation attributed to each piece, of shape [states, pieces].

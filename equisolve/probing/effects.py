@@ -8,11 +8,11 @@ import torch
 from torch import Tensor
 
 from equisolve.cayley.engine import engine_for
-from equisolve.cayley.networks import evaluating, predict
+from equisolve.cayley.networks import evaluating
 from equisolve.cayley.searches.greedy import rollout
 from equisolve.errors import InputError
 from equisolve.probing.hooks import hook
-from equisolve.probing.subject import DEPTH, Feature, Subject
+from equisolve.probing.subject import DEPTH, Subject
 
 SCRAMBLES = range(7, 15)  # from what any trained network solves to what the best mostly fails
 
@@ -33,13 +33,11 @@ class Ablations:
     """Measures what a network loses when a feature is replaced by its mean activation.
 
     The mean is used because zero is far outside the normal range of some features. Every measurement uses the
-    same states and scrambles.
+    same states and scrambles. A method's argument ``without`` is the feature to replace, or None for none.
 
     Args:
-        subject: The network under study.
         states: The number of random-walk states on which the loss and the means are computed.
         scrambles: The number of scrambles on which the solve rate is measured.
-        seed: The seed of both.
     """
 
     def __init__(self, subject: Subject, *, states: int = 1040, scrambles: int = 100, seed: int = 0) -> None:
@@ -49,74 +47,46 @@ class Ablations:
         self._batch = subject.walks(states, seed, 1)
         rows = DEPTH * np.arange(scrambles) + np.resize(SCRAMBLES, scrambles) - 1
         self._scrambles = subject.walks(scrambles * DEPTH, seed, 2).states[rows]
-        parts = [
-            {name: h.mean(1).sum(0) for name, h in p.items()} for p in subject.stream(self._batch.states)
-        ]
-        self.means = {name: torch.stack([part[name] for part in parts]).sum(0) / states for name in parts[0]}
+        sums = [{name: h.mean(1).sum(0) for name, h in p.items()} for p in subject.stream(self._batch.states)]
+        self.means = {name: torch.stack([part[name] for part in sums]).sum(0) / states for name in sums[0]}
 
     def performance(self, without: tuple[str, int] | None = None) -> Performance:
-        """Measure the loss and the greedy solve rate, with one feature ablated or with none.
-
-        Args:
-            without: A `Feature`, or a pair (point, channel), whose units are all set to their mean. By
-                default the network is left intact.
-        """
+        """Measure the loss and the greedy solve rate."""
         losses, solved = self.outcomes(without)
         return Performance(float(losses.mean()), float(solved.mean()))
 
     def outcomes(self, without: tuple[str, int] | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """Return the loss on each state, and whether each scramble is solved, for paired comparisons.
-
-        Args:
-            without: As for `performance`.
-        """
-        subject = self.subject
-        with self._silenced(subject.check([without])[0], slice(None)) if without else nullcontext():
-            losses = -self._policy(self._batch.states).gather(1, self._batch.moves[:, None])[:, 0]
-            with evaluating(subject.network):
-                engine, starts = (
-                    engine_for(subject.puzzle, subject.device),
-                    self._scrambles.to(subject.device),
-                )
-                solved = rollout(engine, subject.network, starts, SCRAMBLES[-1] + 2)[1]
+        """Return the loss on each state, and whether each scramble is solved, for paired comparisons."""
+        subject, batch = self.subject, self._batch
+        engine = engine_for(subject.puzzle, subject.device)
+        with self._silenced(without), evaluating(subject.network):
+            losses = -subject.policy(batch.states).gather(1, batch.moves[:, None])[:, 0]
+            _, solved = rollout(engine, subject.network, self._scrambles.to(engine.device), SCRAMBLES[-1] + 2)
         return losses.double().numpy(), solved.double().cpu().numpy()
 
     def logits(self, states: np.ndarray, without: tuple[str, int] | None = None) -> np.ndarray:
-        """Return the policy's logits [n, moves], centred over the moves.
-
-        Args:
-            states: The states, as an array [n, pieces].
-            without: As for `performance`.
-        """
-        with self._silenced(self.subject.check([without])[0], slice(None)) if without else nullcontext():
-            logits = self._policy(torch.from_numpy(states))
+        """Return the policy's logits [n, moves], centred over the moves."""
+        with self._silenced(without):
+            logits = self.subject.policy(states)
         return (logits - logits.mean(1, keepdim=True)).numpy()
 
     def move_effects(self, feature: tuple[str, int], states: np.ndarray) -> np.ndarray:
-        """Measure which moves a feature promotes, by ablating only its unit 0.
+        """Return how much a feature's unit 0 adds to the `logits` [n, moves], by ablating that unit alone."""
+        states = self.subject.puzzle.check_states(states)
+        with self._silenced(feature, units=slice(1)):
+            without = self.logits(states)
+        return self.logits(states) - without
 
-        Args:
-            feature: A `Feature`, or a pair (point, channel).
-            states: The states to measure on, as an array [n, pieces].
+    def _silenced(
+        self, feature: tuple[str, int] | None, units: slice = slice(None)
+    ) -> AbstractContextManager[None]:
+        if feature is None:
+            return nullcontext()
+        [(point, channel)] = self.subject.check([feature])
 
-        Returns:
-            An array [n, moves] of how much the unit adds to each move's logit, centred over the moves.
-        """
-        inputs = torch.from_numpy(self.subject.puzzle.check_states(states))
-        with self._silenced(self.subject.check([feature])[0], slice(1)):
-            without = self._policy(inputs)
-        effects = self._policy(inputs) - without
-        return (effects - effects.mean(1, keepdim=True)).numpy()
-
-    def _policy(self, states: Tensor) -> Tensor:
-        network, moves = self.subject.network, len(self.subject.puzzle.moves)
-        with evaluating(network):
-            return predict(network, states.to(self.subject.device), moves)[0].log_softmax(1).cpu()
-
-    def _silenced(self, feature: Feature, units: slice) -> AbstractContextManager[None]:
         def edit(activation: Tensor) -> Tensor:
             edited = activation.clone().reshape(len(activation), self.subject.order, -1)
-            edited[:, units, feature.channel] = self.means[feature.point][feature.channel].item()
+            edited[:, units, channel] = self.means[point][channel].item()
             return edited.reshape(activation.shape)
 
-        return hook(self.subject.network, feature.point, edit)
+        return hook(self.subject.network, point, edit)

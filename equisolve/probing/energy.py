@@ -1,7 +1,5 @@
 """How each layer's variance divides among the irreps of the network's group."""
 
-from itertools import pairwise
-
 import numpy as np
 import torch
 
@@ -17,10 +15,6 @@ def irrep_energy(subject: Subject, states: np.ndarray | int) -> dict[str, dict[s
     basis. The irreps of an octahedral group have their Mulliken symbols, in which A1g is the invariant one.
     Those of other groups are numbered from 0, the invariant one.
 
-    Args:
-        subject: The network under study.
-        states: The states to measure on, as an array [n, pieces], or a number of random-walk states.
-
     Returns:
         For each probe point, a dict from each irrep's name to its share of the variance. The extra key "white
         noise" has the shares that independent units would give, ``d² / |G|`` for dimension d.
@@ -30,12 +24,10 @@ def irrep_energy(subject: Subject, states: np.ndarray | int) -> dict[str, dict[s
             raise InputError(f"need at least one state, not {states}")
         states = subject.walks(states).states.numpy()
     basis = fourier_basis(subject.symmetry.group)
-    matrix, ends = (
-        torch.from_numpy(basis.matrix).float(),
-        np.cumsum([d * d // field for d, field in basis.kinds]),
-    )
-    rows = [slice(*bounds) for bounds in pairwise([0, *ends])]
-    if (matrices := basis.group.matrices) is not None and _is_octahedral(matrices):
+    matrix, matrices = torch.from_numpy(basis.matrix).float(), basis.group.matrices
+    ends = np.cumsum([d * d // field for d, field in basis.kinds])
+    rows = [part.tolist() for part in np.split(np.arange(subject.order), ends[:-1])]  # of each irrep
+    if matrices is not None and _is_octahedral(matrices):
         names = [_name(basis.matrix[part], matrices) for part in rows]
     else:
         names = [f"{number:0{len(str(len(rows)))}} (d={d})" for number, d in enumerate(basis.dims)]
@@ -49,11 +41,9 @@ def irrep_energy(subject: Subject, states: np.ndarray | int) -> dict[str, dict[s
     for point in subject.points:
         of_mean = matrix.sum(1).square() * sums[point].square().sum() / (len(states) * subject.order**2)
         energies[point] = (squares[point] - of_mean).clamp_min(1e-30)
+    irreps = sorted(zip(names, rows, strict=True))
     return {
-        point: {
-            name: float(energy[part].sum() / energy.sum())
-            for name, part in sorted(zip(names, rows, strict=True))
-        }
+        point: {name: float(energy[part].sum() / energy.sum()) for name, part in irreps}
         for point, energy in energies.items()
     }
 

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from equisolve.cayley import Batch
 from equisolve.errors import InputError
@@ -16,7 +14,7 @@ MAX_KEPT = 1000
 _BATCH = 81 * DEPTH  # just under four of the network's chunks
 
 
-class Examples(NamedTuple):
+class Exemplars(NamedTuple):
     """The states that activate one feature most strongly, the strongest first.
 
     Attributes:
@@ -39,22 +37,14 @@ def top_states(
     min_depth: int = 1,
     seed: int = 0,
     progress: bool = False,
-) -> dict[Feature, Examples]:
+) -> dict[Feature, Exemplars]:
     """Find the distinct states that activate each feature most strongly.
 
     States are streamed, so memory does not grow with their number.
 
     Args:
-        subject: The network under study.
-        states: The number of random-walk states to search, or your own `equisolve.cayley.Batch` objects.
+        states: A number of random-walk states, or your own `equisolve.cayley.Batch` objects.
         k: The number of states to keep for each feature.
-        features: The features, as pairs (point, channel). By default, all of them.
-        min_depth: Skip states of a smaller depth, which would otherwise crowd out the rest.
-        seed: The seed of the random walks.
-        progress: Show a progress bar.
-
-    Returns:
-        A dict from each `Feature` to its `Examples`.
     """
     if not (1 <= k <= MAX_KEPT and 1 <= min_depth <= DEPTH):
         raise InputError(
@@ -62,23 +52,14 @@ def top_states(
         )
     if isinstance(states, int) and states < 1:
         raise InputError(f"need at least one state, not {states}")
-    chosen = subject.check(features)
-    channels = {point: [c for name, c in chosen if name == point] for point, _ in chosen}
-    empty = Examples(
-        np.empty((0, len(subject.puzzle.pieces)), subject.puzzle.dtype),
-        np.empty(0, np.float32),
-        np.empty(0, int),
-    )
-    best = dict.fromkeys(chosen, empty)
+    none = Exemplars(subject.puzzle.goals[:0], np.empty(0, np.float32), np.empty(0, int))
+    best = dict.fromkeys(subject.check(features), none)
     total = states if isinstance(states, int) else None
     with progress_bar("top states", total, show=progress, unit=" states", unit_scale=True) as bar:
         for batch in _walks(subject, states, min_depth, seed) if isinstance(states, int) else states:
             deep = batch.depths >= min_depth
-            rows, depths = batch.states[deep].cpu().numpy(), batch.depths[deep].cpu().numpy()
-            for part in subject.stream(rows, channels) if len(rows) else ():
-                for point, h in part.items():
-                    _update(subject, best, [Feature(point, c) for c in channels[point]], h, rows, depths, k)
-                rows, depths = rows[len(h) :], depths[len(h) :]
+            if deep.any():
+                _admit(subject, best, batch.states[deep].cpu().numpy(), batch.depths[deep].cpu().numpy(), k)
             bar.update(int(deep.sum()))
     return best
 
@@ -91,30 +72,25 @@ def _walks(subject: Subject, count: int, min_depth: int, seed: int) -> Iterator[
         yield Batch(batch.states[kept], batch.moves[kept], batch.depths[kept])
 
 
-def _update(
-    subject: Subject,
-    best: dict[Feature, Examples],
-    features: list[Feature],
-    h: Tensor,
-    states: np.ndarray,
-    depths: np.ndarray,
-    k: int,
+def _admit(
+    subject: Subject, best: dict[Feature, Exemplars], states: np.ndarray, depths: np.ndarray, k: int
 ) -> None:
-    strongest = h.amax(1).numpy()
-    for feature in features:
-        kept, values = best[feature], strongest[:, feature.channel]
-        rows = np.flatnonzero(values > (kept.activations[-1] if len(kept.states) == k else -np.inf))
-        rows = rows[np.argsort(-values[rows], kind="stable")]
-        while len(rows):  # a few at a time: only duplicates make room for the weaker ones
-            first, rows = rows[:k], rows[k:]
-            units = h[torch.from_numpy(first), :, feature.channel].argmax(1).numpy()
-            new = Examples(subject.seen_from(units, states[first]), values[first], depths[first])
-            kept = best[feature] = _strongest(Examples(*map(np.concatenate, zip(kept, new, strict=True))), k)
-            rows = rows[values[rows] > kept.activations[-1]] if len(kept.states) == k else rows
+    """Merge some states into each feature's k strongest."""
+    for part in subject.stream(states, {feature.point for feature in best}):
+        peaks = {point: h.amax(1).numpy() for point, h in part.items()}
+        for feature, kept in best.items():
+            values = peaks[feature.point][:, feature.channel]
+            rows = np.flatnonzero(values > (kept.activations[-1] if len(kept.states) == k else -np.inf))
+            if len(rows):
+                units = part[feature.point].numpy()[rows, :, feature.channel].argmax(1)
+                new = Exemplars(subject.seen_from(units, states[rows]), values[rows], depths[rows])
+                best[feature] = _strongest(Exemplars(*map(np.concatenate, zip(kept, new, strict=True))), k)
+        done = len(next(iter(peaks.values()), ()))
+        states, depths = states[done:], depths[done:]
 
 
-def _strongest(examples: Examples, k: int) -> Examples:
+def _strongest(examples: Exemplars, k: int) -> Exemplars:
     rows: dict[bytes, int] = {}
     for row in np.argsort(-examples.activations, kind="stable"):
         rows.setdefault(examples.states[row].tobytes(), row)
-    return Examples(*(array[list(rows.values())[:k]] for array in examples))
+    return Exemplars(*(array[list(rows.values())[:k]] for array in examples))

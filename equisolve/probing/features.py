@@ -1,8 +1,6 @@
 """Each feature's description: what excites it, where it fires, and what it does."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 import torch
@@ -10,9 +8,9 @@ import torch
 from equisolve.probing.anatomy import Anatomy, anatomy_of
 from equisolve.probing.edits import maximise, piece_importance
 from equisolve.probing.effects import Ablations
-from equisolve.probing.exemplars import Examples
+from equisolve.probing.exemplars import Exemplars
 from equisolve.probing.subject import DEPTH, Feature, Subject
-from equisolve.probing.uncertainty import jackknife
+from equisolve.probing.uncertainty import jackknife, mean_of
 from equisolve.puzzles.notation.text import state_text
 from equisolve.runtime.progress import progress_bar
 
@@ -21,7 +19,7 @@ RELEVANT = 0.35  # of the state's most important piece
 
 
 @dataclass(frozen=True)
-class Piece:
+class RelevantPiece:
     """A piece that a feature depends on in one state.
 
     ``home`` says whether it is solved, and ``joined`` whether it forms a pair with another such piece.
@@ -44,7 +42,7 @@ class TopState:
     facelets: str
     activation: float
     depth: int | None
-    pieces: list[Piece]
+    pieces: list[RelevantPiece]
 
 
 @dataclass(frozen=True)
@@ -91,23 +89,13 @@ class Description:
 
 def describe_features(
     ablations: Ablations,
-    top: dict[Feature, Examples],
+    top: dict[Feature, Exemplars],
     *,
     effort: float = 1.0,
     seed: int = 0,
     progress: bool = False,
 ) -> list[Description]:
-    """Describe each feature for which `equisolve.probing.top_states` found states.
-
-    Args:
-        ablations: The network under study, with the cases on which to measure each feature's effect.
-        top: The most activating states of each feature.
-        effort: A factor on the sizes of all samples and searches.
-        seed: The random seed of the samples and searches.
-        progress: Show a progress bar.
-
-    Returns:
-        One `Description` for each feature, in the order of `top`.
+    """Describe each feature of ``top``, which is a result of `top_states`, in its order.
 
     Example::
 
@@ -115,56 +103,37 @@ def describe_features(
         top = top_states(subject, 10_000, features=[("layers.1", 0)])
         [description] = describe_features(Ablations(subject), top)
     """
-    subject, whole = ablations.subject, ablations.outcomes()
-    anatomy, edits = anatomy_of(subject.puzzle), max(24, round(5.2 * len(subject.puzzle.pieces) * effort))
+    subject, intact = ablations.subject, ablations.outcomes()
+    anatomy, descriptions = anatomy_of(subject.puzzle), []
     firing = _firing(ablations, top, max(1, round(200 * effort)), seed)
-    descriptions = []
-    with progress_bar("features", len(top), show=progress, unit=" features") as bar:
-        for feature, found in top.items():
-            best, value = maximise(
-                subject, feature, found.states[:SHOWN], rounds=round(8 * effort), seed=seed
-            )
-            states, values, depths = (
-                list(column[:SHOWN])
-                for column in (found.states, found.activations.tolist(), found.depths.tolist())
-            )
-            shown = len(states)
-            if value > values[0] + 1e-4 * (1 + abs(value)):
-                states, values, depths = [*states, best], [*values, value], [*depths, None]
-            weights = piece_importance(subject, feature, states, edits=edits, seed=seed)
-            drawn = list(map(partial(_example, anatomy), states, values, depths, weights))
-            examples, maximised = (
-                drawn[:shown],
-                drawn[shown] if drawn[shown:] else replace(drawn[0], depth=None),
-            )
-            effects = ablations.move_effects(feature, found.states)
-            pieces = [piece for example in examples for piece in example.pieces]
-            loss, solve_rate = (
-                jackknife(float, now - was)
-                for now, was in zip(ablations.outcomes(feature), whole, strict=True)
-            )
-            descriptions.append(
-                Description(
-                    *feature,
-                    examples=examples,
-                    maximised=maximised,
-                    pieces=len(pieces) / len(examples),
-                    home=_share(piece.home for piece in pieces),
-                    joined=_share(piece.joined for piece in pieces),
-                    turned=_share(
-                        anatomy.turns[move, anatomy.names.index(piece.slot)]
-                        for example, move in zip(examples, effects.argmax(1), strict=False)
-                        for piece in example.pieces
-                    ),
-                    moves=dict(zip(subject.puzzle.move_names, effects.mean(0).tolist(), strict=True)),
-                    firing=firing[feature],
-                    loss=loss[0],
-                    loss_error=loss[1],
-                    solve_rate=solve_rate[0],
-                    solve_rate_error=solve_rate[1],
-                )
-            )
-            bar.update()
+    for feature in progress_bar("features", len(top), show=progress, unit=" features", iterable=top):
+        examples, maximised = _examples(subject, feature, top[feature], effort, seed)
+        effects = ablations.move_effects(feature, top[feature].states)
+        pieces = [piece for example in examples for piece in example.pieces]
+        losses, solved = ablations.outcomes(feature)
+        loss, loss_error = jackknife(float, losses - intact[0])
+        solve_rate, solve_rate_error = jackknife(float, solved - intact[1])
+        turned = [
+            anatomy.turns[move, anatomy.names.index(piece.slot)]
+            for example, move in zip(examples, effects.argmax(1), strict=False)
+            for piece in example.pieces
+        ]
+        description = Description(
+            *feature,
+            examples=examples,
+            maximised=maximised,
+            pieces=len(pieces) / len(examples),
+            home=mean_of([piece.home for piece in pieces]),
+            joined=mean_of([piece.joined for piece in pieces]),
+            turned=mean_of(turned),
+            moves=dict(zip(subject.puzzle.move_names, effects.mean(0).tolist(), strict=True)),
+            firing=firing[feature],
+            loss=loss,
+            loss_error=loss_error,
+            solve_rate=solve_rate,
+            solve_rate_error=solve_rate_error,
+        )
+        descriptions.append(description)
     return descriptions
 
 
@@ -177,29 +146,36 @@ def most_used(subject: Subject, count: int, *, seed: int = 0) -> list[Feature]:
     return chosen
 
 
+def _examples(
+    subject: Subject, feature: Feature, found: Exemplars, effort: float, seed: int
+) -> tuple[list[TopState], TopState]:
+    """The strongest few states, and the best that a search finds from them."""
+    shown = [(state, float(value), int(depth)) for state, value, depth in zip(*found, strict=True)][:SHOWN]
+    best, value = maximise(subject, feature, found.states[:SHOWN], rounds=round(8 * effort), seed=seed)
+    improved = value > found.activations[0] + 1e-4 * (1 + abs(value))
+    rows = [*shown, (best, value, None)] if improved else shown
+    edits = max(24, round(5.2 * len(subject.puzzle.pieces) * effort))
+    weights = piece_importance(subject, feature, [row[0] for row in rows], edits=edits, seed=seed)
+    drawn = [_example(anatomy_of(subject.puzzle), *row, w) for row, w in zip(rows, weights, strict=True)]
+    return drawn[: len(shown)], drawn[-1] if improved else replace(drawn[0], depth=None)
+
+
 def _example(
     anatomy: Anatomy, state: np.ndarray, activation: float, depth: int | None, importance: np.ndarray
 ) -> TopState:
     relevant, looks = importance > max(1e-6, RELEVANT * importance.max()), anatomy.looks(state)
     joined, slots = anatomy.bonds[np.isin(anatomy.bonds, looks[relevant]).all(1)], anatomy.slot_at[state]
-    pieces = [
-        Piece(
-            anatomy.names[slots[piece]]
-            if anatomy.home[look]
-            else "one like " * int(anatomy.alike[piece]) + anatomy.names[anatomy.pieces[look]],
-            anatomy.names[slots[piece]],
-            float(importance[piece]),
-            bool(anatomy.home[look]),
-            look in joined,
-        )
-        for piece in np.argsort(-importance, kind="stable")[: relevant.sum()]
-        for look in [looks[piece]]
-    ]
+    pieces = []
+    for piece in np.argsort(-importance, kind="stable")[: relevant.sum()]:
+        look, slot = looks[piece], anatomy.names[slots[piece]]
+        home = bool(anatomy.home[look])
+        name = slot if home else "one like " * int(anatomy.alike[piece]) + anatomy.names[anatomy.pieces[look]]
+        pieces.append(RelevantPiece(name, slot, float(importance[piece]), home, look in joined))
     return TopState(state_text(anatomy.puzzle, state), activation, depth, pieces)
 
 
 def _firing(
-    ablations: Ablations, top: dict[Feature, Examples], walks: int, seed: int
+    ablations: Ablations, top: dict[Feature, Exemplars], walks: int, seed: int
 ) -> dict[Feature, list[float]]:
     subject = ablations.subject
     parts = subject.stream(subject.walks(walks * DEPTH, seed, 6).states)
@@ -211,7 +187,3 @@ def _firing(
     ]
     shares = (strongest > torch.tensor(levels) + 1e-6).view(walks, DEPTH, -1).double().mean(0)
     return dict(zip(top, shares.T.tolist(), strict=True))
-
-
-def _share(flags: Iterable[bool]) -> float | None:
-    return float(np.mean(values)) if (values := list(flags)) else None

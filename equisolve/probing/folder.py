@@ -21,13 +21,11 @@ _SCRIPTS = ("drawing.js", "features.js", "solution.js", "network.js", "script.js
 
 
 def write_report(report: Report, out: PathLike, *, wandb: WandbSettings | None = None) -> Path:
-    """Write a report to a folder, as report.json, PNG figures and a self-contained index.html.
+    """Write a report to the folder ``out``, as report.json, PNG figures and a self-contained index.html.
 
     The JSON is written first, so that a later failure does not lose the data.
 
     Args:
-        report: The result of `probe`.
-        out: The output folder.
         wandb: If given, the tables and figures are also logged to Weights & Biases with these settings,
             and so is an artifact that holds the whole folder with the tables.
 
@@ -55,10 +53,7 @@ def _page(report: Report) -> str:
     def read(name: str) -> str:
         return (files(__package__) / "page" / name).read_text("utf-8")
 
-    # With no "<" left in it, a model's name cannot end the element that holds the data.
-    data = json.dumps(vars(report) | {"tables": tables(report)}, separators=(",", ":")).replace(
-        "<", "\\u003c"
-    )
-    return Template(read(PAGE)).substitute(
-        style=read("style.css"), script="\n".join(map(read, _SCRIPTS)), data=data
-    )
+    data = json.dumps(vars(report) | {"tables": tables(report)}, separators=(",", ":"))
+    data = data.replace("<", "\\u003c")  # so that a model's name cannot end the element that holds it
+    script = "\n".join(map(read, _SCRIPTS))
+    return Template(read(PAGE)).substitute(style=read("style.css"), script=script, data=data)

@@ -21,9 +21,6 @@ def probe_points(network: nn.Module) -> list[str]:
     They are the network's attribute ``probe_points``, if it has one. Otherwise they are its activation
     modules, or failing that all of its linear layers but the last. Hooks also accept any other submodule.
 
-    Args:
-        network: Any torch module.
-
     Example:
         >>> probe_points(nn.Sequential(nn.Linear(2, 3), nn.ReLU(), nn.Linear(3, 1)))
         ['1']
@@ -37,13 +34,10 @@ def probe_points(network: nn.Module) -> list[str]:
 
 @contextmanager
 def hook(network: nn.Module, point: str, edit: Edit) -> Iterator[None]:
-    """Read or change the activations at a probe point, within a ``with`` block.
+    """Read or change the activations at a probe point of any torch module, within a ``with`` block.
 
-    Args:
-        network: Any torch module.
-        point: The name of one of its submodules. See `probe_points`.
-        edit: A function that is called with each output of that submodule. It returns a tensor of the same
-            shape to replace the output, or None to keep it.
+    ``edit`` is called with each output of that submodule. It returns a tensor of the same shape to replace
+    the output, or None to keep it.
 
     Example:
         >>> network = nn.Sequential(nn.Identity())
@@ -72,13 +66,7 @@ def hook(network: nn.Module, point: str, edit: Edit) -> Iterator[None]:
 def run_with_cache(
     network: nn.Module, *inputs: Any, points: str | Iterable[str] | None = None, **options: Any
 ) -> tuple[Any, dict[str, Tensor]]:
-    """Run a network, and record its activations at the probe points.
-
-    Args:
-        network: Any torch module.
-        *inputs: The network's positional arguments.
-        points: The probe point or points to record. By default, all of `probe_points`.
-        **options: The network's keyword arguments.
+    """Call a network on ``inputs`` and ``options``, and record it at ``points``, or at all `probe_points`.
 
     Returns:
         The network's output, and a dict from each point to a copy of its activations after any active hooks.
@@ -91,7 +79,9 @@ def run_with_cache(
         >>> cache["1"].shape
         torch.Size([5, 3])
     """
-    names = probe_points(network) if points is None else [points] if isinstance(points, str) else points
+    if points is None:
+        points = probe_points(network)
+    names = [points] if isinstance(points, str) else points
     seen: dict[str, list[Tensor]] = {name: [] for name in names}
     with ExitStack() as hooks:
         for name, calls in seen.items():
@@ -110,8 +100,6 @@ def patch(
     """Replace some channels of the activations at a probe point, within a ``with`` block.
 
     Args:
-        network: Any torch module.
-        point: The name of one of its submodules. See `probe_points`.
         values: The replacement, which must broadcast to the whole activation [batch, ..., channels]. It may
             be another input's activations, a mean for each channel, or one number.
         channels: The channels to replace, as an index, a list or a slice of the last axis. By default, all.
@@ -135,12 +123,7 @@ def patch(
 
 
 def ablate(network: nn.Module, point: str, channels: Channels = slice(None)) -> AbstractContextManager[None]:
-    """Set some channels at a probe point to zero, within a ``with`` block. For their mean, use `patch`.
-
-    Args:
-        network: Any torch module.
-        point: The name of one of its submodules. See `probe_points`.
-        channels: The channels to zero, as an index, a list or a slice of the last axis. By default, all.
+    """`patch` some channels with zero.
 
     Example:
         >>> network = nn.Sequential(nn.Identity())

@@ -50,12 +50,9 @@ def check_statement(
     """Test whether a statement names what causes a feature, and whether the policy depends on that.
 
     Args:
-        ablations: The network under study, with the means that replace its features.
-        feature: The pair (probe point, channel).
         statement: The feature's statement.
         states: States [n, pieces] that the statement was not fitted on. The fiftieth of them for which its
             prediction is furthest from the usual one are edited.
-        seed: The random seed of the edits.
 
     Returns:
         The findings, or None if fewer than 8 edits change the prediction.
@@ -80,16 +77,9 @@ def check_statement(
 
     both = np.concatenate([states[picked], edited[telling]])
     logits, added = ablations.logits(both), ablations.move_effects(checked, both)
-    move = int(
-        ((unit[:starts] - ablations.means[checked.point][checked.channel].item()) @ added[:starts]).argmax()
-    )
+    excess = unit[:starts] - ablations.means[checked.point][checked.channel].item()
+    move = int((excess @ added[:starts]).argmax())
     whole, through = (sign * (part[starts:, move] - part[sources[telling], move]) for part in (logits, added))
     others = float(np.abs(elsewhere).mean() / np.abs(changes).mean()) if len(idle) and changes.any() else None
-    return CausalCheck(
-        len(telling),
-        *effect,
-        others,
-        puzzle.move_names[move],
-        float(whole.mean()),
-        *jackknife(float, through),
-    )
+    name = puzzle.move_names[move]
+    return CausalCheck(len(telling), *effect, others, name, float(whole.mean()), *jackknife(float, through))

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
@@ -66,14 +67,11 @@ def linear_probes(
     5,000 units, a random 5,000 are read.
 
     Args:
-        subject: The network under study.
         states: The number of states drawn for fitting. A further quarter as many choose the ridge penalty,
             and another quarter give the scores. No state is in two of these sets.
         quantities: The targets by name, each a function from states [n, pieces] and depths [n] to numbers
             [n]. By default they are "distance", which is the walk's depth and so an upper bound, and the
             puzzle's own quantities or else its numbers of solved pieces and joined pairs.
-        seed: The seed of the states and of the untrained copy.
-        progress: Show a progress bar.
 
     Returns:
         One `ProbeScore` for each source, probe point and quantity.
@@ -86,37 +84,28 @@ def linear_probes(
         torch.tensor(np.stack([measure(*split) for measure in quantities.values()], 1), dtype=torch.float32)
         for split in splits
     ]
-    control = untrained_subject(subject, seed)
     sources: dict[str, Callable[[np.ndarray], Iterator[dict[str, Tensor]]]] = {
         "trained": subject.stream,
-        "untrained": control.stream,
-        "input": lambda rows: (
-            {"input": _inputs(subject, part)} for part in torch.tensor(rows).split(CPU_CHUNK)
-        ),
+        "untrained": untrained_subject(subject, seed).stream,
+        "input": partial(_inputs, subject),
     }
     scores = []
-    with progress_bar("linear probes", len(sources), show=progress, unit=" sources") as bar:
-        for source, read in sources.items():
-            fits = _fit(read(splits[0][0]), targets[0])
-            tuning, test = (_predict(fits, read(rows)) for rows, _ in splits[1:])
-            for point in fits:
-                best = (tuning[point] - targets[1]).square().sum(1).argmin(0)
-                for column, quantity in enumerate(quantities):
-                    guess, truth = test[point][best[column], :, column].numpy(), targets[2][:, column].numpy()
-                    found = _scores(guess.astype(float), truth.astype(float), splits[2][1])
-                    scores.append(ProbeScore(source, point, quantity, *found, len(truth)))
-            bar.update()
+    for source in progress_bar("linear probes", 3, show=progress, unit=" sources", iterable=sources):
+        fits = _fit(sources[source](splits[0][0]), targets[0])
+        tuning, test = (_predict(fits, sources[source](rows)) for rows, _ in splits[1:])
+        for point in fits:
+            best = (tuning[point] - targets[1]).square().sum(1).argmin(0)
+            for column, quantity in enumerate(quantities):
+                guess, truth = test[point][best[column], :, column].numpy(), targets[2][:, column].numpy()
+                found = _scores(guess.astype(float), truth.astype(float), splits[2][1])
+                scores.append(ProbeScore(source, point, quantity, *found, len(truth)))
     return scores
 
 
 def untrained_copy(network: nn.Module, seed: int = 0) -> nn.Module:
-    """Copy a network and reinitialise its weights, as a control for probes.
+    """Copy any torch module and reinitialise the copy's weights, as a control for probes.
 
     The weights of a submodule that has no ``reset_parameters`` method are shuffled instead.
-
-    Args:
-        network: Any torch module. It is not changed.
-        seed: The seed of the new weights.
     """
     fresh = copy.deepcopy(network)
     with torch.random.fork_rng(), torch.no_grad():
@@ -134,16 +123,15 @@ def untrained_subject(subject: Subject, seed: int) -> Subject:
 
 def _defaults(puzzle: Puzzle) -> Mapping[str, Quantity]:
     """The distance, and the puzzle's own ``quantities`` if it has any."""
-    pieces = np.arange(len(puzzle.pieces))
+    anatomy = anatomy_of(puzzle)
 
     def solved_pieces(states: np.ndarray, _: np.ndarray) -> np.ndarray:
         """For the goal that has most."""
-        looks = puzzle.looks[pieces, states]
-        return np.max([np.isin(looks, goal).sum(1) for goal in puzzle.looks[pieces, puzzle.goals]], axis=0)
+        return np.max([np.isin(anatomy.looks(states), g).sum(1) for g in anatomy.looks(puzzle.goals)], axis=0)
 
     general: dict[str, Quantity] = {"solved pieces": solved_pieces}
-    if len(anatomy_of(puzzle).bonds):
-        general["joined pairs"] = lambda states, _: anatomy_of(puzzle).joined(states).sum(0)
+    if len(anatomy.bonds):
+        general["joined pairs"] = lambda states, _: anatomy.joined(states).sum(0)
     return {"distance": lambda _, depths: depths, **getattr(puzzle, "quantities", general)}
 
 
@@ -155,20 +143,19 @@ def _splits(subject: Subject, count: int, seed: int) -> list[tuple[np.ndarray, n
         keys = [state.tobytes() for state in batch.states.numpy()]
         new = np.array([key not in seen for key in keys]) & (batch.depths.numpy() >= MIN_DEPTH)
         if not new.any():
-            raise TooFewStatesError(
-                f"{subject.puzzle.name} has too few states to hold any out; ask for fewer states"
-            )
+            raise TooFewStatesError(f"{subject.puzzle.name} has too few states to hold any out; draw fewer")
         splits.append((batch.states.numpy()[new], batch.depths.numpy()[new]))
         seen.update(keys)
     return splits
 
 
-def _inputs(subject: Subject, states: Tensor) -> Tensor:
-    """What a policy network takes in. For any other, the placements of the pieces."""
-    if isinstance(subject.network, PolicyNetwork):
-        return subject.network.encode(states.to(subject.device)).float().cpu()
-    placements = torch.from_numpy(subject.puzzle.looks[np.arange(states.shape[1]), states.numpy()])
-    return torch.zeros(len(states), subject.puzzle.looks.max() + 1).scatter_(1, placements, 1.0)
+def _inputs(subject: Subject, states: np.ndarray) -> Iterator[dict[str, Tensor]]:
+    """What a policy network takes in, in chunks. For any other, the looks of the pieces."""
+    for part in torch.tensor(states).split(CPU_CHUNK):
+        if isinstance(subject.network, PolicyNetwork):
+            yield {"input": subject.network.encode(part.to(subject.device)).float().cpu()}
+        else:
+            yield {"input": torch.from_numpy(anatomy_of(subject.puzzle).present(part.numpy()).T).float()}
 
 
 def _units(h: Tensor) -> Tensor:
@@ -186,11 +173,8 @@ def _fit(parts: Iterator[dict[str, Tensor]], targets: Tensor) -> dict[str, tuple
         for point, h in part.items():
             x = _units(h)
             if point not in moments:  # about a rough mean, so that float32 loses nothing to cancellation
-                moments[point] = (
-                    x.mean(0),
-                    torch.zeros(x.shape[1], x.shape[1]),
-                    x.new_zeros(x.shape[1], centred.shape[1]),
-                )
+                size = x.shape[1]
+                moments[point] = x.mean(0), torch.zeros(size, size), torch.zeros(size, centred.shape[1])
             shift, gram, cross = moments[point]
             x = x - shift
             gram.addmm_(x.T, x, alpha=1 / len(targets))

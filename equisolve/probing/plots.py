@@ -1,18 +1,13 @@
 """A report's pictures."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
 
 from equisolve.drawing.figures import literal, new_figure
-from equisolve.probing.diagrams import Layout, colours_in
+from equisolve.probing.diagrams import Diagram
 from equisolve.probing.report import Report, Row
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 _STYLES = {"network": ("C0", "-"), "Kociemba": ("C1", "-")}
 _GALLERY = (6, 5)  # the most points, and features at each
@@ -28,24 +23,21 @@ def plots(report: Report) -> dict[str, Figure]:
     return {name: draw(report) for name, (draw, found) in wanted.items() if found}
 
 
-def _draw(axes: Axes, layout: Layout, example: Row) -> None:
+def _draw(axes: Axes, layout: Diagram, example: Row) -> None:
     """Draw a state, and fade the pieces that the feature does not depend on."""
-    from matplotlib.collections import PolyCollection
-
     lit = {at for piece in example["pieces"] for at in layout["slots"][piece["slot"]]}
     axes.add_collection(PolyCollection(layout["ignored"], facecolors="none", edgecolors="#eeeeee"))
-    for at, colour in enumerate(colours_in(layout, example["facelets"])):
-        if (fill := layout["palette"][colour]) != "none":
-            corners = np.array(layout["polygons"][at]).T
-            axes.fill(
-                *corners, facecolor=fill, edgecolor="#222222", linewidth=0.5, alpha=1 if at in lit else 0.16
-            )
+    text = example["facelets"]
+    colours = (text.split() if " " in text else text)[-len(layout["polygons"]) :]
+    for at, (polygon, colour) in enumerate(zip(layout["polygons"], colours, strict=True)):
+        fill, alpha = layout["palette"][colour], 1 if at in lit else 0.16
+        if fill != "none":
+            axes.fill(*np.transpose(polygon), facecolor=fill, edgecolor="#222222", linewidth=0.5, alpha=alpha)
     for x, y, text in layout["labels"]:
         axes.text(x, y, literal(text), ha="center", va="center", fontsize=5)
     axes.autoscale_view()
-    axes.set_aspect("equal")
+    axes.set(aspect="equal", frame_on=False, xticks=[], yticks=[])
     axes.invert_yaxis()
-    axes.set_axis_off()
 
 
 def _gallery(report: Report) -> Figure:
@@ -88,9 +80,8 @@ def _stages(report: Report) -> Figure:
         for row in report.stages:
             if row["curves"]:
                 colour, style = _STYLES.get(row["solver"], ("0.3", "--"))
-                axes.plot(
-                    row["curves"][name], style, color=colour, label=f"{row['solver']} ({len(row['lengths'])})"
-                )
+                label = f"{row['solver']} ({len(row['lengths'])})"
+                axes.plot(row["curves"][name], style, color=colour, label=label)
         axes.set(title=name, xlabel="quarter turns left")
         axes.invert_xaxis()
         axes.grid(alpha=0.25)

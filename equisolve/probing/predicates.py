@@ -45,10 +45,8 @@ def predicates_of(puzzle: Puzzle) -> list[Predicate]:
     anatomy, kinds, seen = anatomy_of(puzzle), defaultdict(list), set()
     for family in (_places, _joins, _stickers, _layers, _orientations):
         for predicate in family(anatomy):
-            if (
-                len(predicate.pairs)
-                and (key := np.unique(np.sort(predicate.pairs), axis=0).tobytes()) not in seen
-            ):
+            key = np.unique(np.sort(predicate.pairs), axis=0).tobytes()
+            if key and key not in seen:
                 seen.add(key)
                 kinds[predicate.kind].append(predicate)
     return [predicate for alike in kinds.values() for predicate in alike[:: 1 + len(alike) // MAX_OF_KIND]]
@@ -63,35 +61,30 @@ def _piece(anatomy: Anatomy, piece: int) -> str:
     name, noun = anatomy.names[piece], anatomy.nouns[piece]
     if noun == "pair":
         return "a matching pair"
-    return "a piece like " * int(anatomy.alike[piece]) + (
-        f"piece {name}" if noun == "piece" else f"the {name} {noun}"
-    )
+    own = f"piece {name}" if noun == "piece" else f"the {name} {noun}"
+    return f"a piece like {own}" if anatomy.alike[piece] else own
 
 
 def _places(anatomy: Anatomy) -> Iterator[Predicate]:
     groups, puzzle = defaultdict(list), anatomy.puzzle
     for look, (piece, position) in enumerate(zip(anatomy.pieces.tolist(), anatomy.positions, strict=True)):
         groups[piece, int(anatomy.slot_at[position])].append(look)
-    who = {piece: _piece(anatomy, piece) for piece in set(anatomy.pieces.tolist())}
     for (piece, slot), looks in groups.items():
-        where = f"{who[piece]} is in " + (
-            "its own slot" if piece == slot else f"the {anatomy.names[slot]} slot"
-        )
+        who, place = _piece(anatomy, piece), f"the {anatomy.names[slot]} slot"
+        where = f"{who} is in {'its own slot' if piece == slot else place}"
         for turn, look in enumerate(looks):
+            kind = "solved piece" if anatomy.home[look] else "placed piece"
             if anatomy.home[look]:
-                text = f"{who[piece]} is solved" if piece == slot and not anatomy.alike[piece] else None
-                yield Predicate(
-                    "solved piece",
-                    text or f"the {anatomy.names[slot]} slot looks as in the goal",
-                    _alone([look]),
-                )
-            elif looks[1:] and anatomy.has_faces:
-                faces = anatomy.face(puzzle.solved[piece]), anatomy.face(anatomy.positions[look])
-                yield Predicate(
-                    "placed piece", "{} with its {} sticker on {}".format(where, *faces), _alone([look])
-                )
-            elif looks[1:]:
-                yield Predicate("placed piece", f"{where} in orientation {turn}", _alone([look]))
+                itself = piece == slot and not anatomy.alike[piece]
+                text = f"{who} is solved" if itself else f"{place} looks as in the goal"
+            elif len(looks) == 1:
+                continue
+            elif anatomy.has_faces:
+                sticker, face = anatomy.face(puzzle.solved[piece]), anatomy.face(anatomy.positions[look])
+                text = f"{where} with its {sticker} sticker on {face}"
+            else:
+                text = f"{where} in orientation {turn}"
+            yield Predicate(kind, text, _alone([look]))
         yield Predicate("placed piece", where, _alone(looks))
 
 
@@ -112,11 +105,9 @@ def _stickers(anatomy: Anatomy) -> Iterator[Predicate]:
     named: dict[int, str] = {}  # a stage's colour is a class of stickers, and is named after one of them
     for piece, slot in enumerate(puzzle.pieces):
         for position in slot * (anatomy.nouns[piece] not in ("pair", "marker")):
-            like = f"a sticker like the {anatomy.face(position)} one of {anatomy.names[piece]}"
-            named.setdefault(
-                puzzle.colours[position],
-                like if hasattr(puzzle, "whole") else f"the colour {anatomy.face(position)}",
-            )
+            face = anatomy.face(position)
+            like = f"a sticker like the {face} one of {anatomy.names[piece]}"
+            named.setdefault(puzzle.colours[position], like if anatomy.is_stage else f"the colour {face}")
     for look, placed in enumerate(zip(anatomy.pieces, anatomy.positions, strict=True)):
         for position, colour in sorted(puzzle.look(*placed)):
             if colour in named:
@@ -127,12 +118,8 @@ def _stickers(anatomy: Anatomy) -> Iterator[Predicate]:
         yield Predicate("sticker", f"{side} shows {named[colour]}", _alone(looks))
     for (face, colour), looks in faces.items():
         place = f"on the {face} face" if anatomy.has_faces else f"of the goal's colour {face}"
-        yield Predicate(
-            "colours on a face",
-            f"the number of places {place} that show {named[colour]}",
-            _alone(looks),
-            True,
-        )
+        text = f"the number of places {place} that show {named[colour]}"
+        yield Predicate("colours on a face", text, _alone(looks), counts=True)
 
 
 def _layers(anatomy: Anatomy) -> Iterator[Predicate]:
@@ -142,38 +129,26 @@ def _layers(anatomy: Anatomy) -> Iterator[Predicate]:
         ("solved pieces", "solved pieces", _alone(looks[home])),
         ("joined pairs", "joined pairs", bonds),
     ]
-    for move, name in enumerate(anatomy.puzzle.move_names):
-        turned, back = anatomy.turns[move], anatomy.puzzle.inverse_moves[move]
+    names, inverses = anatomy.puzzle.move_names, anatomy.puzzle.inverse_moves
+    joining = [anatomy.moved[back][bonds[~anatomy.kept[back]]] for back in inverses]  # by each move
+    for move, name in enumerate(names):
+        turned, back = anatomy.turns[move], inverses[move]
         inside, after = turned[anatomy.slot_of(looks)], home[anatomy.moved[move]]
+        own = looks[inside & turned[anatomy.pieces]]
         counts += [
             ("solved pieces", f"solved pieces that {name} would unsolve", _alone(looks[home & ~after])),
             ("solved pieces", f"pieces that {name} would solve", _alone(looks[~home & after])),
             ("joined pairs", f"joined pairs that {name} would part", bonds[~anatomy.kept[move]]),
             ("joined pairs", f"joined pairs that {name} would carry along", bonds[inside[bonds].all(1)]),
-            (
-                "pairs to join",
-                f"pairs that {name} would join",
-                anatomy.moved[back][bonds[~anatomy.kept[back]]],
-            ),
-            (
-                "pieces in a layer",
-                f"pieces of the {name} layer that are in that layer",
-                _alone(looks[inside & turned[anatomy.pieces]]),
-            ),
+            ("pairs to join", f"pairs that {name} would join", joining[move]),
+            ("pieces in a layer", f"pieces of the {name} layer that are in that layer", _alone(own)),
         ]
         for second in np.flatnonzero(anatomy.turns @ turned):
             if second != back:
-                undone = anatomy.puzzle.inverse_moves[second]
-                text = f"pairs that {name} and then {anatomy.puzzle.move_names[second]} would join"
-                counts.append(
-                    (
-                        "pairs to join",
-                        text,
-                        anatomy.moved[back][anatomy.moved[undone][bonds[~anatomy.kept[undone]]]],
-                    )
-                )
+                text = f"pairs that {name} and then {names[second]} would join"
+                counts.append(("pairs to join", text, anatomy.moved[back][joining[second]]))
     for kind, things, pairs in counts:
-        yield Predicate(kind, f"the number of {things}", pairs, True)
+        yield Predicate(kind, f"the number of {things}", pairs, counts=True)
 
 
 def _orientations(anatomy: Anatomy) -> Iterator[Predicate]:
@@ -184,13 +159,7 @@ def _orientations(anatomy: Anatomy) -> Iterator[Predicate]:
         if commuting.all():
             continue
         orbits = orbit_numbers(find_orbits(anatomy.moved[~commuting]))
-        names = [
-            name for m, name in enumerate(puzzle.move_names) if commuting[m] and m <= puzzle.inverse_moves[m]
-        ]
+        axis = [puzzle.move_names[m] for m in np.flatnonzero(commuting) if m <= puzzle.inverse_moves[m]]
         oriented = np.flatnonzero(np.isin(orbits, orbits[anatomy.home]))
-        yield Predicate(
-            "oriented pieces",
-            f"the number of pieces that could each go home without {', '.join(names)}",
-            _alone(oriented),
-            True,
-        )
+        text = f"the number of pieces that could each go home without {', '.join(axis)}"
+        yield Predicate("oriented pieces", text, _alone(oriented), counts=True)

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from equisolve.cayley.networks import evaluating, predict
 from equisolve.probing.anatomy import anatomy_of
 from equisolve.probing.subject import DEPTH, Subject
 
@@ -15,28 +14,17 @@ def kept_by_moves(subject: Subject, *, states: int = 10_400, seed: int = 0) -> l
 
     The network's move is compared with the move that undoes the random walk, and with the average move.
 
-    Args:
-        subject: The network under study.
-        states: The number of random-walk states to use.
-        seed: The random seed of the walks.
-
     Returns:
         One row for each kind of structure and band of depths. Its keys are "structure", "depths", "count"
         (the structures present before the move), and the surviving fractions under "the network's move", "the
         walk's move" and "any move".
     """
     batch, anatomy = subject.walks(states, seed, 7), anatomy_of(subject.puzzle)
-    with evaluating(subject.network):
-        best = (
-            predict(subject.network, batch.states.to(subject.device), len(anatomy.moved))[0].argmax(1).cpu()
-        )
     before, depths, rows = batch.states.numpy(), batch.depths.numpy(), []
+    best, home = subject.policy(before).argmax(1), anatomy.home
     structures = {  # whether each is present [n, k], and whether each move keeps it [moves, k]
         "joined pairs": (anatomy.joined(before).T, anatomy.kept),
-        "solved pieces": (
-            anatomy.present(before)[anatomy.home].T,
-            anatomy.home[anatomy.moved[:, anatomy.home]],
-        ),
+        "solved pieces": (anatomy.present(before)[home].T, home[anatomy.moved[:, home]]),
     }
     for name, (present, keeps) in structures.items():
         kept = (present @ keeps.T.astype(np.float32)).astype(float)  # [states, moves]

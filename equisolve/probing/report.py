@@ -11,10 +11,10 @@ from typing import Any
 
 from equisolve.errors import InputError
 from equisolve.kinds import registered
-from equisolve.probing.diagrams import Layout, layout_of
+from equisolve.probing.diagrams import Diagram, layout_of
 from equisolve.probing.effects import Ablations
 from equisolve.probing.energy import irrep_energy
-from equisolve.probing.exemplars import top_states
+from equisolve.probing.exemplars import Exemplars, top_states
 from equisolve.probing.features import describe_features, most_used
 from equisolve.probing.interventions import check_statement
 from equisolve.probing.linear import MIN_STATES, TooFewStatesError, linear_probes, untrained_subject
@@ -29,10 +29,7 @@ from equisolve.runtime.paths import PathLike
 from equisolve.runtime.progress import notice, progress_bar
 from equisolve.storage.files import header, read_json, write_atomically
 
-FORMAT = (
-    "probe",
-    2,
-)  # version 1 is always of the 3×3×3, and has no statements, layouts or followed solutions
+FORMAT = ("probe", 2)  # version 1 is of the 3×3×3, and has no statements, layouts or followed solutions
 MAX_SCRAMBLES = 100
 CHECKED = 24  # the best statements are checked causally, and so are all good ones
 
@@ -45,7 +42,7 @@ class ProbeSettings:
 
     Args:
         states: The number of random-walk states searched for each feature's most activating ones.
-        min_depth: The smallest depth of those states. Nearer the goal, nearly all pieces are solved.
+        min_depth: The smallest depth of those states.
         features: The most features to describe at each probe point. Those that vary most are chosen.
         cubes: The number of random cubes whose solutions are analysed for stages, on the 3×3×3.
         beam: The width of the beam search that solves those cubes, and the followed scrambles.
@@ -100,25 +97,17 @@ class Report:
     kept: list[Row] = field(repr=False)
     stages: list[Row] = field(repr=False)
     followed: list[Row] = field(default_factory=list, repr=False)
-    layouts: dict[str, Layout] = field(
+    layouts: dict[str, Diagram] = field(
         default_factory=lambda: {"own": layout_of(load_puzzle("cube-qtm"))}, repr=False
     )
 
     def save(self, path: PathLike) -> None:
-        """Write the report atomically to `path` as versioned JSON, with one row on each line."""
-        parts = []
-        for key, value in (header(*FORMAT) | vars(self)).items():
-            rows = ",\n".join(map(_compact, value)) if isinstance(value, list) else None
-            parts.append(f'"{key}": ' + (_compact(value) if rows is None else f"[\n{rows}\n]"))
-        write_atomically(path, "{" + ",\n".join(parts) + "}\n")
+        """Write the report atomically to `path`, as versioned JSON."""
+        write_atomically(path, json.dumps(header(*FORMAT) | vars(self), ensure_ascii=False) + "\n")
 
     @classmethod
     def load(cls, path: PathLike) -> Report:
-        """Read a report that `save` wrote.
-
-        Raises:
-            InputError: If the file is missing, damaged or not a report.
-        """
+        """Read a report that `save` wrote, or raise `equisolve.InputError` if it is not a whole one."""
         document = read_json(path, *FORMAT)
         added = ("followed", "layouts") if document["version"] == 1 else ()
         try:
@@ -137,21 +126,16 @@ def probe(
     """Run every probing tool on a network. Pass the result to `write_report` to make a page of it.
 
     Args:
-        subject: The network under study.
         settings: The sample sizes. By default, ``ProbeSettings()``.
         scrambles: Up to 100 scrambles or colourings of the whole puzzle, whose solutions are followed. By
             default one is made up.
-        progress: Show progress bars.
 
     Returns:
         The findings, rounded to four significant digits.
     """
     settings, began = settings or ProbeSettings(), time.perf_counter()
-    seed, puzzle, given = (
-        settings.seed,
-        subject.puzzle,
-        [scrambles] if isinstance(scrambles, str) else list(scrambles or ()),
-    )
+    seed, puzzle = settings.seed, subject.puzzle
+    given = [scrambles] if isinstance(scrambles, str) else list(scrambles or ())
     if len(given) > MAX_SCRAMBLES:
         raise InputError(f"a report follows at most {MAX_SCRAMBLES} scrambles, not {len(given)}")
     for text in given:  # before any work
@@ -161,13 +145,9 @@ def probe(
         subject, settings.states, features=chosen, min_depth=settings.min_depth, seed=seed, progress=progress
     )
     ablations = Ablations(subject, states=settings.scaled(1040), scrambles=settings.scaled(48, 4), seed=seed)
-    described = describe_features(ablations, top, effort=settings.effort, seed=seed, progress=progress)
     sample = subject.walks(settings.scaled(5200), seed, 8).states.numpy()
     findings: Row = {
-        "features": [
-            asdict(row) | more
-            for row, more in zip(described, _explained(ablations, chosen, settings, progress), strict=True)
-        ],
+        "features": _features(ablations, top, settings, progress),
         "probes": _probes(subject, settings, progress),
         "stages": [],
         "energy": irrep_energy(subject, sample),
@@ -204,43 +184,33 @@ def probe(
     return Report(**json.loads(json.dumps(findings), parse_float=lambda text: float(f"{float(text):.4g}")))
 
 
-def _explained(
-    ablations: Ablations, features: list[Feature], settings: ProbeSettings, progress: bool
+def _features(
+    ablations: Ablations, top: dict[Feature, Exemplars], settings: ProbeSettings, progress: bool
 ) -> list[Row]:
-    """Each feature's statement and its check, and the score of the same channel of an untrained copy."""
-    subject, seed, rows = ablations.subject, settings.seed, []
-    with progress_bar("statements", len(features), show=progress, unit=" features") as bar:
+    """Each feature's description, statement and check, and the score of its channel in an untrained copy."""
+    subject, seed, depth = ablations.subject, settings.seed, settings.min_depth
+    described = describe_features(ablations, top, effort=settings.effort, seed=seed, progress=progress)
+    rows = [asdict(description) for description in described]
+    with progress_bar("statements", len(top), show=progress, unit=" features") as bar:
         trained, control = (
-            find_statements(
-                one, features, states=settings.scaled(18_000, 600), min_depth=settings.min_depth, seed=seed
-            )
+            find_statements(one, top, states=settings.scaled(18_000, 600), min_depth=depth, seed=seed)
             for one in (subject, untrained_subject(subject, seed))
         )
-        fresh = subject.deep_states(settings.scaled(5000, 400), settings.min_depth, seed, 11)
-        best = sorted(features, key=lambda feature: -trained[feature].r2)[:CHECKED]
-        for feature, found in trained.items():
+        fresh = subject.deep_states(settings.scaled(5000, 400), depth, seed, 11)
+        best = sorted(top, key=lambda feature: -trained[feature].r2)[:CHECKED]
+        for row, (feature, found) in zip(rows, trained.items(), strict=True):
             checked = feature in best or found.quality == "good"
             check = check_statement(ablations, feature, found, fresh, seed=seed) if checked else None
             said = {key: value for key, value in asdict(found).items() if key not in ("terms", "weights")}
-            rows.append(
-                {"statement": said, "check": check and asdict(check), "untrained_r2": control[feature].r2}
-            )
+            row.update(statement=said, check=check and asdict(check), untrained_r2=control[feature].r2)
             bar.update()
     return rows
 
 
 def _probes(subject: Subject, settings: ProbeSettings, progress: bool) -> list[Row]:
+    states, name = settings.scaled(20_000, MIN_STATES), subject.puzzle.name
     try:
-        found = linear_probes(
-            subject, states=settings.scaled(20_000, MIN_STATES), seed=settings.seed, progress=progress
-        )
+        return list(map(asdict, linear_probes(subject, states=states, seed=settings.seed, progress=progress)))
     except TooFewStatesError:
-        notice(
-            f"note: {subject.puzzle.name} has too few states to hold any out, so there are no linear probes"
-        )
+        notice(f"note: {name} has too few states to hold any out, so there are no linear probes")
         return []
-    return list(map(asdict, found))
-
-
-def _compact(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import repeat
 
 import numpy as np
 import torch
@@ -21,6 +22,9 @@ from equisolve.puzzles.notation.text import parse_state, state_text
 
 DRIVERS = 5
 _STAGED_WALK = 200  # moves of the scramble that is made up for a chain
+
+_Way = tuple[list[np.ndarray], list[tuple[np.ndarray, list[int]]], str | None]
+"""The whole puzzle's states, each stage's own states and moves, and why it failed if it did."""
 
 
 @dataclass(frozen=True)
@@ -79,44 +83,32 @@ def follow_solution(
     are shown in its place, and the result says so.
 
     Args:
-        ablations: The network under study, with the means that replace its features.
         scramble: A scramble or a colouring of the whole puzzle. By default it is a random walk, which is
             halved until it is solved.
-        features: The features that may be named as drivers. By default, all.
+        features: Those that may be named as drivers.
         beam: The width of the search.
-        seed: The seed of the default scramble.
 
     Raises:
         InputError: If the scramble cannot be read, or no moves solve it.
     """
     subject, whole = ablations.subject, ablations.subject.whole
-    chosen, walk = subject.check(features), _walk(subject, seed)
-    while True:
-        text = " ".join(walk) if scramble is None else scramble
-        start = (
-            whole.play(whole.solved, whole.indices(walk)) if scramble is None else read_scramble(whole, text)
-        )
-        states, plays, failure = _solve(subject, start, beam)
-        if scramble is not None or failure is None or len(walk) == 1:
-            break
-        walk = walk[: len(walk) // 2]
-    anatomy, steps = anatomy_of(whole), list[Step]()
+    chosen = subject.check(features)
+    if scramble is None:
+        scramble, (states, plays, failure) = _solved_walk(subject, beam, seed)
+    else:
+        states, plays, failure = _solve(subject, read_scramble(whole, scramble), beam)
+    choices: list[tuple] = []  # for each state: the stage, move, policy, value and drivers
     for index, (seen, moves) in enumerate(plays):
         stage = subject.route[index]
-        policies, values = _opinions(stage, seen)
+        names = [stage.puzzle.move_names[move] for move in moves]
         drivers = _drivers(ablations, chosen, seen, moves) if index == subject.stage else [[]] * len(moves)
-        for move, policy, value, driving in zip(moves, policies, values, drivers, strict=True):
-            steps.append(Step("", index + 1, stage.puzzle.move_names[move], policy, value, 0, 0, driving))
-    steps.append(Step("", steps[-1].stage if steps else 1, None, {}, None, 0, 0, []))
-    counts = anatomy.home[anatomy.looks(states)].sum(1).tolist(), anatomy.joined(states).sum(0).tolist()
-    return Followed(
-        text,
-        [
-            replace(step, state=state_text(whole, state), solved=solved, joined=joined)
-            for step, state, solved, joined in zip(steps, states, *counts, strict=True)
-        ],
-        failure,
-    )
+        choices += zip(repeat(index + 1), names, *_opinions(stage, seen), drivers)
+    choices.append((choices[-1][0] if choices else 1, None, {}, None, []))
+    anatomy, steps = anatomy_of(whole), []
+    for state, (number, move, policy, value, driving) in zip(states, choices, strict=True):
+        solved, joined = int(anatomy.home[anatomy.looks(state)].sum()), int(anatomy.joined(state[None]).sum())
+        steps.append(Step(state_text(whole, state), number, move, policy, value, solved, joined, driving))
+    return Followed(scramble, steps, failure)
 
 
 def read_scramble(puzzle: Puzzle, text: str) -> np.ndarray:
@@ -129,58 +121,59 @@ def read_scramble(puzzle: Puzzle, text: str) -> np.ndarray:
     return state
 
 
-def _walk(subject: Subject, seed: int) -> list[str]:
+def _solved_walk(subject: Subject, width: int, seed: int) -> tuple[str, _Way]:
+    """A random scramble, halved until it is solved, and the way from it."""
     whole, length = subject.whole, _STAGED_WALK if subject.route[1:] else DEPTH
-    undoing = NonCancellingWalks(length)(whole, length, seeded_generator(seed, 10)).moves.numpy()
-    return [whole.move_names[move] for move in whole.inverse_moves[undoing]]
+    walk = whole.inverse_moves[NonCancellingWalks(length)(whole, length, seeded_generator(seed, 10)).moves]
+    while True:
+        states, plays, failure = _solve(subject, whole.play(whole.solved, walk), width)
+        if failure is None or len(walk) == 1:
+            return " ".join(whole.move_names[move] for move in walk), (states, plays, failure)
+        walk = walk[: len(walk) // 2]
 
 
-def _solve(
-    subject: Subject, start: np.ndarray, width: int
-) -> tuple[np.ndarray, list[tuple[np.ndarray, list[int]]], str | None]:
-    """The whole puzzle's states, each stage's own states and moves, and why it failed if it did."""
-    whole, states, plays = subject.whole, [start], []
-    failure = None
-    for number, (puzzle, network, settings, projection) in enumerate(subject.route, start=1):
-        place = f"stage {number}: " if projection else ""
-        if whole.is_solved(states[-1]):
+def _solve(subject: Subject, start: np.ndarray, width: int) -> _Way:
+    whole, states, plays, failure = subject.whole, [start], [], None
+    for number, stage in enumerate(subject.route, start=1):
+        if failure or whole.is_solved(states[-1]):
             break
-        if (seen := projection.project(states[-1]) if projection else states[-1]) is None:
-            failure = f"{place}its moves cannot reach this state"
-            break
-        if network is None:
-            path = shortest_path(puzzle, seen)
-        else:
-            assert isinstance(settings, Beam)
-            beam = replace(settings, width=width, inverse=False, table_depth=None if projection else 0)
-            [found] = search(puzzle, network, seen[None], beam)
-            path = None if found.moves is None else puzzle.indices(found.moves)
-        moves, own = path or [], [seen]
-        if path is None and network is None:
-            failure = f"{place}it has no network, and the state is too far for a table"
-        elif path is None:
-            failure, moves = (
-                f"{place}a beam of {width} found no solution, so these are the likeliest moves",
-                _likeliest(subject.route[number - 1], seen),
-            )
+        puzzle, projection = stage.puzzle, stage.projection
+        seen = projection.project(states[-1]) if projection else states[-1]
+        moves, failure = _search(stage, seen, width)
+        if failure and projection:
+            failure = f"stage {number}: {failure}"
+        own = [seen]
         for move in moves:
             own.append(puzzle.moves[move][own[-1]])
-            states.append(
-                whole.play(states[-1], projection.words[puzzle.move_names[move]] if projection else [move])
-            )
-        plays.append((np.array(own)[:-1], moves))
-        if failure:
-            break
+            word = projection.words[puzzle.move_names[move]] if projection else [move]
+            states.append(whole.play(states[-1], word))
+        plays.append((np.array(own[:-1]), moves))
     solved = whole.is_solved(states[-1])
-    return np.array(states), plays, None if solved else failure or "the stages ended short of the goal"
+    return states, plays, None if solved else failure or "the stages ended short of the goal"
+
+
+def _search(stage: StageSearch, state: np.ndarray | None, width: int) -> tuple[list[int], str | None]:
+    """One stage's moves, and why they are no solution if they are not."""
+    if state is None:
+        return [], "its moves cannot reach this state"
+    if stage.network is None:
+        path = shortest_path(stage.puzzle, state)
+        return path or [], "it has no network, and the state is too far for a table" if path is None else None
+    assert isinstance(stage.settings, Beam)
+    beam = replace(stage.settings, width=width, inverse=False, table_depth=None if stage.projection else 0)
+    [found] = search(stage.puzzle, stage.network, state[None], beam)
+    if found.moves is not None:
+        return stage.puzzle.indices(found.moves), None
+    return _likeliest(stage, state), f"a beam of {width} found no solution, so these are the likeliest moves"
 
 
 def _likeliest(stage: StageSearch, state: np.ndarray) -> list[int]:
     """Greedy play, until a state comes again."""
     moves, seen = list[int](), set[bytes]()
-    while (
-        len(moves) < DEPTH and state.tobytes() not in seen and (policy := _opinions(stage, state[None])[0][0])
-    ):
+    while len(moves) < DEPTH and state.tobytes() not in seen:
+        [policy], _ = _opinions(stage, state[None])
+        if not policy:
+            break
         seen.add(state.tobytes())
         moves.append(int(np.argmax(list(policy.values()))))
         state = stage.puzzle.moves[moves[-1]][state]
@@ -202,15 +195,10 @@ def _drivers(
 ) -> list[list[tuple[str, int, float]]]:
     if not moves:
         return []
-    whole, *without = (
-        softmax(ablations.logits(states, feature), 1)[np.arange(len(moves)), moves]
-        for feature in (None, *features)
-    )
-    return [
-        [
-            (features[f].point, features[f].channel, float(drops[f]))
-            for f in np.argsort(-drops, kind="stable")[:DRIVERS]
-            if drops[f] > 1e-4
-        ]
-        for drops in (whole - np.array(without)).T
-    ]
+    played = np.arange(len(moves)), moves
+    intact, *without = (softmax(ablations.logits(states, one), 1)[played] for one in (None, *features))
+    drivers = []
+    for drops in (intact - np.array(without)).T:
+        strongest = np.argsort(-drops, kind="stable")[:DRIVERS]
+        drivers.append([(*features[f], float(drops[f])) for f in strongest if drops[f] > 1e-4])
+    return drivers

@@ -47,17 +47,10 @@ class Statement:
     weights: list[float] = field(repr=False)
 
     def predict(self, puzzle: Puzzle, states: np.ndarray) -> np.ndarray:
-        """Return the activations [n] that the statement predicts.
-
-        Args:
-            puzzle: The puzzle of the network that it describes.
-            states: The states, as an array [n, pieces].
-        """
+        """Return the activations [n] that it predicts for states [n, pieces] of its network's puzzle."""
         used = [number for term in self.terms for number in term]
         values = evaluate(puzzle, [predicates_of(puzzle)[number] for number in used], states)
-        return np.asarray(
-            _design(dict(zip(used, values, strict=True)), self.terms, len(states)) @ self.weights
-        )
+        return _design(dict(zip(used, values, strict=True)), self.terms, len(states)) @ np.array(self.weights)
 
 
 def find_statements(
@@ -75,24 +68,15 @@ def find_statements(
     see what it finds by chance, run it on an `untrained_copy` too.
 
     Args:
-        subject: The network under study.
-        features: The features, as pairs (point, channel). By default, all of them.
         states: The number of random-walk states. A third is held out, and no state is on both sides.
-        min_depth: The smallest depth of those states. Near the goal, all predicates follow the depth.
-        seed: The seed of the states.
 
     Returns:
         A dict from each `Feature` to its best `Statement`, whose ``quality`` may be "none".
     """
     if states < 1 or not 1 <= min_depth <= DEPTH:
-        raise InputError(
-            f"need a state or more, and min_depth from 1 to {DEPTH}, not {states} and {min_depth}"
-        )
-    chosen, puzzle, rows = (
-        subject.check(features),
-        subject.puzzle,
-        subject.deep_states(states, min_depth, seed, 9),
-    )
+        raise InputError(f"need states ≥ 1 and min_depth from 1 to {DEPTH}, not {states} and {min_depth}")
+    chosen, puzzle = subject.check(features), subject.puzzle
+    rows = subject.deep_states(states, min_depth, seed, 9)
     units = np.concatenate(
         [np.stack([part[point][:, 0, c].numpy() for point, c in chosen]) for part in subject.stream(rows)], 1
     ).astype(float)
@@ -104,9 +88,9 @@ def find_statements(
         weights = _fit(values, terms, unit[~held])[0]
         truth = unit[held]
         misses = np.square(_design(unseen, terms, len(truth)) @ weights - truth)
-        r2, error = (
-            jackknife(_explained, misses, truth, np.square(truth)) if terms and len(truth) else (0.0, 0.0)
-        )
+        r2 = error = 0.0
+        if terms and len(truth):
+            r2, error = jackknife(_explained, misses, truth, np.square(truth))
         statements[feature] = Statement(
             _wording(known, terms, weights),
             "good" if r2 >= GOOD else "partial" if r2 >= PARTIAL else "none",
@@ -161,12 +145,11 @@ def _search(known: Sequence[Predicate], values: np.ndarray, units: np.ndarray) -
             terms = found[f]
             options = [(*terms[:-1], (*terms[-1], p)) for p in _best(narrows)]
             options += [(*terms, (p,)) for p in _best(adds)]
-            fits = [_fit(values, option, units[f])[1] for option in options]
-            if fits and residuals[f].var() - (best := min(map(np.var, fits))) > _GAIN * totals[f] * bool(
-                terms
-            ):
-                place = [fit.var() for fit in fits].index(best)
-                found[f], residuals[f] = options[place], fits[place]
+            fits = {option: _fit(values, option, units[f])[1] for option in options}
+            best = min(fits, key=lambda option: fits[option].var(), default=None)
+            least = _GAIN * totals[f] if terms else 0
+            if best and residuals[f].var() - fits[best].var() > least:
+                found[f], residuals[f] = best, fits[best]
                 improved.append(f)
         going = np.array(improved, int)
     return found
@@ -181,9 +164,7 @@ def _wording(known: Sequence[Predicate], terms: Terms, weights: np.ndarray) -> s
     for term, weight in zip(terms, weights, strict=False):
         verbs = ("falls with", "rises with") if known[term[0]].counts else ("is quieter when", "fires when")
         verb = verbs[int(weight > 0)]
-        clauses.append(
-            f"{verb.split()[-1] if verb == last else verb} "
-            + " and ".join(known[number].text for number in term)
-        )
+        opening = verb.split()[-1] if verb == last else verb
+        clauses.append(f"{opening} {' and '.join(known[number].text for number in term)}")
         last = verb
     return ", and ".join(clauses) or "does not vary on these states"

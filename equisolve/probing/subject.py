@@ -11,13 +11,12 @@ from torch import Tensor, nn
 from equisolve import puzzles
 from equisolve.cayley import Batch, LeavingWalks, NonCancellingWalks, Puzzle, Symmetry, seeded_generator
 from equisolve.cayley.engine import engine_for
-from equisolve.cayley.networks import CPU_CHUNK, GPU_CHUNK, device_of, evaluating
+from equisolve.cayley.networks import CPU_CHUNK, GPU_CHUNK, device_of, evaluating, predict
 from equisolve.errors import InputError
-from equisolve.models import Model
 from equisolve.models.files import NetworkSource
 from equisolve.nn import PolicyNetwork
 from equisolve.probing.hooks import probe_points, run_with_cache
-from equisolve.probing.routes import find_route
+from equisolve.probing.routes import ModelSource, find_route
 from equisolve.runtime.paths import PathLike
 
 DEPTH = 26
@@ -53,7 +52,6 @@ class Subject:
         puzzle: The puzzle's name, its file, or an `equisolve.cayley.Puzzle`. By default it is the model's own
             puzzle if that is built in, or else the cube.
         points: The probe points to study. By default, all of `probe_points`.
-        metric: The cube moves that a bare module knows, "qtm" or "htm". Give either this or ``puzzle``.
         device: The device to run on: "cpu", "cuda", "cuda:N" or "auto". By default, the network's own.
         network: The class of a network of your own, to load ``model`` into.
         chain: The chain of which the model is a stage. A model of a built-in chain needs none.
@@ -70,19 +68,16 @@ class Subject:
 
     def __init__(
         self,
-        model: PathLike | Model | nn.Module | None = None,
+        model: ModelSource = None,
         *,
         puzzle: PathLike | Puzzle | None = None,
         points: Iterable[str] | None = None,
-        metric: str | None = None,
         device: str | torch.device | None = None,
         network: NetworkSource | None = None,
         chain: PathLike | puzzles.Chain | None = None,
         stage: int | None = None,
     ) -> None:
-        if puzzle is not None and metric is not None:
-            raise InputError("a puzzle has its own moves, so give either it or a metric")
-        self.route, self.stage, self.name = find_route(model, puzzle, chain, stage, metric, device, network)
+        self.route, self.stage, self.name = find_route(model, puzzle, chain, stage, device, network)
         self.network = cast(nn.Module, self.route[self.stage].network)
         self.puzzle, self.device = self.route[self.stage].puzzle, device_of(self.network)
         self.whole: Puzzle = getattr(self.route[0].projection, "whole", self.puzzle)
@@ -106,36 +101,19 @@ class Subject:
     def activations(
         self, states: ArrayLike | Tensor, points: Iterable[str] | None = None
     ) -> dict[str, Tensor]:
-        """Run the network on states, and return its activations.
-
-        Args:
-            states: The states, as an array [n, pieces].
-            points: The probe points to read. By default, all those under study.
-
-        Returns:
-            A dict from each point to a CPU tensor [n, order, channels].
-        """
+        """Return CPU tensors [n, order, channels] by probe point, for ``points`` or all under study."""
         parts = list(self.stream(states, points))
-        return {
-            name: torch.cat([part[name] for part in parts]) if parts[1:] else h
-            for name, h in parts[0].items()
-        }
+        return {name: torch.cat([part[name] for part in parts]) for name in parts[0]}
 
     def stream(
         self, states: ArrayLike | Tensor, points: Iterable[str] | None = None
     ) -> Iterator[dict[str, Tensor]]:
-        """Yield the `activations` of one chunk of states at a time, to bound the memory used.
-
-        Args:
-            states: The states, as an array [n, pieces].
-            points: The probe points to read. By default, all those under study.
-        """
+        """Yield the `activations` of one chunk of states at a time, to bound the memory used."""
         names = self.points if points is None else list(points)
         for part in torch.as_tensor(states).split(CPU_CHUNK if self.device.type == "cpu" else GPU_CHUNK):
+            inputs = part.to(self.device, engine_for(self.puzzle).goals.dtype)
             with evaluating(self.network):
-                cache = run_with_cache(
-                    self.network, part.to(self.device, engine_for(self.puzzle).goals.dtype), points=names
-                )[1]
+                _, cache = run_with_cache(self.network, inputs, points=names)
             for name, h in cache.items():
                 if h.shape[:1] != part.shape[:1] or (self.order > 1 and h.shape[1:-1] != (self.order,)):
                     wanted = f"[batch, {self.order}, channels]" if self.order > 1 else "[batch, …]"
@@ -144,15 +122,14 @@ class Subject:
                     raise InputError(f"the activations at {name} are not finite")
             yield {name: h.reshape(len(part), self.order, -1).float().cpu() for name, h in cache.items()}
 
+    def policy(self, states: ArrayLike | Tensor) -> Tensor:
+        """Return the log-probability of each move in each state, as a CPU tensor [n, moves]."""
+        with evaluating(self.network):
+            logits, _ = predict(self.network, torch.as_tensor(states).to(self.device), len(self.puzzle.moves))
+        return logits.log_softmax(1).cpu()
+
     def check(self, features: Iterable[tuple[str, int]] | None) -> list[Feature]:
-        """Check that features exist, and return each as a `Feature`.
-
-        Args:
-            features: Pairs (point, channel), or None for every feature.
-
-        Raises:
-            InputError: If a point or a channel is not among those under study.
-        """
+        """Return each pair as a `Feature`, or raise `equisolve.InputError` if it is not under study."""
         chosen = self.features if features is None else [Feature(*feature) for feature in features]
         for point, channel in chosen:
             if not 0 <= channel < self.channels.get(point, 0):
@@ -161,24 +138,14 @@ class Subject:
         return chosen
 
     def respond(self, feature: Feature, states: np.ndarray) -> np.ndarray:
-        """Return the activations of one feature's units, as an array [n, order].
-
-        Args:
-            feature: The feature to read.
-            states: The states, as an array [n, pieces].
-        """
+        """Return the activations of one feature's units, as an array [n, order]."""
         parts = self.stream(states, [feature.point])
         return np.concatenate([part[feature.point][:, :, feature.channel].numpy().copy() for part in parts])
 
     def seen_from(self, units: np.ndarray, states: np.ndarray) -> np.ndarray:
-        """Transform each state so that unit 0 responds to it as a given unit does to the original.
+        """Transform each state so that unit 0 responds to it as its given unit does to the original.
 
-        Args:
-            units: The index of a group element g for each state, as an array [n].
-            states: The states s, as an array [n, pieces].
-
-        Returns:
-            The states g⁻¹·s, as an array [n, pieces].
+        For the state s and the unit of the group element g, that is g⁻¹·s.
         """
         turned = np.empty_like(states)
         for g in np.unique(units):
@@ -186,36 +153,23 @@ class Subject:
         return turned
 
     def walks(self, count: int, *seeds: int) -> Batch:
-        """Draw states from random walks, with depths 1 to 26 equally frequent.
-
-        Args:
-            count: The number of states.
-            *seeds: Any integers, which together seed the walks.
+        """Draw ``count`` states from random walks, seeded by any integers together.
 
         Returns:
             An `equisolve.cayley.Batch` on the CPU, with each state's depth and the move that undoes its last.
+            The depths 1 to 26 are equally frequent.
         """
         kind = LeavingWalks if isinstance(self.puzzle, puzzles.Stage) else NonCancellingWalks
         return kind(DEPTH)(self.puzzle, count, seeded_generator(_STREAM, len(seeds), *seeds))
 
     def deep_states(self, count: int, min_depth: int, *seeds: int) -> np.ndarray:
-        """Draw states [count, pieces] as `walks` does, but leave out the shallow ones.
-
-        Args:
-            count: The number of states.
-            min_depth: The smallest depth.
-            *seeds: Any integers, which together seed the walks.
-        """
+        """Draw states [count, pieces] as `walks` does, but none shallower than ``min_depth``."""
         batch = self.walks(-(-count // (DEPTH + 1 - min_depth)) * DEPTH, *seeds)
         return np.asarray(batch.states[batch.depths >= min_depth][:count].numpy())
 
 
 def orbit_error(subject: Subject, states: np.ndarray) -> float:
     """Measure how far a network's hidden layers are from being equivariant.
-
-    Args:
-        subject: The network under study.
-        states: The states to test on, as an array [n, pieces].
 
     Returns:
         The largest absolute difference between unit ug on u·s and unit g on s, over all symmetries u and g,

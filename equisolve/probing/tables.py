@@ -6,6 +6,7 @@ import numpy as np
 
 from equisolve.probing.report import Report, Row
 from equisolve.probing.statements import GOOD, PARTIAL
+from equisolve.probing.uncertainty import mean_of
 
 
 def tables(report: Report) -> dict[str, list[Row]]:
@@ -73,33 +74,22 @@ def _layers(report: Report) -> list[Row]:
     layers = []
     for point, channels in report.about["channels"].items():
         rows = [row for row in report.features if row["point"] == point]
-        means = {
-            name: float(np.mean(values))
-            if (values := [r[name] for r in rows if r[name] is not None])
-            else None
-            for name in ("loss", "solve_rate", "pieces", "home", "joined", "turned")
-        }
-        named = {name.replace("_", " "): mean for name, mean in means.items()}
-        layers.append({"point": point, "channels": channels, "described": len(rows), **named})
+        line = {"point": point, "channels": channels, "described": len(rows)}
+        for name in ("loss", "solve_rate", "pieces", "home", "joined", "turned"):
+            line[name.replace("_", " ")] = mean_of([row[name] for row in rows if row[name] is not None])
+        layers.append(line)
     return layers
 
 
 def _probes(report: Report, score: str) -> list[Row]:
     lines: dict[tuple[str, str], Row] = {}
     for row in report.probes:
-        line = lines.setdefault(
-            (row["source"], row["point"]), {"source": row["source"], "point": row["point"]}
-        )
-        line[row["quantity"]] = row[score]
+        source, point = row["source"], row["point"]
+        lines.setdefault((source, point), {"source": source, "point": point})[row["quantity"]] = row[score]
     return list(lines.values())
 
 
 def _milestones(row: Row) -> Row:
-    means = {name: float(np.mean(left)) for name, left in row["milestones"].items()}
-    length = float(np.mean(row["lengths"])) if row["lengths"] else None
-    return {
-        "solver": row["solver"],
-        "solved": f"{len(row['lengths'])}/{row['attempted']}",
-        "length": length,
-        **means,
-    }
+    solved = f"{len(row['lengths'])}/{row['attempted']}"
+    means = {name: mean_of(left) for name, left in row["milestones"].items()}
+    return {"solver": row["solver"], "solved": solved, "length": mean_of(row["lengths"]), **means}

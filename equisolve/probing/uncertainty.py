@@ -1,6 +1,6 @@
 """Standard errors for samples from random walks, in which neighbouring states are alike."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -20,3 +20,7 @@ def jackknife(statistic: Callable[..., float], *samples: np.ndarray) -> tuple[fl
         return value, 0.0
     others = [statistic(*(total - block.sum(0)) / (len(table) - len(block))) for block in blocks]
     return value, float(np.std(others) * (len(blocks) - 1) ** 0.5)
+
+
+def mean_of(values: Sequence[float]) -> float | None:
+    return float(np.mean(values)) if values else None

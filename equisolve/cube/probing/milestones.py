@@ -1,7 +1,6 @@
 """Whether solutions pass through stages: when each quantity is reached, and what each move keeps."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,12 +38,6 @@ class Stages:
     milestones: dict[str, list[int]]
 
 
-def cube_of(subject: Subject) -> Cube:
-    if not isinstance(subject.puzzle, Cube):
-        raise InputError(f"this tool is for the 3×3×3, and the network solves {subject.puzzle.name}")
-    return subject.puzzle
-
-
 def stages(
     subject: Subject, *, cubes: int = 50, beam: int = 256, seed: int = 0, progress: bool = False
 ) -> list[Stages]:
@@ -55,30 +48,32 @@ def stages(
     that is evidence of a stage.
 
     Args:
-        subject: The network under study.
         cubes: The number of uniformly random cubes to solve.
         beam: The width of the beam search.
-        seed: The random seed of the cubes and the control.
-        progress: Show a progress bar.
 
     Returns:
         The `Stages` of the network, of Kociemba's solver if it is installed, and of the control, in that
         order.
     """
+    if not isinstance(subject.puzzle, Cube):
+        raise InputError(f"this tool is for the 3×3×3, and the network solves {subject.puzzle.name}")
     if cubes < 1:
         raise InputError(f"need at least one cube, not {cubes}")
     starts, settings = random_states(cubes, seed=seed), Beam(width=beam, inverse=False, table_depth=0)
     paths = []
     with progress_bar("solving", cubes, show=progress, unit="cube") as bar:
         for part in np.split(starts, range(8, cubes, 8)):
-            results = search(cube_of(subject), subject.network, part, settings)
+            results = search(subject.puzzle, subject.network, part, settings)
             paths += [path_of(start, r.moves) for start, r in zip(part, results, strict=True) if r.moves]
             bar.update(len(part))
     found = [follow(NETWORK, paths, cubes)]
-    if kociemba := _kociemba():
-        found.append(
-            follow(KOCIEMBA, [path_of(s, kociemba.solve(to_facelets(s)).split()) for s in starts], cubes)
-        )
+    try:
+        kociemba = Kociemba()
+    except EquisolveError:
+        notice("note: without `pip install kociemba`, the stages leave out its solutions")
+    else:
+        paths = [path_of(start, kociemba.solve(to_facelets(start)).split()) for start in starts]
+        found.append(follow(KOCIEMBA, paths, cubes))
     cube, length = shared_cube("qtm"), int(np.median(found[0].lengths or [26]))
     walks = NonCancellingWalks(length)(cube, 20 * cubes * length, seeded_generator(seed, 4)).states.numpy()
     undone = [np.concatenate([walk[::-1], cube.goals]) for walk in walks.reshape(-1, length, walks.shape[1])]
@@ -133,10 +128,3 @@ def follow(solver: str, paths: Sequence[np.ndarray], attempted: int) -> Stages:
         for name, rows in values.items()
     }
     return Stages(solver, attempted, lengths, curves, milestones)
-
-
-def _kociemba() -> Kociemba | None:
-    with suppress(EquisolveError):
-        return Kociemba()
-    notice("note: without `pip install kociemba`, the stages leave out its solutions")
-    return None
