@@ -1,9 +1,9 @@
 """Gathering rows into grids. Empty lines may divide grids, bands or rows, or nothing may."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, takewhile
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from equisolve.sudoku.exact.solutions import count_solutions
 from equisolve.sudoku.reading.lines import Line
 from equisolve.sudoku.reading.rows import BLANKS, Form, GridRow, Symbols, counts_up, numbers_of, read_row
 
+PROPER = 2  # the `merit` of a puzzle with one solution
 _STRAYS = 3  # lines without a reading, which show that no grid starts at the first
 _LONGEST_RUN = 900  # lines, after which a run ends with its next whole grid
 
@@ -28,10 +29,10 @@ class GridRecord(Record):
     regions: Sequence[str] = field(default=())
 
 
-def read_run(lines: Iterable[Line], form: Form) -> list[GridRow]:
-    """The lines down to where their grids end. A grid that lacks rows ends at a gap, if there is one."""
-    rows, used, last_gap, has_cells = list[GridRow](), set[str](), 0, False
-    for line in islice(lines, 2 * _LONGEST_RUN):
+def read_run(lines: Iterator[Line], form: Form, choice: ShapeChoice) -> list[GridRow]:
+    """The lines down to where their grids end. Only copies of the lines are read."""
+    rows, used, gaps, has_cells = list[GridRow](), set[str](), list[int](), False
+    for line in islice(copy(lines), 2 * _LONGEST_RUN):
         row = read_row(line, form)
         if row.kind == "other":
             break
@@ -43,7 +44,8 @@ def read_run(lines: Iterable[Line], form: Form) -> list[GridRow]:
             return rows
         if is_gap and len(_definite(rows)) > form.height:
             break
-        last_gap = len(rows) if is_gap else last_gap
+        if is_gap:
+            gaps.append(len(rows))
         used |= row.blanks if row.kind == "cells" else set()
         rows.append(row)
         has_cells = has_cells or bool(row.kind == "cells" and row.readings)
@@ -51,9 +53,33 @@ def read_run(lines: Iterable[Line], form: Form) -> list[GridRow]:
             break
     if _definite(rows) and not has_cells:
         return rows[: rows.index(_definite(rows)[0]) + 1]  # the next line may start another form
-    if last_gap and len(_definite(rows)) > form.height and not split_grids(rows, form):
-        return rows[:last_gap]
+    if gaps and len(_definite(rows)) > form.height and not split_grids(rows, form):
+        return _to_first_end(rows, gaps, lines, form, choice)
     return rows
+
+
+def _to_first_end(
+    rows: list[GridRow], gaps: list[int], lines: Iterator[Line], form: Form, choice: ShapeChoice
+) -> list[GridRow]:
+    """Either a grid lacks rows and ends at the last gap, or it is whole and the next follows with no gap.
+
+    The reading that gives the better puzzle wins. Failing that, the grid is whole if the next has its first
+    gap in the same place, unless it has no solution and the rows after the last gap make whole grids.
+    """
+    whole = _first_grid(rows, form)
+    below = (read_row(line, form) for line in islice(copy(lines), gaps[-1], gaps[-1] + 4 * form.height))
+    after_gap = _first_grid(list(takewhile(lambda row: row.kind != "other", below)), form)
+    merits = [merit(next(run_records(run, form, choice), None), choice) for run in (whole, after_gap)]
+    if merits[0] != merits[1]:
+        return whole if merits[0] > merits[1] else rows[: gaps[-1]]
+    repeats = len(_definite(rows)) % form.height == len(_definite(rows[: gaps[0]]))
+    is_whole = whole and repeats and (merits[0] or not split_grids(rows[gaps[-1] :], form))
+    return whole if is_whole else rows[: gaps[-1]]
+
+
+def _first_grid(rows: list[GridRow], form: Form) -> list[GridRow]:
+    starts = (rows[:end] for end in range(form.height, len(rows) + 1))
+    return next((start for start in starts if split_grids(start, form)), [])
 
 
 def split_grids(run: list[GridRow], form: Form) -> list[list[GridRow]]:
@@ -67,7 +93,9 @@ def split_grids(run: list[GridRow], form: Form) -> list[list[GridRow]]:
             rows.append(row)
     titled = rows and (rows[0].error or counts_up(rows[0].line.tokens) or counts_up(rows[0].readings[0]))
     height, band = form.height, box_height(form.size)
-    for body in (rows, rows[1:]) if titled else (rows,):
+    for padded in (rows, rows[1:]) if titled else (rows,):
+        last = max((i for i, row in enumerate(padded) if row.kind == "cells"), default=0)
+        body = padded[: (last // height + 1) * height]  # without a sheet's empty rows below the last grid
         vague = [i for i, row in enumerate(body) if row.kind == "vague"]
         readings = [body]
         if all((at - before) % band == 0 for before, at in enumerate(vague)):  # they divide bands
@@ -139,7 +167,8 @@ def _record(rows: list[GridRow], form: Form, choice: ShapeChoice) -> Record:
         except InputError as error:
             faults.append(Record(place, error=str(error)))
     if len(records) == 2 and not np.array_equal(records[0].numbers, records[1].numbers):
-        records = _proper(records, choice)
+        merits = [merit(record, choice) for record in records]
+        records = [] if merits[0] == merits[1] else [records[np.argmax(merits)]]
     if records or faults:
         return [*records, *faults][0]
     problem = f"more than {form.width} cells, and no telling which is an id or a rating"
@@ -165,11 +194,12 @@ def _without_gaps(cells: Symbols, inside: np.ndarray, choice: ShapeChoice) -> Sy
     return [cell for cell, is_inside in zip(cells, inside, strict=False) if is_inside]
 
 
-def _proper(records: list[GridRecord], choice: ShapeChoice) -> list[GridRecord]:
-    """Of two readings, the only one that has one solution, or else that has any."""
-    counts = [0, 0]
-    for side, record in enumerate(records):
-        with suppress(InputError):
-            counts[side] = count_solutions([choice.board(record.numbers, record.regions)], 2)[0].number
-    best = 1 if 1 in counts else 2
-    return [records[counts.index(best)]] if counts.count(best) == 1 else []
+def merit(record: Record | None, choice: ShapeChoice) -> int:
+    """How likely a reading is to be what was meant: by whether it has no solution, several, or just one."""
+    if not isinstance(record, GridRecord):
+        return 0
+    try:
+        [tally] = count_solutions([choice.board(record.numbers, record.regions)], 2)
+    except InputError:
+        return 0
+    return PROPER if tally.unique else min(tally.number, 1)

@@ -3,7 +3,7 @@
 import re
 import string
 from functools import cache, lru_cache
-from itertools import groupby
+from itertools import dropwhile, groupby
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -98,8 +98,8 @@ def symbol_count(line: Line, form: Form) -> int:
     """Roughly how many cells a line has. A number that a spreadsheet rounded was a whole puzzle."""
     if len(line.text) > MAX_LINE or _ROUNDED.search(line.plain):
         return form.width * form.height
-    counts = (len(form.cells(token) or re.findall(r"[0-9.]", token)) for token in line.tokens)
-    return sum(counts)
+    unpadded = dropwhile(lambda token: not token, reversed(line.tokens))
+    return sum(len(form.cells(token) or re.findall(r"[0-9.]", token)) for token in unpadded)
 
 
 def numbers_of(symbols: Symbols, size: int) -> Digits:

@@ -144,3 +144,46 @@ def test_broken_xml_keeps_the_games_before_the_fault(tmp_path):
     text = f'<opensudoku>\n<game data="{PUZZLE}"/>\n<game data="12"/>\n<game'
     first, second, third = solutions(tmp_path, text)
     assert (first, second[:7], third[:21]) == (numbers(SOLUTION), "line 3:", "line 4: not valid XML")
+
+
+@pytest.mark.parametrize("size", [6, 9])
+@pytest.mark.parametrize("gaps", [(3,), (4,), (3, 6), (2, 4), range(1, 9)], ids=str)
+@pytest.mark.parametrize(("between", "gap"), [("", ""), (",", ",,,,,")])
+def test_grids_with_gaps_inside_need_none_between_them(tmp_path, size, gaps, between, gap):
+    grids, expected = zip(*(square(size, seed) for seed in range(3)), strict=True)
+    rows = [(i, row) for grid in grids for i, row in enumerate(rows_of(grid, str, between))]
+    lines = [line for i, row in rows for line in [gap] * (i in gaps) + [row]]
+    assert solutions(tmp_path, "\n".join(lines)) == list(expected)
+
+
+def test_a_clash_among_such_grids_spoils_no_other(tmp_path):
+    grids, expected = zip(*(square(9, seed) for seed in range(3)), strict=True)
+    rows = [row for grid in grids for row in rows_of(grid, str, "")]
+    rows[0] = "550000000"
+    text = "".join("\n" * (i % 9 in (3, 6)) + f"{row}\n" for i, row in enumerate(rows))
+    error, *others = solutions(tmp_path, text)
+    assert ("row 1 repeats" in error, others) == (True, list(expected[1:]))
+
+
+def padded(grid, side, blank):
+    rows = [row + "," * (side - len(grid)) for row in rows_of(grid, lambda n: str(n or blank), ",")]
+    return "\n".join(rows + ["," * (side - 1)] * (side - len(grid)))
+
+
+@pytest.mark.parametrize("blank", ["", "0"])
+@pytest.mark.parametrize(
+    ("size", "side"), [(4, 6), (4, 9), (4, 16), (6, 8), (6, 9), (8, 9), (9, 16), (12, 16)]
+)
+def test_a_sheets_padding_is_no_part_of_its_grid(tmp_path, size, side, blank):
+    for grid, solution in (square(size, seed) for seed in range(4)):
+        for shape in (None, f"{size}x{size}"):
+            [found] = solutions(tmp_path, padded(grid, side, blank), shape)
+            may_start_later = not (blank or grid[:, 0].any())  # its first column could be padding too
+            assert found == solution or (may_start_later and isinstance(found, str))
+
+
+def test_a_padded_sheet_that_is_proper_at_no_size_needs_its_shape(tmp_path):
+    text = padded(np.diag([1, 2, 3, 4, 5, 6]), 9, "")
+    [error] = solutions(tmp_path, text)
+    assert "--shape" in error
+    assert [len(solutions(tmp_path, text, shape)[0]) for shape in ("6x6", "9x9")] == [36, 81]
