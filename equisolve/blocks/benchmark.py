@@ -1,25 +1,20 @@
 """Benchmarks of Block Sudoku. A problem names a seeded game, and an answer's moves are replayed."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
+from matplotlib.figure import Figure
 from threadpoolctl import threadpool_limits
 
 from equisolve import blocks
 from equisolve.benchmark.protocols import Answer, Case, CaseSet
 from equisolve.benchmark.results import Results
 from equisolve.blocks.players import DEFAULT_PLAYER
-from equisolve.blocks.rounds import MAX_GAMES, ROUNDS, check_rounds
+from equisolve.blocks.rounds import ROUNDS, check_games
 from equisolve.drawing.figures import literal, new_figure
-from equisolve.errors import InputError, check_seed
+from equisolve.errors import InputError
 from equisolve.solving.domain import Verdict
 from equisolve.storage.classes import import_class
 from equisolve.storage.tensors import weights_checksum
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 class BlockGames(CaseSet):
@@ -38,10 +33,7 @@ class BlockGames(CaseSet):
     medians = ("score",)
 
     def __init__(self, count: int = 200, seed: int = 0, max_rounds: int = ROUNDS) -> None:
-        if not 1 <= count <= MAX_GAMES:
-            raise InputError(f"a test set has 1 to {MAX_GAMES:,} games, not {count}")
-        check_seed(seed)
-        check_rounds(max_rounds)
+        check_games(count, seed, max_rounds)
         self.name = f"Block Sudoku, seed {seed}, up to {max_rounds:,} rounds"
         self._cases = [Case(str(game), f"{seed} {game} {max_rounds}") for game in range(count)]
 
@@ -97,23 +89,19 @@ class BlockPlayer:
     def __init__(
         self, player: str = DEFAULT_PLAYER, model: str | None = None, network: str | None = None
     ) -> None:
-        kind = import_class(network) if network else None
-        own = "." in player
-        self._player = (
-            import_class(player)() if own else blocks.make_player(player, model=model, network=kind)
-        )
+        if "." in player:
+            self._player = import_class(player)()
+        else:
+            kind = import_class(network) if network else None
+            self._player = blocks.make_player(player, model=model, network=kind)
         learned = getattr(self._player, "network", None)
         self.fingerprint = f"{player} {weights_checksum(learned) if learned else ''}".strip()
 
     def solve(self, problem: str) -> Answer:
         """Play the game that ``problem`` names, and return its moves in the format of `BlockGames`."""
-        (seed, game, cap), rounds = map(int, problem.split()), []
-
-        def note(played: blocks.Round) -> None:
-            rounds.append(
-                "".join(f"{played.hand.index(p)}{row}{column}" for p, row, column in played.placements)
-            )
-
+        seed, game, cap = map(int, problem.split())
+        rounds: list[blocks.Round] = []
         with threadpool_limits(1):
-            outcome = blocks.play(self._player, seed=seed, game=game, max_rounds=cap, watch=note)
-        return Answer(" ".join(rounds), effort={"ms a round": 1000 * outcome.seconds / len(rounds)})
+            outcome = blocks.play(self._player, seed=seed, game=game, max_rounds=cap, watch=rounds.append)
+        moves = ("".join(f"{r.hand.index(p)}{row}{col}" for p, row, col in r.placements) for r in rounds)
+        return Answer(" ".join(moves), effort={"ms a round": 1000 * outcome.seconds / len(rounds)})

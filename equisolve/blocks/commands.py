@@ -1,24 +1,17 @@
 """The ``equisolve blocks`` commands."""
 
-from __future__ import annotations
-
 import json
 import statistics
 import sys
 import time
 from argparse import ArgumentParser, Namespace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from equisolve.cli.options import (
-    command_group,
-    network_class,
-)
+from equisolve import blocks  # which loads each name on first use
+from equisolve.cli.options import command_group, network_class
 from equisolve.cli.output import show
 from equisolve.errors import InputError
-
-if TYPE_CHECKING:
-    from equisolve.blocks import Player, Round
 
 
 def add_commands(commands: Any) -> None:
@@ -39,13 +32,7 @@ def _add_play(commands: Any) -> None:
     add("--seed", type=int, default=0, metavar="S", help="picks the deals (default: 0)")
     add("--max-rounds", type=int, default=10_000, metavar="N", help="stop a game there (default: 10000)")
     add("--threads", type=int, metavar="N", help="default: one for each core")
-    add(
-        "--delay",
-        type=float,
-        default=0.5,
-        metavar="S",
-        help="seconds that a terminal shows a round (default: 0.5)",
-    )
+    add("--delay", type=float, default=0.5, metavar="S", help="seconds between rounds shown (default: 0.5)")
     add("--json", action="store_true", help="print one JSON object for each game")
     parser.set_defaults(run=_play)
 
@@ -62,24 +49,19 @@ def _add_player_options(parser: ArgumentParser) -> None:
     add("--network", metavar="CLASS", help="the class of your own network, as module.Class")
 
 
-def _chosen_player(options: Namespace) -> Player:
-    from equisolve.blocks import make_player
-
-    network = network_class(options)
-    return make_player(options.player, model=options.model, network=network)
+def _chosen_player(options: Namespace) -> "blocks.Player":
+    return blocks.make_player(options.player, model=options.model, network=network_class(options))
 
 
 def _play(options: Namespace) -> int:
-    from equisolve.blocks import play, play_many
-
     if not 0 <= options.delay <= 3600:
         raise InputError(f"--delay must be from 0 to 3,600 seconds, not {options.delay}")
     player, settings = _chosen_player(options), {"seed": options.seed, "max_rounds": options.max_rounds}
     if options.games is None and not options.json:
-        outcomes = iter([play(player, watch=partial(_show, options), **settings)])
+        outcomes = iter([blocks.play(player, watch=partial(_show, options), **settings)])
     else:
         games = 1 if options.games is None else options.games
-        outcomes = play_many(player, games, threads=options.threads, progress=True, **settings)
+        outcomes = blocks.play_many(player, games, threads=options.threads, progress=True, **settings)
     scores, capped = [], 0
     for outcome in outcomes:
         scores.append(outcome.score)
@@ -92,12 +74,10 @@ def _play(options: Namespace) -> int:
     return 0
 
 
-def _show(options: Namespace, played: Round) -> None:
-    from equisolve.blocks import draw_round
-
+def _show(options: Namespace, played: "blocks.Round") -> None:
     if live := sys.stdout.isatty():
         print("\x1b[H\x1b[J", end="")
-    show(options, partial(draw_round, played))
+    show(options, partial(blocks.draw_round, played))
     if live:
         time.sleep(options.delay)
 
@@ -110,23 +90,20 @@ def _add_place(commands: Any) -> None:
         epilog="Exit status: 0 if every piece is placed, 1 if not, 2 for a bad board or piece.",
     )
     parser.add_argument("board", metavar="BOARD", help="81 cells, or 9 rows with / between them")
-    parser.add_argument(
-        "pieces", nargs="+", metavar="PIECE", help="rows with / between them, such as '##/#.'"
-    )
+    parser.add_argument("pieces", nargs="+", metavar="PIECE", help="rows with / between them, as in '##/#.'")
     _add_player_options(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.set_defaults(run=_place)
 
 
 def _place(options: Namespace) -> int:
-    from equisolve.blocks import PIECES, Round, best_placements, draw_round, parse_board
     from equisolve.blocks.text import parse_hand
 
-    board, hand = parse_board(options.board), parse_hand(options.pieces)
-    plan = best_placements(board, hand, player=_chosen_player(options))
+    board, hand = blocks.parse_board(options.board), parse_hand(options.pieces)
+    plan = blocks.best_placements(board, hand, player=_chosen_player(options))
     if options.json:
-        placements = [p._asdict() | {"shape": PIECES[p.piece]} for p in plan.placements]
+        placements = [p._asdict() | {"shape": blocks.PIECES[p.piece]} for p in plan.placements]
         print(json.dumps(vars(plan) | {"placements": placements}))
     else:
-        show(options, partial(draw_round, Round(1, board, hand, plan.placements, plan.points)))
+        show(options, partial(blocks.draw_round, blocks.Round(1, board, hand, plan.placements, plan.points)))
     return 0 if plan.complete else 1

@@ -33,13 +33,13 @@ class Weights(NamedTuple):
     """
 
     filled: int = 0
-    edges: int = 0  # blocked sides of empty cells
-    box_edges: int = 0  # those of them on the border of a box
-    squeezed: int = 0  # empty cells blocked on opposite sides
-    corners: int = 0  # empty cells blocked on neighbouring sides
-    boxes: int = 0  # boxes with a filled cell
-    open_squares: int = 0  # empty 3×3 squares, anywhere
-    triads: int = 0  # full rows and columns of a box
+    edges: int = 0
+    box_edges: int = 0
+    squeezed: int = 0
+    corners: int = 0
+    boxes: int = 0
+    open_squares: int = 0
+    triads: int = 0
 
 
 SIMPLE = Weights(filled=1, edges=1, squeezed=2, boxes=3)

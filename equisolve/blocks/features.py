@@ -29,12 +29,7 @@ FEATURE_COUNT = _FIRST_PIECE + 2 * PIECE_COUNT
 
 @kernel
 def features(lows: Words, highs: Words) -> Floats:
-    """[460, boards], each from 0 to 1.
-
-    81 cells; 180 sides, each 1 if it divides an empty cell from a filled one or a wall; for each of the 27
-    units, whether it is empty, and its filled share squared and to the sixth; and for each of the 59 pieces,
-    the root of the share of its placements that are legal, and 1 / (1 + their number).
-    """
+    """`board_features`, as [460, boards]."""
     size, one = len(lows), np.float32(1)
     x, counts = np.empty((FEATURE_COUNT, size), np.float32), np.empty((PIECE_COUNT, size), np.int64)
     cells, share = np.ones((82, size), np.float32), np.empty(size, np.float32)
@@ -67,8 +62,9 @@ def features(lows: Words, highs: Words) -> Floats:
 def board_features(boards: Iterable[Board]) -> Floats:
     """Compute the features that a network takes as its input.
 
-    They describe the 81 cells, the 180 cell sides, how full each row, column and box is, and how many legal
-    placements each of the 59 pieces has.
+    They are the 81 cells; 180 sides, each 1 if it divides an empty cell from a filled one or a wall; for each
+    row, column and box, whether it is empty, and its filled share squared and to the sixth; and for each of
+    the 59 pieces, the root of the share of its placements that are legal, and 1 / (1 + their number).
 
     Args:
         boards: The boards, each in any form that `parse_board` reads.

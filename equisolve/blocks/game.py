@@ -1,6 +1,5 @@
 """A seeded game, which checks every placement."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from equisolve.blocks import rules
@@ -57,13 +56,10 @@ class Game:
     @property
     def over(self) -> bool:
         """Whether no piece in hand fits."""
-        return not any_fits(self.board, self.hand)
+        return not any(rules.children(*words(self.board), piece).size for piece in self.hand)
 
     def place(self, placement: Placement) -> int:
         """Place a piece, clear any full rows, columns and boxes, and deal again if the hand is empty.
-
-        Args:
-            placement: The piece and its position.
 
         Returns:
             The points that this placement scores.
@@ -76,10 +72,6 @@ class Game:
         if not self.hand:
             self.hand, self.rounds = rules.deal(self._state), self.rounds + 1
         return points
-
-
-def any_fits(board: int, hand: Sequence[int]) -> bool:
-    return any(rules.fits(*words(board), piece) for piece in hand)
 
 
 def after(board: int, hand: tuple[int, ...], placement: Placement) -> tuple[int, tuple[int, ...], int]:

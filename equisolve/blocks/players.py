@@ -41,7 +41,7 @@ class Player(Protocol):
             hand: The pieces left in this round, as indices into `PIECES`.
 
         Returns:
-            One or more placements, in the order to play them. The player is asked again for any pieces left.
+            The placements, in the order to play them. The player is asked again for any pieces left.
         """
         ...
 
@@ -53,15 +53,6 @@ class RandomPlayer:
     """
 
     def choose(self, board: int, hand: tuple[int, ...]) -> list[Placement]:
-        """Choose one random legal placement.
-
-        Args:
-            board: The board as a bitboard.
-            hand: The pieces left, as indices into `PIECES`.
-
-        Returns:
-            A list of one placement, or an empty list if no piece fits.
-        """
         board, hand = parse_board(board), parse_hand(hand)
         legal = [(piece, corner) for piece in hand for corner in children(*words(board), piece)[2].tolist()]
         if not legal:
@@ -83,15 +74,6 @@ class NetworkPlayer:
         self.network, self._risks = network, _as_function(network)
 
     def choose(self, board: int, hand: tuple[int, ...]) -> list[Placement]:
-        """Choose the least risky placement of the first piece that fits.
-
-        Args:
-            board: The board as a bitboard.
-            hand: The pieces left, as indices into `PIECES`.
-
-        Returns:
-            A list of one placement, or an empty list if no piece fits.
-        """
         for piece in parse_hand(hand):
             lows, highs, corners = children(*words(parse_board(board)), piece)
             if len(corners):
@@ -124,11 +106,8 @@ class TreePlayer:
         network: nn.Module | None = None,
         leaves: int = LEAVES,
     ) -> None:
-        for name, value, most in (
-            ("positions", positions, 81),
-            ("width", width, ALL),
-            ("leaves", leaves, MAX_LEAVES),
-        ):
+        limits = {"positions": (positions, 81), "width": (width, ALL), "leaves": (leaves, MAX_LEAVES)}
+        for name, (value, most) in limits.items():
             if value is not None and not (isinstance(value, int) and 1 <= value <= most):
                 raise InputError(f"{name} must be a whole number from 1 to {most:,}, not {value}")
         if weights is not None and not (any(weights) and all(w == int(w) and abs(w) <= 1e9 for w in weights)):
@@ -139,15 +118,6 @@ class TreePlayer:
         self.leaves = 1 if network is None else leaves
 
     def choose(self, board: int, hand: tuple[int, ...]) -> list[Placement]:
-        """Search for the best way to place the hand.
-
-        Args:
-            board: The board as a bitboard.
-            hand: The pieces left, as indices into `PIECES`.
-
-        Returns:
-            The placements in order, which are fewer than the pieces if the search cannot fit them all.
-        """
         board, hand = parse_board(board), parse_hand(hand)  # the kernels check no index
         root = (*words(board), np.array(hand), self.weights, self.positions)
         leaves, depth = best_leaves(*root, self.width, self.leaves)

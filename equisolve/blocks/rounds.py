@@ -2,9 +2,8 @@
 
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,6 +17,7 @@ from equisolve.runtime.jit import thread_count
 from equisolve.runtime.progress import progress_bar
 
 ROUNDS, MAX_ROUNDS, MAX_GAMES = 10_000, 1_000_000_000, 10_000_000
+_QUEUED = 4096  # games
 
 
 @dataclass(frozen=True)
@@ -88,11 +88,10 @@ def best_placements(board: Board, pieces: Sequence[Piece], *, player: str | Play
         >>> best_placements("######.../" + "........./" * 8, ["###"], player="tree-all").placements
         (Placement(piece=3, row=0, column=6),)
     """
-    bits, hand = parse_board(board), parse_hand(pieces)
     state = Game(0)
-    state.board, state.hand = bits, hand
+    state.board, state.hand = parse_board(board), parse_hand(pieces)
     placements = _play_hand(resolve_player(player), state)
-    return Plan(placements, state.score, board_text(state.board), len(placements) == len(hand))
+    return Plan(placements, state.score, board_text(state.board), len(placements) == len(pieces))
 
 
 def play(
@@ -117,7 +116,7 @@ def play(
         >>> outcome.rounds, outcome.capped
         (1, True)
     """
-    check_rounds(max_rounds)
+    check_games(1, seed, max_rounds)
     state, player, seconds = Game(seed, game), resolve_player(player), 0.0
     _play_hand(player, Game(seed, game))  # compiles
     for number in range(1, max_rounds + 1):
@@ -140,24 +139,19 @@ def play_many(
     threads: int | None = None,
     progress: bool = False,
 ) -> Iterator[Outcome]:
-    """Play a seed's first games in parallel, and yield one `Outcome` for each, in order.
+    """Play a seed's first ``games`` in parallel, and yield one `Outcome` for each, in order.
 
-    Args:
-        player: A name from `PLAYERS`, or any `Player`.
-        games: The number of games.
-        seed: The seed of the deals.
-        max_rounds: Stop each game after this many rounds.
-        threads: The number of threads, which does not change the scores. By default, one for each core.
-        progress: Show a progress bar.
+    ``threads`` does not change the scores, and is by default one for each core. ``progress`` shows a bar. The
+    other arguments are those of `play`.
     """
-    if not 1 <= games <= MAX_GAMES:
-        raise InputError(f"games must be from 1 to {MAX_GAMES:,}, not {games}")
-    check_seed(seed)
-    check_rounds(max_rounds)
+    check_games(games, seed, max_rounds)
     return _play_many(thread_count(threads), resolve_player(player), games, seed, max_rounds, progress)
 
 
-def check_rounds(max_rounds: int) -> None:
+def check_games(games: int, seed: int, max_rounds: int) -> None:
+    check_seed(seed)
+    if not 1 <= games <= MAX_GAMES:
+        raise InputError(f"games must be from 1 to {MAX_GAMES:,}, not {games}")
     if not 1 <= max_rounds <= MAX_ROUNDS:
         raise InputError(f"the cap must be from 1 to {MAX_ROUNDS:,} rounds, not {max_rounds}")
 
@@ -165,30 +159,25 @@ def check_rounds(max_rounds: int) -> None:
 def _play_many(
     threads: int, player: Player, games: int, seed: int, max_rounds: int, progress: bool
 ) -> Iterator[Outcome]:
-    stop, pending = threading.Event(), deque[Future[Outcome]]()
+    stop = threading.Event()
 
     def watch(_: Round) -> None:
         if stop.is_set():  # so that Ctrl-C does not wait for a long game
             raise InterruptedError
 
-    pool = ThreadPoolExecutor(threads)
-    with (
-        threadpool_limits(1, "blas"),
-        progress_bar("playing", games, show=progress, unit=" games", delay=2) as bar,
-    ):
+    def play_one(game: int) -> Outcome:
+        return play(player, seed=seed, game=game, max_rounds=max_rounds, watch=watch)
+
+    bar = progress_bar("playing", games, show=progress, unit=" games", delay=2)
+    with bar, threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
         try:
-            for number in range(games):
-                for ahead in range(number + len(pending), min(games, number + 16 * threads)):
-                    pending.append(
-                        pool.submit(play, player, seed=seed, game=ahead, max_rounds=max_rounds, watch=watch)
-                    )
-                outcome = pending.popleft().result()
-                bar.clear()
-                yield outcome
-                bar.update()
+            for first in range(0, games, _QUEUED):
+                for outcome in pool.map(play_one, range(games)[first : first + _QUEUED]):
+                    bar.clear()
+                    yield outcome
+                    bar.update()
         finally:
             stop.set()
-            pool.shutdown(cancel_futures=True)
 
 
 def _play_hand(player: Player, game: Game) -> tuple[Placement, ...]:

@@ -91,15 +91,6 @@ def children(low: int, high: int, piece: int) -> Words:
 
 
 @kernel
-def fits(low: int, high: int, piece: int) -> bool:
-    found = False
-    for i in range(CORNER_COUNTS[piece]):
-        corner = CORNERS[piece, i]
-        found |= low & MASKS[piece, corner, 0] | high & MASKS[piece, corner, 1] == 0
-    return found
-
-
-@kernel
 def deal(state: State) -> tuple[int, int, int]:
     """Three distinct pieces, uniformly."""
     while True:

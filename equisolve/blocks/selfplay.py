@@ -49,11 +49,7 @@ def _shortlists(boards: Words, pieces: Words) -> Words:
         weigh(found[0], found[1], TUNED, costs)
         for _ in range(min(count, SHORTLIST) if game % 8 else count):
             i = costs[:count].argmin()
-            nodes[0, size], nodes[1, size], nodes[2, size], costs[i] = (
-                found[0, i],
-                found[1, i],
-                place,
-                1 << 62,
-            )
+            nodes[0, size], nodes[1, size], nodes[2, size] = found[0, i], found[1, i], place
+            costs[i] = 1 << 62
             size += 1
     return nodes[:, :size].copy()

@@ -48,9 +48,7 @@ def parse_board(board: Board) -> int:
     if (after := cleared(*words(bits))) != words(bits):
         gone = bits & ~from_words(*after)
         row, column = divmod((gone & -gone).bit_length() - 1, 9)
-        raise InputError(
-            f"a row, column or box through r{row + 1}c{column + 1} is full, so it would have cleared"
-        )
+        raise InputError(f"a row, column or box through r{row + 1}c{column + 1} is full, and would clear")
     return bits
 
 
@@ -74,9 +72,7 @@ def parse_piece(piece: Piece) -> int:
     rows = _rows(piece, "a piece")
     points = np.array([(r, c) for r, row in enumerate(rows) for c, filled in enumerate(row) if filled])
     if not 1 <= len(points) <= 5 or np.ptp(points, axis=0).max() > 4:
-        raise InputError(
-            f"a piece has 1 to 5 cells within 5×5, and this has {len(points)}: see blocks.PIECES"
-        )
+        raise InputError(f"a piece has 1 to 5 cells within 5×5, not {len(points)}: see blocks.PIECES")
     cells = np.zeros(np.ptp(points, axis=0) + 1, bool)
     cells[tuple((points - points.min(0)).T)] = True
     if (text := to_text(cells)) not in _NUMBERS:
@@ -127,7 +123,5 @@ def _rows(drawing: object, name: str) -> list[list[bool]]:
     rows = [re.sub(r"[\s,;|\[\]\ufeff]", "", line) for line in lines]
     for number, row in enumerate(rows, start=1):
         if odd := next((cell for cell in row if cell not in _FILLED + _EMPTY), None):
-            raise InputError(
-                f"row {number} of {name} has {odd!r}: write # for a filled cell, and . for an empty one"
-            )
+            raise InputError(f"row {number} of {name} has {odd!r}: write # for filled, and . for empty")
     return [[cell in _FILLED for cell in row] for row in rows if row]

@@ -1,5 +1,6 @@
 """Learning a Block Sudoku board's risk from self-play."""
 
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -53,12 +54,7 @@ class BlocksTask(Task):
         if not (1 <= games <= memory and 0 <= discount < 1 and validation_games >= 1):
             raise InputError("need 1 ≤ games ≤ memory, 0 ≤ discount < 1 and validation_games ≥ 1")
         self.network = BoardEvaluator() if network is None else network
-        self.games, self.memory, self.discount, self.validation_games = (
-            games,
-            memory,
-            discount,
-            validation_games,
-        )
+        self.memory, self.discount, self.validation_games = memory, discount, validation_games
         self._boards = np.zeros((2, games), np.int64)
         self._seen, self._targets = np.zeros((2, 0), np.int64), np.zeros(0, np.float32)
 
@@ -83,9 +79,7 @@ class BlocksTask(Task):
         with evaluating(self.network):
             player, games = NetworkPlayer(self.network), range(self.validation_games)
             outcomes = [play(player, seed=VALIDATION_SEED, game=game, max_rounds=1000) for game in games]
-        return {
-            f"val/{key}": float(np.mean([getattr(o, key) for o in outcomes])) for key in ("score", "rounds")
-        }
+        return {f"val/{key}": fmean(getattr(o, key) for o in outcomes) for key in ("score", "rounds")}
 
     def describe(self) -> dict[str, Any]:
         """Return the description of the network that a model file stores."""
@@ -94,14 +88,11 @@ class BlocksTask(Task):
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         """Add the games in progress and the replay buffer to Lightning's ``checkpoint``."""
         super().on_save_checkpoint(checkpoint)
-        checkpoint["equisolve"]["carried"] = [
-            torch.tensor(a) for a in (self._boards, self._seen, self._targets)
-        ]
+        checkpoint["equisolve"]["carried"] = [*map(torch.tensor, (self._boards, self._seen, self._targets))]
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         """Restore the games and the replay buffer from ``checkpoint``, in the first process."""
         super().on_load_checkpoint(checkpoint)
         if self.global_rank == 0:
-            self._boards, self._seen, self._targets = (
-                t.cpu().numpy() for t in checkpoint["equisolve"]["carried"]
-            )
+            carried = checkpoint["equisolve"]["carried"]
+            self._boards, self._seen, self._targets = (tensor.cpu().numpy() for tensor in carried)

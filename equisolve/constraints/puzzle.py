@@ -71,13 +71,16 @@ class ConstraintPuzzle:
     def __init__(
         self, variables: Iterable[Any], rules: Iterable[Any], clues: Mapping[Any, Any] | Sequence[Any]
     ) -> None:
-        z3 = self._z3 = import_z3()
+        z3 = import_z3()
         self.variables = _listed(variables, "variables")
         if not self.variables or not all(map(z3.is_expr, self.variables)):
             raise InputError("variables must be a flat list of Z3 variables, with at least one")
-        named = clues if isinstance(clues, Mapping) else dict(enumerate(_listed(clues, "clues")))
-        self.rules = [self._constraint(r, f"rule {i}") for i, r in enumerate(_listed(rules, "rules"))]
-        self.clues = {name: self._constraint(clue, f"clue {name!r}") for name, clue in named.items()}
+        self.clues = dict(clues if isinstance(clues, Mapping) else enumerate(_listed(clues, "clues")))
+        self.rules = _listed(rules, "rules")
+        for kind, named in (("rule", enumerate(self.rules)), ("clue", self.clues.items())):
+            for name, value in named:
+                if not z3.is_bool(value):  # a Python bool is nearly always a comparison without its variable
+                    raise InputError(f"{kind} {name!r} must be a Z3 constraint, not {type(value).__name__}")
 
     def check(self, keep: Iterable[Hashable] | None = None, *, seconds: float = 60.0) -> Uniqueness:
         """Find out whether the puzzle has exactly one solution.
@@ -118,13 +121,6 @@ class ConstraintPuzzle:
             except KeyboardInterrupt:
                 reason = "interrupted"
         return MinimalClues("unknown" if reason else "minimal", tuple(kept), whole.solution, reason)
-
-    def _constraint(self, value: Any, name: str) -> Any:
-        if not self._z3.is_bool(
-            value
-        ):  # a Python bool is nearly always a comparison that missed its variable
-            raise InputError(f"{name} must be a Z3 constraint, and is {type(value).__name__}")
-        return value
 
 
 class _Questions:

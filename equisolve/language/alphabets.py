@@ -1,4 +1,4 @@
-"""Each puzzle as text, and that text as symbols, so that a tokenizer need not merge neighbouring cells."""
+"""Each puzzle as symbols, so that a tokenizer need not merge neighbouring cells, and its answers' check."""
 
 import re
 from abc import ABC, abstractmethod
@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from equisolve import cube, sudoku
 from equisolve.cube.domain import CubeDomain
-from equisolve.cube.geometry import FACES, NET
+from equisolve.cube.geometry import FACES, net_places
 from equisolve.errors import InputError
 from equisolve.maze.solver import MazeDomain
 from equisolve.maze.text import parse_maze, to_text
@@ -18,6 +18,8 @@ PuzzleName = Literal["cube", "sudoku", "maze"]
 
 
 class Alphabet(ABC):
+    """One puzzle's symbols, and the domain that checks its answers."""
+
     vocabulary: tuple[str, ...]
     domain: Domain[Any]
 
@@ -29,9 +31,9 @@ class Alphabet(ABC):
     def split(self, text: str) -> list[str]:
         """The symbols of a standard problem or of an answer."""
 
-    @abstractmethod
     def join(self, symbols: list[str]) -> str:
         """An answer from its symbols."""
+        return " ".join(symbols)
 
     @abstractmethod
     def places(self, problem: str) -> list[tuple[int, int] | None]:
@@ -54,11 +56,8 @@ class CubeAlphabet(Alphabet):
     def split(self, text: str) -> list[str]:
         return re.findall(r"\S['2]?", text)
 
-    def join(self, symbols: list[str]) -> str:
-        return " ".join(symbols)
-
     def places(self, problem: str) -> list[tuple[int, int] | None]:
-        return [(3 * NET[face][0] + i // 3, 3 * NET[face][1] + i % 3) for face in FACES for i in range(9)]
+        return [*net_places()]
 
 
 class SudokuAlphabet(Alphabet):
@@ -125,3 +124,18 @@ def alphabet_of(puzzle: str) -> Alphabet:
     if puzzle not in ALPHABETS:
         raise InputError(f"unknown puzzle {puzzle!r}; choose from {', '.join(ALPHABETS)}")
     return ALPHABETS[puzzle]
+
+
+def judge(puzzle: PuzzleName, problem: str, answer: str) -> Literal["solved", "wrong", "malformed"]:
+    """Check an answer against the puzzle's rules.
+
+    Any moves that solve the "cube", any valid completion of the "sudoku" and any path to the goal of the
+    "maze" are "solved". Other answers are "wrong", or "malformed" if they cannot be read.
+
+    Example:
+        >>> [judge("cube", "R2", answer) for answer in ("R R", "R", "R x")]
+        ['solved', 'wrong', 'malformed']
+    """
+    alphabet = alphabet_of(puzzle)
+    status = alphabet.domain.check(alphabet.domain.read(alphabet.standard(problem)), answer).status
+    return "wrong" if status == "unsolved" else status

@@ -1,7 +1,4 @@
-"""Text archives in the format of Noever and Burdick (2021), one example on each line:
-
-``<|startoftext|>[WP] problem [RESPONSE] answer<|endoftext|>``
-"""
+"""Text archives in the format of Noever and Burdick (2021), which `write_archive` shows."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -38,29 +35,17 @@ class Example(NamedTuple):
 
 
 def write_archive(path: PathLike, examples: Iterable[tuple[str, str] | Example]) -> None:
-    """Write examples to a text archive, atomically.
+    """Write examples, or pairs (problem, answer), to a text archive, atomically.
 
     Each example is a line of the form ``<|startoftext|>[WP] problem [RESPONSE] answer<|endoftext|>``. Line
     breaks within one, as in a maze, become ``/``.
-
-    Args:
-        path: The file to write.
-        examples: The examples, each an `Example` or a pair (problem, answer).
     """
     lines = (f"{START}{PROMPT} {example[0]} {RESPONSE} {example[1]}{END}" for example in examples)
     write_atomically(path, "".join("/".join(line.splitlines()) + "\n" for line in lines))
 
 
 def read_archive(path: PathLike, puzzle: PuzzleName) -> list[Example]:
-    """Read a text archive in the format of `write_archive`. An example may span several lines.
-
-    Args:
-        path: The file to read.
-        puzzle: The kind of puzzle that it holds: "cube", "sudoku" or "maze".
-
-    Returns:
-        Every `Example` in order, with its problem in standard form. One that cannot be read has an ``error``.
-    """
+    """Read every `Example` of a "cube", "sudoku" or "maze" archive, in order. One may span several lines."""
     alphabet, examples = alphabet_of(puzzle), []
     for record in read_records(path, ArchiveLayout()):
         try:

@@ -1,9 +1,8 @@
 """Language models as benchmark solvers, and archives as test sets."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING
+
+from matplotlib.figure import Figure
 
 from equisolve.benchmark.protocols import Answer, Case, CaseSet
 from equisolve.benchmark.results import Results
@@ -16,9 +15,6 @@ from equisolve.solving.domain import Verdict
 from equisolve.storage.tensors import weights_checksum
 from equisolve.sudoku import count_many
 from equisolve.sudoku.benchmark.sets import SudokuSet
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 class LanguageSolver:
@@ -36,11 +32,8 @@ class LanguageSolver:
     def __init__(
         self, model: str, *, max_tokens: int | None = None, device: str = "cpu", batch_size: int = 32
     ) -> None:
-        self._model, self.max_tokens, self.batch_size = (
-            LanguageModel.load(model, device=device),
-            max_tokens,
-            batch_size,
-        )
+        self._model = LanguageModel.load(model, device=device)
+        self.max_tokens, self.batch_size = max_tokens, batch_size
         self.device = device_of(self._model)
         self.fingerprint = f"{weights_checksum(self._model)} {max_tokens}"
 

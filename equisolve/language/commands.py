@@ -1,15 +1,11 @@
 """The ``equisolve language`` commands."""
 
-from __future__ import annotations
-
 import json
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from equisolve.cli.options import (
-    command_group,
-)
+from equisolve.cli.options import command_group
 from equisolve.errors import InputError
 
 
@@ -33,12 +29,7 @@ def _add_archive(commands: Any) -> None:
     add = parser.add_argument
     add("puzzle", choices=list(_COUNTS))
     add("--out", required=True, type=Path, metavar="DIR", help="the output folder")
-    add(
-        "--count",
-        type=int,
-        metavar="N",
-        help="examples to draw (default: 5000 cubes, 20000 Sudokus, 10000 mazes)",
-    )
+    add("--count", type=int, metavar="N", help="default: 5000 cubes, 20000 Sudokus or 10000 mazes")
     add("--seed", type=int, default=0, metavar="S", help="picks the examples and the split (default: 0)")
     add("--sizes", type=int, nargs="+", metavar="N", help="of the mazes (default: 4 5)")
     add("--arrows", action="store_true", help="answer a maze with arrows alone, and not with a drawing")

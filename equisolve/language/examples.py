@@ -27,21 +27,11 @@ class Examples:
     puzzle: PuzzleName
 
     def draw(self, count: int, seed: int, start: int = 0) -> list[Example]:
-        """Draw examples from an endless, repeatable stream.
-
-        Args:
-            count: The number of examples.
-            seed: The seed of the stream.
-            start: The position in the stream of the first example.
-        """
+        """Return ``count`` examples of the seed's endless, repeatable stream, from the position ``start``."""
         raise NotImplementedError
 
     def validation(self, count: int) -> list[Example]:
-        """Return fixed validation examples, drawn with a seed that no training run uses.
-
-        Args:
-            count: The number of examples.
-        """
+        """Return up to ``count`` fixed examples, by default of a seed that no training run uses."""
         return self.draw(count, 1 << 64)
 
 
@@ -76,24 +66,12 @@ class Archive(Examples):
         return [example for example in examples if not example.error]
 
     def draw(self, count: int, seed: int, start: int = 0) -> list[Example]:
-        """Draw examples from the shuffled epochs, without the held-out ones.
-
-        Args:
-            count: The number of examples.
-            seed: The seed of the stream.
-            start: The position in the stream of the first example.
-        """
         size = len(self._examples) - self.held_out
         passes = range(start // size, (start + count) // size + 1)
         order = np.concatenate([np.random.default_rng([seed, number]).permutation(size) for number in passes])
         return [self._examples[index] for index in order[start % size :][:count]]
 
     def validation(self, count: int) -> list[Example]:
-        """Return held-out examples.
-
-        Args:
-            count: The most examples to return.
-        """
         return self._examples[-self.held_out :][:count]
 
 
@@ -113,25 +91,16 @@ class CubeExamples(Examples):
     metric: Metric = "htm"
 
     def draw(self, count: int, seed: int, start: int = 0) -> list[Example]:
-        """Generate scrambled cubes with their answers.
-
-        Args:
-            count: The number of examples.
-            seed: The seed of the scrambles, together with ``start``.
-            start: The number of examples drawn before these.
-        """
         rules, generator = shared_cube(self.metric), seeded_generator(_seed(seed, start))
         batch = NonCancellingWalks(self.length)(rules, count * self.length, generator)
         states, moves = batch.states.numpy(), batch.moves.tolist()
-        firsts = self.length * np.arange(count)
-        lasts = firsts + (start + np.arange(count)) % self.length
-        return [
-            Example(
-                cube.to_facelets(states[last]),
-                " ".join(rules.move_names[m] for m in moves[first : last + 1][::-1]),
-            )
-            for first, last in zip(firsts, lasts, strict=True)
-        ]
+        examples = []
+        for number in range(count):
+            first = number * self.length
+            last = first + (start + number) % self.length
+            answer = " ".join(rules.move_names[move] for move in reversed(moves[first : last + 1]))
+            examples.append(Example(cube.to_facelets(states[last]), answer))
+        return examples
 
 
 @dataclass
@@ -148,13 +117,6 @@ class SudokuExamples(Examples):
     clues: int | None = None
 
     def draw(self, count: int, seed: int, start: int = 0) -> list[Example]:
-        """Generate puzzles with their solutions.
-
-        Args:
-            count: The number of examples.
-            seed: The seed of the stream.
-            start: The position in the stream of the first example.
-        """
         made = sudoku.generate(count, difficulty=self.difficulty, clues=self.clues, seed=seed, start=start)
         return [
             Example(sudoku.to_line(puzzle).replace(".", "0"), sudoku.to_line(solution))
@@ -185,13 +147,6 @@ class MazeExamples(Examples):
     drawn: bool = True
 
     def draw(self, count: int, seed: int, start: int = 0) -> list[Example]:
-        """Generate mazes with their paths.
-
-        Args:
-            count: The number of examples.
-            seed: The seed of the stream.
-            start: The position in the stream of the first example.
-        """
         if not self.sizes:
             raise InputError("mazes need at least one size")
         examples = []

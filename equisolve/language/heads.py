@@ -16,33 +16,27 @@ _MAX_LABELLED = 24  # panels; with more, the symbols would be too small to read
 
 
 def attention(model: LanguageModel, problem: str, reply: Reply) -> np.ndarray:
-    """Compute the attention that each head pays to the puzzle's symbols as each token is generated.
+    """Compute the attention that each head pays to the puzzle's symbols for each token of the model's reply.
 
     A symbol is one facelet, cell or piece of wall. A token that spans several symbols shares its attention
     equally among them. Attention to the prompt's markers and to the answer so far is left out, so a row sums
     to less than 1.
 
-    Args:
-        model: The language model.
-        problem: The puzzle, as text.
-        reply: The model's reply to it, from `LanguageModel.generate`.
-
     Returns:
         An array [layers, heads, reply tokens, problem symbols].
     """
     problem = model.alphabet.standard(problem)
-    prompt = model.backend.tokenizer.encode(model.prompt_text(problem), add_special_tokens=False)
+    prompt = model.tokenizer.encode(model.prompt_text(problem), add_special_tokens=False)
     tokens = torch.tensor([prompt.ids + reply.tokens[:-1]], device=device_of(model))
     usual = model.body.config._attn_implementation
     model.body.set_attn_implementation("eager")  # the fused kernels return no weights
     try:
         with evaluating(model):
-            layers = model.body(
-                tokens, attention_mask=torch.ones_like(tokens), output_attentions=True
-            ).attentions
+            output = model.body(tokens, attention_mask=torch.ones_like(tokens), output_attentions=True)
     finally:
         model.body.set_attn_implementation(usual)
-    weights = torch.cat(layers)[:, :, len(prompt.ids) - 1 :, : len(prompt.ids)].float().cpu().numpy()
+    size = len(prompt.ids)
+    weights = torch.cat(output.attentions)[:, :, size - 1 :, :size].float().cpu().numpy()
     symbols = model.alphabet.split(problem)
     widths = np.array(list(map(len if model.spaced else model.alphabet.width, symbols)))
     ends = len(START + PROMPT) + (widths + model.spaced).cumsum() + (not model.spaced)
@@ -58,9 +52,6 @@ def draw_attention(
 
     Args:
         path: The file to write, ending in .png, .svg, .pdf or .jpg.
-        model: The language model.
-        problem: The puzzle, as text.
-        reply: The model's reply to it, from `LanguageModel.generate`.
         token: The index of the reply's token to draw. By default, the mean over all tokens is drawn.
     """
     check_image_path(Path(path))
@@ -73,12 +64,11 @@ def draw_attention(
     symbols, (layers, heads) = model.alphabet.split(problem), weights.shape[:2]
     labelled = layers * heads <= _MAX_LABELLED
     side = 2.2 if labelled else 1.0
-    figure = new_figure(
-        side * heads + 0.4, side * layers * (rows.max() + 1) / (columns.max() + 1) + 0.3 * layers + 0.5
-    )
+    height, width = rows.max() + 1, columns.max() + 1
+    figure = new_figure(side * heads + 0.4, side * layers * height / width + 0.3 * layers + 0.5)
     figure.suptitle("Each head's attention, scaled to its largest, and its share on the puzzle", fontsize=9)
     for (layer, head), axes in np.ndenumerate(figure.subplots(layers, heads, squeeze=False)):
-        board = np.full((rows.max() + 1, columns.max() + 1), np.nan)
+        board = np.full((height, width), np.nan)
         board[rows, columns] = weights[layer, head, list(places)]
         axes.imshow(board, cmap="Oranges", vmin=0)
         axes.set_title(f"{layer}.{head}: {weights[layer, head].sum():.0%}", fontsize=8, pad=2)

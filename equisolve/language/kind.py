@@ -2,7 +2,4 @@
 
 from equisolve.kinds import Kind
 
-KIND = Kind(
-    commands="equisolve.language.commands:add_commands",
-    trainable=["equisolve.language.training"],
-)
+KIND = Kind(commands="equisolve.language.commands:add_commands", trainable=["equisolve.language.training"])

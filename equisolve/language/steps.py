@@ -4,12 +4,12 @@ from itertools import takewhile
 from pathlib import Path
 
 from equisolve import cube
-from equisolve.drawing.figures import MAX_STEPS, check_image_path, new_figure, save_figure
-from equisolve.language.alphabets import PuzzleName, alphabet_of
-from equisolve.language.verdicts import judge
+from equisolve.drawing.figures import check_image_path, new_figure, save_figure
+from equisolve.language.alphabets import PuzzleName, alphabet_of, judge
 from equisolve.maze.solver import read_answer
 from equisolve.maze.text import parse_maze, to_text
 from equisolve.maze.walls import walk
+from equisolve.puzzles.notation.pictures import MAX_STEPS
 from equisolve.runtime.paths import PathLike
 from equisolve.sudoku import draw_text
 
@@ -17,16 +17,10 @@ _ACROSS, _MAX_PANELS = 5, 30
 
 
 def draw_steps(path: PathLike, puzzle: PuzzleName, problem: str, answer: str) -> None:
-    """Draw an answer step by step to an image file.
+    """Draw an answer, right or wrong, step by step to a .png, .svg, .pdf or .jpg file.
 
     A cube is shown after each move, a Sudoku after each row, and a maze after each arrow. The drawing stops
     at the first symbol that cannot be played, and long answers are shortened.
-
-    Args:
-        path: The file to write, ending in .png, .svg, .pdf or .jpg.
-        puzzle: The kind of puzzle: "cube", "sudoku" or "maze".
-        problem: The puzzle, as text.
-        answer: The answer, right or wrong.
     """
     check_image_path(Path(path))
     alphabet = alphabet_of(puzzle)
@@ -47,9 +41,8 @@ def draw_steps(path: PathLike, puzzle: PuzzleName, problem: str, answer: str) ->
         panels = [to_text(walls, arrows[:step]) for step in steps]
     lines, across = panels[0].splitlines(), min(_ACROSS, len(panels))
     down, size = -(-len(panels) // across), min(9, 300 / len(lines[0]))
-    figure = new_figure(
-        across * (size * len(lines[0]) / 115 + 0.3), down * (size * len(lines) / 58 + 0.4) + 0.4
-    )
+    width, height = size * len(lines[0]) / 115 + 0.3, size * len(lines) / 58 + 0.4
+    figure = new_figure(across * width, down * height + 0.4)
     figure.suptitle(judge(puzzle, problem, answer))
     for number, (step, text) in enumerate(zip(steps, panels, strict=True), start=1):
         axes = figure.add_subplot(down, across, number)

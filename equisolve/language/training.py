@@ -67,9 +67,7 @@ class LanguageTask(Task):
             self.network = LanguageModel.from_scratch(examples.puzzle, dropout=dropout, **sizes)
         self._validation = [example for example in self._validation if self._fits(example)]
         if not self._validation:
-            raise InputError(
-                f"every validation example is longer than the context of {self.network.context:,} tokens"
-            )
+            raise InputError(f"no validation example fits the context of {self.network.context:,} tokens")
 
     def _fits(self, example: Example) -> Encoded | None:
         encoded = self.network.encode(example)
@@ -97,9 +95,8 @@ class LanguageTask(Task):
                 total += self.network(encoded[part]).item() * sum(len(e.response) for e in encoded[part])
             problems = [example.problem for example in self._validation[part]]
             replies = self.network.generate(problems, max_tokens=2 * longest)
-            verdicts += [
-                judge(self.examples.puzzle, p, r.answer) for p, r in zip(problems, replies, strict=True)
-            ]
+            for problem, reply in zip(problems, replies, strict=True):
+                verdicts.append(judge(self.examples.puzzle, problem, reply.answer))
         return {
             "val/loss": total / sum(len(response) for _, response in encoded),
             "val/solve_rate": verdicts.count("solved") / len(verdicts),

@@ -119,7 +119,8 @@ def describe_features(
             for piece in example.pieces
         ]
         description = Description(
-            *feature,
+            feature.point,
+            feature.channel,
             examples=examples,
             maximised=maximised,
             pieces=len(pieces) / len(examples),

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import repeat
 
 import numpy as np
 import torch
@@ -23,7 +22,7 @@ from equisolve.puzzles.notation.text import parse_state, state_text
 DRIVERS = 5
 _STAGED_WALK = 200  # moves of the scramble that is made up for a chain
 
-_Way = tuple[list[np.ndarray], list[tuple[np.ndarray, list[int]]], str | None]
+_Way = tuple[np.ndarray, list[tuple[np.ndarray, list[int]]], str | None]
 """The whole puzzle's states, each stage's own states and moves, and why it failed if it did."""
 
 
@@ -97,17 +96,17 @@ def follow_solution(
         scramble, (states, plays, failure) = _solved_walk(subject, beam, seed)
     else:
         states, plays, failure = _solve(subject, read_scramble(whole, scramble), beam)
-    choices: list[tuple] = []  # for each state: the stage, move, policy, value and drivers
+    anatomy, steps = anatomy_of(whole), list[Step]()
+    texts = [state_text(whole, state) for state in states]
+    solved = anatomy.home[anatomy.looks(states)].sum(1).tolist()
+    joined = anatomy.joined(states).sum(0).tolist()
     for index, (seen, moves) in enumerate(plays):
         stage = subject.route[index]
-        names = [stage.puzzle.move_names[move] for move in moves]
         drivers = _drivers(ablations, chosen, seen, moves) if index == subject.stage else [[]] * len(moves)
-        choices += zip(repeat(index + 1), names, *_opinions(stage, seen), drivers)
-    choices.append((choices[-1][0] if choices else 1, None, {}, None, []))
-    anatomy, steps = anatomy_of(whole), []
-    for state, (number, move, policy, value, driving) in zip(states, choices, strict=True):
-        solved, joined = int(anatomy.home[anatomy.looks(state)].sum()), int(anatomy.joined(state[None]).sum())
-        steps.append(Step(state_text(whole, state), number, move, policy, value, solved, joined, driving))
+        for move, policy, value, driving in zip(moves, *_opinions(stage, seen), drivers, strict=True):
+            at, name = len(steps), stage.puzzle.move_names[move]
+            steps.append(Step(texts[at], index + 1, name, policy, value, solved[at], joined[at], driving))
+    steps.append(Step(texts[-1], steps[-1].stage if steps else 1, None, {}, None, solved[-1], joined[-1], []))
     return Followed(scramble, steps, failure)
 
 
@@ -149,7 +148,7 @@ def _solve(subject: Subject, start: np.ndarray, width: int) -> _Way:
             states.append(whole.play(states[-1], word))
         plays.append((np.array(own[:-1]), moves))
     solved = whole.is_solved(states[-1])
-    return states, plays, None if solved else failure or "the stages ended short of the goal"
+    return np.array(states), plays, None if solved else failure or "the stages ended short of the goal"
 
 
 def _search(stage: StageSearch, state: np.ndarray | None, width: int) -> tuple[list[int], str | None]:
@@ -199,6 +198,6 @@ def _drivers(
     intact, *without = (softmax(ablations.logits(states, one), 1)[played] for one in (None, *features))
     drivers = []
     for drops in (intact - np.array(without)).T:
-        strongest = np.argsort(-drops, kind="stable")[:DRIVERS]
-        drivers.append([(*features[f], float(drops[f])) for f in strongest if drops[f] > 1e-4])
+        strongest = [f for f in np.argsort(-drops, kind="stable")[:DRIVERS] if drops[f] > 1e-4]
+        drivers.append([(features[f].point, features[f].channel, float(drops[f])) for f in strongest])
     return drivers

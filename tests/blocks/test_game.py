@@ -28,7 +28,7 @@ def test_placing_and_clearing_match_plain_arrays(board):
         spots = plain.legal(board, piece)
         found = {divmod(corner, 9): rules.place(low, high, piece, corner) for corner in range(81)}
         assert [list(spot) for spot in found if found[spot][2] >= 0] == spots
-        assert rules.fits(low, high, piece) == bool(spots)
+        assert [list(divmod(corner, 9)) for corner in rules.children(low, high, piece)[2]] == spots
         for spot in spots[:: 1 + len(spots) // 4]:
             after, points = plain.place(board, piece, *spot)
             assert found[tuple(spot)] == (*words(plain.bits(after)), points)

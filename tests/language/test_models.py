@@ -73,7 +73,7 @@ def test_tokens_decode_to_the_answer_and_attention_lands_on_the_symbols(model, s
     weights = attention(model, example.problem, Reply("", response[:3]))
     assert weights.shape == (2, 2, 3, len(model.alphabet.places(example.problem)))
     assert 0 < weights.min() <= weights.sum(3).max() <= 1 + 1e-5
-    if model.backend.tokenizer.get_vocab_size() < 30:
+    if model.tokenizer.get_vocab_size() < 30:
         model.body.set_attn_implementation("eager")
         raw = model.body(torch.tensor([prompt]), output_attentions=True).attentions[1][0, :, -1, 1:-1]
         np.testing.assert_allclose(weights[1, :, 0], raw.detach(), atol=1e-6)
@@ -93,7 +93,7 @@ def test_a_batch_generates_each_prompts_likeliest_tokens(pretrained):
     model, examples = LanguageModel.from_pretrained(pretrained, "cube"), CubeExamples().draw(6, 0)
     problems = [example.problem for example in examples]
     end = model.generate(problems[:1], max_tokens=3)[0].tokens[-1]  # so that some rows end early
-    model.backend = model.backend._replace(end=end)
+    model.end = end
     replies = model.generate(problems, max_tokens=12)
     for example, reply in zip(examples, replies, strict=True):
         prompt, written = model.encode(example).prompt, []
