@@ -1,14 +1,15 @@
 """The 3×3×3's adapter to the batch solver, which reads cubes from text and checks their solutions."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from equisolve import solving
 from equisolve.cube.facelets import Stickers, name_by_centres, permute, to_state
 from equisolve.cube.files import CubeLayout, refuse_goal
-from equisolve.cube.geometry import SOLVED
+from equisolve.cube.geometry import FACES, SOLVED
 from equisolve.cube.notation import merge_turns, quarter_turns, scramble_permutation
 from equisolve.cube.picture import net_svg
 from equisolve.cube.puzzle import Metric, shared_cube
@@ -18,7 +19,6 @@ from equisolve.errors import InputError
 from equisolve.puzzles.domain import PermutationDomain
 from equisolve.puzzles.problems.controls import Controls
 from equisolve.puzzles.problems.goals import Goal, goal_of, invalid_goal, read_mask
-from equisolve.puzzles.problems.moves import move_set
 from equisolve.puzzles.problems.problem import Problem
 from equisolve.records import Record
 from equisolve.solving import Verdict
@@ -68,11 +68,12 @@ class Result:
         return result_html(self, net_svg(self.facelets) if self.facelets else "")
 
 
-class CubeProblem(NamedTuple):
-    """A cube and its goal as facelets, with each colour named by its centre."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CubeProblem(Problem):
+    """It also has the cube and its goal's whole pattern as facelets, with each colour named by its centre."""
 
     facelets: str
-    goal: str
+    pattern: str
 
 
 class CubeDomain(PermutationDomain[CubeProblem]):
@@ -108,37 +109,34 @@ class CubeDomain(PermutationDomain[CubeProblem]):
         return self._problem(read_stickers(record.text, facelets=record.column == "facelets"))
 
     def _problem(self, cube: Stickers) -> CubeProblem:
-        goal = SOLVED if self.goal is None else name_by_centres(read_goal(self.goal, cube))
-        return CubeProblem(name_by_centres(cube), goal)
+        pattern = SOLVED if self.goal is None else name_by_centres(read_goal(self.goal, cube))
+        state, goal, facelets = to_state(cube), self._goals(pattern), name_by_centres(cube)
+        if goal is None and pattern != SOLVED:
+            state = self.puzzle.relative(state, to_state(pattern))
+        return CubeProblem(
+            self.puzzle, state, goal=goal, controls=self.controls, facelets=facelets, pattern=pattern
+        )
 
-    def instance(self, problem: CubeProblem) -> Problem:
-        state, goal = to_state(problem.facelets), self._goals(problem.goal)
-        if goal is None:
-            state = self.puzzle.relative(state, to_state(problem.goal))
-        return Problem(self.puzzle, state, goal=goal, controls=self.controls)
+    def written(self, problem: Problem, moves: Sequence[int]) -> str:
+        return " ".join(merge_turns(super().written(problem, moves).split()))
 
-    def solution(self, problem: CubeProblem, moves: list[int]) -> str:
-        names = move_set(self.puzzle, self.controls).puzzle.move_names
-        return " ".join(merge_turns(names[move] for move in moves))
-
-    def check(self, problem: CubeProblem, solution: str) -> Verdict:
+    def check(self, problem: CubeProblem, solution: str | Sequence[int]) -> Verdict:
         """Replay the solution's text on the stickers, independently of the states that the search used."""
+        text = solution if isinstance(solution, str) else self.written(problem, solution)
         try:
-            moves = merge_turns(solution.split())
+            moves = merge_turns(text.split())
             reached = permute(tuple(problem.facelets), scramble_permutation(" ".join(moves)))
         except InputError:
             return Verdict("malformed")
-        names, goal = (*self.puzzle.colour_names, "."), self._goals(problem.goal)
-        patterns = (
-            ["".join(names[colour] for colour in row) for row in goal.patterns] if goal else [problem.goal]
-        )
+        patterns = [problem.pattern]
+        if problem.goal:
+            patterns = ["".join(f"{FACES}."[colour] for colour in row) for row in problem.goal.patterns]
         if not any(re.fullmatch(pattern, "".join(reached)) for pattern in patterns):
             return Verdict("wrong")
         return Verdict("solved", {"qtm": quarter_turns(moves), "htm": len(moves)})
 
     def format(self, problem: CubeProblem | None, result: solving.Result) -> Result:
-        fields = result._asdict()
-        details = fields.pop("details")
-        if problem and "arrangement" in details and (goal := self._goals(problem.goal)):
-            details["side"] = SOLVED[goal.turns[details.pop("arrangement"), _DOWN_CENTRE]]
-        return Result(**details, **fields, facelets=problem.facelets if problem else None)
+        fields = self.result_fields(problem, result)
+        if problem and problem.goal and "arrangement" in fields:
+            fields["side"] = SOLVED[problem.goal.turns[fields.pop("arrangement"), _DOWN_CENTRE]]
+        return Result(**fields, facelets=problem.facelets if problem else None)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain, compress, islice
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
@@ -29,11 +29,12 @@ from equisolve.puzzles.problems.problem import Problem
 from equisolve.records import Record
 from equisolve.records.record import flatten
 from equisolve.runtime.paths import PathLike
-from equisolve.solving import Attempt, Domain, Verdict
-from equisolve.solving.domain import Input
+from equisolve.solving import Domain, Verdict
 
 _READ_AHEAD = 10_000  # records
 _ROW_KEYS = ("puzzle_type", "solution_state", "num_wildcards")
+
+Asked = TypeVar("Asked", bound=Problem)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,8 +77,8 @@ class Result:
         return result_html(self)
 
 
-class PermutationDomain(Domain[Input]):
-    """A domain whose inputs the methods of one `Puzzle` solve."""
+class PermutationDomain(Domain[Asked]):
+    """A domain whose inputs the methods of one `Puzzle` solve. They answer with the moves' indices."""
 
     def __init__(self, puzzle: Puzzle, controls: Controls | None = None) -> None:
         self.puzzle, self.controls = puzzle, controls or Controls()
@@ -92,25 +93,23 @@ class PermutationDomain(Domain[Input]):
         first = list(islice(records, _READ_AHEAD))
         return first if len(first) < _READ_AHEAD else chain(first, records)
 
-    def instance(self, problem: Input) -> Problem:
-        """What the methods are asked."""
-        raise NotImplementedError
+    def written(self, problem: Problem, moves: Sequence[int]) -> str:
+        """The moves that a method found, as text."""
+        return " ".join(problem.moves.puzzle.move_names[move] for move in moves)
 
-    def solution(self, problem: Input, moves: list[int]) -> Any:
-        """The moves that a method found, as `check` takes them."""
-        return moves
-
-    def spelled(self, problem: Input, attempt: Attempt) -> Attempt:
-        """An attempt in this domain's terms. The batch solver checks its solution, and this the others."""
-        if attempt.solution is None:
-            return attempt
-        details = dict(attempt.details)
-        if "solutions" in details:
-            others = [self.solution(problem, path) for path in details["solutions"]]
-            right = [self.check(problem, other).status == "solved" for other in others]
-            details["solutions"] = tuple(compress(others, right))
-            details["costs"] = tuple(compress(details["costs"], right)) if "costs" in details else None
-        return attempt._replace(solution=self.solution(problem, attempt.solution), details=details)
+    def result_fields(self, problem: Asked | None, result: solving.Result) -> dict[str, Any]:
+        """A result with its moves as text. The batch solver has checked its solution, and this the others."""
+        fields = result._asdict()
+        fields |= fields.pop("details")
+        if problem and result.solution is not None:
+            fields["solution"] = self.written(problem, result.solution)
+        if problem and "solutions" in fields:
+            right = [self.check(problem, path).status == "solved" for path in fields["solutions"]]
+            fields["solutions"] = tuple(
+                self.written(problem, p) for p in compress(fields["solutions"], right)
+            )
+            fields["costs"] = tuple(compress(fields["costs"], right)) if "costs" in fields else None
+        return fields
 
 
 class PuzzleDomain(PermutationDomain[Problem]):
@@ -201,9 +200,6 @@ class PuzzleDomain(PermutationDomain[Problem]):
         state, reached = notation_of(puzzle).read(text)
         return Problem(puzzle, state, wildcards) if reached else _checked(Problem(puzzle, state, wildcards))
 
-    def instance(self, problem: Problem) -> Problem:
-        return problem
-
     def check(self, problem: Problem, solution: str | Sequence[int]) -> Verdict:
         """The moves are text, or numbers: a name that a program gave a move need not be one word."""
         try:
@@ -217,16 +213,12 @@ class PuzzleDomain(PermutationDomain[Problem]):
         return Verdict("solved", {"moves": len(moves)})
 
     def format(self, problem: Problem | None, result: solving.Result) -> Result:
-        status, moves, nodes, seconds, error, details = result
-        names = problem.moves.puzzle.move_names if problem else ()
-        solution = None if moves is None else " ".join(names[i] for i in moves)
-        if "solutions" in details:
-            details["solutions"] = tuple(" ".join(names[i] for i in path) for path in details["solutions"])
-        if problem and "arrangement" in details:
+        fields = self.result_fields(problem, result)
+        if problem and "arrangement" in fields:
             colours = (*problem.puzzle.colour_names, ".")
-            pattern = problem.target.patterns[details.pop("arrangement")]
-            details["goal"] = " ".join(colours[colour] for colour in pattern)
-        return Result(status=status, solution=solution, nodes=nodes, seconds=seconds, error=error, **details)
+            pattern = problem.target.patterns[fields.pop("arrangement")]
+            fields["goal"] = " ".join(colours[colour] for colour in pattern)
+        return Result(**fields)
 
 
 @dataclass(frozen=True, eq=False)

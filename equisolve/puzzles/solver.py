@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -148,14 +148,10 @@ class PermutationSolver(Generic[Outcome]):
         domain, size = self.domain_of(goal), 1
         if self.networks and self.network is not None and self.settings.controls == Controls():
             size = self.models.search(self.puzzle).batch_size(self.networks.puzzle, self.device)
-        return BatchSolver(
-            domain, partial(self._attempts, domain), batch_size=size, seconds=self.settings.seconds
-        )
+        return BatchSolver(domain, self._attempts, batch_size=size, seconds=self.settings.seconds)
 
-    def _attempts(self, domain: PermutationDomain[Any], job: BatchJob[Any]) -> list[Attempt]:
-        problems = list(map(domain.instance, job.problems))
-        attempts = self.portfolio.solve(problems, job.seconds, job.progress, job.report)
-        return list(map(domain.spelled, job.problems, attempts))
+    def _attempts(self, job: BatchJob[Problem]) -> list[Attempt]:
+        return self.portfolio.solve(job.problems, job.seconds, job.progress, job.report)
 
 
 class Solver(PermutationSolver[Result]):

@@ -12,7 +12,7 @@ from math import factorial, prod
 import numpy as np
 
 from equisolve.symmetry.membership import StabiliserChain, random_elements
-from equisolve.symmetry.orbits import find_orbits
+from equisolve.symmetry.orbits import closure, find_orbits
 from equisolve.symmetry.pieces import piece_families, place_colours, placement_colours
 
 MAX_POINTS = 1000
@@ -129,17 +129,8 @@ def _identical_pieces(family: np.ndarray, colours: np.ndarray) -> list[np.ndarra
 def _returns(moves: np.ndarray, colours: np.ndarray, listed: np.ndarray) -> dict[bytes, np.ndarray] | None:
     """Each colouring of the listed positions, with an element that undoes it. None if there are too many."""
     identity, inverses = np.arange(len(colours), dtype=np.int16), np.argsort(moves)
-    queue, colours = [identity], colours.astype(np.int16)
-    found = {colours[listed].tobytes(): identity}
-    for back in queue:
-        if len(queue) * max(len(moves), len(colours) // 20) > MAX_LISTED:
-            return None
-        further = back[inverses]
-        for element, shown in zip(further, colours[further[:, listed]], strict=True):
-            if (key := shown.tobytes()) not in found:
-                found[key] = element.copy()
-                queue.append(found[key])
-    return found
+    colours, limit = colours.astype(np.int16), MAX_LISTED / max(len(moves), len(colours) // 20)
+    return closure(identity, lambda back: back[inverses], lambda backs: colours[backs[:, listed]], limit)
 
 
 def uniform_elements(moves: np.ndarray, random: np.random.Generator) -> Iterator[np.ndarray]:

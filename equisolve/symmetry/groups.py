@@ -1,19 +1,16 @@
-"""Finite groups and their actions on finite sets.
-
-Elements are numbered from 0, the identity. Groups act on the left: ``gh`` means "h, then g",
-and g moves the value at point i to point g·i, so ``(g·x)[g·i] = x[i]``.
-"""
+"""Finite groups and their actions on finite sets, with the conventions that the package states."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from equisolve.errors import InputError
+from equisolve.symmetry.orbits import closure
 
 MAX_ORDER = 1024
 
@@ -56,7 +53,7 @@ class Group:
         steps = np.asarray(generators, dtype=float)
         if steps.ndim != 3 or steps.shape[1] != steps.shape[2]:
             raise InputError(f"generators must be square matrices of one size, not of shape {steps.shape}")
-        matrices, table = _closure(np.eye(steps.shape[1]), steps, np.matmul, _rounded)
+        matrices, table = _generated(np.eye(steps.shape[1]), steps, np.matmul, _rounded)
         return cls(table, matrices)
 
     @property
@@ -126,7 +123,7 @@ class Action:
             raise InputError("generators must be one or more permutations of the same points, from 0")
         steps = np.array(rows, dtype=np.int32)
         identity = np.arange(steps.shape[1], dtype=np.int32)
-        images, table = _closure(identity, steps, lambda g, h: g[..., h], np.ndarray.tobytes)
+        images, table = _generated(identity, steps, lambda g, h: g[..., h], np.asarray)
         return cls(Group(table), images.astype(int))
 
     @classmethod
@@ -195,29 +192,25 @@ def octahedral_group(*, mirrors: bool = False) -> Group:
     return Group.from_generators([quarter_turn, third_turn, *([-np.eye(3)] if mirrors else [])])
 
 
-def _closure(
+def _generated(
     identity: np.ndarray,
     steps: np.ndarray,
     multiply: Callable[[np.ndarray, np.ndarray], np.ndarray],
-    key: Callable[[np.ndarray], bytes],
+    keys: Callable[[np.ndarray], np.ndarray],
 ) -> tuple[np.ndarray, np.ndarray]:
     """List all products of the generators `steps` in breadth-first order, with their multiplication table.
 
     `multiply` must accept a stack of elements as either factor.
     """
-    elements, index = [identity], {key(identity): 0}
-    for element in elements:
-        for product in multiply(steps, element):
-            if index.setdefault(key(product), len(elements)) == len(elements):
-                elements.append(product)
-        if len(elements) > MAX_ORDER:
-            raise InputError(f"the generators make more than {MAX_ORDER} elements, which is the limit")
-    stack = np.array(elements)
-    return stack, np.array([[index[key(gh)] for gh in multiply(g, stack)] for g in stack])
+    found = closure(identity, partial(multiply, steps), keys, MAX_ORDER)
+    if found is None:
+        raise InputError(f"the generators make more than {MAX_ORDER} elements, which is the limit")
+    stack, index = np.array(list(found.values())), {key: number for number, key in enumerate(found)}
+    return stack, np.array([[index[gh.tobytes()] for gh in keys(multiply(g, stack))] for g in stack])
 
 
-def _rounded(matrix: np.ndarray) -> bytes:
-    return (matrix.round(6) + 0.0).tobytes()  # adding zero turns −0.0 into 0.0
+def _rounded(matrices: np.ndarray) -> np.ndarray:
+    return matrices.round(6) + 0.0  # adding zero turns −0.0 into 0.0
 
 
 def parity(permutations: np.ndarray) -> np.ndarray:

@@ -3,6 +3,8 @@
 Groups are given by their generators, as an array [generators, points] in which ``g[i]`` is the image of i.
 """
 
+from collections.abc import Callable
+from math import lcm
 from typing import NamedTuple
 
 import numpy as np
@@ -52,6 +54,28 @@ def orbit_numbers(orbits: list[Orbit]) -> np.ndarray:
     for number, orbit in enumerate(orbits):
         numbers[orbit.points] = number
     return numbers
+
+
+def closure(
+    start: np.ndarray,
+    products: Callable[[np.ndarray], np.ndarray],
+    keys: Callable[[np.ndarray], np.ndarray],
+    limit: float,
+) -> dict[bytes, np.ndarray] | None:
+    """Return one element for each key that products reach, breadth first. None if they pass the limit.
+
+    ``products`` gives a stack of an element's products with the generators, and ``keys`` a stack's keys.
+    """
+    queue, found = [start], {keys(start[None]).tobytes(): start}
+    for element in queue:
+        if len(queue) > limit:
+            return None
+        stack = products(element)
+        for product, row in zip(stack, keys(stack), strict=True):
+            if (key := row.tobytes()) not in found:
+                found[key] = product.copy()
+                queue.append(found[key])
+    return found
 
 
 def follow(orbit: Orbit, generators: np.ndarray, starts: np.ndarray) -> np.ndarray:
@@ -107,3 +131,7 @@ def cycle_lengths(permutations: np.ndarray) -> np.ndarray:
             least, power = further, power[power]
         row[:] = np.bincount(least)[least]
     return lengths
+
+
+def order_of(permutation: np.ndarray) -> int:
+    return lcm(*np.unique(cycle_lengths(permutation[None])).tolist())

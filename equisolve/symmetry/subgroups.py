@@ -6,14 +6,13 @@ commutes with every move, and that changes no reachable state. So one *represent
 
 from collections.abc import Callable, Sequence
 from itertools import islice
-from math import lcm
 
 import numpy as np
 
 from equisolve.symmetry.groups import Action, Group
 from equisolve.symmetry.isomorphisms import Isomorphism
 from equisolve.symmetry.membership import random_elements
-from equisolve.symmetry.orbits import cycle_lengths
+from equisolve.symmetry.orbits import order_of
 
 _RESTARTS, _TRIES, _POOL = 40, 30, 200
 
@@ -95,7 +94,7 @@ def _closure(generators: np.ndarray, count: int, places: np.ndarray, limit: int)
 
 def _small_power(element: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """A power of small order, since two elements of large order seldom generate a small group."""
-    order = lcm(*np.unique(cycle_lengths(element[None])).tolist())
+    order = order_of(element)
     exponent = order // int(random.choice([d for d in range(2, 9) if order % d == 0] or [1]))
     power = np.arange(len(element))
     while exponent:

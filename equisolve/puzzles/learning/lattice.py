@@ -21,7 +21,7 @@ from equisolve.errors import InputError
 from equisolve.puzzles.notation.text import parse_moves
 from equisolve.symmetry.colourings import exchanges
 from equisolve.symmetry.membership import StabiliserChain
-from equisolve.symmetry.orbits import components, cycle_lengths
+from equisolve.symmetry.orbits import components, order_of
 
 _MAX_PATTERNS = 750  # ways to give exponents to the orbits of one group of symmetries
 _MAX_POWER = 6
@@ -55,7 +55,7 @@ class Lattice:
         self.puzzle = puzzle
         self.bases = [i for i, inverse in enumerate(puzzle.inverse_moves) if i <= inverse]
         self._moves = puzzle.moves[self.bases].astype(np.int16)
-        self.orders = tuple(math.lcm(*np.unique(lengths).tolist()) for lengths in cycle_lengths(self._moves))
+        self.orders = tuple(map(order_of, self._moves))
         self._options = [
             [*(d for d in range(1, min(n, _MAX_POWER + 1)) if n % d == 0), n] for n in self.orders
         ]

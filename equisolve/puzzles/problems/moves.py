@@ -11,7 +11,7 @@ from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
 from equisolve.puzzles.notation.text import parse_moves
 from equisolve.puzzles.problems.controls import Controls
-from equisolve.symmetry.orbits import cycle_lengths
+from equisolve.symmetry.orbits import order_of
 
 MAX_ORDER = 100_000  # of a move whose inverse must be spelt as its power
 _MAX_STEPS = 16  # that one move takes in a beam
@@ -79,7 +79,7 @@ class MoveSet:
         for move, run in groupby(path):
             count = len(list(run))
             if move not in self.listed:
-                order = math.lcm(*np.unique(cycle_lengths(self.puzzle.moves[[move]])).tolist())
+                order = order_of(self.puzzle.moves[move])
                 if order > MAX_ORDER:
                     return None
                 move, count = int(self.puzzle.inverse_moves[move]), -count % order

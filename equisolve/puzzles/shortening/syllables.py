@@ -3,7 +3,6 @@
 Two syllables merge if they are powers of the same move, and if all that lies between them commutes with it.
 """
 
-import math
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -11,7 +10,7 @@ import numpy as np
 
 from equisolve.cayley import Puzzle
 from equisolve.runtime.jit import kernel
-from equisolve.symmetry.orbits import cycle_lengths
+from equisolve.symmetry.orbits import order_of
 
 COMMUTES, BLOCKS = -1, -2
 _MAX_SYLLABLES, _MAX_POWER = 2048, 128
@@ -31,7 +30,7 @@ class Syllables:
 
     def __init__(self, moves: np.ndarray) -> None:
         identity = np.arange(moves.shape[1], dtype=moves.dtype)
-        orders = [math.lcm(*np.unique(lengths).tolist()) for lengths in cycle_lengths(moves)]
+        orders = list(map(order_of, moves))
         reach = max(1, min(_MAX_POWER, _MAX_SYLLABLES // len(moves)))
         self._of_move = np.where(np.array(orders) == 1, 0, -1).astype(np.int16)
         permutations, generators, sums = [identity], [-1], []

@@ -16,7 +16,7 @@ from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
 from equisolve.symmetry.groups import parity
 from equisolve.symmetry.membership import StabiliserChain
-from equisolve.symmetry.orbits import components
+from equisolve.symmetry.orbits import closure, components
 
 MAX_GOALS = 20_000
 _MAX_LISTED = 1000  # arrangements of one kind of piece
@@ -172,15 +172,8 @@ def _orders(colours: np.ndarray, pieces: list[list[int]]) -> int:
 
 def _arrangements(moves: np.ndarray, colours: np.ndarray, limit: int) -> list[np.ndarray] | None:
     """One product of the moves for each way that the colours can then lie; None if there are too many."""
-    found, seen = [np.arange(len(colours))], {colours.tobytes()}
-    for element in found:
-        if len(found) > limit:
-            return None
-        for product in moves[:, element]:
-            if (shown := colours[np.argsort(product)].tobytes()) not in seen:
-                seen.add(shown)
-                found.append(product)
-    return found
+    found = closure(np.arange(len(colours)), lambda g: moves[:, g], lambda gs: colours[gs.argsort()], limit)
+    return None if found is None else list(found.values())
 
 
 def smaller_targets(puzzle: Puzzle, subgroup: np.ndarray) -> Iterator[np.ndarray]:
