@@ -29,6 +29,11 @@ def check_seed(seed: int | None) -> None:
         raise InputError(f"the seed cannot be negative, as {seed} is")
 
 
+def check_count(count: int, least: int, most: int) -> None:
+    if not least <= count <= most:
+        raise InputError(f"the count must be from {least} to {most:,}, not {count}")
+
+
 def one_line(error: BaseException) -> str:
     """An exception's message on one line, with its type unless it is one of ours."""
     text = " ".join(str(error).split())

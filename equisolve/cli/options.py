@@ -4,7 +4,7 @@ import gc
 import importlib
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,13 @@ def given_input(options: Namespace, words: Sequence[str], noun: str) -> str | No
     if bool(words) == (options.file is not None):
         raise InputError(f"give either {noun} or --file F")
     return " ".join(words) if words else None
+
+
+def solve_given(solver: Any, options: Namespace, text: str | None, **goal: str | None) -> Iterable[Any]:
+    """The results of what `given_input` returned, or else of --file."""
+    if text is None:
+        return solver.solve_file(options.file, progress=True, **goal)
+    return solver.solve_many([text], progress=True, **goal)
 
 
 def network_class(options: Namespace) -> type | None:
@@ -98,7 +105,7 @@ def add_search_options(parser: ArgumentParser, *, table: bool = True) -> None:
 
 
 def search_options(options: Namespace) -> dict[str, Any]:
-    """A solver's arguments, from `add_search_options` and --device."""
+    """A solver's arguments, from `add_search_options` and `add_network_options`."""
     names = ("beam", "greedy", "plain", "seconds", "table_depth", "backend", "device")
     search = None
     if options.search:
@@ -106,7 +113,8 @@ def search_options(options: Namespace) -> dict[str, Any]:
         from equisolve.storage.configs import parse_yaml
 
         search = instantiate(parse_yaml(options.search, "--search"), "--search")
-    return {name: getattr(options, name) for name in names if name in options} | {"search": search}
+    given = {name: getattr(options, name) for name in names if name in options}
+    return given | {"search": search, "network": network_class(options)}
 
 
 def add_control_options(parser: ArgumentParser) -> None:

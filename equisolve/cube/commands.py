@@ -17,8 +17,8 @@ from equisolve.cli.options import (
     control_options,
     given_input,
     import_quickly,
-    network_class,
     search_options,
+    solve_given,
 )
 from equisolve.cli.output import image_path, print_results, show
 from equisolve.errors import InputError
@@ -68,16 +68,9 @@ def _solve(options: Namespace) -> int:
     if options.image:
         check_image_path(options.image)
     solver = Solver(
-        options.model,
-        metric=options.metric,
-        network=network_class(options),
-        **search_options(options),
-        **control_options(options),
+        options.model, metric=options.metric, **search_options(options), **control_options(options)
     )
-    if text is None:
-        results = solver.solve_file(options.file, goal=options.goal, progress=True)
-    else:
-        results = solver.solve_many([text], goal=options.goal, progress=True)
+    results = solve_given(solver, options, text, goal=options.goal)
 
     def draw(number: int, result: Result) -> None:
         if result.facelets and options.draw:

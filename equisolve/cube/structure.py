@@ -29,10 +29,7 @@ def slots(states: np.ndarray) -> np.ndarray:
 
 
 def at_home(states: np.ndarray) -> np.ndarray:
-    """Return whether each piece is solved, meaning in its own slot and correctly oriented.
-
-    Args:
-        states: States of shape [..., 20].
+    """Return whether each piece of states [..., 20] is in its own slot, and correctly oriented.
 
     Returns:
         Booleans of shape [..., 20], for the 8 corners and then the 12 edges.
@@ -46,13 +43,10 @@ def at_home(states: np.ndarray) -> np.ndarray:
 
 
 def joined_pairs(states: np.ndarray) -> np.ndarray:
-    """Return which corner–edge pairs are joined, anywhere on the cube.
+    """Return which corner–edge pairs are joined in states [..., 20], anywhere on the cube.
 
     There are 24 pairs of a corner and an edge that touch on the solved cube. A pair is joined when its pieces
     touch with both colours matching.
-
-    Args:
-        states: States of shape [..., 20].
 
     Returns:
         Booleans of shape [..., 24], with three pairs for each corner in turn.
@@ -67,10 +61,7 @@ def joined_pairs(states: np.ndarray) -> np.ndarray:
 
 
 def blocks(states: np.ndarray) -> np.ndarray:
-    """Return which 2×2×2 blocks are solved. A block is a corner with its three adjacent edges.
-
-    Args:
-        states: States of shape [..., 20].
+    """Return which 2×2×2 blocks are solved in states [..., 20]. A block is a corner with its three edges.
 
     Returns:
         Booleans of shape [..., 8], one for each corner.
@@ -85,12 +76,9 @@ def blocks(states: np.ndarray) -> np.ndarray:
 
 
 def oriented_edges(states: np.ndarray) -> np.ndarray:
-    """Return which edges are oriented with respect to each axis.
+    """Return which edges of states [..., 20] are oriented with respect to each axis.
 
     An edge is oriented for an axis if it can be solved without quarter turns of that axis's two faces.
-
-    Args:
-        states: States of shape [..., 20].
 
     Returns:
         Booleans of shape [..., 3, 12], for the axes R–L, U–D and F–B.

@@ -6,10 +6,7 @@ import re
 from argparse import Namespace
 from typing import TYPE_CHECKING, Any
 
-from equisolve.cli.options import (
-    command_group,
-    given_input,
-)
+from equisolve.cli.options import command_group, given_input
 from equisolve.cli.output import print_results
 from equisolve.errors import InputError
 

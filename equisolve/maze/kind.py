@@ -2,6 +2,4 @@
 
 from equisolve.kinds import Kind
 
-KIND = Kind(
-    commands="equisolve.maze.commands:add_commands",
-)
+KIND = Kind(commands="equisolve.maze.commands:add_commands")

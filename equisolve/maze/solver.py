@@ -7,7 +7,7 @@ from typing import Literal, cast
 import numpy as np
 
 from equisolve import solving
-from equisolve.errors import InputError
+from equisolve.errors import InputError, check_count, check_seed
 from equisolve.maze.text import MazeLayout, parse_arrows, parse_maze, to_text
 from equisolve.maze.walls import MAX_SIDE, Method, Walls, carve, find_path, goal, reaches_goal, trace_back
 from equisolve.runtime.paths import PathLike
@@ -60,14 +60,10 @@ def generate(
     rows, columns = (size, size) if isinstance(size, int) else size
     if not (1 <= rows <= MAX_SIDE and 1 <= columns <= MAX_SIDE):
         raise InputError(f"a maze has 1 to {MAX_SIDE} cells a side, not {rows}×{columns}")
-    if not 0 <= count <= MAX_CELLS // (rows * columns):
-        raise InputError(
-            f"the count must be from 0 to {MAX_CELLS // (rows * columns):,} at this size, not {count}"
-        )
+    check_count(count, 0, MAX_CELLS // (rows * columns))
     if not 0 <= loops <= (rows - 1) * (columns - 1):
         raise InputError(f"a {rows}×{columns} maze has 0 to {(rows - 1) * (columns - 1)} loops, not {loops}")
-    if seed is not None and seed < 0:
-        raise InputError(f"a seed cannot be negative: {seed}")
+    check_seed(seed)
     random = np.random.default_rng(seed)
     return [to_text(carve(rows, columns, loops, random)) for _ in range(count)]
 
@@ -94,7 +90,7 @@ def solve_file(path: PathLike, *, method: Method = "bfs") -> Iterator[Result]:
 
     Args:
         path: A text file of drawings, or "-" for standard input.
-        method: "bfs" for breadth-first search, or "dfs" for depth-first search.
+        method: As for `solve`.
     """
     return _solver(method).solve_file(path)
 

@@ -19,8 +19,8 @@ from equisolve.cli.options import (
     control_options,
     given_input,
     import_quickly,
-    network_class,
     search_options,
+    solve_given,
 )
 from equisolve.cli.output import print_results
 from equisolve.errors import InputError
@@ -105,9 +105,8 @@ def _solve(options: Namespace) -> int:
         | control_options(options)
         | {"max_moves": options.max_moves, "method": options.method}
     )
-    network = network_class(options)
     models = options.model if options.chain else options.model and options.model[-1]
-    solver = Solver(options.puzzle, models, chain=options.chain, network=network, **settings)
+    solver = Solver(options.puzzle, models, chain=options.chain, **settings)
     size = cube_size(solver.puzzle) if options.link else 0
     if options.image:
         picture_of(solver.puzzle)
@@ -119,10 +118,7 @@ def _solve(options: Namespace) -> int:
         if options.image and text and result.status != "invalid":
             draw_image(options.image, solver.puzzle, text, result.solution or "")
 
-    if text is None:
-        results = solver.solve_file(options.file, goal=options.goal, progress=True)
-    else:
-        results = solver.solve_many([text], goal=options.goal, progress=True)
+    results = solve_given(solver, options, text, goal=options.goal)
     return print_results(
         options, results, result_line, after=draw, hidden=unasked(options), link=link if size else None
     )

@@ -12,8 +12,8 @@ from equisolve.cli.options import (
     command_group,
     given_input,
     import_quickly,
-    network_class,
     search_options,
+    solve_given,
 )
 from equisolve.cli.output import print_results
 
@@ -27,8 +27,7 @@ def add_commands(commands: Any) -> None:
         "solve",
         help="solve sliding puzzles",
         description="Solve each board, and print where the blank goes at each move: U, D, L or R. The goal "
-        "has "
-        "the tiles in order, with the blank last.",
+        "has the tiles in order, with the blank last.",
         epilog=EXIT_STATUS_HELP,
     )
     add = parser.add_argument
@@ -57,18 +56,8 @@ def _solve(options: Namespace) -> int:
     import_quickly("equisolve.sliding.solver")
     from equisolve.sliding import Solver
 
-    solver = Solver(
-        options.model,
-        blank_first=options.blank_first,
-        network=network_class(options),
-        **search_options(options),
-    )
-    results = (
-        solver.solve_file(options.file, progress=True)
-        if text is None
-        else solver.solve_many([text], progress=True)
-    )
-    return print_results(options, results, _line, hidden=["board"])
+    solver = Solver(options.model, blank_first=options.blank_first, **search_options(options))
+    return print_results(options, solve_given(solver, options, text), _line, hidden=["board"])
 
 
 def _line(result: Result) -> str:

@@ -18,8 +18,9 @@ import torch
 from torch import Tensor
 
 from equisolve.cayley import RestrictedPuzzle
-from equisolve.errors import InputError, check_seed
+from equisolve.errors import InputError, check_count, check_seed
 from equisolve.symmetry import Action
+from equisolve.symmetry.groups import parity
 
 MIN_SIDE, MAX_SIDE = 3, 8
 MAX_BOARDS = 1_000_000
@@ -73,9 +74,8 @@ class SlidingPuzzle(RestrictedPuzzle):
 
         Each move changes both the parity of the permutation and that of the blank's distance from its goal.
         """
-        inversions = np.triu(states[..., :, None] > states[..., None, :]).sum(axis=(-2, -1))
         row, column = np.divmod(states[..., -1].astype(int), self.side)
-        return np.asarray((inversions + row + column) % 2 == 0)
+        return np.asarray((parity(states) + row + column) % 2 == 0)
 
     def manhattan(self, states: Tensor) -> Tensor:
         """Return the tiles' summed distances from their goal cells, for states [n, pieces].
@@ -105,8 +105,7 @@ def random_boards(count: int, side: int = 4, *, seed: int | None = None) -> list
         9
     """
     check_seed(seed)
-    if not 1 <= count <= MAX_BOARDS:
-        raise InputError(f"the count must be from 1 to {MAX_BOARDS:,}, not {count}")
+    check_count(count, 1, MAX_BOARDS)
     puzzle, rng, boards = shared_puzzle(side), np.random.default_rng(seed), list[str]()
     while len(boards) < count:
         if puzzle.is_solvable(state := rng.permutation(puzzle.size)):

@@ -47,10 +47,8 @@ def _walk(
     recent: np.ndarray,
 ) -> None:
     cells = len(steps)
-    onward, counts = (
-        np.zeros((cells, len(moves) + 1, 4), np.int64),
-        np.zeros((cells, len(moves) + 1), np.uint64),
-    )
+    onward = np.zeros((cells, len(moves) + 1, 4), np.int64)
+    counts = np.zeros((cells, len(moves) + 1), np.uint64)
     for cell in range(cells):
         for last in range(len(moves) + 1):
             for move in steps[cell]:

@@ -19,6 +19,7 @@ from equisolve.cli.options import (
     command_group,
     given_input,
     network_class,
+    solve_given,
 )
 from equisolve.cli.output import image_path, print_results, show
 from equisolve.errors import InputError
@@ -96,10 +97,7 @@ def _solve(options: Namespace) -> int:
         shape=options.shape,
         seconds=options.seconds,
     )
-    if text is None:
-        results = solver.solve_file(options.file, progress=True)
-    else:
-        results = solver.solve_many([text], progress=True)
+    results = solve_given(solver, options, text)
 
     def draw(number: int, result: Result) -> None:
         if result.puzzle and options.draw:

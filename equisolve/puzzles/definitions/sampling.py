@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from equisolve.cayley import Puzzle
-from equisolve.errors import InputError
+from equisolve.errors import InputError, check_count, check_seed
 from equisolve.symmetry.colourings import uniform_elements
 
 MAX_COUNT = 1_000_000
@@ -47,8 +47,6 @@ def draw_states(puzzle: Puzzle, count: int, seed: int | None) -> Iterator[np.nda
 
 
 def checked_generator(count: int, seed: int | None) -> np.random.Generator:
-    if not 0 <= count <= MAX_COUNT:
-        raise InputError(f"the count must be from 0 to {MAX_COUNT:,}, not {count}")
-    if seed is not None and seed < 0:
-        raise InputError(f"a seed cannot be negative: {seed}")
+    check_count(count, 0, MAX_COUNT)
+    check_seed(seed)
     return np.random.default_rng(seed)
