@@ -1,9 +1,8 @@
 """Drawing a round of Block Sudoku in the terminal."""
 
 from equisolve.blocks.game import after
-from equisolve.blocks.pieces import PIECES
+from equisolve.blocks.pieces import PIECES, mask
 from equisolve.blocks.rounds import Round
-from equisolve.blocks.text import piece_cells
 from equisolve.drawing.boards import RULE, ruled, side_by_side
 
 
@@ -19,10 +18,11 @@ def draw_round(played: Round, *, colour: bool = False, width: int = 100) -> str:
     """
     board, hand, blocks = played.board, played.hand, []
     for placement in played.placements:
-        new, before = piece_cells(*placement), board
+        shape, before = PIECES[placement.piece], board
         board, hand, points = after(board, hand, placement)
-        cells = [_cell(i in new, bool(before >> i & 1), bool(board >> i & 1), colour) for i in range(81)]
-        title = PIECES[placement.piece] + (f"  +{points}" if points else "")
+        new = mask(shape, 9 * placement.row + placement.column)
+        cells = [_cell(new >> i & 1, before >> i & 1, board >> i & 1, colour) for i in range(81)]
+        title = shape + (f"  +{points}" if points else "")
         blocks.append([title.ljust(len(RULE)), *ruled(cells)])
     if hand:
         cells = [" # " if board >> i & 1 else " . " for i in range(81)]
@@ -33,7 +33,7 @@ def draw_round(played: Round, *, colour: bool = False, width: int = 100) -> str:
     )
 
 
-def _cell(new: bool, before: bool, stays: bool, colour: bool) -> str:
+def _cell(new: int, before: int, stays: int, colour: bool) -> str:
     if not (new or before):
         return " . "
     mark = "@" if new else "#"

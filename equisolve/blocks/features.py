@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from equisolve.blocks.costs import count_placements
 from equisolve.blocks.pieces import CORNER_COUNTS, PIECES, SPLIT, to_array, words
 from equisolve.blocks.rules import PIECE_COUNT, Words
-from equisolve.blocks.text import Board, parse_board
+from equisolve.blocks.text import BoardInput, parse_board
 from equisolve.runtime.jit import kernel
 from equisolve.symmetry import Action, Group
 
@@ -59,7 +59,7 @@ def features(lows: Words, highs: Words) -> Floats:
     return x
 
 
-def board_features(boards: Iterable[Board]) -> Floats:
+def board_features(boards: Iterable[BoardInput]) -> Floats:
     """Compute the features that a network takes as its input.
 
     They are the 81 cells; 180 sides, each 1 if it divides an empty cell from a filled one or a wall; for each

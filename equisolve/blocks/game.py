@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 from equisolve.blocks import rules
-from equisolve.blocks.pieces import PIECES, words
-from equisolve.blocks.text import from_words
+from equisolve.blocks.pieces import PIECES, from_words, words
 from equisolve.errors import InputError
 from equisolve.runtime.splitmix import new_state
 

@@ -35,15 +35,20 @@ def words(board: int) -> tuple[int, int]:
     return board & LOW, board >> SPLIT
 
 
-def _mask(piece: str, corner: int) -> int:
+def from_words(low: int, high: int) -> int:
+    return int(low) | int(high) << SPLIT
+
+
+def mask(piece: str, corner: int) -> int:
+    """The board that has only this piece, with its top left corner at that cell; 0 if it sticks out."""
     cells, (row, column) = to_array(piece), divmod(corner, 9)
     if row + cells.shape[0] > 9 or column + cells.shape[1] > 9:
         return 0
     return sum(1 << corner + 9 * r + c for r, c in np.argwhere(cells).tolist())
 
 
-MASKS = np.array([[words(_mask(piece, corner)) for corner in range(81)] for piece in PIECES])
-"""[piece, cell, word]: the piece with its bounding box's top left corner there; 0 if it sticks out."""
+MASKS = np.array([[words(mask(piece, corner)) for corner in range(81)] for piece in PIECES])
+"""[piece, cell, word]: each `mask`."""
 CORNERS = np.argsort(~MASKS.any(2), axis=1, kind="stable")
 CORNER_COUNTS = MASKS.any(2).sum(1)
 """A piece's first `CORNER_COUNTS` of `CORNERS` are those where it is on the board, in row order."""

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from equisolve.blocks.game import Game, Placement
 from equisolve.blocks.players import DEFAULT_PLAYER, Player, resolve_player
-from equisolve.blocks.text import Board, Piece, board_text, parse_board, parse_hand
+from equisolve.blocks.text import BoardInput, PieceInput, board_text, parse_board, parse_hand
 from equisolve.errors import InputError, check_seed
 from equisolve.runtime.jit import thread_count
 from equisolve.runtime.progress import progress_bar
@@ -76,7 +76,9 @@ class Round(NamedTuple):
     score: int
 
 
-def best_placements(board: Board, pieces: Sequence[Piece], *, player: str | Player = DEFAULT_PLAYER) -> Plan:
+def best_placements(
+    board: BoardInput, pieces: Sequence[PieceInput], *, player: str | Player = DEFAULT_PLAYER
+) -> Plan:
     """Ask a player where to place a hand on a given board. Each placement is checked against the rules.
 
     Args:

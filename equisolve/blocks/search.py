@@ -130,7 +130,7 @@ def _leaves(
     nodes, best = np.empty((4, _BATCH + 82), np.int64), np.empty((4, keep + 1), np.int64)
     size = kept = as_word(0)
     for piece in hand:
-        plain += (plain >= 0) * _cells(piece)
+        plain += (plain >= 0) * count_ones(MASKS[piece, 0, 0])
     for i in range(level.shape[1]):
         slot = count_ones(_used(level[2, i], depth) ^ _used(level[2, i], depth) + 1) - 1  # the one left
         path, first = (level[2, i] << 8) + 81 * slot, size
@@ -146,11 +146,6 @@ def _leaves(
             _evaluate(nodes, size, weights)
             kept, size = _rank(nodes, size, best, kept), 0
     return _first(best, kept)
-
-
-@kernel
-def _cells(piece: int) -> int:
-    return count_ones(MASKS[piece, 0, 0])
 
 
 @kernel

@@ -6,18 +6,18 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from equisolve.blocks.pieces import PIECES, SPLIT, to_array, to_text, words
+from equisolve.blocks.pieces import PIECES, from_words, to_text, words
 from equisolve.blocks.rules import cleared
-from equisolve.errors import InputError
+from equisolve.errors import InputError, errors_in
 
-Board = int | str | ArrayLike
-Piece = int | str | ArrayLike
+BoardInput = int | str | ArrayLike
+PieceInput = int | str | ArrayLike
 MAX_TEXT = 10_000
 _FILLED, _EMPTY = "#xX1*@█■", ".0_·□"
 _NUMBERS = {piece: number for number, piece in enumerate(PIECES)}
 
 
-def parse_board(board: Board) -> int:
+def parse_board(board: BoardInput) -> int:
     """Read a 9×9 board, and return it as a bitboard.
 
     A bitboard is an integer in which bit ``9 * row + column`` is set if that cell is filled.
@@ -52,7 +52,7 @@ def parse_board(board: Board) -> int:
     return bits
 
 
-def parse_piece(piece: Piece) -> int:
+def parse_piece(piece: PieceInput) -> int:
     """Read a piece, and return its index in `PIECES`.
 
     Args:
@@ -80,29 +80,19 @@ def parse_piece(piece: Piece) -> int:
     return _NUMBERS[text]
 
 
-def parse_hand(pieces: Sequence[Piece]) -> tuple[int, ...]:
+def parse_hand(pieces: Sequence[PieceInput]) -> tuple[int, ...]:
     if isinstance(pieces, str) or not hasattr(pieces, "__len__") or not 1 <= len(pieces) <= 3:
         raise InputError("a hand is a list of 1 to 3 pieces")
     hand = []
     for number, piece in enumerate(pieces, start=1):
-        try:
+        with errors_in(f"piece {number}"):
             hand.append(parse_piece(piece))
-        except InputError as error:
-            raise InputError(f"piece {number}: {error}") from None
     return tuple(hand)
-
-
-def from_words(low: int, high: int) -> int:
-    return int(low) | int(high) << SPLIT
 
 
 def board_text(board: int) -> str:
     """Nine rows of # and ., with / between them."""
     return to_text(np.array([board >> cell & 1 for cell in range(81)]).reshape(9, 9))
-
-
-def piece_cells(piece: int, row: int, column: int) -> list[int]:
-    return [9 * (row + r) + column + c for r, c in np.argwhere(to_array(PIECES[piece])).tolist()]
 
 
 def _rows(drawing: object, name: str) -> list[list[bool]]:

@@ -73,10 +73,10 @@ def _stop(*_: object) -> None:
 def _describe(options: Namespace) -> None:
     import yaml
 
-    from equisolve.study.plan import Plan
+    from equisolve.study.plan import StudyPlan
     from equisolve.study.runner import Study
 
-    plan = Plan(Path(options.config))
+    plan = StudyPlan(Path(options.config))
     study = Study(
         plan, options.out, data=options.data, limit=options.limit, device=None, wandb_mode=options.mode
     )

@@ -11,7 +11,7 @@ from equisolve.runtime.progress import progress_bar
 
 MAX_SECONDS = 1_000_000
 
-Solution = dict[str, Any]
+Assignment = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,8 @@ class Uniqueness:
     """
 
     status: Literal["unique", "multiple", "none", "unknown"]
-    solution: Solution | None = None
-    other: Solution | None = None
+    solution: Assignment | None = None
+    other: Assignment | None = None
     reason: str | None = None
 
 
@@ -46,7 +46,7 @@ class MinimalClues:
 
     status: Literal["minimal", "multiple", "none", "unknown"]
     clues: tuple[Hashable, ...] | None = None
-    solution: Solution | None = None
+    solution: Assignment | None = None
     reason: str | None = None
 
 
@@ -161,7 +161,7 @@ class _Questions:
         model = self.solver.model()
         return [model.eval(variable, model_completion=True) for variable in self.variables]
 
-    def _plain(self, values: list[Any]) -> Solution:
+    def _plain(self, values: list[Any]) -> Assignment:
         """Python's numbers and booleans, where a value is one."""
         z3 = self.z3
 

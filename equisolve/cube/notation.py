@@ -17,7 +17,7 @@ _AMOUNTS = {suffix: amount for amount, suffix in SUFFIXES.items()}
 _WORD = re.compile(r"[^\s()\[\],:]{1,20}|.", re.DOTALL)
 _SANTA = re.compile(r"(-?)([frd])([0-9]{1,2})")
 
-Layer = Callable[[str, int], Effect]
+LayerTurn = Callable[[str, int], Effect]
 """Gives the clockwise quarter turn of one layer, from a face's letter and the layer's depth, from 1."""
 
 
@@ -50,7 +50,7 @@ def is_santa(text: str) -> bool:
     return marked is not None and all(map(_SANTA.fullmatch, re.split(r"[\s.]+", text)))
 
 
-def scramble_effect(scramble: str, size: int, layer: Layer) -> Effect:
+def scramble_effect(scramble: str, size: int, layer: LayerTurn) -> Effect:
     """What a scramble does to a cube with ``size`` layers."""
     if not is_santa(text := normalise(scramble)):
         return _CubeParser(text, size, layer).parse()
@@ -73,7 +73,7 @@ def _layer(face: str, depth: int) -> Effect:
 class _CubeParser(Parser):
     amount = re.compile(r"(?:\s*[*×^]\s*(?=-?[0-9]))?((?<=\^)-|['i]?)([0-9]*)(['i]?)")
 
-    def __init__(self, text: str, size: int, layer: Layer) -> None:
+    def __init__(self, text: str, size: int, layer: LayerTurn) -> None:
         super().__init__(text, 6 * size**2)
         self._layers, self._layer = size, layer
 

@@ -1,5 +1,6 @@
 """Language models as benchmark solvers, and archives as test sets."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from matplotlib.figure import Figure
@@ -73,8 +74,8 @@ class ArchiveSet(CaseSet):
     def check(self, case: Case, solution: str) -> Verdict:
         return self._inner.check(case, solution)
 
-    def unanswered(self, case: Case) -> dict[str, float | bool]:
-        return dict(self._inner.unanswered(case))
+    def unanswered(self, case: Case) -> Mapping[str, float | bool]:
+        return self._inner.unanswered(case)
 
     def plots(self, results: Results) -> dict[str, Figure]:
         return self._inner.plots(results)

@@ -12,7 +12,7 @@ from equisolve.cube.puzzle import Metric, shared_cube
 from equisolve.errors import InputError
 from equisolve.language.alphabets import PuzzleName
 from equisolve.language.archives import Example, read_archive
-from equisolve.maze.walls import Method
+from equisolve.maze.walls import Traversal
 from equisolve.runtime.progress import notice
 from equisolve.sudoku.generation.puzzles import Difficulty
 
@@ -143,7 +143,7 @@ class MazeExamples(Examples):
     puzzle = "maze"
     sizes: Sequence[int] = (4, 5)
     loops: int = 0
-    method: Method = "bfs"
+    method: Traversal = "bfs"
     drawn: bool = True
 
     def draw(self, count: int, seed: int, start: int = 0) -> list[Example]:

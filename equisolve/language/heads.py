@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from equisolve.cayley.networks import device_of, evaluating
-from equisolve.drawing.figures import check_image_path, new_figure, save_figure
+from equisolve.drawing.figures import new_figure, save_figure
 from equisolve.errors import InputError
 from equisolve.language.archives import PROMPT, START
 from equisolve.language.model import LanguageModel, Reply
@@ -54,7 +54,6 @@ def draw_attention(
         path: The file to write, ending in .png, .svg, .pdf or .jpg.
         token: The index of the reply's token to draw. By default, the mean over all tokens is drawn.
     """
-    check_image_path(Path(path))
     if token is not None and not 0 <= token < len(reply.tokens):
         raise InputError(f"the reply has tokens 0 to {len(reply.tokens) - 1}, and no token {token}")
     problem, weights = model.alphabet.standard(problem), attention(model, problem, reply)

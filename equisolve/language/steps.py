@@ -4,7 +4,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from equisolve import cube
-from equisolve.drawing.figures import check_image_path, new_figure, save_figure
+from equisolve.drawing.figures import save_figure, titled_panels
 from equisolve.language.alphabets import PuzzleName, alphabet_of, judge
 from equisolve.maze.solver import read_answer
 from equisolve.maze.text import parse_maze, to_text
@@ -13,7 +13,7 @@ from equisolve.puzzles.notation.pictures import MAX_STEPS
 from equisolve.runtime.paths import PathLike
 from equisolve.sudoku import draw_text
 
-_ACROSS, _MAX_PANELS = 5, 30
+_MAX_PANELS = 30
 
 
 def draw_steps(path: PathLike, puzzle: PuzzleName, problem: str, answer: str) -> None:
@@ -22,7 +22,6 @@ def draw_steps(path: PathLike, puzzle: PuzzleName, problem: str, answer: str) ->
     A cube is shown after each move, a Sudoku after each row, and a maze after each arrow. The drawing stops
     at the first symbol that cannot be played, and long answers are shortened.
     """
-    check_image_path(Path(path))
     alphabet = alphabet_of(puzzle)
     problem = alphabet.standard(problem)
     if puzzle == "cube":
@@ -32,21 +31,19 @@ def draw_steps(path: PathLike, puzzle: PuzzleName, problem: str, answer: str) ->
     if puzzle == "sudoku":
         digits = "".join(takewhile(alphabet.vocabulary.__contains__, alphabet.split(answer)))[:81]
         steps = sorted({*range(0, len(digits), 9), len(digits)})
-        panels = [draw_text(digits[:step] + problem[step:]) for step in steps]
+        texts = [draw_text(digits[:step] + problem[step:]) for step in steps]
     else:
         walls = parse_maze(problem)[0]
         arrows = read_answer(walls, answer) or []
         last = len(walk(walls, arrows)) - 1
         steps = sorted({*range(0, last, 1 + last // _MAX_PANELS), last})
-        panels = [to_text(walls, arrows[:step]) for step in steps]
-    lines, across = panels[0].splitlines(), min(_ACROSS, len(panels))
-    down, size = -(-len(panels) // across), min(9, 300 / len(lines[0]))
-    width, height = size * len(lines[0]) / 115 + 0.3, size * len(lines) / 58 + 0.4
-    figure = new_figure(across * width, down * height + 0.4)
+        texts = [to_text(walls, arrows[:step]) for step in steps]
+    lines = texts[0].splitlines()
+    size = min(9, 300 / len(lines[0]))
+    width, height = size * len(lines[0]) / 115 + 0.3, size * len(lines) / 58 + 0.7
+    figure, panels = titled_panels([f"step {step}" for step in steps], across=5, width=width, height=height)
     figure.suptitle(judge(puzzle, problem, answer))
-    for number, (step, text) in enumerate(zip(steps, panels, strict=True), start=1):
-        axes = figure.add_subplot(down, across, number)
+    for axes, text in zip(panels, texts, strict=True):
         axes.text(0.5, 1, text, family="monospace", size=size, ha="center", va="top", in_layout=False)
-        axes.set_title(f"step {step}", fontsize=9)
         axes.set_axis_off()
     save_figure(figure, Path(path))

@@ -9,7 +9,7 @@ import numpy as np
 from equisolve import solving
 from equisolve.errors import InputError, check_count, check_seed
 from equisolve.maze.text import MazeLayout, parse_arrows, parse_maze, to_text
-from equisolve.maze.walls import MAX_SIDE, Method, Walls, carve, find_path, goal, reaches_goal, trace_back
+from equisolve.maze.walls import MAX_SIDE, Traversal, Walls, carve, find_path, goal, reaches_goal, trace_back
 from equisolve.runtime.paths import PathLike
 from equisolve.solving import Attempt, BatchSolver, Domain, Verdict
 
@@ -68,7 +68,7 @@ def generate(
     return [to_text(carve(rows, columns, loops, random)) for _ in range(count)]
 
 
-def solve(maze: str, *, method: Method = "bfs") -> Result:
+def solve(maze: str, *, method: Traversal = "bfs") -> Result:
     """Find a path from a maze's top left cell to its bottom right one.
 
     Args:
@@ -85,7 +85,7 @@ def solve(maze: str, *, method: Method = "bfs") -> Result:
     return _solver(method).solve(maze)
 
 
-def solve_file(path: PathLike, *, method: Method = "bfs") -> Iterator[Result]:
+def solve_file(path: PathLike, *, method: Traversal = "bfs") -> Iterator[Result]:
     """Solve every maze in a file, and yield one `Result` for each, in order.
 
     Args:
@@ -120,7 +120,7 @@ class MazeDomain(Domain[Walls]):
         )
 
 
-def _solver(method: Method) -> BatchSolver[Walls]:
+def _solver(method: Traversal) -> BatchSolver[Walls]:
     def attempt(walls: Walls) -> Attempt:
         if (arrows := find_path(walls, method)) is None:
             return Attempt(error="no path leads from the top left cell to the bottom right one", invalid=True)

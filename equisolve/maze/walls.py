@@ -14,7 +14,7 @@ from equisolve.errors import InputError
 
 Walls = NDArray[np.bool_]
 Cell = tuple[int, int]  # a place in the grid of walls
-Method = Literal["bfs", "dfs"]
+Traversal = Literal["bfs", "dfs"]
 
 MAX_SIDE = 200
 ARROWS = {">>": (0, 1), "vv": (1, 0), "<<": (0, -1), "^^": (-1, 0)}
@@ -50,7 +50,7 @@ def carve(rows: int, columns: int, loops: int, random: np.random.Generator) -> W
     return walls
 
 
-def find_path(walls: Walls, method: Method) -> list[str] | None:
+def find_path(walls: Walls, method: Traversal) -> list[str] | None:
     """Breadth-first search finds a shortest path. Depth-first search tries right, down, left and up."""
     if method not in ("bfs", "dfs"):
         raise InputError(f"unknown method {method!r}; choose bfs or dfs")

@@ -18,11 +18,11 @@ from equisolve.puzzles.methods.settings import Settings
 from equisolve.runtime.paths import PathLike
 from equisolve.runtime.progress import notice
 
-ModelSource = PathLike | Model | nn.Module | None
+ProbedModel = PathLike | Model | nn.Module | None
 
 
 def find_route(
-    model: ModelSource,
+    model: ProbedModel,
     puzzle: PathLike | Puzzle | None,
     chain: PathLike | Chain | None,
     stage: int | None,
@@ -75,11 +75,11 @@ def _route(settings: Settings, name: str) -> list[StageSearch]:
     return models.of(whole).stages or models.of(whole).searches
 
 
-def _trained_on(model: ModelSource) -> dict[str, str]:
+def _trained_on(model: ProbedModel) -> dict[str, str]:
     return {} if isinstance(model, nn.Module | None) else record_of(model)["puzzle"]
 
 
-def _chain_of(model: ModelSource, puzzle: PathLike | Puzzle | None, stage: int | None) -> Chain | None:
+def _chain_of(model: ProbedModel, puzzle: PathLike | Puzzle | None, stage: int | None) -> Chain | None:
     """The built-in chain that the model is a stage of, or if a stage is asked for, the puzzle's own."""
     trained = _trained_on(model)
     name = trained.get("name", "").rpartition("-")[0]
@@ -99,7 +99,7 @@ def _index(stage: int, count: int, chain: str) -> int:
     return stage - 1
 
 
-def _puzzle_of(model: ModelSource) -> str:
+def _puzzle_of(model: ProbedModel) -> str:
     """The model's own puzzle, if that is built in; or else that of the first shipped model."""
     trained, usual = _trained_on(model), catalogue()[0].puzzle
     if is_built_in(trained.get("name")):
@@ -112,7 +112,7 @@ def _puzzle_of(model: ModelSource) -> str:
     return usual
 
 
-def _name(model: ModelSource, puzzle: Puzzle) -> str:
+def _name(model: ProbedModel, puzzle: Puzzle) -> str:
     if isinstance(model, nn.Module):
         return type(model).__name__
     shipped = find_default(puzzle)

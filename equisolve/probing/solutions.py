@@ -11,7 +11,7 @@ from torch import nn
 from equisolve.cayley import Beam, NonCancellingWalks, Puzzle, search, seeded_generator
 from equisolve.cayley.networks import device_of, evaluate, evaluating
 from equisolve.cayley.tables.bidirectional import shortest_path
-from equisolve.errors import InputError
+from equisolve.errors import InputError, errors_in
 from equisolve.probing.anatomy import anatomy_of
 from equisolve.probing.effects import Ablations
 from equisolve.probing.subject import DEPTH, Feature, Subject
@@ -111,12 +111,10 @@ def follow_solution(
 
 
 def read_scramble(puzzle: Puzzle, text: str) -> np.ndarray:
-    try:
+    with errors_in(f"scramble {text!r:.40}"):
         state = parse_state(puzzle, text)
-    except InputError as error:
-        raise InputError(f"scramble {text!r:.40}: {error}") from None
-    if not may_be_solvable(puzzle, state):
-        raise InputError(f"scramble {text!r:.40}: no moves solve this state")
+        if not may_be_solvable(puzzle, state):
+            raise InputError("no moves solve this state")
     return state
 
 

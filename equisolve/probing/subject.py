@@ -16,7 +16,7 @@ from equisolve.errors import InputError
 from equisolve.models.files import NetworkSource
 from equisolve.nn import PolicyNetwork
 from equisolve.probing.hooks import probe_points, run_with_cache
-from equisolve.probing.routes import ModelSource, find_route
+from equisolve.probing.routes import ProbedModel, find_route
 from equisolve.runtime.paths import PathLike
 
 DEPTH = 26
@@ -68,7 +68,7 @@ class Subject:
 
     def __init__(
         self,
-        model: ModelSource = None,
+        model: ProbedModel = None,
         *,
         puzzle: PathLike | Puzzle | None = None,
         points: Iterable[str] | None = None,

@@ -33,7 +33,7 @@ class SlidingModels(Models):
         )
 
 
-class GuidedSearch(NetworkMethod):
+class GuidedMethod(NetworkMethod):
     """The solver's search, by a network or the Manhattan distance."""
 
     def applies(self, problem: Problem) -> bool:

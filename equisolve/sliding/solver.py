@@ -12,7 +12,7 @@ from equisolve.puzzles.methods.settings import Settings
 from equisolve.puzzles.problems.problem import Problem
 from equisolve.runtime.paths import PathLike
 from equisolve.sliding.domain import Result, SlidingDomain
-from equisolve.sliding.methods import MANHATTAN, GuidedSearch, Reduction, SlidingModels
+from equisolve.sliding.methods import MANHATTAN, GuidedMethod, Reduction, SlidingModels
 from equisolve.solving import Attempt, BatchJob, BatchSolver
 
 
@@ -46,7 +46,7 @@ class Solver(BatchSolver[np.ndarray]):
         )
         if isinstance(model, str | os.PathLike) and model != MANHATTAN:
             model_path(model)  # a misspelt name is the caller's fault, and not each board's
-        methods = [GuidedSearch] if self.settings.chosen else [GuidedSearch, Reduction]
+        methods = [GuidedMethod] if self.settings.chosen else [GuidedMethod, Reduction]
         self.portfolio = Portfolio(SlidingModels(self.settings), methods)
 
     def _attempts(self, job: BatchJob[np.ndarray]) -> list[Attempt]:

@@ -54,7 +54,7 @@ class Trial:
         return self.overrides | bounds | {"seed_everything": self.seed}
 
 
-class Plan:
+class StudyPlan:
     """A study's config, with any configs that it names read in.
 
     Trials go seed by seed, so that a slow spell of the machine falls on all variants alike.

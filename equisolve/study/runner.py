@@ -25,7 +25,7 @@ from equisolve.storage.files import header, read_json, read_lines, write_json
 from equisolve.storage.folders import WRITERS_WAIT, claim_folder, run_id
 from equisolve.storage.migrations import migrate
 from equisolve.storage.tensors import write_tensors
-from equisolve.study.plan import Plan, Trial
+from equisolve.study.plan import StudyPlan, Trial
 from equisolve.study.report import write_report
 from equisolve.study.results import StudyResults, trial_record
 from equisolve.training import Interrupted, Task, train
@@ -70,7 +70,7 @@ def run_study(
         InputError: If the config is invalid, or a trial's folder was trained with other settings or files.
         Interrupted: If a signal stops a training run. The same call continues it.
     """
-    study = Study(Plan(Path(path)), out, data=data, limit=limit, device=device, wandb_mode=wandb_mode)
+    study = Study(StudyPlan(Path(path)), out, data=data, limit=limit, device=device, wandb_mode=wandb_mode)
     trials = study.plan.trials
     if trial is not None and not 0 <= trial < len(trials):
         raise InputError(f"{path} has the trials 0 to {len(trials) - 1}, not {trial}")
@@ -99,7 +99,7 @@ class Study:
 
     def __init__(
         self,
-        plan: Plan,
+        plan: StudyPlan,
         out: PathLike | None,
         *,
         data: PathLike | None,

@@ -7,8 +7,7 @@ from hypothesis import assume, given, settings, strategies as st
 
 from equisolve import InputError, blocks
 from equisolve.blocks import Game, Placement, TreePlayer, Weights, costs, rules, search
-from equisolve.blocks.pieces import words
-from equisolve.blocks.text import from_words
+from equisolve.blocks.pieces import from_words, words
 from tests.blocks import reference as plain
 
 EMPTY = "." * 81

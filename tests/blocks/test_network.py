@@ -6,9 +6,8 @@ from torch import nn
 
 from equisolve import InputError, blocks
 from equisolve.blocks.network import BLOCKS, as_function, risks
-from equisolve.blocks.pieces import words
+from equisolve.blocks.pieces import from_words, words
 from equisolve.blocks.selfplay import look_ahead
-from equisolve.blocks.text import from_words
 from equisolve.models import load_model, save_model
 from equisolve.nn import equivariance_error
 from equisolve.training import train

@@ -4,8 +4,7 @@ import torch
 
 from equisolve import InputError, probing
 from equisolve.cube import parse_cube, random_states, to_facelets
-from equisolve.cube.probing import stages
-from equisolve.cube.probing.milestones import follow, path_of
+from equisolve.cube.probing import follow, path_of, stages
 from equisolve.models import PuzzlePolicy
 from equisolve.probing.edits import edit_states
 from tests.helpers import DropoutNetwork, Indifferent, randomise

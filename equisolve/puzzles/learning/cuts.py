@@ -29,7 +29,7 @@ def difficulty(digits: float, symmetries: int, seconds: float) -> float:
     return float(digits / (16 * (max(1, seconds) / 120 * symmetries) ** 0.1))
 
 
-class Step(NamedTuple):
+class CandidateStage(NamedTuple):
     """A possible stage, from one subgroup into a copy of a smaller one that keeps the most symmetries."""
 
     larger: Subgroup
@@ -60,7 +60,7 @@ class Chooser:
     def __init__(self, lattice: Lattice) -> None:
         self.lattice, self.skill = lattice, 1.0
         self._usable: dict[tuple[Exponents, Exponents], bool] = {}
-        self._steps: list[Step] = []
+        self._steps: list[CandidateStage] = []
 
     def explore(self, seconds: float, deadline: float, tick: Callable[[], object]) -> None:
         """Look for subgroups until the deadline, for a training of so many seconds of one core."""
@@ -97,7 +97,7 @@ class Chooser:
                     s for s in self._steps if s.smaller is self.lattice.bottom or self._usable.get(_ends(s))
                 ]
 
-    def _is_usable(self, step: Step, subgroups: list[list[str]], number: int) -> bool:
+    def _is_usable(self, step: CandidateStage, subgroups: list[list[str]], number: int) -> bool:
         """Whether a stage sees nearly all that its subgroup keeps. The last stage always does."""
         if step.smaller is not self.lattice.bottom and _ends(step) not in self._usable:
             try:
@@ -117,26 +117,26 @@ class Chooser:
         kept[inside] = sum((copies[inside][:, g] == copies[inside]).all(axis=1) for g in keeping)
         return copies, kept
 
-    def _all_steps(self) -> Iterator[Step]:
+    def _all_steps(self) -> Iterator[CandidateStage]:
         """Every step, from the largest subgroup down."""
         subgroups = sorted(self.lattice.subgroups.values(), key=lambda subgroup: -subgroup.states)
         for number, larger in enumerate(subgroups):
             own, *others = self._copies(larger.exponents, subgroups[number:])[1].max(axis=1).tolist()
             for smaller, kept in zip(subgroups[number + 1 :], others, strict=True):
                 if kept and smaller.states < larger.states:
-                    yield Step(larger, smaller, kept, own // kept)
+                    yield CandidateStage(larger, smaller, kept, own // kept)
 
-    def _best_path(self, seconds: float) -> list[Step]:
+    def _best_path(self, seconds: float) -> list[CandidateStage]:
         """Each stage's time depends on the number of networks, so several guesses at that are tried."""
         steps = [step for step in self._steps if self._usable.get(_ends(step), True)]
 
-        def total(path: list[Step]) -> float:
+        def total(path: list[CandidateStage]) -> float:
             networks = sum(difficulty(step.digits, step.symmetries, 1) > 0 for step in path)
             return sum(step.length(seconds / max(1, networks), self.skill) for step in path)
 
         paths = []
         for count in (1, 2, 4, 8, 16):
-            best = {self.lattice.top.exponents: (0.0, list[Step]())}
+            best = {self.lattice.top.exponents: (0.0, list[CandidateStage]())}
             for step in steps:
                 start, end = _ends(step)
                 if start in best and len(best[start][1]) <= MAX_SUBGROUPS:
@@ -147,5 +147,5 @@ class Chooser:
         return min(paths, key=total)
 
 
-def _ends(step: Step) -> tuple[Exponents, Exponents]:
+def _ends(step: CandidateStage) -> tuple[Exponents, Exponents]:
     return step.larger.exponents, step.smaller.exponents

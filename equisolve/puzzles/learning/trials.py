@@ -17,7 +17,7 @@ _SEED = 7919  # apart from the seeds that benchmarks commonly use
 _SECOND_WIDTH = 1024
 _MEETING_DIGITS, _MEETING_SECONDS = 11, 3.0
 
-Outcome = tuple[float, float | None]
+TrialScore = tuple[float, float | None]
 """The share solved, and the mean length of the solutions."""
 
 
@@ -37,7 +37,7 @@ def is_small(puzzle: Puzzle, digits: float) -> bool:
     return True
 
 
-def try_stage(stage: Puzzle, model: Path | str | None, max_moves: int, seconds: float) -> Outcome:
+def try_stage(stage: Puzzle, model: Path | str | None, max_moves: int, seconds: float) -> TrialScore:
     """Search with a narrow beam, and widen it for the failures while the time lasts."""
     network = load_model(model).network if model else None
     costs, lengths = getattr(stage, "costs", np.ones(len(stage.moves))), list[float]()
@@ -55,7 +55,7 @@ def try_stage(stage: Puzzle, model: Path | str | None, max_moves: int, seconds: 
             return _outcome(lengths, COUNT)
 
 
-def try_solver(folder: Path, puzzle: Puzzle, seconds: float) -> Outcome:
+def try_solver(folder: Path, puzzle: Puzzle, seconds: float) -> TrialScore:
     """A state that fails in its time gets a fixed beam with no clock, as the machine may just be busy."""
     pending, lengths = list(random_states(puzzle, COUNT, seed=_SEED)), list[int]()
     for limit in ({"seconds": seconds / COUNT}, {"beam": _SECOND_WIDTH}):
@@ -66,6 +66,6 @@ def try_solver(folder: Path, puzzle: Puzzle, seconds: float) -> Outcome:
     return _outcome(lengths, COUNT)
 
 
-def _outcome(lengths: Iterable[float], count: int) -> Outcome:
+def _outcome(lengths: Iterable[float], count: int) -> TrialScore:
     found = list(lengths)
     return len(found) / count, round(float(np.mean(found)), 1) if found else None

@@ -17,8 +17,8 @@ _ROWS = 4  # of a tile, whose twelve sums fit the registers of any processor
 _ONE, _TINY = np.float32(1), np.float32(1e-5)
 
 
-class Weights(NamedTuple):
-    """Matrices [inputs + 1, outputs], with the bias last. Every width is padded to whole vectors."""
+class Matrices(NamedTuple):
+    """Weights [inputs + 1, outputs], with the bias last. Every width is padded to whole vectors."""
 
     bid: np.ndarray
     hear: np.ndarray
@@ -29,7 +29,7 @@ class Weights(NamedTuple):
 
 
 def stacked(matrices: list[np.ndarray], bias: np.ndarray) -> np.ndarray:
-    """Join the weights [outputs, inputs] of layers whose outputs are summed into one matrix of `Weights`."""
+    """Join the weights [outputs, inputs] of layers whose outputs are summed into one of the `Matrices`."""
     parts = [np.pad(part.T, [(0, -size % LANES) for size in part.T.shape]) for part in matrices]
     return np.ascontiguousarray(
         np.concatenate([*parts, np.pad(bias, (0, -len(bias) % LANES))[None]]), np.float32
@@ -131,7 +131,7 @@ def _normalise(x: np.ndarray, change: np.ndarray, channels: int) -> None:
 
 @float_kernel
 def run(
-    links: Links, weights: Weights, vectors: np.ndarray, steps: int, chosen: np.ndarray
+    links: Links, weights: Matrices, vectors: np.ndarray, steps: int, chosen: np.ndarray
 ) -> tuple[int, bool, np.ndarray]:
     """Advance the options' vectors in place, for so many steps or until `read_solution` fills ``chosen``.
 

@@ -98,13 +98,13 @@ def _heads(network: EquivariantSudoku) -> list[nn.Linear]:
     return [network.head, network.dead_end] if isinstance(network, CoverNetwork) else [network.head]
 
 
-def _weights(network: EquivariantSudoku) -> compiled.Weights:
+def _weights(network: EquivariantSudoku) -> compiled.Matrices:
     def layer(matrices: list[Tensor], bias: Tensor, scale: float = 1) -> np.ndarray:
         *arrays, last = (scale * tensor.detach().float().numpy() for tensor in (*matrices, bias))
         return compiled.stacked(arrays, last)
 
     heads = _heads(network)
-    return compiled.Weights(
+    return compiled.Matrices(
         layer([network.bid.weight], network.bid.bias, 2),
         layer(
             [network.from_candidates.weight, 0.5 * network.from_totals.weight], network.from_candidates.bias

@@ -1,4 +1,4 @@
-"""Whether solutions pass through stages: when each quantity is reached, and what each move keeps."""
+"""The probing that needs the 3×3×3's geometry: whether solutions pass through the stages of human methods."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +13,8 @@ from equisolve.errors import EquisolveError, InputError
 from equisolve.probing.subject import Subject
 from equisolve.runtime.progress import notice, progress_bar
 
-NETWORK, KOCIEMBA, CONTROL = "network", "Kociemba", "random walk, reversed"
+__all__ = ["Stages", "stages"]
+
 _CROSSES = [[edge for edge in range(8, 20) if face in structure.NAMES[edge]] for face in "URFDLB"]
 
 
@@ -66,18 +67,18 @@ def stages(
             results = search(subject.puzzle, subject.network, part, settings)
             paths += [path_of(start, r.moves) for start, r in zip(part, results, strict=True) if r.moves]
             bar.update(len(part))
-    found = [follow(NETWORK, paths, cubes)]
+    found = [follow("network", paths, cubes)]
     try:
         kociemba = Kociemba()
     except EquisolveError:
         notice("note: without `pip install kociemba`, the stages leave out its solutions")
     else:
         paths = [path_of(start, kociemba.solve(to_facelets(start)).split()) for start in starts]
-        found.append(follow(KOCIEMBA, paths, cubes))
+        found.append(follow("Kociemba", paths, cubes))
     cube, length = shared_cube("qtm"), int(np.median(found[0].lengths or [26]))
     walks = NonCancellingWalks(length)(cube, 20 * cubes * length, seeded_generator(seed, 4)).states.numpy()
     undone = [np.concatenate([walk[::-1], cube.goals]) for walk in walks.reshape(-1, length, walks.shape[1])]
-    return [*found, follow(CONTROL, undone, len(undone))]
+    return [*found, follow("random walk, reversed", undone, len(undone))]
 
 
 def path_of(start: np.ndarray, moves: Sequence[str]) -> np.ndarray:
