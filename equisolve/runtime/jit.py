@@ -30,6 +30,9 @@ class _OptionalCache(FunctionCache):
     def load_overload(self, *arguments: Any) -> Any:
         with suppress(Exception):
             return super().load_overload(*arguments)
+        with suppress(Exception):
+            self.flush()  # an index that is damaged, or names a class that is gone, would stop every save too
+        return None
 
     def save_overload(self, *arguments: Any) -> None:
         with suppress(Exception):
