@@ -123,9 +123,8 @@ def _scramble(options: Namespace) -> int:
             print(json.dumps({"facelets": facelets}) if options.json else facelets)
         return 0
     length = 25 if options.length is None else options.length
-    for scramble in random_scrambles(
-        options.count, length, metric=options.metric or "htm", seed=options.seed
-    ):
+    scrambles = random_scrambles(options.count, length, metric=options.metric or "htm", seed=options.seed)
+    for scramble in scrambles:
         if options.json:
             print(json.dumps({"scramble": scramble, "facelets": to_facelets(parse_cube(scramble))}))
         else:

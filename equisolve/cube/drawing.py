@@ -47,9 +47,8 @@ def draw_text(cube: str | Result, solution: str = "", *, colour: bool = False, w
     panels = []
     for title, stickers in zip(step_titles(moves), steps, strict=True):
         grid = [["  "] * 12 for _ in range(9)]
-        for (row, column), sticker, number in zip(
-            net_places(), stickers, colour_numbers(stickers), strict=True
-        ):
+        numbers = colour_numbers(stickers)
+        for (row, column), sticker, number in zip(net_places(), stickers, numbers, strict=True):
             cell = f"{sticker[0]} "
             grid[row][column] = f"\x1b[38;5;16;48;5;{COLOURS[number][1]}m{cell}\x1b[0m" if colour else cell
         panels.append([title.ljust(24)] * bool(moves) + ["".join(row) for row in grid])

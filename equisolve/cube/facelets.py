@@ -139,17 +139,13 @@ def _identify(facelets: str, pieces: Sequence[Sequence[int]], kind: str) -> tupl
         else:
             unknown.append(names[slot])
     if unknown:
-        subject = (
-            f"the {kind}s {_listing(sorted(unknown, reverse=True))} show"
-            if len(unknown) > 1
-            else f"the {kind} {unknown[0]} shows"
-        )
-        raise _NoSuchPieces(f"{subject} colours that no {kind} has in that arrangement")
+        listed = _listing(sorted(unknown, reverse=True))
+        subject = f"{kind}s {listed} show" if len(unknown) > 1 else f"{kind} {listed} shows"
+        raise _NoSuchPieces(f"the {subject} colours that no {kind} has in that arrangement")
     for name, found in places.items():
         if len(found) > 1:
-            raise _NoSuchPieces(
-                f"the {kind} {name} appears at both {names[found[0][0]]} and {names[found[1][0]]}"
-            )
+            first, second = (names[slot] for slot, _ in found[:2])
+            raise _NoSuchPieces(f"the {kind} {name} appears at both {first} and {second}")
     return [found[0][0] for found in places.values()], [found[0][1] for found in places.values()]
 
 

@@ -55,26 +55,19 @@ class CubeLayout(EventLayout):
 
     def is_one(self, items: list[Any]) -> bool:
         rows = [symbols(flatten(item), self.size) for item in items[: 6 * self.size**2 + 1]]
-        return any(
-            _is_block(rows, shape, self.size) for shape in [*_shapes(self.size), [1] * 6 * self.size**2]
-        )
+        shapes = [*_shapes(self.size), [1] * 6 * self.size**2]
+        return any(_is_block(rows, shape, self.size) for shape in shapes)
 
     def pick(self, cells: list[str]) -> str | None:
         """The cube among a row's cells: its facelets, or else its one scramble."""
         whole, size = " ".join(cells), self.size
-        if len(cells) == 1 and any(
-            len(word) == 6 * size**2 and is_facelets(word, size) for word in whole.split()
-        ):
+        packed = (len(word) == 6 * size**2 and is_facelets(word, size) for word in whole.split())
+        if len(cells) == 1 and any(packed):
             cells = whole.split()  # fields that only spaces divide
-        facelets = [
-            cell
-            for cell in cells
-            if len(symbols(cell, size)) > 3 * size**2 and is_facelets(normalise(cell), size)
-        ]
-        spread = all(is_turn(normalise(cell), size) for cell in cells) or (
-            not facelets and is_facelets(normalise(whole), size)
-        )
-        if cells and spread:
+        long = [cell for cell in cells if len(symbols(cell, size)) > 3 * size**2]
+        facelets = [cell for cell in long if is_facelets(normalise(cell), size)]
+        are_turns = all(is_turn(normalise(cell), size) for cell in cells)
+        if cells and (are_turns or (not facelets and is_facelets(normalise(whole), size))):
             return whole
         candidates = facelets or [cell for cell in cells if resembles_cube(cell, size)]
         if len(candidates) > 1:
@@ -111,9 +104,8 @@ def _joined(lines: Lines, blocks: dict[str, str], size: int) -> Lines:
         if not ahead:
             return
         number, text, first = ahead.popleft()
-        if first and (
-            shape := next((shape for shape in shapes if _is_block(rows[: len(shape)], shape, size)), None)
-        ):
+        fitting = (shape for shape in shapes if _is_block(rows[: len(shape)], shape, size))
+        if first and (shape := next(fitting, None)):
             block, left = [text], len(shape) - 1
             while left:
                 _, more, found = ahead.popleft()
@@ -128,10 +120,8 @@ def _joined(lines: Lines, blocks: dict[str, str], size: int) -> Lines:
 
 def _is_block(rows: list[list[str]], shape: list[int], size: int) -> bool:
     """A cube with a few stickers wrong, missing or spare is still one cube, not a scramble on each line."""
-    if (
-        len(rows) != len(shape)
-        or sum(abs(len(row) - count) for row, count in zip(rows, shape, strict=True)) > 1
-    ):
+    miscounted = sum(abs(len(row) - count) for row, count in zip(rows, shape, strict=False))
+    if len(rows) != len(shape) or miscounted > 1:
         return False
     counts = Counter(symbol.upper() for symbol in chain(*rows))
     colours = dict(counts.most_common(6))

@@ -15,10 +15,12 @@ Facelets are numbered face by face in the order U R F D L B, and row by row with
 x points to R, y to U and z to F. A permutation gives the facelet that each sticker goes to.
 """
 
+from functools import cache
+
 import numpy as np
 
-from equisolve.puzzles.definitions.geometry import clockwise, point_action, point_permutation
-from equisolve.symmetry import Action, Group, octahedral_group
+from equisolve.puzzles.definitions.geometry import clockwise, cubie_pieces, point_action, point_permutation
+from equisolve.symmetry import Action, octahedral_group
 
 FACES = "URFDLB"
 NET = {"U": (0, 1), "L": (1, 0), "F": (1, 1), "R": (1, 2), "B": (1, 3), "D": (2, 1)}  # (row, column)
@@ -31,14 +33,15 @@ NORMALS = {"U": _Y, "R": _X, "F": _Z, "D": -_Y, "L": -_X, "B": -_Z}
 _UPWARDS = {"U": -_Z, "D": _Z}  # the direction of a face's top row in the net; y for the side faces
 
 
-def face_points(face: str, size: int = 3) -> list[np.ndarray]:
-    normal, up = NORMALS[face], _UPWARDS.get(face, _Y)
-    right, steps = np.cross(up, normal), range(1 - size, size, 2)
-    return [size * normal - row * up + column * right for row in steps for column in steps]
-
-
-POINTS = np.concatenate([face_points(face) for face in FACES])  # a facelet is two units wide
-_CUBIES = np.sign(POINTS)
+@cache
+def facelet_points(size: int = 3) -> np.ndarray:
+    """The middle of each facelet, which is two units wide."""
+    points, steps = [], range(1 - size, size, 2)
+    for face, normal in NORMALS.items():
+        up = _UPWARDS.get(face, _Y)
+        right = np.cross(up, normal)
+        points += [size * normal - row * up + column * right for row in steps for column in steps]
+    return np.array(points)
 
 
 def net_places(size: int = 3) -> list[tuple[int, int]]:
@@ -47,27 +50,27 @@ def net_places(size: int = 3) -> list[tuple[int, int]]:
     return [(size * NET[face][0] + y, size * NET[face][1] + x) for face in FACES for y, x in cells]
 
 
-def facelet_action(group: Group) -> Action:
-    return point_action(POINTS, group)
+def facelet_action(size: int = 3, *, mirrors: bool = False) -> Action:
+    """The action of the cube's 24 rotations, or with mirrors of all its 48 symmetries."""
+    return point_action(facelet_points(size), octahedral_group(mirrors=mirrors))
 
 
-ROTATIONS = facelet_action(octahedral_group()).permutations  # the 24 ways to hold a cube
+ROTATIONS = facelet_action().permutations  # the 24 ways to hold a cube
 
 
-def turn(face: str, depth: int = 1, amount: int = 1) -> np.ndarray:
-    """Clockwise quarter turns, as seen from a face, of the layer at a depth from that face (1 to 3)."""
-    normal = NORMALS[face]
-    rotation = point_permutation(POINTS, np.linalg.matrix_power(clockwise(normal, 4), amount % 4))
-    return np.where(2 - _CUBIES @ normal == depth, rotation, np.arange(54))
+def turn(face: str, depth: int = 1, amount: int = 1, size: int = 3) -> np.ndarray:
+    """Clockwise quarter turns, as seen from a face, of the layer at a depth from that face (from 1)."""
+    normal, points = NORMALS[face], facelet_points(size)
+    rotation = point_permutation(points, np.linalg.matrix_power(clockwise(normal, 4), amount % 4))
+    moving = points.clip(1 - size, size - 1) @ normal == size + 1 - 2 * depth
+    return np.where(moving, rotation, np.arange(len(points)))
 
 
 def _pieces(sticker_count: int) -> tuple[tuple[int, ...], ...]:
     """The facelets of each piece: the one on U or D first (else on F or B), then clockwise."""
     pieces = []
-    for cubie in dict.fromkeys(map(tuple, _CUBIES)):
-        facelets = sorted(
-            np.flatnonzero((cubie == _CUBIES).all(axis=1)).tolist(), key=lambda i: "UDFBRL".index(SOLVED[i])
-        )
+    for stickers in cubie_pieces(np.sign(facelet_points())):
+        facelets = sorted(stickers, key=lambda i: "UDFBRL".index(SOLVED[i]))
         if len(facelets) == 3 and np.linalg.det([NORMALS[SOLVED[i]] for i in facelets]) > 0:
             facelets[1:] = facelets[:0:-1]
         if len(facelets) == sticker_count:

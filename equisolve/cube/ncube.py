@@ -5,19 +5,12 @@ import torch
 
 from equisolve.cayley import Puzzle, endgame_table
 from equisolve.cube.files import CubeLayout
-from equisolve.cube.geometry import FACES, NORMALS, face_points
+from equisolve.cube.geometry import FACES, facelet_action, facelet_points, turn
 from equisolve.cube.kind import MAX_SIZE
 from equisolve.cube.picture import cube_picture
 from equisolve.cube.readers import CubeNotation, layer_name
 from equisolve.errors import InputError
-from equisolve.puzzles.definitions.geometry import (
-    both_ways,
-    clockwise,
-    pieces_of,
-    point_action,
-    point_permutation,
-)
-from equisolve.symmetry import octahedral_group
+from equisolve.puzzles.definitions.geometry import cubie_pieces
 
 
 class NCube(Puzzle):
@@ -38,29 +31,27 @@ class NCube(Puzzle):
     def __init__(self, size: int = 4) -> None:
         if size not in range(2, MAX_SIZE + 1):
             raise InputError(f"a cube's size is from 2 to {MAX_SIZE}, not {size}")
-        points = np.concatenate([face_points(face, size) for face in FACES])
-        cubies = points.clip(1 - size, size - 1)
         moves: dict[str, np.ndarray] = {}
         self.aliases: dict[str, tuple[str, ...]] = {}
         for number, face in enumerate(FACES):
-            turn, layers = point_permutation(points, clockwise(NORMALS[face], 4)), []
+            layers = []
             for depth in range(1, size + 1):
                 if 2 * depth <= size + (number < 3):
                     layers.append(layer_name(face, depth))
-                    moves |= both_ways(layers[-1], turn, cubies @ NORMALS[face] == size + 1 - 2 * depth)
+                    move = turn(face, depth, size=size)
+                    moves |= {layers[-1]: move, f"{layers[-1]}'": np.argsort(move)}
                 else:
                     layers.append(layer_name(FACES[number - 3], size + 1 - depth) + "'")
                     self.aliases[layer_name(face, depth)] = (layers[-1],)
                 self.aliases[f"{depth}{face}w"] = tuple(layers)
             self.aliases[f"{face}w"] = tuple(layers[:2])
-        self.aliases |= {
-            axis: self.aliases[f"{size}{face}w"] for axis, face in zip("xyz", "RUF", strict=True)
-        }
-        symmetries = [point_action(points, octahedral_group(mirrors=mirrors)) for mirrors in (False, True)]
+        for axis, face in zip("xyz", "RUF", strict=True):
+            self.aliases[axis] = self.aliases[f"{size}{face}w"]
+        symmetries = [facelet_action(size), facelet_action(size, mirrors=True)]
         super().__init__(
             f"cube{size}",
             moves,
-            pieces=pieces_of(cubies),
+            pieces=cubie_pieces(facelet_points(size).clip(1 - size, size - 1)),
             colours=[face for face in FACES for _ in range(size**2)],
             goals=list(symmetries[0].permutations[1:]) if size == 2 else (),
             symmetries=symmetries,

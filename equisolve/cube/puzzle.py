@@ -1,6 +1,6 @@
 """The 3×3×3 cube as a permutation puzzle."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cache, cached_property
 from typing import Literal
 
@@ -14,7 +14,6 @@ from equisolve.cube.picture import cube_picture
 from equisolve.cube.readers import FixedCentresNotation
 from equisolve.cube.structure import QUANTITIES
 from equisolve.errors import InputError
-from equisolve.symmetry import octahedral_group
 
 Metric = Literal["qtm", "htm"]
 
@@ -34,6 +33,13 @@ class Cube(Puzzle):
         (Puzzle('cube-htm', pieces=20, moves=18), ('U', "U'", 'U2'))
     """
 
+    quantities = QUANTITIES
+    """The quantities that `equisolve.probing.linear_probes` tries to decode, besides the distance.
+
+    They count solved pieces, oriented edges, joined pairs and 2×2×2 blocks. Each is a function from states
+    [n, 20] and their depths [n] to numbers [n].
+    """
+
     def __init__(self, metric: Metric = "qtm") -> None:
         if metric not in ("qtm", "htm"):
             raise InputError(f"unknown metric {metric!r}; choose qtm or htm")
@@ -43,7 +49,7 @@ class Cube(Puzzle):
             {face + SUFFIXES[amount]: turn(face, amount=amount) for face in FACES for amount in amounts},
             pieces=PIECES,
             colours=SOLVED,
-            symmetries=[facelet_action(octahedral_group(mirrors=mirrors)) for mirrors in (False, True)],
+            symmetries=[facelet_action(), facelet_action(mirrors=True)],
         )
         self.metric, self.picture = metric, cube_picture(3)
         self.notation, self.layout = FixedCentresNotation(self), CubeLayout()
@@ -55,15 +61,6 @@ class Cube(Puzzle):
         f2l = [piece for piece in self.pieces if "U" not in (SOLVED[at] for at in piece)]
         parts = {"cross": cross, "f2l": f2l}
         return {name: np.isin(np.arange(self.size), np.concatenate(pieces)) for name, pieces in parts.items()}
-
-    @property
-    def quantities(self) -> Mapping[str, Callable[[np.ndarray, np.ndarray], np.ndarray]]:
-        """The quantities that `equisolve.probing.linear_probes` tries to decode, besides the distance.
-
-        They count solved pieces, oriented edges, joined pairs and 2×2×2 blocks. Each is a function from
-        states [n, 20] and their depths [n] to numbers [n].
-        """
-        return QUANTITIES
 
 
 @cache

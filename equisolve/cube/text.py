@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from equisolve.cube.facelets import Stickers, check_stickers, from_net, hold_like, permute, to_state
-from equisolve.cube.geometry import CENTRES, CORNERS, EDGES, FACES, SOLVED
+from equisolve.cube.geometry import CENTRES, FACES, PIECES, SOLVED
 from equisolve.cube.notation import is_santa, is_turn, scramble_permutation
 from equisolve.errors import InputError
 from equisolve.puzzles.notation.grammar import normalise
@@ -88,11 +88,8 @@ def listed_stickers(text: str, size: int = 3) -> list[str]:
     if [len(row) for row in rows] == net_rows(size):
         return list(from_net([symbol for row in rows for symbol in row]))
     cubies = text.split()
-    if (
-        size == 3
-        and list(map(len, cubies)) == list(map(len, _REID.split()))
-        and set("".join(cubies)) == set(FACES)
-    ):
+    lengths_fit = list(map(len, cubies)) == list(map(len, _REID.split()))
+    if size == 3 and lengths_fit and set("".join(cubies)) == set(FACES):
         return _placed(dict(zip(_REID.split(), cubies, strict=True)))
     return symbols(text, size)
 
@@ -121,7 +118,7 @@ def _numbers(arrays: Mapping[str, Any], key: str, count: int, limit: int) -> lis
 
 def _placed(cubies: Mapping[str, str]) -> list[str]:
     """The stickers, if each slot such as UFR shows a cubie's colours on its faces in that order."""
-    stickers, slots = list(SOLVED), {frozenset(SOLVED[i] for i in p): p for p in CORNERS + EDGES}
+    stickers, slots = list(SOLVED), {frozenset(SOLVED[i] for i in p): p for p in PIECES}
     for slot, cubie in cubies.items():
         for facelet in slots[frozenset(slot)]:
             stickers[facelet] = cubie[slot.index(SOLVED[facelet])]
@@ -171,11 +168,8 @@ def is_facelets(text: str, size: int = 3) -> bool:
         packed = len(words) < 6 * size + 2 and turns < len(words)
         return marks <= 2 and "(" not in text and kinds >= 5 and len(found) in about and packed
     if turns == len(words):
-        return (
-            len(words) in about
-            and kinds >= 5
-            and sum(len(word) > 1 for word in words) <= tolerance(size) // 2
-        )
+        longer = sum(len(word) > 1 for word in words)
+        return len(words) in about and kinds >= 5 and longer <= tolerance(size) // 2
     mostly_turns = len(words) < about.start and 2 * turns > len(words)
     if mostly_turns or len(re.findall(r"[URFDLB][123]|[URFDL]w", text)) > 2 or is_santa(text):
         return False

@@ -6,7 +6,7 @@ import re
 from argparse import Namespace
 from typing import TYPE_CHECKING, Any
 
-from equisolve.cli.options import command_group, given_input
+from equisolve.cli.options import command_group, given_input, solve_given
 from equisolve.cli.output import print_results
 from equisolve.errors import InputError
 
@@ -59,14 +59,9 @@ def _add_solve(commands: Any) -> None:
 
 def _solve(options: Namespace) -> int:
     text = given_input(options, [] if options.maze is None else [options.maze], "a maze")
-    from equisolve.maze import solve, solve_file
+    from equisolve.maze.solver import batch_solver
 
-    results = (
-        solve_file(options.file, method=options.method)
-        if text is None
-        else [solve(text, method=options.method)]
-    )
-    return print_results(options, results, _line)
+    return print_results(options, solve_given(batch_solver(options.method), options, text), _line)
 
 
 def _line(result: Result) -> str:

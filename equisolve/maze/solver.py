@@ -9,7 +9,7 @@ import numpy as np
 from equisolve import solving
 from equisolve.errors import InputError, check_count, check_seed
 from equisolve.maze.text import MazeLayout, parse_arrows, parse_maze, to_text
-from equisolve.maze.walls import MAX_SIDE, Traversal, Walls, carve, find_path, goal, reaches_goal, trace_back
+from equisolve.maze.walls import MAX_SIDE, Traversal, Walls, carve, find_path, goal, trace_back, walk
 from equisolve.runtime.paths import PathLike
 from equisolve.solving import Attempt, BatchSolver, Domain, Verdict
 
@@ -82,7 +82,7 @@ def solve(maze: str, *, method: Traversal = "bfs") -> Result:
         >>> solve("+--+--+/|**   |/+--+  +/|     |/+--+--+").solution
         '>> vv'
     """
-    return _solver(method).solve(maze)
+    return batch_solver(method).solve(maze)
 
 
 def solve_file(path: PathLike, *, method: Traversal = "bfs") -> Iterator[Result]:
@@ -92,7 +92,7 @@ def solve_file(path: PathLike, *, method: Traversal = "bfs") -> Iterator[Result]
         path: A text file of drawings, or "-" for standard input.
         method: As for `solve`.
     """
-    return _solver(method).solve_file(path)
+    return batch_solver(method).solve_file(path)
 
 
 class MazeDomain(Domain[Walls]):
@@ -107,7 +107,8 @@ class MazeDomain(Domain[Walls]):
     def check(self, problem: Walls, solution: str) -> Verdict:
         if (arrows := read_answer(problem, solution)) is None:
             return Verdict("malformed")
-        return Verdict("solved" if reaches_goal(problem, arrows) else "wrong")
+        cells = walk(problem, arrows)
+        return Verdict("solved" if len(cells) == len(arrows) + 1 and cells[-1] == goal(problem) else "wrong")
 
     def format(self, problem: Walls | None, result: solving.Result) -> Result:
         if result.status == "unsolved":
@@ -120,7 +121,7 @@ class MazeDomain(Domain[Walls]):
         )
 
 
-def _solver(method: Traversal) -> BatchSolver[Walls]:
+def batch_solver(method: Traversal) -> BatchSolver[Walls]:
     def attempt(walls: Walls) -> Attempt:
         if (arrows := find_path(walls, method)) is None:
             return Attempt(error="no path leads from the top left cell to the bottom right one", invalid=True)
@@ -160,6 +161,5 @@ def judge(maze: str, answer: str) -> Literal["solved", "wrong", "malformed"]:
         >>> [judge("+--+--+/|**   |/+--+--+", answer) for answer in (">>", "vv", "east")]
         ['solved', 'wrong', 'malformed']
     """
-    return cast(
-        Literal["solved", "wrong", "malformed"], MazeDomain().check(parse_maze(maze)[0], answer).status
-    )
+    status = MazeDomain().check(parse_maze(maze)[0], answer).status
+    return cast(Literal["solved", "wrong", "malformed"], status)

@@ -84,9 +84,7 @@ class MazeLayout(Layout):
         block: list[str] = []
         first = size = 0
         for number, line in chain(lines, [(0, "")]):
-            line = re.sub(
-                r'^\s*"(.*)"$', r"\1", line.rstrip(",;\t ")
-            ).expandtabs()  # as a spreadsheet saves it
+            line = re.sub(r'^\s*"(.*)"$', r"\1", line.rstrip(",;\t ")).expandtabs()  # from a spreadsheet
             whole = line.lstrip().startswith("+") and "/" in line
             row = not whole and (line.lstrip()[:1] in ("+", "|") or bool(_ROW.fullmatch(line[:2000])))
             if block and (not row or ("+" in line and "+" in block[-1])):

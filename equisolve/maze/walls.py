@@ -35,8 +35,8 @@ def neighbours(walls: Walls, cell: Cell) -> Iterator[tuple[str, Cell, Cell]]:
 
 def carve(rows: int, columns: int, loops: int, random: np.random.Generator) -> Walls:
     """A random depth-first tree, which has one path between any two cells, less ``loops`` more walls."""
-    walls, trail = np.ones((2 * rows + 1, 2 * columns + 1), bool), []
-    trail.append((2 * int(random.integers(rows)) + 1, 2 * int(random.integers(columns)) + 1))
+    walls = np.ones((2 * rows + 1, 2 * columns + 1), bool)
+    trail = [(2 * int(random.integers(rows)) + 1, 2 * int(random.integers(columns)) + 1)]
     walls[trail[0]] = False
     while trail:
         if fresh := [(wall, cell) for _, wall, cell in neighbours(walls, trail[-1]) if walls[cell]]:
@@ -86,8 +86,3 @@ def walk(walls: Walls, arrows: Sequence[str]) -> list[Cell]:
             break
         cells.append(onward[arrow])
     return cells
-
-
-def reaches_goal(walls: Walls, arrows: Sequence[str]) -> bool:
-    cells = walk(walls, arrows)
-    return len(cells) == len(arrows) + 1 and cells[-1] == goal(walls)

@@ -41,9 +41,9 @@ def result_line(result: Result) -> str:
 
 def cost_remarks(result: Any) -> Iterator[str]:
     """What to print of the cost of each of a result's solutions."""
-    return (
-        repeat("") if result.cost is None else (f"cost {cost:g}, " for cost in result.costs or [result.cost])
-    )
+    if result.cost is None:
+        return repeat("")
+    return (f"cost {cost:g}, " for cost in result.costs or [result.cost])
 
 
 def unasked(options: Namespace) -> list[str]:

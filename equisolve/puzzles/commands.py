@@ -50,11 +50,8 @@ def _add_solve(commands: Any) -> None:
     add = parser.add_argument
     add("scramble", nargs="*", metavar="SCRAMBLE", help="moves, or the colour at each position")
     add_puzzle(parser, required=False)
-    add(
-        "--chain",
-        metavar="NAME|FILE",
-        help=f"solve by stages: {', '.join(registered('chains'))}, or a chain file",
-    )
+    chains = ", ".join(registered("chains"))
+    add("--chain", metavar="NAME|FILE", help=f"solve by stages: {chains}, or a chain file")
     add("--file", metavar="F", help="a file of states: text, CSV, TSV, JSON or .scr; - is standard input")
     add(
         "--model",
@@ -100,11 +97,8 @@ def _solve(options: Namespace) -> int:
 
     if options.image:
         check_image_path(options.image)
-    settings = (
-        search_options(options)
-        | control_options(options)
-        | {"max_moves": options.max_moves, "method": options.method}
-    )
+    settings = search_options(options) | control_options(options)
+    settings |= {"max_moves": options.max_moves, "method": options.method}
     models = options.model if options.chain else options.model and options.model[-1]
     solver = Solver(options.puzzle, models, chain=options.chain, **settings)
     size = cube_size(solver.puzzle) if options.link else 0
@@ -151,10 +145,8 @@ def _learn(options: Namespace) -> int:
     from equisolve.puzzles.learning.folder import as_document
     from equisolve.puzzles.learning.report import solver_text
 
-    out = options.out or Path(
-        "runs",
-        re.sub(r"[^\w.-]+", "-", str(source).removeprefix(f"{Path(str(source).partition(':')[0]).parent}/")),
-    )
+    name = str(source).removeprefix(f"{Path(str(source).partition(':')[0]).parent}/")
+    out = options.out or Path("runs", re.sub(r"[^\w.-]+", "-", name))
     given = {key: getattr(options, key) for key in ("minutes", "chain", "dense")}
     solver = learn(options.puzzle, out=out, settings=options.overrides, progress=True, **given)
     print(json.dumps({"folder": str(out), **as_document(solver)}) if options.json else solver_text(solver))
@@ -164,11 +156,10 @@ def _learn(options: Namespace) -> int:
 def _add_info(commands: Any) -> None:
     summary = "derive a puzzle's pieces, states and symmetries from its moves"
     parser = commands.add_parser("info", help=summary, description=summary)
-    parser.add_argument(
-        "state", nargs="*", metavar="STATE", help="also say whether moves can solve this state"
-    )
+    add = parser.add_argument
+    add("state", nargs="*", metavar="STATE", help="also say whether moves can solve this state")
     add_puzzle(parser)
-    parser.add_argument("--json", action="store_true", help="print one JSON object for each puzzle")
+    add("--json", action="store_true", help="print one JSON object for each puzzle")
     parser.set_defaults(run=_info)
 
 
@@ -194,18 +185,12 @@ def _info(options: Namespace) -> int:
             asked["reachable"] = is_reachable(puzzle, parse_state(puzzle, " ".join(options.state)))
         info = describe(puzzle)
         if options.json:
-            exact = {
-                key: count and str(count) for key, count in (("order", info.order), ("states", info.states))
-            }
+            exact = {"order": info.order and str(info.order), "states": info.states and str(info.states)}
             print(json.dumps(asdict(info) | exact | asked), flush=True)
         else:
             answers = {True: "yes", False: "no", None: "not worked out"}
-            print(
-                info_text(info),
-                *(f"  {key:<14}{answers[found]}" for key, found in asked.items()),
-                sep="\n",
-                flush=True,
-            )
+            lines = [f"  {key:<14}{answers[found]}" for key, found in asked.items()]
+            print(info_text(info), *lines, sep="\n", flush=True)
     return status
 
 

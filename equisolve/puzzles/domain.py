@@ -14,7 +14,6 @@ from equisolve import solving
 from equisolve.cayley import Puzzle
 from equisolve.drawing.notebook import result_html
 from equisolve.errors import InputError
-from equisolve.models.catalogue import default_model
 from equisolve.puzzles.definitions.custom import CustomPuzzle
 from equisolve.puzzles.definitions.named import load_puzzle
 from equisolve.puzzles.definitions.reach import is_reachable
@@ -83,10 +82,6 @@ class PermutationDomain(Domain[Asked]):
     def __init__(self, puzzle: Puzzle, controls: Controls | None = None) -> None:
         self.puzzle, self.controls = puzzle, controls or Controls()
 
-    @property
-    def default_model(self) -> str:
-        return default_model(self.puzzle).name
-
     def records(self, path: PathLike) -> Iterable[Record]:
         """The start is read at once, so that a bad file fails early, and a short one's length is known."""
         records = iter(super().records(path))
@@ -105,9 +100,8 @@ class PermutationDomain(Domain[Asked]):
             fields["solution"] = self.written(problem, result.solution)
         if problem and "solutions" in fields:
             right = [self.check(problem, path).status == "solved" for path in fields["solutions"]]
-            fields["solutions"] = tuple(
-                self.written(problem, p) for p in compress(fields["solutions"], right)
-            )
+            paths = compress(fields["solutions"], right)
+            fields["solutions"] = tuple(self.written(problem, path) for path in paths)
             fields["costs"] = tuple(compress(fields["costs"], right)) if "costs" in fields else None
         return fields
 
@@ -244,9 +238,8 @@ class SolutionDomain(PuzzleDomain):
         """Kaggle's submissions have dots between moves."""
         words = text.strip().split(".")
         moves = puzzle.indices(words) if set(words) <= set(puzzle.move_names) else parse_moves(puzzle, text)
-        return KnownSolution(
-            puzzle, puzzle.play(puzzle.solved, puzzle.inverse_moves[moves[::-1]]), known=moves
-        )
+        state = puzzle.play(puzzle.solved, puzzle.inverse_moves[moves[::-1]])
+        return KnownSolution(puzzle, state, known=moves)
 
 
 def _from_colours(puzzle: Puzzle, names: list[str], wildcards: int) -> Problem:

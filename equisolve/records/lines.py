@@ -20,11 +20,8 @@ def plain_records(lines: Lines, pick: Pick, remark: re.Pattern[str] | None = Non
     for number, line in lines:
         place = f"line {number}"
         if is_skipped(line):
-            if (
-                HASH_ID.match(line)
-                and (record := plain_record(line, place, pick, titles))
-                and not record.error
-            ):
+            record = plain_record(line, place, pick, titles) if HASH_ID.match(line) else None
+            if record and not record.error:
                 started = True
                 yield record
         elif remark and remark.fullmatch(line):

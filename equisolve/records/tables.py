@@ -104,21 +104,15 @@ def split_rows(numbered: Lines, delimiter: str) -> Iterator[tuple[str, list[str]
         if is_skipped(line) and not ((first := HASH_ID.match(line)) and first[0].endswith(delimiter)):
             continue
         try:
-            more = [text for _, text in ahead] if line.count('"') % 2 else []
-            cells, used = _quoted_row([line, *more], delimiter)
+            if delimiter == ALIGNED or line.count('"') % 2 == 0:
+                cells = split_row(line, delimiter)
+            else:  # a quote that never closes spoils only its own line
+                lines = [f"{text}\n" for _, text in ((number, line), *ahead)]
+                reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+                cells = [cell.strip() for cell in next(reader)]
+                for _ in range(reader.line_num - 1):
+                    ahead.popleft()
         except csv.Error as error:
             yield f"line {number}", [], f"cannot split the row: {error}"
-            continue
-        for _ in range(used - 1):
-            ahead.popleft()
-        yield f"line {number}", cells, None
-
-
-def _quoted_row(lines: list[str], delimiter: str) -> tuple[list[str], int]:
-    """The first row, and the lines that it takes. A quote that never closes spoils only its own line."""
-    if delimiter == ALIGNED or lines[0].count('"') % 2 == 0:
-        return split_row(lines[0], delimiter), 1
-    reader = csv.reader(
-        (line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=True, strict=True
-    )
-    return [cell.strip() for cell in next(reader)], reader.line_num
+        else:
+            yield f"line {number}", cells, None

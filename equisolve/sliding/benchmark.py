@@ -40,9 +40,8 @@ class RandomBoards(BoardSet):
     """
 
     def __init__(self, count: int = 100, side: int = 4, seed: int = 0) -> None:
-        cases = (
-            Case(str(number), board) for number, board in enumerate(random_boards(count, side, seed=seed))
-        )
+        boards = enumerate(random_boards(count, side, seed=seed))
+        cases = (Case(str(number), board) for number, board in boards)
         super().__init__(f"random {shared_puzzle(side).name}s, seed {seed}", cases)
 
 

@@ -104,13 +104,10 @@ class SlidingDomain(Domain[np.ndarray]):
                 return Verdict("wrong")
             grid[row, column], grid[row + down, column + right] = grid[row + down, column + right], 0
             row, column = row + down, column + right
-        goal = self._goal(len(problem))
-        return (
-            Verdict("solved", {"moves": len(letters)}) if (grid.ravel() == goal).all() else Verdict("wrong")
-        )
+        if (grid.ravel() != self._goal(len(problem))).any():
+            return Verdict("wrong")
+        return Verdict("solved", {"moves": len(letters)})
 
     def format(self, problem: np.ndarray | None, result: solving.Result) -> Result:
-        fields = result._asdict()
-        return Result(
-            **fields.pop("details"), **fields, board=None if problem is None else draw_board(problem)
-        )
+        fields, board = result._asdict(), None if problem is None else draw_board(problem)
+        return Result(**fields.pop("details"), **fields, board=board)

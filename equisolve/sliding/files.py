@@ -76,9 +76,8 @@ def check_statements(record: Record, goal: np.ndarray) -> None:
     side = math.isqrt(len(goal))
     for key in (*_SIDES, *_SHAPES):
         numbers = list(map(int, re.findall(r"(?<![.0-9])[0-9]{1,9}", str(record.fields.get(key, "")))))
-        applies = (
-            len(numbers) == 1 if key in _SIDES else len(numbers) == 2 and math.prod(numbers) == len(goal)
-        )
+        is_shape = len(numbers) == 2 and math.prod(numbers) == len(goal)
+        applies = len(numbers) == 1 if key in _SIDES else is_shape
         if applies and numbers[0] != side:
             stated = "x".join(map(str, numbers))
             raise InputError(
@@ -164,13 +163,10 @@ def _continues(rows: list[list[str]], words: list[str], *, after_gap: bool) -> b
 def _grid_text(rows: list[list[str]]) -> str:
     """A line above the board may give its side, or its numbers of rows and columns."""
     size, words = rows[0], list(chain(*rows[1:]))
+    is_shape = len(size) == 2 < len(rows[1]) and "".join(size).isdigit()
     if len(size) == 1:
         rows = rows[1:]
-    elif (
-        len(size) == 2 < len(rows[1])
-        and "".join(size).isdigit()
-        and int(size[0]) * int(size[1]) == len(words)
-    ):
+    elif is_shape and int(size[0]) * int(size[1]) == len(words):
         width = len(rows[1]) if len(rows) > 2 else int(size[1])
         rows = [words[start : start + width] for start in range(0, len(words), width)]
     return " / ".join(map(" ".join, rows))

@@ -81,9 +81,8 @@ class BatchSolver(Generic[Input]):
         return self.solve_many(self.domain.records(path), progress=progress)
 
     def _results(self, items: Iterator[Any], total: int | None, progress: bool) -> Iterator[Any]:
-        with progress_bar(
-            "solving", total, show=progress, unit=f" {self.domain.unit}s", delay=2, leave=total != 1
-        ) as bar:
+        unit = f" {self.domain.unit}s"
+        with progress_bar("solving", total, show=progress, unit=unit, delay=2, leave=total != 1) as bar:
 
             def report(words: str) -> None:
                 bar.set_postfix_str(words, refresh=False)
@@ -92,13 +91,14 @@ class BatchSolver(Generic[Input]):
             while batch := list(islice(items, self.batch_size)):
                 read = list(map(self._read, batch))
                 problems = [problem for problem in read if not isinstance(problem, InputError)]
-                outcomes = self._outcomes(BatchJob(problems, self.seconds, progress, report))
+                job = BatchJob(problems, self.seconds, progress, report)
+                results = iter(self._checked(job) if problems else [])
                 bar.clear()
                 for item, problem in zip(batch, read, strict=True):
                     if isinstance(problem, InputError):
                         yield self.domain.format(None, Result("invalid", None, 0, 0.0, str(problem), {}))
                     else:
-                        yield self.domain.format(problem, _result(item, *next(outcomes)))
+                        yield self.domain.format(problem, _located(item, next(results)))
                 bar.update(len(batch))
 
     def _read(self, item: Any) -> Input | InputError:
@@ -107,38 +107,31 @@ class BatchSolver(Generic[Input]):
         except InputError as error:
             return error
 
-    def _outcomes(self, job: BatchJob[Input]) -> Iterator[tuple[Attempt, Verdict | None, float]]:
-        """Each problem's attempt, the verdict on its solution, and its time."""
-        if not job.problems:
-            return iter(())
+    def _checked(self, job: BatchJob[Input]) -> list[Result]:
+        """Run the method, and check each solution that it returns."""
         began, attempts = time.perf_counter(), list(self.method(job))
         if len(attempts) != len(job.problems) or not all(isinstance(a, Attempt) for a in attempts):
             raise InputError("a method must return a list with one Attempt for each problem")
         each = (time.perf_counter() - began) / sum(attempt.nodes + 1 for attempt in attempts)
         rows = [row for row, attempt in enumerate(attempts) if attempt.solution is not None]
-        checked = self.domain.check_many(
-            [job.problems[i] for i in rows], [attempts[i].solution for i in rows]
-        )
-        verdicts = dict(zip(rows, checked, strict=True))
-        return (
-            (
-                attempt,
-                verdicts.get(row),
-                each * (attempt.nodes + 1) if attempt.seconds is None else attempt.seconds,
-            )
-            for row, attempt in enumerate(attempts)
-        )
+        problems, solutions = [job.problems[row] for row in rows], [attempts[row].solution for row in rows]
+        verdicts = dict(zip(rows, self.domain.check_many(problems, solutions), strict=True))
+        return [_result(attempt, verdicts.get(row), each) for row, attempt in enumerate(attempts)]
 
 
-def _result(item: Any, attempt: Attempt, verdict: Verdict | None, seconds: float) -> Result:
+def _result(attempt: Attempt, verdict: Verdict | None, seconds_a_node: float) -> Result:
+    nodes, details = attempt.nodes, dict(attempt.details)
+    seconds = seconds_a_node * (nodes + 1) if attempt.seconds is None else attempt.seconds
     if verdict and verdict.status == "solved":
-        return Result(
-            "solved", attempt.solution, attempt.nodes, seconds, None, {**attempt.details, **verdict.metrics}
-        )
-    error = attempt.error or (
-        "the answer that was found fails its check" if verdict else "no solution was found"
-    )
-    if not attempt.invalid:
-        return Result("unsolved", None, attempt.nodes, seconds, error, dict(attempt.details))
-    error = item.located(error) if isinstance(item, Record) else error
-    return Result("invalid", None, attempt.nodes, 0.0, error, dict(attempt.details))
+        return Result("solved", attempt.solution, nodes, seconds, None, {**details, **verdict.metrics})
+    failure = "the answer that was found fails its check" if verdict else "no solution was found"
+    if attempt.invalid:
+        return Result("invalid", None, nodes, 0.0, attempt.error or failure, details)
+    return Result("unsolved", None, nodes, seconds, attempt.error or failure, details)
+
+
+def _located(item: Any, result: Result) -> Result:
+    """The error of an invalid record names its place."""
+    if result.status == "invalid" and isinstance(item, Record):
+        return result._replace(error=item.located(str(result.error)))
+    return result

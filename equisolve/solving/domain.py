@@ -80,11 +80,6 @@ class Domain(Generic[Input]):
     layout = Layout()
     unit = "puzzle"
 
-    @property
-    def default_model(self) -> str | None:
-        """The name of the shipped model that solves it when none is named. None if it needs no model."""
-        return None
-
     def read(self, text: Any) -> Input:
         """One input as a problem, in any form that suits the method. It raises `InputError` if it is bad."""
         raise NotImplementedError(f"{type(self).__name__} has no method read(text)")

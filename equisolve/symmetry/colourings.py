@@ -74,13 +74,11 @@ class Colourings:
         found[found] = self._larger.contains(np.where(self._listed, self._identity, permutations[found]))
         return found
 
-    def _key(self, shown: np.ndarray) -> bytes:
-        return shown[self._listed].astype(np.int16).tobytes()
-
     def _rest(self, permutation: np.ndarray) -> np.ndarray:
         """What a permutation does to the other families, once moves have solved the listed ones."""
         if self._returns is not None:
-            permutation = self._returns[self._key(self._colours[np.argsort(permutation)])][permutation]
+            shown = self._colours[np.argsort(permutation)][self._listed].astype(np.int16)
+            permutation = self._returns[shown.tobytes()][permutation]
         return np.where(self._listed, self._identity, permutation)
 
     def _exchange(self, kinds: list[np.ndarray]) -> np.ndarray:
@@ -110,10 +108,9 @@ def exchanges(moves: np.ndarray, colours: np.ndarray) -> np.ndarray:
 
 def is_tractable(moves: np.ndarray) -> bool:
     """Whether a stabiliser chain of these generators takes only seconds, and fits `MAX_ENTRIES`."""
-    size = moves.shape[1]
-    return (
-        size <= MAX_POINTS and size * sum(len(o.points) ** 2 for o in find_orbits(moves)) <= 2 * MAX_ENTRIES
-    )
+    if (size := moves.shape[1]) > MAX_POINTS:
+        return False
+    return size * sum(len(orbit.points) ** 2 for orbit in find_orbits(moves)) <= 2 * MAX_ENTRIES
 
 
 def _identical_pieces(family: np.ndarray, colours: np.ndarray) -> list[np.ndarray]:

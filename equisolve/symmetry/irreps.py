@@ -49,10 +49,9 @@ def irreps(group: Group) -> list[np.ndarray]:
 def matrices_in_space(group: Group) -> np.ndarray | None:
     """The group's matrices, if they make it a subgroup of O(3)."""
     matrices = group.matrices
-    spatial = (
-        matrices is not None and matrices.shape[1] == 3 and np.allclose(matrices @ _t(matrices), np.eye(3))
-    )
-    return matrices if spatial else None
+    if matrices is None or matrices.shape[1] != 3:
+        return None
+    return matrices if np.allclose(matrices @ _t(matrices), np.eye(3)) else None
 
 
 def restrictions(matrices: np.ndarray) -> Iterator[tuple[int, int, np.ndarray]]:

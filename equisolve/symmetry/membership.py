@@ -29,9 +29,7 @@ class StabiliserChain:
             raise InputError("generators must be permutations of the same points, from 0")
         # For each level: a base point, and for each point of its orbit, an element that maps it to the base.
         self._levels: list[tuple[int, dict[int, np.ndarray]]] = []
-        self._inside = np.zeros(
-            (len(self._identity),) * 2, bool
-        )  # [point, level]: whether it is in the orbit
+        self._inside = np.zeros((len(self._identity),) * 2, bool)  # [point, level]: in that level's orbit
         self._strong: list[tuple[int, np.ndarray]] = []  # generators, each with the first level that it moves
         self._absorb(random_elements(generators, np.random.default_rng(0)))
 

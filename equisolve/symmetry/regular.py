@@ -8,9 +8,8 @@ import numpy as np
 
 from equisolve.symmetry.groups import Group
 
-_UNITS = np.array(
-    [[1, 2, 3, 4], [2, -1, 4, -3], [3, -4, -1, 2], [4, 3, -2, -1]]
-)  # the products of 1, i, j, k
+# The products of 1, i, j and k.
+_UNITS = np.array([[1, 2, 3, 4], [2, -1, 4, -3], [3, -4, -1, 2], [4, 3, -2, -1]])
 PRODUCTS = np.sign(_UNITS)[..., None] * np.eye(4)[np.abs(_UNITS) - 1]
 """Structure constants of the quaternions. Entry [a, b, c] is the coefficient of unit c in the product ab."""
 

@@ -12,7 +12,7 @@ import numpy as np
 from equisolve.symmetry.groups import Action, Group
 from equisolve.symmetry.isomorphisms import Isomorphism
 from equisolve.symmetry.membership import random_elements
-from equisolve.symmetry.orbits import order_of
+from equisolve.symmetry.orbits import closure, order_of
 
 _RESTARTS, _TRIES, _POOL = 40, 30, 200
 
@@ -77,19 +77,12 @@ def restricted(action: Action, members: np.ndarray, permutations: np.ndarray) ->
 
 def _closure(generators: np.ndarray, count: int, places: np.ndarray, limit: int) -> np.ndarray | None:
     """One product for each effect on the first ``count`` points. None if they are too many, or disagree."""
-    elements = [np.arange(generators.shape[1])]
-    known = {elements[0][:count].tobytes(): places.tobytes()}
-    for element in elements:
-        products = generators[:, element]
-        for product, placed in zip(products, places[products], strict=True):
-            if (effect := product[:count].tobytes()) not in known:
-                known[effect] = placed.tobytes()
-                elements.append(product)
-            elif known[effect] != placed.tobytes():
-                return None
-        if len(elements) > limit:
-            return None
-    return np.array(elements)
+    identity = np.arange(generators.shape[1])
+    found = closure(identity, lambda element: generators[:, element], places.take, limit)
+    if found is None:
+        return None
+    elements = np.array(list(found.values()))
+    return elements if len(np.unique(elements[:, :count], axis=0)) == len(elements) else None
 
 
 def _small_power(element: np.ndarray, random: np.random.Generator) -> np.ndarray:

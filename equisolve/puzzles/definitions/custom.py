@@ -75,17 +75,17 @@ class CustomPuzzle(Puzzle):
         size = len(goal) if goal else max(map(len, [*steps.values(), *generators.values(), [0]]))
         if (needed := max(map(len, steps.values()))) > size:
             raise InputError(f"the goal has {size} colours, and the moves use {needed} positions")
-        steps = {
-            key: _padded(steps[str(key)], size, move, f"move {key}")
-            for key, move in zip(steps, moves.values(), strict=True)
-        }
+        for key, given in zip(steps, moves.values(), strict=True):
+            steps[key] = _padded(steps[key], size, given, f"move {key}")
         self.derives_symmetry = not generators
         if isinstance(pieces, str) and pieces == "auto":
             pieces = pieces_of(piece_families(np.array(list(steps.values()), np.int16))) or None
         elif pieces is not None:
             pieces = [_positions(piece, "a piece") for piece in _listed(pieces, "pieces")]
         super().__init__(str(name), _with_inverses(steps, inverse), pieces=pieces, colours=goal)
-        _check_pieces(self)
+        moving = np.flatnonzero((self.moves != self.no_move).any(axis=0))
+        if len(lost := np.setdiff1d(moving, self.stickers)):  # such a sticker would never be checked
+            raise InputError(f"position {lost[0]} moves, and is in no piece")
         for (label, images), given in zip(generators.items(), symmetries.values(), strict=True):
             generators[label] = _padded(images, size, given, label)
             self.conjugate(np.array(generators[label]), label)
@@ -190,10 +190,3 @@ def _with_inverses(moves: Mapping[str, list[int]], spelling: str) -> dict[str, l
                 raise InputError(f"move {back} is not the inverse of {name}, and no other move is")
             complete[back] = inverse
     return complete
-
-
-def _check_pieces(puzzle: Puzzle) -> None:
-    """A sticker that moves and is in no piece would never be checked."""
-    moving = np.flatnonzero((puzzle.moves != np.arange(puzzle.size)).any(axis=0))
-    if len(lost := np.setdiff1d(moving, puzzle.stickers)):
-        raise InputError(f"position {lost[0]} moves, and is in no piece")

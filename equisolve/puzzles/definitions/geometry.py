@@ -1,7 +1,5 @@
 """Moves, pieces and symmetries of a twisty puzzle, from where its stickers are in space."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from equisolve.symmetry import Action, Group
@@ -17,19 +15,13 @@ def point_permutation(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     return np.asarray(np.linalg.norm((points @ matrix.T)[:, None] - points, axis=2).argmin(axis=1))
 
 
-def both_ways(name: str, turn: np.ndarray, moving: np.ndarray) -> Mapping[str, np.ndarray]:
-    move = np.where(moving, turn, np.arange(len(turn)))
-    return {name: move, f"{name}'": np.argsort(move)}
-
-
 def point_action(points: np.ndarray, group: Group) -> Action:
     assert group.matrices is not None
     return Action(group, np.array([point_permutation(points, matrix) for matrix in group.matrices]))
 
 
-def pieces_of(cubies: np.ndarray) -> list[tuple[int, ...]]:
+def cubie_pieces(cubies: np.ndarray) -> list[tuple[int, ...]]:
     """The stickers that share a cubie: corners first, then edges, then centres."""
     same = np.linalg.norm(cubies[:, None] - cubies, axis=2) < 1e-6
-    return sorted(
-        {tuple(np.flatnonzero(row).tolist()) for row in same}, key=lambda piece: (-len(piece), piece)
-    )
+    pieces = {tuple(np.flatnonzero(row).tolist()) for row in same}
+    return sorted(pieces, key=lambda piece: (-len(piece), piece))

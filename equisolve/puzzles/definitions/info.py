@@ -101,16 +101,14 @@ def describe(puzzle: PathLike | Puzzle) -> PuzzleInfo:
         )
     if puzzle.unlisted_moves:
         notes.append(f"the definition lacks {_some(sorted(puzzle.unlisted_moves))}, which no answer holds")
-    names = puzzle.move_names
+    names, orbits = puzzle.move_names, [len(orbit.points) for orbit in find_orbits(puzzle.moves)]
     return PuzzleInfo(
         name=puzzle.name,
         positions=puzzle.size,
         moves=len(names),
         inverses={name: names[inverse] for name, inverse in zip(names, puzzle.inverse_moves, strict=True)},
         extras=tuple(notation_of(puzzle).extras),
-        orbits=tuple(
-            sorted((n for o in find_orbits(puzzle.moves) if (n := len(o.points)) > 1), reverse=True)
-        ),
+        orbits=tuple(sorted((size for size in orbits if size > 1), reverse=True)),
         pieces=sum(family.pieces for family in families),
         families=tuple(sorted(families, key=lambda family: (-family.stickers, -family.pieces))),
         order=colourings.group.order if colourings else None,
@@ -136,12 +134,13 @@ def _family(placements: np.ndarray, colours: np.ndarray) -> Family:
 
 def info_text(info: PuzzleInfo) -> str:
     """Lay the figures out for a person."""
-    moves = [
-        name for i, name in enumerate(info.inverses) if i <= list(info.inverses).index(info.inverses[name])
-    ]
+    names = list(info.inverses)
+    moves = [name for number, name in enumerate(names) if number <= names.index(info.inverses[name])]
     example = next((f", such as {info.inverses[name]}" for name in moves if info.inverses[name] != name), "")
     largest = max(info.network_symmetries, default=0)
     use = "all" if largest == info.symmetries else f"a subgroup of {largest}"
+    use = f"networks and searches can use {use}" if largest else "it is too large for a network"
+    other_goal = "" if info.same_goal else ", but with another goal, so its models do not apply"
     rows = {
         "positions": f"{info.positions:,}, in orbits of {_runs(info.orbits)}",
         "moves": f"{info.moves}: {_some(moves)}" + f", and their inverses{example}" * bool(example),
@@ -149,14 +148,8 @@ def info_text(info: PuzzleInfo) -> str:
         "pieces": "\n".join([f"{info.pieces:,}", *map(_family_text, Counter(info.families).items())]),
         "group order": _number(info.order),
         "states": _number(info.states),
-        "symmetries": _number(info.symmetries)
-        + (f"; networks and searches can use {use}" if largest else "; it is too large for a network"),
-        "same as": (info.same_as or "no built-in puzzle")
-        + (
-            ", but with another goal, so its models do not apply"
-            if info.same_as and not info.same_goal
-            else ""
-        ),
+        "symmetries": f"{_number(info.symmetries)}; {use}",
+        "same as": info.same_as + other_goal if info.same_as else "no built-in puzzle",
         "note": "\n".join(info.notes),
     }
     lines = (f"  {label:<14}" + text.replace("\n", "\n" + " " * 16) for label, text in rows.items() if text)
@@ -166,16 +159,14 @@ def info_text(info: PuzzleInfo) -> str:
 def _family_text(counted: tuple[Family, int]) -> str:
     family, copies = counted
     text = f"{copies} families of " * (copies > 1) + f"{family.pieces} with {family.stickers} sticker"
-    text += "s" * (family.stickers > 1) + f", in {family.orientations} orientations" * (
-        family.orientations > 1
-    )
+    text += "s" * (family.stickers > 1)
+    text += f", in {family.orientations} orientations" * (family.orientations > 1)
     return text + f", identical in sets of {_runs(family.identical)}" * bool(family.identical)
 
 
 def _runs(sizes: tuple[int, ...]) -> str:
-    return ", ".join(
-        f"{size} (×{count})" if count > 1 else str(size) for size, count in Counter(sizes).items()
-    )
+    counts = Counter(sizes).items()
+    return ", ".join(f"{size} (×{count})" if count > 1 else str(size) for size, count in counts)
 
 
 def _some(names: list[str]) -> str:

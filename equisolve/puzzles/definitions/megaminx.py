@@ -8,13 +8,7 @@ from itertools import chain, pairwise
 import numpy as np
 
 from equisolve.cayley import Puzzle
-from equisolve.puzzles.definitions.geometry import (
-    both_ways,
-    clockwise,
-    pieces_of,
-    point_action,
-    point_permutation,
-)
+from equisolve.puzzles.definitions.geometry import clockwise, cubie_pieces, point_action, point_permutation
 from equisolve.puzzles.notation.events import EventLayout
 from equisolve.puzzles.notation.files import PuzzleLayout
 from equisolve.puzzles.notation.grammar import Effect, normalise, product
@@ -46,9 +40,8 @@ class Megaminx(Puzzle):
         cubies = []  # each sticker's piece, as the sum of its faces' normals
         polygons = []
         for number, (normal, neighbours) in enumerate(zip(normals, near, strict=True)):
-            sides = [
-                np.linalg.matrix_power(clockwise(normal, 5), k) @ normals[neighbours][0] for k in range(6)
-            ]
+            fifth, first = clockwise(normal, 5), normals[neighbours][0]
+            sides = [np.linalg.matrix_power(fifth, k) @ first for k in range(6)]
             cubies += [normal + sides[k] + corner * sides[k + 1] for k in range(5) for corner in (0, 1)]
             polygons += _unfolded(normal, sides, normals[number // 6 * 6])
         points = np.array(cubies) + normals.repeat(10, axis=0)
@@ -57,16 +50,16 @@ class Megaminx(Puzzle):
         rotations: dict[str, np.ndarray] = {}
         for face, normal, height in zip(MEGAMINX_FACES, normals, heights.T, strict=True):
             rotations[face] = point_permutation(points, clockwise(normal, 5))
-            moves |= both_ways(face, rotations[face], height > 1.4)
+            move = np.where(height > 1.4, rotations[face], np.arange(len(points)))
+            moves |= {face: move, f"{face}'": np.argsort(move)}
         turns = [clockwise(up, 5), clockwise(front, 5)]
+        groups = Group.from_generators(turns), Group.from_generators([*turns, -np.eye(3)])
         super().__init__(
             "megaminx",
             moves,
-            pieces=pieces_of(np.array(cubies)),
+            pieces=cubie_pieces(np.array(cubies)),
             colours=[face for face in MEGAMINX_FACES for _ in range(10)],
-            symmetries=[
-                point_action(points, Group.from_generators(g)) for g in (turns, [*turns, -np.eye(3)])
-            ],
+            symmetries=[point_action(points, group) for group in groups],
         )
         self.notation, self.picture = MegaminxNotation(self, rotations), Picture(polygons, _PALETTE.split())
         self.layout = _CompetitionLayout(self)

@@ -11,6 +11,7 @@ import numpy as np
 
 from equisolve.cayley import Puzzle
 from equisolve.puzzles.definitions.named import PUZZLES, load_puzzle
+from equisolve.puzzles.notation.colourings import shown_colours
 from equisolve.symmetry.isomorphisms import Isomorphism, isomorphism
 from equisolve.symmetry.pieces import piece_families, place_colours, placement_colours
 from equisolve.symmetry.refinement import Structure
@@ -38,17 +39,11 @@ class Translation:
     def state(self, state: np.ndarray) -> np.ndarray:
         """Return the known puzzle's state that the same moves solve."""
         ours, theirs, puzzle = _outline(self.puzzle, True), _outline(self.known, True), self.puzzle
-        permutation = puzzle.permutation(state)
-        [placed], [fits] = place_colours(
-            ours.families, puzzle.colours, puzzle.colours[np.argsort(permutation)][None]
-        )
+        [placed], [fits] = place_colours(ours.families, puzzle.colours, shown_colours(puzzle, state)[None])
         sources, numbers = ours.points[self._found.positions], np.zeros(puzzle.size, int)
         numbers[sources] = np.arange(len(sources))
-        ends, image, first = (
-            numbers[(placed if fits else permutation)[sources]],
-            self.known.no_move[0].copy(),
-            0,
-        )
+        ends = numbers[(placed if fits else puzzle.permutation(state))[sources]]
+        image, first = self.known.no_move[0].copy(), 0
         for family in theirs.families:
             image[family] = family[ends[first : first + len(family)] - first]
             first += len(family)
@@ -96,9 +91,8 @@ def _isomorphism(puzzle: Puzzle, known: Puzzle, *, goals: bool) -> Isomorphism |
     if len(puzzle.moves) != len(known.moves):
         return None
     ours, theirs = _outline(puzzle, goals), _outline(known, goals)
-    return (
-        isomorphism(theirs.structure, ours.structure) if len(ours.points) == len(theirs.points) > 0 else None
-    )
+    comparable = len(ours.points) == len(theirs.points) > 0
+    return isomorphism(theirs.structure, ours.structure) if comparable else None
 
 
 @lru_cache(maxsize=32)
@@ -107,12 +101,9 @@ def _outline(puzzle: Puzzle, goal: bool) -> _Outline:
     colours = puzzle.colours if goal else np.arange(puzzle.size)
     families = [family for family in piece_families(puzzle.moves) if placement_colours(family, colours).any()]
     points = np.array([point for family in families for point in family[:, 0]], int)
-    starts = np.cumsum([0, *map(len, families)])
-    looks = [
-        look + first
-        for f, first in zip(families, starts, strict=False)
-        for look in placement_colours(f, colours)
-    ]
+    looks: list[int] = []
+    for family in families:
+        looks.extend(len(looks) + placement_colours(family, colours))
     numbers = np.zeros(puzzle.size, int)
     numbers[points] = np.arange(len(points))
     return _Outline(families, points, Structure(numbers[puzzle.moves[:, points]], np.array(looks, int)))

@@ -42,15 +42,12 @@ class EventLayout(StateLayout):
                 yield Title(record.place, title)
                 continue
             numbers |= {i for i, label in enumerate(record.labels) if label.isdigit() and not _event(label)}
-            beside = [
-                label for i, label in enumerate(record.labels) if i not in numbers or not label.isdigit()
-            ]
+            beside = [text for i, text in enumerate(record.labels) if i not in numbers or not text.isdigit()]
             labels = [*_stated(record), *filter(_only_names_an_event, beside)] or [title]
             others = [label for label in labels if label and _event(label) != self.event]
             if others and not isinstance(record, Title):
-                yield replace(
-                    record, error=f"its event is {others[0][:30]!r}, and the puzzle is {self.event}"
-                )
+                problem = f"its event is {others[0][:30]!r}, and the puzzle is {self.event}"
+                yield replace(record, error=problem)
             else:
                 yield replace(record, labels=tuple(labels))
 
@@ -78,8 +75,7 @@ def _event(label: str) -> str | None:
     found = _EVENT.search(label.lower().replace("r3ni", "333"))
     if found is None:
         return None
-    size = found["size"] or found["layers"]
-    if size:
+    if size := found["size"] or found["layers"]:
         return f"cube{size}"
     return "megaminx" if found["megaminx"] else found[0]
 
@@ -104,8 +100,5 @@ def _only_names_an_event(text: str) -> bool:
 
 
 def _is_event_comment(line: str) -> bool:
-    return (
-        bool(COMMENT.match(line))
-        and bool(re.search("[A-Za-z×]{2}|[0-9][x×]", line))
-        and _only_names_an_event(line)
-    )
+    has_name = re.search("[A-Za-z×]{2}|[0-9][x×]", line) if COMMENT.match(line) else None
+    return bool(has_name) and _only_names_an_event(line)

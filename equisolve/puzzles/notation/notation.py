@@ -82,9 +82,8 @@ class Notation:
                     raise InputError("this is both a scramble and a colouring; for a colouring, begin with =")
                 return shown
         if body != text.lstrip():
-            return next(
-                (s for s in (words, listed) if len(s) == self.puzzle.size), self._pieces(words, listed)
-            )
+            whole = (shown for shown in (words, listed) if len(shown) == self.puzzle.size)
+            return next(whole, self._pieces(words, listed))
         named = sum(word in self._goal for word in listed) > len(listed) / 2
         packed = len(listed) == 1 and len(listed[0]) > 20
         return self._pieces(words, listed) if (named or packed) and not self._is_scramble(text) else None
@@ -110,9 +109,8 @@ class Notation:
         """What each name does. An extra name that equals a move, or does nothing, can be spelt in moves."""
         puzzle = self.puzzle
         words = {name: puzzle.indices(word) for name, word in self._words.items()}
-        spelt: dict[bytes, list[int]] = {move.tobytes(): [i] for i, move in enumerate(puzzle.moves)} | {
-            puzzle.no_move.tobytes(): []
-        }
+        spelt = {move.tobytes(): [i] for i, move in enumerate(puzzle.moves)}
+        spelt[puzzle.no_move.tobytes()] = []
         effects = {name: Effect(puzzle.play(puzzle.no_move[0], w), 1, w.copy) for name, w in words.items()}
         for name, permutation in self.extras.items():
             word = spelt.get(permutation.astype(puzzle.dtype).tobytes())

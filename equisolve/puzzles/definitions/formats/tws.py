@@ -223,9 +223,8 @@ def _patterns(block: list[Row], sets: Sets, keyword: str) -> dict[str, Pattern]:
                 count, turns = sets.shape(name)
             elif (seen := seen + 1) == 1:
                 pieces = [piece - (keyword in _FROM_ONE) for piece in _numbers(words)]
-                patterns[name] = Pattern(
-                    integers(pieces, name, count), np.zeros(count, int), np.full(count, turns)
-                )
+                slots = integers(pieces, name, count)
+                patterns[name] = Pattern(slots, np.zeros(count, int), np.full(count, turns))
             elif seen == 2:
                 free = [word == "?" and not keyword.startswith("Move") for word in words]
                 twists = _numbers(["0" if wild else word for word, wild in zip(words, free, strict=True)])
@@ -239,9 +238,7 @@ def _patterns(block: list[Row], sets: Sets, keyword: str) -> dict[str, Pattern]:
 
 
 def _move(patterns: Mapping[str, Pattern], sets: Sets, keyword: str) -> np.ndarray:
-    return sets.move(
-        {
-            name: (sources, twists.take(sources, mode="clip") if keyword == "Move" else twists)
-            for name, (sources, twists, _) in patterns.items()
-        }
-    )
+    parts = {}
+    for name, (sources, twists, _) in patterns.items():
+        parts[name] = sources, twists.take(sources, mode="clip") if keyword == "Move" else twists
+    return sets.move(parts)
