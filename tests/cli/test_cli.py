@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from equisolve.cube import apply_moves, parse_cube
-from tests.helpers import SOLVED, SUPERFLIP, tiny
+from tests.helpers import ROOT, SOLVED, SUPERFLIP, tiny
 
 
 def test_the_printed_line_is_notation_that_solves_the_cube(run):
@@ -35,7 +35,8 @@ def test_json_has_one_object_for_each_input_in_order(run, lines, statuses, exit_
 
 
 @pytest.mark.parametrize(
-    "command", [["cube", "solve"], ["puzzle", "solve", "--puzzle=cube-qtm", "--method=network"]]
+    "command",
+    [["cube", "solve", "--model=cube-48-v2"], ["puzzle", "solve", "--puzzle=cube-qtm", "--method=network"]],
 )
 def test_a_time_budget_gives_an_answer_or_an_unsolved_row(run, command):
     status, out, _ = run(*command, "R U F D L B R U F D L B", "--seconds=1000", "--json")
@@ -44,7 +45,8 @@ def test_a_time_budget_gives_an_answer_or_an_unsolved_row(run, command):
     assert (status, json.loads(out)["status"]) == (1, "unsolved")
 
 
-def test_formulas_answer_by_default_when_the_network_has_run_out_of_time(run):
+def test_formulas_answer_by_default_when_the_network_has_run_out_of_time(run, monkeypatch):
+    monkeypatch.setattr("equisolve.puzzles.methods.lists.OVERTIME", 0)
     status, out, _ = run("puzzle", "solve", "--puzzle=cube-qtm", SUPERFLIP, "--seconds=1e-9", "--json")
     row = json.loads(out)
     assert (status, row["method"], apply_moves(SUPERFLIP, row["solution"])) == (0, "formulas", SOLVED)
@@ -148,11 +150,11 @@ def test_train_export_and_solve(run):
         (["sudoku", "count", "." * 81], "torch"),
     ],
 )
-def test_commands_import_only_what_they_need(words, absent):
+def test_commands_import_only_what_they_need(run, words, absent):
     command = [sys.executable, "-X", "importtime", "-m", "equisolve", *words]
     if words[0] == "cube":
-        subprocess.run(command, capture_output=True, check=True)  # numba is needed once, to fill the cache
-    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+        assert run(*words)[0] == 0  # numba is needed once, to fill the cache
+    log = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "equisolve.cli" in imported
     assert not imported & set(absent.split())

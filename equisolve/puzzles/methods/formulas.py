@@ -1,16 +1,19 @@
-"""The method of formulas, alone or after networks have solved a part of the puzzle."""
+"""The method of formulas, alone or after networks have solved a part of the puzzle.
+
+The formulas are imported when first needed, since they bring numba, which takes longer than most searches.
+"""
+
+from __future__ import annotations
 
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from equisolve.cayley import Budget, Puzzle
 from equisolve.errors import InputError
-from equisolve.puzzles.formulas.openings import UnreachableError
-from equisolve.puzzles.formulas.parts import Part, largest_part
-from equisolve.puzzles.formulas.solver import FormulaSolver
 from equisolve.puzzles.methods.method import Method
 from equisolve.puzzles.methods.models import Models
 from equisolve.puzzles.methods.network import NetworkMethod
@@ -20,6 +23,10 @@ from equisolve.puzzles.methods.table import TableMethod
 from equisolve.puzzles.problems.problem import Problem
 from equisolve.puzzles.shortening.shortcuts import take_shortcuts
 from equisolve.solving import Attempt
+
+if TYPE_CHECKING:
+    from equisolve.puzzles.formulas.parts import Part
+    from equisolve.puzzles.formulas.solver import FormulaSolver
 
 PART_SHARE, SHORTCUT_SHARE = 0.5, 0.25  # of a time budget
 _STAND_INS = 32  # that are tried for a state which may need its wildcards
@@ -43,6 +50,8 @@ class FormulasMethod(Method):
                 self._for_parts.load(Problem(part.known, part.known.solved))
 
     def solve(self, problem: Problem, budget: Budget) -> Attempt:
+        from equisolve.puzzles.formulas.openings import UnreachableError
+
         if problem.solved_after([])[0]:
             return Attempt([], details={"method": "formulas"})
         try:
@@ -57,6 +66,9 @@ class FormulasMethod(Method):
 
     def _new_formulas(self, puzzle: Puzzle) -> tuple[FormulaSolver | InputError, Part | None]:
         """The formulas or why there are too few, and the part that shipped networks should solve first."""
+        from equisolve.puzzles.formulas.parts import largest_part
+        from equisolve.puzzles.formulas.solver import FormulaSolver
+
         try:
             solver = FormulaSolver(puzzle, progress=self.progress)
         except InputError as error:
