@@ -43,9 +43,7 @@ def run_config(
     device = None if device is None else str(resolve_device(device))
     path = Path(path)
     config = read_config(path)
-    check_keys(
-        config, str(path), required=["test_set", "solvers"], optional=["limit", "out", "wandb", "version"]
-    )
+    check_keys(config, str(path), ["test_set", "solvers"], ["limit", "out", "wandb", "version"])
     limit = config.get("limit") if limit is None else limit
     if not isinstance(limit, int | None) or not isinstance(config["solvers"], list):
         raise InputError(f"{path}: limit should be a whole number, and solvers a list")
@@ -56,8 +54,12 @@ def run_config(
         for number, spec in enumerate(config["solvers"], start=1)
         for entry in entries(spec, f"{path}: solver {number}", device, {})
     ]
-    out = out or str(config.get("out") or f"runs/benchmark-{path.stem}")
+    out = output_folder(out, config, path, "benchmark")
     return run_benchmark(test_set, solvers, out, limit=limit, restart=restart, wandb=wandb, config=config)
+
+
+def output_folder(given: PathLike | None, config: dict[str, Any], path: Path, command: str) -> Path:
+    return Path(given or str(config.get("out") or f"runs/{command}-{path.stem}"))
 
 
 def wandb_settings(config: dict[str, Any], place: str, mode: Any) -> WandbSettings:

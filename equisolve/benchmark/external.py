@@ -59,12 +59,8 @@ class ExternalSolver:
         check_seconds(start_timeout, "start_timeout")
         patterns = {"answer": answer, "unsolved": unsolved, "skip": skip, "ready": ready}
         self._patterns = {name: _pattern(name, text) for name, text in patterns.items() if text is not None}
-        self._request, self._timeout, self._start_timeout, self._folder = (
-            request,
-            timeout,
-            start_timeout,
-            folder,
-        )
+        self._request, self._folder = request, folder
+        self._timeout, self._start_timeout = timeout, start_timeout
         self._once = any(_PLACEHOLDER in word for word in self._words)
         self._process: Child | None = None
         self._refusal: str | None = None

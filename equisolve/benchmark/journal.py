@@ -47,20 +47,19 @@ class Journal:
 
     def __init__(self, path: Path, test_set: str, *, restart: bool) -> None:
         self.path, lines = path, [] if restart else list(read_lines(path))
+        unsealed = bool(lines) and lines[0].get("version") == 1 and "crc32" not in lines[0]
+        trusted = [line for line in lines if is_intact(line) or (unsealed and "crc32" not in line)]
         if not lines:
             write_atomically(path, json.dumps(sealed(header(*FORMAT) | {"test_set": test_set})) + "\n")
-        elif (
-            _has_header(lines)
-            and (earlier := check_header(lines[0], *FORMAT, path).get("test_set")) != test_set
-        ):
-            raise InputError(
-                f"{path.parent} holds a benchmark on {earlier}: choose another folder, or use --restart"
-            )
-        unsealed = bool(lines) and _is_version_1(lines[0])
-        answers = [line for line in lines if _is_answer(line, unsealed=unsealed)]
-        if damaged := sum(not is_intact(line) for line in lines[1:]) - sum(
-            "crc32" not in line for line in answers
-        ):
+        # If damage took the header, the answers still serve, since each key covers its problem.
+        elif unsealed or not trusted or (is_intact(lines[0]) and "format" in lines[0]):
+            earlier = check_header(lines[0], *FORMAT, path).get("test_set")
+            if earlier != test_set:
+                advice = "choose another folder, or use --restart"
+                raise InputError(f"{path.parent} holds a benchmark on {earlier}: {advice}")
+        answers = list(filter(_is_answer, trusted))
+        unproven = sum("crc32" not in line for line in answers)
+        if damaged := sum(not is_intact(line) for line in lines[1:]) - unproven:
             notice(f"note: {damaged} lines of {path} are damaged, so their cases run again")
         answers = [line for line in answers if line["error"] is None]
         self._answers = {(line["key"], line.get("content")): line for line in answers if "crc32" in line}
@@ -110,19 +109,5 @@ def _first(lines: Iterable[Row | None]) -> Row | None:
     return line and {name: value for name, value in line.items() if name not in ("key", "content", "crc32")}
 
 
-def _has_header(lines: list[Row]) -> bool:
-    """False if damage took it. The answers still serve, since each key covers its problem."""
-    return (
-        bool(is_intact(lines[0]) and "format" in lines[0])
-        or _is_version_1(lines[0])
-        or not any(map(is_intact, lines))
-    )
-
-
-def _is_version_1(line: Row) -> bool:
-    return line.get("version") == 1 and "crc32" not in line
-
-
-def _is_answer(line: Row, *, unsealed: bool) -> bool:
-    trusted = is_intact(line) or (unsealed and "crc32" not in line)
-    return trusted and all(name in line and isinstance(line[name], kind) for name, kind in _FIELDS.items())
+def _is_answer(line: Row) -> bool:
+    return all(name in line and isinstance(line[name], kind) for name, kind in _FIELDS.items())

@@ -1,7 +1,6 @@
 """A benchmark's files, and their copies in wandb."""
 
 import json
-import secrets
 from pathlib import Path
 
 from equisolve.benchmark.protocols import CaseSet
@@ -28,7 +27,7 @@ def write_report(results: Results, test_set: CaseSet, out: Path, settings: Wandb
     images = save_figures(test_set.plots(results), out)
 
     config = results.config | {"hardware": results.hardware}
-    if run := start_wandb(settings, out, given_run_id(settings) or secrets.token_hex(6), config):
+    if run := start_wandb(settings, out, given_run_id(settings), config):
         with run:
             summary = results.summary()
             lines = [line | {"failures": json.dumps(line["failures"])} for line in summary]

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import re
 import statistics
 from collections import Counter
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from equisolve.benchmark.statistics import Estimate, estimate
 from equisolve.errors import InputError
 from equisolve.runtime.paths import PathLike
-from equisolve.storage.files import header, read_json, write_atomically
+from equisolve.storage.files import from_fields, header, read_json, write_fields
 from equisolve.storage.migrations import migrate
 
 if TYPE_CHECKING:
@@ -89,13 +88,11 @@ class Results:
         """
         if unknown := {solver, baseline} - {known["name"] for known in self.solvers}:
             raise InputError(f"the benchmark has no solver {unknown.pop()!r}")
-        pairs = zip(
-            *(
-                [row["metrics"].get(metric) for row in self.rows if row["solver"] == name]
-                for name in (solver, baseline)
-            ),
-            strict=True,
-        )
+        values = [
+            [row["metrics"].get(metric) for row in self.rows if row["solver"] == name]
+            for name in (solver, baseline)
+        ]
+        pairs = zip(*values, strict=True)
         return estimate([float(ours) - float(theirs) for ours, theirs in pairs if None not in (ours, theirs)])
 
     def differences(self) -> str:
@@ -126,7 +123,7 @@ class Results:
             rows = self.rows_of(name)
             line: Row = {"solver": name, "cases": len(rows)}
             for metric, found in self.estimates(name).items():
-                line |= {metric: found.mean, f"{metric}_low": found.low, f"{metric}_high": found.high}
+                line |= found.columns(metric)
             for metric in self.medians:
                 if values := [row["metrics"][metric] for row in rows if metric in row["metrics"]]:
                     line[f"{metric}_median"] = statistics.median(values)
@@ -145,18 +142,11 @@ class Results:
         lines = [["solver", "solved", *shares, "nodes", "seconds", "peak MB"]]
         for line in self.summary():
             failures = "".join(f", {count} {status}" for status, count in line["failures"].items())
-            solved = line["cases"] - sum(line["failures"].values())
-            lines.append(
-                [
-                    line["solver"],
-                    f"{solved}/{line['cases']} {_interval(line, 'solved')}{failures}",
-                    *(_cell(line, name, share=share) for name, share in shares.items()),
-                    *(
-                        _number(line.get(key), style)
-                        for key, style in (("nodes", ",.0f"), ("seconds", ".3g"), ("peak_mb", ",.0f"))
-                    ),
-                ]
-            )
+            count = line["cases"] - sum(line["failures"].values())
+            solved = f"{count}/{line['cases']} {_interval(line, 'solved')}{failures}"
+            metrics = [_cell(line, name, share=share) for name, share in shares.items()]
+            memory = _number(line["peak_mb"], ",.0f")
+            lines.append([line["solver"], solved, *metrics, *cost_cells(line), memory])
         return markdown(lines)
 
     def save(self, path: PathLike) -> None:
@@ -165,10 +155,7 @@ class Results:
         Args:
             path: The file to write.
         """
-        head = header(*FORMAT) | {f.name: getattr(self, f.name) for f in fields(self) if f.name != "rows"}
-        text = json.dumps(head | {"summary": self.summary()}, indent=1, default=str).removesuffix("\n}")
-        rows = ",\n".join(json.dumps(row, separators=(",", ":")) for row in self.rows)
-        write_atomically(path, f'{text},\n "rows": [\n{rows}\n]}}\n')
+        write_fields(path, header(*FORMAT) | {"summary": self.summary()}, self)
 
     @classmethod
     def load(cls, path: PathLike) -> Results:
@@ -182,10 +169,7 @@ class Results:
         """
         document: dict[str, Any] = {"medians": []} | read_json(path, *FORMAT)
         document |= {key: migrate(document[key]) for key in ("config", "solvers") if key in document}
-        try:
-            return cls(**{f.name: document[f.name] for f in fields(cls)})
-        except KeyError as error:
-            raise InputError(f"{path} is damaged: it has no {error}") from None
+        return from_fields(cls, document, path)
 
 
 def flattened(rows: list[Row]) -> list[Row]:
@@ -227,15 +211,22 @@ def shares_table(rows: list[Row]) -> str:
     )
 
 
+def cost_cells(line: Row) -> list[str]:
+    """The nodes and the seconds of a summary's line."""
+    return [_number(line.get("nodes"), ",.0f"), _number(line.get("seconds"), ".3g")]
+
+
 def _number(value: float | None, style: str) -> str:
     return "–" if value is None else format(value, style)
 
 
+def with_margin(mean: float, high: float | None, style: str) -> str:
+    """A mean, with the half-width of its interval if it has one."""
+    return format(mean, style) + ("" if high is None else f" ± {high - mean:.2f}")
+
+
 def _paired(found: Estimate | None) -> str:
-    if found is None:
-        return "–"
-    margin = "" if found.high is None else f" ± {found.high - found.mean:.2f}"
-    return f"{found.mean:+.2f}{margin} (n = {found.n:,})"
+    return f"{with_margin(found.mean, found.high, '+.2f')} (n = {found.n:,})" if found else "–"
 
 
 def _interval(line: Row, name: str) -> str:
@@ -247,6 +238,5 @@ def _cell(line: Row, name: str, *, share: bool) -> str:
         return "–"
     if share:
         return f"{line[name]:.1%} {_interval(line, name)}"
-    high = line[f"{name}_high"]
     median = f", median {line[f'{name}_median']:g}" if f"{name}_median" in line else ""
-    return f"{line[name]:.2f}" + ("" if high is None else f" ± {high - line[name]:.2f}") + median
+    return with_margin(line[name], line[f"{name}_high"], ".2f") + median

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -138,15 +138,13 @@ def _attempts(
         )
         notice(f"{entry.name}: reusing {reused} earlier answers{blind} (--restart discards them)")
     size = max(1, getattr(entry.solver, "batch_size", 1)) if hasattr(entry.solver, "solve_batch") else 1
-    with (
-        progress_bar(entry.name, len(pending), show=bool(pending), unit="case") as bar,
-        _closing(entry.solver),
-    ):
+    with progress_bar(entry.name, len(pending), show=bool(pending), unit="case") as bar, ExitStack() as end:
+        if callable(after := getattr(entry.solver, "after_benchmark", None)):
+            end.callback(after)
         for first in range(0, len(pending), size):
             rows = pending[first : first + size]
-            for row, attempt in zip(
-                rows, _attempt(entry.solver, [cases[i].problem for i in rows]), strict=True
-            ):
+            batch = _attempt(entry.solver, [cases[row].problem for row in rows])
+            for row, attempt in zip(rows, batch, strict=True):
                 journal.add(identity, cases[row], content, attempt)
                 attempts[row] = attempt
                 bar.update()
@@ -159,23 +157,13 @@ def _earlier(test_set: CaseSet, identity: Row, case: Case, content: str, journal
         return None
     if attempt := journal.find(identity, case, content):
         return attempt
-    attempt = journal.find_older(identity, case)
-    if attempt is None:
+    if (attempt := journal.find_older(identity, case)) is None:
         return None
     solution = attempt["solution"]
     if content_key(test_set) and solution is not None and test_set.check(case, solution).status != "solved":
         return None  # it may be for another definition of the puzzle
     journal.add(identity, case, content, attempt)
     return attempt
-
-
-@contextmanager
-def _closing(solver: Any) -> Iterator[None]:
-    try:
-        yield
-    finally:
-        if callable(getattr(solver, "after_benchmark", None)):
-            solver.after_benchmark()
 
 
 def _attempt(solver: Any, problems: list[str]) -> Iterator[Row]:
@@ -209,23 +197,15 @@ def _attempt(solver: Any, problems: list[str]) -> Iterator[Row]:
 
 
 def _row(test_set: CaseSet, solver: str, case: Case, attempt: Row | None) -> Row:
-    row: Row = {
-        "solver": solver,
-        "case": case.id,
-        "status": "unsolved",
-        "facts": dict(case.facts),
-        "metrics": {},
-    }
+    row: Row = {"solver": solver, "case": case.id, "status": "invalid", "facts": dict(case.facts)}
     if attempt is None:
         empty = dict.fromkeys(["solution", "nodes", "seconds", "peak_mb"])
-        return row | empty | {"status": "invalid", "error": case.error}
+        return row | {"metrics": {}, **empty, "error": case.error}
     if attempt["solution"] is None:
         status = "unsolved" if attempt["error"] is None else "error"
         metrics = test_set.unanswered(case) if hasattr(test_set, "unanswered") else {}
-        row |= {"status": status, "metrics": dict(metrics)}
     else:
         verdict = test_set.check(case, attempt["solution"])
-        row |= {"status": verdict.status, "metrics": dict(verdict.metrics)}
-    row |= {key: value for key, value in attempt.items() if key not in _WHERE}
-    row["metrics"] |= row.pop("effort", {})
-    return row
+        status, metrics = verdict.status, verdict.metrics
+    row |= {"status": status, "metrics": {**metrics, **attempt.get("effort", {})}}
+    return row | {key: value for key, value in attempt.items() if key not in (*_WHERE, "effort")}

@@ -15,6 +15,10 @@ class Estimate(NamedTuple):
     high: float | None
     n: int
 
+    def columns(self, name: str) -> dict[str, float | None]:
+        """The mean and the interval, as a summary's line has them."""
+        return {name: self.mean, f"{name}_low": self.low, f"{name}_high": self.high}
+
 
 def estimate(values: Sequence[float | bool]) -> Estimate | None:
     """Wilson's interval for booleans, and Student's for numbers. None without values."""

@@ -10,7 +10,7 @@ from equisolve.blocks.features import Floats, feature_action, features
 from equisolve.blocks.rules import Words
 from equisolve.cayley.networks import device_of
 from equisolve.errors import InputError
-from equisolve.models.files import Rules
+from equisolve.models.catalogue import Rules
 from equisolve.nn import ValueNetwork
 
 BLOCKS = Rules("blocks", "9x9, 59 pieces, 460 features")

@@ -61,9 +61,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(f"error: {one_line(error)}", 2)
     except OSError as error:
         place = error.filename or "cannot write the output"
-        return _fail(
-            f"error: {place}: {error.strerror}" if error.strerror else f"error: {one_line(error)}", 2
-        )
+        cause = f"{place}: {error.strerror}" if error.strerror else one_line(error)
+        return _fail(f"error: {cause}", 2)
     except (MemoryError, RuntimeError) as error:
         if not is_out_of_memory(error):
             raise

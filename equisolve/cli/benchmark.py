@@ -32,21 +32,18 @@ def add_shared_options(parser: ArgumentParser, command: str) -> None:
     )
     add("--limit", type=int, metavar="N", help="use only the first N cases")
     add("--device", help="cpu, cuda, cuda:N or auto, for every solver that takes one (default: the config's)")
-    add("--wandb.mode", dest="mode", choices=["offline", "online", "disabled"], help="default: offline")
+    add("--wandb.mode", dest="wandb_mode", choices=["offline", "online", "disabled"], help="default: offline")
+
+
+def shared_options(options: Namespace) -> dict[str, Any]:
+    """The keyword arguments that `add_shared_options` gives to a benchmark or a study."""
+    return {name: getattr(options, name) for name in ("out", "data", "limit", "device", "wandb_mode")}
 
 
 def run(options: Namespace) -> int:
     from equisolve.benchmark import run_config
 
-    results = run_config(
-        options.config,
-        out=options.out,
-        data=options.data,
-        limit=options.limit,
-        restart=options.restart,
-        wandb_mode=options.mode,
-        device=options.device,
-    )
+    results = run_config(options.config, restart=options.restart, **shared_options(options))
     print(results.table())
     statuses = {row["status"] for row in results.rows}
     for status in ("invalid", "error"):

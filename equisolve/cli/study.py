@@ -3,10 +3,9 @@
 import signal
 import sys
 from argparse import Namespace
-from pathlib import Path
 from typing import Any
 
-from equisolve.cli.benchmark import add_shared_options
+from equisolve.cli.benchmark import add_shared_options, shared_options
 from equisolve.cli.train import TRY_AGAIN
 
 
@@ -17,8 +16,7 @@ def add_parser(commands: Any) -> None:
         description="Train each variant of a config with each seed, benchmark every model on the same cases, "
         "and write paired differences and plots. The same command continues an interrupted study.",
         epilog=f"Exit status: 0 when done, 1 if a trial failed or is unfinished, 2 for bad input, "
-        f"{TRY_AGAIN} "
-        "when a signal stopped it.",
+        f"{TRY_AGAIN} when a signal stopped it.",
     )
     add_shared_options(parser, "study")
     add = parser.add_mutually_exclusive_group().add_argument
@@ -36,16 +34,11 @@ def run(options: Namespace) -> int:
     from equisolve.study import run_study
     from equisolve.training import Interrupted
 
-    names = ("out", "trial", "data", "limit", "device")
+    shared = shared_options(options)
     stops = [getattr(signal, name) for name in ("SIGTERM", "SIGUSR1") if hasattr(signal, name)]
     previous = {number: signal.signal(number, _stop) for number in stops}  # training has handlers of its own
     try:
-        results = run_study(
-            options.config,
-            report_only=options.report,
-            wandb_mode=options.mode,
-            **{name: getattr(options, name) for name in names},
-        )
+        results = run_study(options.config, trial=options.trial, report_only=options.report, **shared)
     except (Interrupted, _Stopped):
         print("stopped, with the work so far saved; the same command continues the study", file=sys.stderr)
         return TRY_AGAIN
@@ -73,17 +66,21 @@ def _stop(*_: object) -> None:
 def _describe(options: Namespace) -> None:
     import yaml
 
-    from equisolve.study.plan import StudyPlan
     from equisolve.study.runner import Study
 
-    plan = StudyPlan(Path(options.config))
-    study = Study(
-        plan, options.out, data=options.data, limit=options.limit, device=None, wandb_mode=options.mode
-    )
-    study.check(plan.trials, alone=False, in_turn=False)
+    shared = shared_options(options)
+    study = Study(options.config, **shared | {"device": None})  # the trials may run on another machine
+    trials = study.plan.trials
+    study.check(trials, alone=False, in_turn=False)
     if options.list:
-        print(*(f"{number}\t{trial.name}" for number, trial in enumerate(plan.trials)), sep="\n")
+        print(*(f"{number}\t{trial.name}" for number, trial in enumerate(trials)), sep="\n")
         return
-    given = {"data": options.data, "limit": options.limit, "device": options.device}
-    more = [f"--{name}={value}" for name, value in given.items() if value is not None]
-    print(yaml.safe_dump(plan.sweep(plan.output_folder(options.out), more), sort_keys=False), end="")
+    more = [f"--{name}={shared[name]}" for name in ("data", "limit", "device") if shared[name] is not None]
+    command = ["equisolve", "study", "--config", str(options.config), "--out", str(study.out), *more]
+    sweep = {
+        "name": options.config.stem,
+        "method": "grid",
+        "parameters": {"trial": {"values": list(range(len(trials)))}},
+        "command": [*command, "${args}"],
+    }
+    print(yaml.safe_dump(sweep, sort_keys=False), end="")

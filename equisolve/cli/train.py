@@ -1,9 +1,10 @@
 """`equisolve train`."""
 
-import gc
 import sys
 from argparse import Namespace
 from typing import Any
+
+from equisolve.cli.options import import_quickly
 
 TRY_AGAIN = 75  # EX_TEMPFAIL: tells a batch script to requeue
 
@@ -37,12 +38,8 @@ def add_parser(commands: Any) -> None:
 
 
 def run(options: Namespace) -> int:
-    gc.disable()  # collecting during these imports, and after them at exit, costs each rank about 3 s
-    try:
-        from equisolve.training import Interrupted, train
-    finally:
-        gc.freeze()
-        gc.enable()
+    import_quickly("equisolve.training.launcher")
+    from equisolve.training import Interrupted, train
 
     arguments = [*(f"--config={path}" for path in options.config), *options.overrides]
     if options.resume is not None:

@@ -11,7 +11,7 @@ from equisolve.cube.domain import CubeDomain, Result
 from equisolve.cube.puzzle import Cube, Metric, shared_cube
 from equisolve.errors import InputError
 from equisolve.models import Model
-from equisolve.models.files import trained_on
+from equisolve.models.files import record_of
 from equisolve.puzzles.methods.settings import Settings
 from equisolve.puzzles.problems.controls import read_controls
 from equisolve.puzzles.solver import PermutationSolver
@@ -53,7 +53,7 @@ class Solver(PermutationSolver[Result]):
         **options: Any,
     ) -> None:
         if metric is None and isinstance(model, str | os.PathLike | Model):
-            metric = "htm" if trained_on(model) == "cube-htm" else "qtm"
+            metric = "htm" if record_of(model)["puzzle"]["name"] == "cube-htm" else "qtm"
         controls = read_controls(moves=options.get("moves"), costs=options.get("costs"))
         if any(name.endswith("2") for name in [*(controls.moves or ()), *dict(controls.costs)]):
             metric = metric or "htm"

@@ -15,7 +15,8 @@ from equisolve.cayley.networks import device_of, evaluating
 from equisolve.errors import EquisolveError, InputError, one_line
 from equisolve.language.alphabets import PuzzleName, alphabet_of
 from equisolve.language.archives import END, PROMPT, RESPONSE, START, Example
-from equisolve.models.files import LANGUAGE_MODEL, Rules, check_types, describe_network, read_model
+from equisolve.models.catalogue import Rules
+from equisolve.models.files import LANGUAGE_MODEL, check_types, describe_network, read_model
 from equisolve.runtime.machine import resolve_device
 from equisolve.runtime.paths import PathLike
 

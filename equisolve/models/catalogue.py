@@ -1,21 +1,24 @@
 """The trained models that load by name, and which of them is each puzzle's default."""
 
 from functools import cache
-from typing import Protocol
+from typing import NamedTuple
 
+from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
 from equisolve.kinds import ShippedModel, kinds
 from equisolve.storage.tensors import read_record
 
 
-class Identified(Protocol):
-    """A `Puzzle`, or the `Rules` of another game."""
+class Rules(NamedTuple):
+    """Identifies, in a model file, a game that is not a permutation `Puzzle`.
 
-    @property
-    def name(self) -> str: ...
+    Args:
+        name: The game's name in messages.
+        fingerprint: A string that changes whenever the rules do. A model fits only the same fingerprint.
+    """
 
-    @property
-    def fingerprint(self) -> str: ...
+    name: str
+    fingerprint: str
 
 
 def catalogue() -> list[ShippedModel]:
@@ -41,7 +44,7 @@ def shipped_models(puzzle: str | None = None) -> list[str]:
     return sorted(model.name for model in catalogue() if puzzle in (None, model.puzzle))
 
 
-def default_model(puzzle: Identified) -> ShippedModel:
+def default_model(puzzle: Puzzle | Rules) -> ShippedModel:
     """Return the catalogue entry of the model that a puzzle uses when none is named.
 
     Args:
@@ -60,12 +63,12 @@ def default_model(puzzle: Identified) -> ShippedModel:
     return model
 
 
-def find_default(puzzle: Identified) -> ShippedModel | None:
+def find_default(puzzle: Puzzle | Rules) -> ShippedModel | None:
     """As `default_model`, but None if there is none."""
     return next((m for m in catalogue() if m.default and _trained_on(m) == puzzle.fingerprint), None)
 
 
-def no_model(puzzle: Identified) -> str:
+def no_model(puzzle: Puzzle | Rules) -> str:
     return f"no model of {puzzle.name} is shipped: train one, and name it with --model"
 
 

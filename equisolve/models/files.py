@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from equisolve.cayley import Puzzle
 from equisolve.errors import InputError, one_line
 from equisolve.kinds import registered
-from equisolve.models.catalogue import catalogue, shipped_models
+from equisolve.models.catalogue import Rules, catalogue, shipped_models
 from equisolve.models.policy import PuzzlePolicy
 from equisolve.nn import PolicyNetwork, ValueNetwork
 from equisolve.runtime.machine import resolve_device
@@ -26,18 +26,6 @@ LANGUAGE_MODEL = "language-model"
 
 NetworkSource = nn.Module | Callable[..., nn.Module]
 _FROM_TENSORS = {"policy": PolicyNetwork.from_state_dict, "value": ValueNetwork.from_state_dict}
-
-
-class Rules(NamedTuple):
-    """Identifies, in a model file, a game that is not a permutation `Puzzle`.
-
-    Args:
-        name: The game's name in messages.
-        fingerprint: A string that changes whenever the rules do. A model fits only the same fingerprint.
-    """
-
-    name: str
-    fingerprint: str
 
 
 @dataclass(frozen=True)
@@ -111,8 +99,7 @@ def model_path(source: PathLike) -> Path:
         if not path.exists() and path.with_name("last.ckpt").exists():
             raise InputError(
                 f"the run {source} has not finished: continue it with `equisolve train --resume {source}`, "
-                "or "
-                f"take its weights with `equisolve export {source} --out FILE`"
+                f"or take its weights with `equisolve export {source} --out FILE`"
             )
     if not path.exists():
         raise InputError(f"no model file {path}; the shipped models are {', '.join(shipped_models())}")
@@ -130,11 +117,6 @@ def read_model(source: PathLike) -> tuple[dict[str, Tensor], dict[str, Any]]:
 def record_of(source: PathLike | Model) -> Mapping[str, Any]:
     """A model's record, checked like the rest of its file."""
     return source.record if isinstance(source, Model) else read_model(source)[1]
-
-
-def trained_on(source: PathLike | Model) -> str:
-    """The name of a model's puzzle."""
-    return str(record_of(source)["puzzle"]["name"])
 
 
 def load_model(
@@ -168,7 +150,8 @@ def load_model(
         )
     if puzzle is not None:
         _check_puzzle(str(source), record, puzzle)
-    if network is None and record["architecture"] not in (*_FROM_TENSORS, *registered("architectures")):
+    architecture, architectures = record["architecture"], registered("architectures")
+    if network is None and architecture not in (*_FROM_TENSORS, *architectures):
         raise InputError(
             f"{source} holds a {record['network']['class_path']}, and loading never imports a class: "
             "name it yourself with --network, or network= in Python"
@@ -178,14 +161,12 @@ def load_model(
     if not isinstance(network, nn.Module | None) and puzzle is None and not fixed:
         raise InputError("to build a network from its class, pass the puzzle too")
     try:
-        if network is None and record["architecture"] in _FROM_TENSORS:
-            module: nn.Module = _FROM_TENSORS[record["architecture"]](state)
+        if network is None and architecture in _FROM_TENSORS:
+            module: nn.Module = _FROM_TENSORS[architecture](state)
         else:
             arguments = record["network"]["init_args"]
             if network is None:
-                module = _build(
-                    resolve_name(registered("architectures")[record["architecture"]]), arguments, state
-                )
+                module = _build(resolve_name(architectures[architecture]), arguments, state)
             elif isinstance(network, nn.Module):
                 module = network
             else:

@@ -1,7 +1,6 @@
 """A report's folder: its data, its pictures, its page, and their copies in wandb."""
 
 import json
-import secrets
 from contextlib import ExitStack
 from importlib.resources import files
 from pathlib import Path
@@ -37,7 +36,7 @@ def write_report(report: Report, out: PathLike, *, wandb: WandbSettings | None =
         report.save(out / DATA)
         images = save_figures(plots(report), out)
         write_atomically(out / PAGE, _page(report))
-    if wandb and (run := start_wandb(wandb, out, secrets.token_hex(6), report.about)):
+    if wandb and (run := start_wandb(wandb, out, None, report.about)):
         with run:
             named = {f"tables/{name}": rows for name, rows in tables(report).items()}
             log_artifact(run, "probe-report", "report", [out / PAGE, out / DATA, *images.values()], named)

@@ -5,6 +5,8 @@ from typing import Any
 
 from tqdm import tqdm
 
+TIME_BAR = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"  # for work whose count would tell a user nothing
+
 
 def progress_bar(description: str, total: float | None, *, show: bool = True, **options: Any) -> "tqdm[Any]":
     """A bar that redraws seldom when standard error is a log file."""

@@ -6,7 +6,7 @@ from argparse import ArgumentError
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from equisolve.errors import EquisolveError, InputError, one_line
+from equisolve.errors import EquisolveError, InputError, errors_in, one_line
 from equisolve.storage.configs import check_keys, config_error
 from equisolve.storage.migrations import migrate
 
@@ -24,10 +24,8 @@ def as_class(given: str | type | None) -> type | None:
 
 def takes(class_path: str, argument: str, place: str) -> bool:
     """Whether the class that a config names at some place has this argument."""
-    try:
+    with errors_in(place):
         return argument in inspect.signature(import_class(class_path)).parameters
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
 
 
 def import_callable(path: str, kind: str = "function") -> Callable[..., Any]:

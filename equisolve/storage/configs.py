@@ -111,22 +111,20 @@ def parse_config(text: str, name: str, *, as_text: bool = False) -> dict[str, An
     for count, value in enumerate(pending):  # aliases let a small file stand for a huge one
         if count > MAX_VALUES:
             raise InputError(f"{name} expands past the limit of {MAX_VALUES:,} values")
-        pending.extend(
-            value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-        )
+        if isinstance(value, dict | list):
+            pending += value.values() if isinstance(value, dict) else value
     check_config_version(document.get("version", CONFIG_VERSION))
     return document
 
 
-def check_keys(section: Any, place: str, *, required: Sequence[str], optional: Sequence[str]) -> None:
+def check_keys(section: Any, place: str, required: Sequence[str], optional: Sequence[str]) -> None:
     """Name the first key that is unknown or missing."""
     if not isinstance(section, dict):
         raise InputError(f"{place} should map settings to values")
+    known = [*required, *optional]
     for key in section:
-        if key not in (*required, *optional):
-            raise InputError(
-                f"{place}: unknown key {key!r}; the keys are {', '.join([*required, *optional])}"
-            )
+        if key not in known:
+            raise InputError(f"{place}: unknown key {key!r}; the keys are {', '.join(known)}")
     for key in required:
         if key not in section:
             raise InputError(f"{place}: {key} is missing")

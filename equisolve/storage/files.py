@@ -6,13 +6,16 @@ import secrets
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from equisolve.errors import EquisolveError, InputError
 from equisolve.runtime.paths import PathLike
 
 PARTIAL = ".partial"
+
+Stored = TypeVar("Stored")
 
 
 @contextmanager
@@ -54,6 +57,23 @@ def read_json(path: PathLike, kind: str, version: int) -> dict[str, Any]:
     except (ValueError, RecursionError):
         raise InputError(f"{path} is damaged: it is not valid JSON") from None
     return check_header(document, kind, version, path)
+
+
+def write_fields(path: PathLike, head: dict[str, Any], stored: Any) -> None:
+    """Write a `header` and a dataclass's fields as JSON, with each row of a list on a line of its own."""
+    compact, parts = json.JSONEncoder(separators=(",", ":"), default=str).encode, []
+    for key, value in (head | {field.name: getattr(stored, field.name) for field in fields(stored)}).items():
+        text = "[\n" + ",\n".join(map(compact, value)) + "\n]" if isinstance(value, list) else compact(value)
+        parts.append(f'"{key}": {text}')
+    write_atomically(path, "{" + ",\n".join(parts) + "}\n")
+
+
+def from_fields(kind: type[Stored], document: Mapping[str, Any], path: PathLike) -> Stored:
+    """The dataclass that `write_fields` wrote to a file."""
+    try:
+        return kind(**{field.name: document[field.name] for field in fields(kind)})  # type: ignore[arg-type]
+    except KeyError as error:
+        raise InputError(f"{path} is damaged: it has no {error}") from None
 
 
 def header(kind: str, version: int) -> dict[str, Any]:

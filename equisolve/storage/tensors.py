@@ -33,14 +33,11 @@ def write_tensors(
 def read_tensors(path: PathLike, kind: str, version: int) -> tuple[dict[str, Tensor], dict[str, Any]]:
     with _opened(path, kind, version) as (file, record):
         # Copies, because a mapped file that changes later would crash the process.
-        tensors, metadata = (
-            {name: file.get_tensor(name).clone() for name in list(file.keys())},
-            file.metadata(),
-        )
-    layout = _layout(tensors)  # a file from before this checksum has none
-    if metadata.get("layout", layout) != layout or metadata.get("crc32") != _checksum(
-        tensors, metadata["equisolve"]
-    ):
+        tensors = {name: file.get_tensor(name).clone() for name in list(file.keys())}
+        metadata = file.metadata()
+    checksum, layout = _checksum(tensors, metadata["equisolve"]), _layout(tensors)
+    # A file from before the layout's checksum has none.
+    if metadata.get("crc32") != checksum or metadata.get("layout", layout) != layout:
         raise InputError(f"{path} is damaged: its checksum does not match")
     return tensors, record
 
@@ -57,12 +54,8 @@ def _opened(path: PathLike, kind: str, version: int) -> Iterator[tuple[Any, dict
         raise InputError(f"cannot read {path}: no such file")
     try:
         with safetensors.safe_open(path, framework="pt") as file:
-            yield (
-                file,
-                check_header(
-                    json.loads((file.metadata() or {}).get("equisolve", "null")), kind, version, path
-                ),
-            )
+            record = json.loads((file.metadata() or {}).get("equisolve", "null"))
+            yield file, check_header(record, kind, version, path)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None
     except (safetensors.SafetensorError, json.JSONDecodeError, RuntimeError):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import secrets
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -14,9 +15,7 @@ from equisolve.errors import EquisolveError, InputError, one_line
 if TYPE_CHECKING:
     from wandb import Run
 
-UPLOAD_SECONDS = (
-    30.0  # to wait at a run's end; `wandb sync` can send the rest. It must fit in a job's grace time.
-)
+UPLOAD_SECONDS = 30.0  # to wait at a run's end, within a job's grace time; `wandb sync` can send the rest
 
 
 @dataclass(frozen=True)
@@ -48,8 +47,10 @@ def given_run_id(settings: WandbSettings) -> str | None:
     return settings.id or os.environ.get("WANDB_RUN_ID") or None
 
 
-def start_wandb(settings: WandbSettings, folder: Path, run_id: str, config: Mapping[str, Any]) -> Run | None:
-    """Start or continue the run with this id. None when wandb is turned off."""
+def start_wandb(
+    settings: WandbSettings, folder: Path, run_id: str | None, config: Mapping[str, Any]
+) -> Run | None:
+    """Start or continue the run with this id, or else a new one. None when wandb is turned off."""
     default = "online" if os.environ.get("WANDB_SWEEP_ID") else "offline"
     mode: Any = settings.mode or os.environ.get("WANDB_MODE") or default
     if mode == "disabled":
@@ -66,7 +67,7 @@ def start_wandb(settings: WandbSettings, folder: Path, run_id: str, config: Mapp
             name=settings.name or os.environ.get("WANDB_NAME") or folder.resolve().name,
             group=settings.group,
             job_type=settings.job_type,
-            id=run_id,
+            id=run_id or secrets.token_hex(6),
             dir=folder.resolve(),  # wandb's helper keeps the working directory that it started in
             mode=mode,
             config=dict(config),

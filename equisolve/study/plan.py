@@ -4,22 +4,16 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from equisolve.errors import InputError
-from equisolve.runtime.paths import PathLike
+from equisolve.errors import InputError, errors_in
 from equisolve.storage.configs import check_keys, read_config
 
 MAX_TRIALS = 10_000
 UNITS = {"seconds": "s", "samples": "samples", "nodes": "nodes"}
-_BOUNDS: dict[str, Any] = {
-    "trainer.max_steps": -1,
-    "trainer.max_time": None,
-    "max_samples": None,
-    "max_nodes": None,
-}
+_UNBOUNDED = {"trainer.max_steps": -1, "trainer.max_time": None, "max_samples": None, "max_nodes": None}
 _OWN_KEYS = ("budget", "solvers")  # of a variant; its other keys are training settings
 
 
@@ -46,12 +40,9 @@ class Trial:
 
     def settings(self) -> dict[str, Any]:
         """The variant's settings, and then the study's own, as overrides of the training config."""
-        bounds = dict(_BOUNDS)
         timed = self.unit == "seconds"
-        bounds |= (
-            {"trainer.max_time": {"seconds": self.amount}} if timed else {f"max_{self.unit}": self.amount}
-        )
-        return self.overrides | bounds | {"seed_everything": self.seed}
+        bound = {"trainer.max_time": {"seconds": self.amount}} if timed else {f"max_{self.unit}": self.amount}
+        return {**self.overrides, **_UNBOUNDED, **bound, "seed_everything": self.seed}
 
 
 class StudyPlan:
@@ -62,102 +53,69 @@ class StudyPlan:
 
     def __init__(self, path: Path) -> None:
         self.path, self.config = path, read_config(path)
-        config = self.config
-        check_keys(
-            config,
-            str(path),
-            required=["training", "budget", "variants", "benchmark"],
-            optional=["seeds", "baseline", "metric", "out", "wandb", "version"],
-        )
-        for part in ("training", "benchmark"):
-            if isinstance(config[part], str):
-                if not (named := path.parent / config[part]).exists():
-                    raise InputError(
-                        f"{path}: {part} names {config[part]}, which is not in the study's own folder"
-                    )
-                config[part] = read_config(named)
-            if not isinstance(config[part], dict):
-                raise InputError(f"{path}: {part} should be a config, or the name of one")
-        check_keys(
-            config["benchmark"],
-            f"{path}: benchmark",
-            required=["test_set", "solvers"],
-            optional=["limit", "version"],
-        )
-        self.solvers = self._solvers(config["benchmark"]["solvers"])
-        if not (isinstance(config["variants"], dict) and config["variants"]):
-            raise InputError(f"{path}: variants should map at least one name to its settings")
-        config["variants"] = {str(name): settings or {} for name, settings in config["variants"].items()}
-        seeds = config.setdefault("seeds", [0, 1, 2])
+        optional = ["seeds", "baseline", "metric", "out", "wandb", "version"]
+        check_keys(self.config, str(path), ["training", "budget", "variants", "benchmark"], optional)
+        with errors_in(path):
+            self.config |= {part: self._part(part) for part in ("training", "benchmark")}
+            self.solvers = _solvers(self.config["benchmark"])
+            self.trials = self._trials()
+            self.config["baseline"] = self._baseline(self.config.get("baseline"))
+
+    def _part(self, part: str) -> dict[str, Any]:
+        """A config within the study's, or one that it names."""
+        given = self.config[part]
+        if isinstance(given, dict):
+            return given
+        if not isinstance(given, str):
+            raise InputError(f"{part} should be a config, or the name of one")
+        if not (self.path.parent / given).exists():
+            raise InputError(f"{part} names {given}, which is not in the study's own folder")
+        return read_config(self.path.parent / given)
+
+    def _trials(self) -> list[Trial]:
+        variants, seeds = self.config["variants"], self.config.setdefault("seeds", [0, 1, 2])
+        if not (isinstance(variants, dict) and variants):
+            raise InputError("variants should map at least one name to its settings")
         if not _are_whole(seeds, 0):
-            raise InputError(f"{path}: seeds should be a list of different whole numbers, such as [0, 1, 2]")
-        arms = [arm for name, settings in config["variants"].items() for arm in self._arms(name, settings)]
+            raise InputError("seeds should be a list of different whole numbers, such as [0, 1, 2]")
+        named = self.config["variants"] = {str(name): settings or {} for name, settings in variants.items()}
+        arms = [arm for name, settings in named.items() for arm in self._arms(name, settings)]
         if len(arms) * len(seeds) > MAX_TRIALS:
-            raise InputError(f"{path} has {len(arms) * len(seeds):,} trials; the limit is {MAX_TRIALS:,}")
-        self.trials = [Trial(seed=seed, **arm) for seed in seeds for arm in arms]
-        self._check_names()
-        config["baseline"] = self._baseline(config.get("baseline"))
+            raise InputError(f"it has {len(arms) * len(seeds):,} trials; the limit is {MAX_TRIALS:,}")
+        _check_names(arms)
+        return [replace(arm, seed=seed) for seed in seeds for arm in arms]
 
-    def _solvers(self, specs: Any) -> dict[str, dict[str, Any]]:
-        if not (
-            isinstance(specs, list) and specs and all(isinstance(s, dict) and "name" in s for s in specs)
-        ):
-            raise InputError(f"{self.path}: benchmark.solvers should list solvers, each with a name")
-        if len(named := {str(spec["name"]): spec for spec in specs}) < len(specs):
-            raise InputError(f"{self.path}: two of the benchmark's solvers have the same name")
-        return named
-
-    def _arms(self, variant: str, settings: Any) -> Iterator[dict[str, Any]]:
-        place = f"{self.path}: variant {variant}"
+    def _arms(self, variant: str, settings: Any) -> Iterator[Trial]:
+        """A trial of seed 0 for each of a variant's budgets."""
+        place = f"variant {variant}"
         if not isinstance(settings, dict):
             raise InputError(f"{place} should map settings to values, as in {{model.batch_size: 528}}")
         budget = settings.get("budget", self.config["budget"])
         [(unit, given)] = budget.items() if isinstance(budget, dict) and len(budget) == 1 else [(None, None)]
         amounts = [_whole(amount) for amount in (given if isinstance(given, list) else [given])]
         if unit not in UNITS or not _are_whole(amounts, 1):
-            raise InputError(
-                f"{place if 'budget' in settings else self.path}: a budget is one of seconds, samples or "
-                "nodes, with a whole number or a list of "
-                "them"
-            )
-        if own := next((key for key in settings if key in (*_BOUNDS, "seed_everything")), None):
+            rule = "a budget is one of seconds, samples or nodes, with a whole number or a list of them"
+            raise InputError(f"{place}: {rule}" if "budget" in settings else rule)
+        if own := next((key for key in settings if key in (*_UNBOUNDED, "seed_everything")), None):
             raise InputError(f"{place}: the study's budget and seeds decide {own}")
         names = settings.get("solvers", list(self.solvers))
         if not (isinstance(names, list) and names and set(map(str, names)) <= self.solvers.keys()):
             raise InputError(f"{place}: solvers should list some of {', '.join(self.solvers)}")
+        overrides = {str(key): value for key, value in settings.items() if key not in _OWN_KEYS}
         for amount in amounts:
-            yield {
-                "variant": variant,
-                "arm": f"{variant}, {amount:,} {UNITS[unit]}" if isinstance(given, list) else variant,
-                "unit": unit,
-                "amount": amount,
-                "overrides": {str(key): value for key, value in settings.items() if key not in _OWN_KEYS},
-                "solvers": [self.solvers[str(name)] for name in names],
-            }
-
-    def _check_names(self) -> None:
-        taken: dict[Any, Trial] = {}
-        for trial in self.trials:
-            for key in (trial.folder, trial.name):
-                if (other := taken.setdefault(key, trial)) is not trial:
-                    raise InputError(
-                        f"{self.path}: the variants {other.variant!r} and {trial.variant!r} need names that "
-                        "differ in more than case and punctuation"
-                    )
+            arm = f"{variant}, {amount:,} {UNITS[unit]}" if isinstance(given, list) else variant
+            yield Trial(variant, arm, 0, unit, amount, overrides, [self.solvers[str(name)] for name in names])
 
     def _baseline(self, given: Any) -> dict[str, str | None]:
         given = given if isinstance(given, dict) else {} if given is None else {"variant": given}
-        check_keys(given, f"{self.path}: baseline", required=[], optional=["variant", "solver"])
+        check_keys(given, "baseline", [], ["variant", "solver"])
         baseline = {"variant": next(iter(self.config["variants"])), "solver": None}
         for key, names in (("variant", self.config["variants"]), ("solver", self.solvers)):
             if key in given:
                 baseline[key] = str(given[key])
                 if baseline[key] not in names:
-                    raise InputError(f"{self.path}: the baseline's {key} must be one of {', '.join(names)}")
+                    raise InputError(f"the baseline's {key} must be one of {', '.join(names)}")
         return baseline
-
-    def output_folder(self, given: PathLike | None) -> Path:
-        return Path(given or str(self.config.get("out") or f"runs/study-{self.path.stem}"))
 
     def arguments(self, trial: Trial) -> list[str]:
         """What `equisolve train` takes for a trial. It has one device, unless the config asks for more."""
@@ -170,22 +128,27 @@ class StudyPlan:
         The puzzle is left out. A model records its rules, and still serves when its moves are renamed.
         """
         settings = self.config["training"], self.config["variants"][variant]
-        return [
-            value
-            for part in settings
-            for key, value in _leaves(part, ())
-            if key[0] == "model" and "puzzle" not in key
-        ]
+        leaves = (leaf for part in settings for leaf in _leaves(part, ()))
+        return [value for key, value in leaves if key[0] == "model" and "puzzle" not in key]
 
-    def sweep(self, out: Path, more: list[str]) -> dict[str, Any]:
-        """The config of a wandb sweep, whose agents each run trials with this command."""
-        command = ["equisolve", "study", "--config", str(self.path), "--out", str(out), *more]
-        return {
-            "name": self.path.stem,
-            "method": "grid",
-            "parameters": {"trial": {"values": list(range(len(self.trials)))}},
-            "command": [*command, "${args}"],
-        }
+
+def _solvers(benchmark: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    check_keys(benchmark, "benchmark", ["test_set", "solvers"], ["limit", "version"])
+    specs = benchmark["solvers"]
+    if not (isinstance(specs, list) and specs and all(isinstance(s, dict) and "name" in s for s in specs)):
+        raise InputError("benchmark.solvers should list solvers, each with a name")
+    if len(named := {str(spec["name"]): spec for spec in specs}) < len(specs):
+        raise InputError("two of the benchmark's solvers have the same name")
+    return named
+
+
+def _check_names(arms: list[Trial]) -> None:
+    taken: dict[Any, Trial] = {}
+    for arm in arms:
+        for key in (arm.folder, arm.name):
+            if (other := taken.setdefault(key, arm)) is not arm:
+                pair = f"the variants {other.variant!r} and {arm.variant!r}"
+                raise InputError(f"{pair} need names that differ in more than case and punctuation")
 
 
 def _leaves(settings: dict[str, Any], above: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from equisolve.benchmark.results import Results, Row, data_frame, markdown
+from equisolve.benchmark.results import Results, Row, cost_cells, data_frame, markdown, with_margin
 from equisolve.benchmark.statistics import Estimate, crossed_estimate
 from equisolve.errors import InputError
 from equisolve.runtime.paths import PathLike
-from equisolve.storage.files import header, read_json, write_atomically
+from equisolve.storage.files import from_fields, header, read_json, write_fields
 from equisolve.storage.migrations import migrate
 from equisolve.study.plan import Trial
+from equisolve.study.plots import study_plots
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -166,8 +166,7 @@ class StudyResults:
                 found["solved_difference"] = self.difference(cell, baseline, "solved")
             for name, value in found.items():
                 if value:
-                    line |= {name: value.mean, f"{name}_low": value.low, f"{name}_high": value.high}
-                    line |= {f"{name}_n": value.n}
+                    line |= value.columns(name) | {f"{name}_n": value.n}
             lines.append(line)
         return lines
 
@@ -178,23 +177,11 @@ class StudyResults:
         for line in self.summary():
             count = line.get("solved_n", 0)
             solved = f"{round(line.get('solved', 0) * count)}/{count}"
-            difference = _with_margin(line, "difference", "+.2f")
+            difference = _mean_text(line, "difference", "+.2f")
             if 0 < line.get("difference_n", 0) < count:
                 difference += f" ({line['difference_n']} pair{'s' * (line['difference_n'] > 1)})"
-            nodes, seconds = (
-                f"{line[k]:{s}}" if k in line else "–" for k, s in zip(_COSTS, (",.0f", ".3g"), strict=True)
-            )
-            lines.append(
-                [
-                    line["arm"],
-                    line["solver"],
-                    solved,
-                    _with_margin(line, self.metric, ".2f"),
-                    difference,
-                    nodes,
-                    seconds,
-                ]
-            )
+            mean = _mean_text(line, self.metric, ".2f")
+            lines.append([line["arm"], line["solver"], solved, mean, difference, *cost_cells(line)])
         return markdown(lines, names=2)
 
     def _repr_markdown_(self) -> str:
@@ -208,14 +195,8 @@ class StudyResults:
             for solver, found in trial["solvers"].items():
                 for row, case in enumerate(self.cases):
                     measured = {key: found[key][row] for key in ("status", *_COSTS)}
-                    metrics = {name: values[row] for name, values in found["metrics"].items()}
-                    yield head | {
-                        "solver": solver,
-                        "case": case["id"],
-                        **measured,
-                        "metrics": metrics,
-                        "facts": case["facts"],
-                    }
+                    measured["metrics"] = {name: values[row] for name, values in found["metrics"].items()}
+                    yield head | {"solver": solver, "case": case["id"], **measured, "facts": case["facts"]}
 
     def frame(self) -> DataFrame:
         """Return the `rows` as a pandas data frame, with a column for each metric and each fact."""
@@ -223,8 +204,6 @@ class StudyResults:
 
     def plots(self) -> dict[str, Figure]:
         """Draw the metric against nodes, seconds and training time, and the validation loss, by file name."""
-        from equisolve.study.plots import study_plots
-
         return study_plots(self.summary(), self.trials, self.metric)
 
     def save(self, path: PathLike) -> None:
@@ -233,8 +212,7 @@ class StudyResults:
         Args:
             path: The file to write.
         """
-        parts = (f'"{key}":{_compact(value)}' for key, value in (header(*FORMAT) | asdict(self)).items())
-        write_atomically(path, "{" + ",\n".join(parts) + "}\n")
+        write_fields(path, header(*FORMAT), self)
 
     @classmethod
     def load(cls, path: PathLike) -> StudyResults:
@@ -247,21 +225,12 @@ class StudyResults:
             InputError: If the file cannot be read or is damaged.
         """
         document = read_json(Path(path, "study.json") if Path(path).is_dir() else path, *FORMAT)
-        try:
-            document["config"] = migrate(document["config"])
-            return cls(**{f.name: document[f.name] for f in fields(cls)})
-        except KeyError as error:
-            raise InputError(f"{path} is damaged: it has no {error}") from None
+        results = from_fields(cls, document, path)
+        return replace(results, config=migrate(results.config))
 
 
-def _compact(value: Any) -> str:
-    return json.dumps(value, separators=(",", ":"), default=str)
-
-
-def _with_margin(line: Row, name: str, style: str) -> str:
+def _mean_text(line: Row, name: str, style: str) -> str:
     if name not in line:
         return "–"
-    high = line[f"{name}_high"]
-    return format(line[name], style).replace("-", "−") + (
-        "" if high in (None, line[name]) else f" ± {high - line[name]:.2f}"
-    )
+    mean, high = line[name], line[f"{name}_high"]
+    return with_margin(mean, None if high == mean else high, style).replace("-", "−")

@@ -10,23 +10,25 @@ from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 from equisolve.benchmark import Entry, Results, run_benchmark
-from equisolve.benchmark.config import entries, read_test_set, wandb_settings
+from equisolve.benchmark.config import entries, output_folder, read_test_set, wandb_settings
 from equisolve.benchmark.report import RESULTS
+from equisolve.benchmark.results import flattened
 from equisolve.benchmark.runner import JOURNAL, is_of_cases
 from equisolve.benchmark.solvers import content_key
-from equisolve.errors import EquisolveError, InputError, one_line
+from equisolve.drawing.figures import save_figures
+from equisolve.errors import EquisolveError, InputError, errors_in, one_line
 from equisolve.models.files import FORMAT as MODEL_FORMAT, read_model
 from equisolve.runtime.machine import resolve_device
 from equisolve.runtime.paths import PathLike
 from equisolve.runtime.progress import notice
 from equisolve.storage.classes import takes
 from equisolve.storage.digests import digest, file_digests
-from equisolve.storage.files import header, read_json, read_lines, write_json
+from equisolve.storage.files import header, read_json, read_lines, write_atomically, write_json
 from equisolve.storage.folders import WRITERS_WAIT, claim_folder, run_id
 from equisolve.storage.migrations import migrate
 from equisolve.storage.tensors import write_tensors
+from equisolve.storage.tracking import log_report, start_wandb
 from equisolve.study.plan import StudyPlan, Trial
-from equisolve.study.report import write_report
 from equisolve.study.results import StudyResults, trial_record
 from equisolve.training import Interrupted, Task, train
 from equisolve.training.config import Configuration
@@ -70,7 +72,7 @@ def run_study(
         InputError: If the config is invalid, or a trial's folder was trained with other settings or files.
         Interrupted: If a signal stops a training run. The same call continues it.
     """
-    study = Study(StudyPlan(Path(path)), out, data=data, limit=limit, device=device, wandb_mode=wandb_mode)
+    study = Study(path, out, data=data, limit=limit, device=device, wandb_mode=wandb_mode)
     trials = study.plan.trials
     if trial is not None and not 0 <= trial < len(trials):
         raise InputError(f"{path} has the trials 0 to {len(trials) - 1}, not {trial}")
@@ -99,7 +101,7 @@ class Study:
 
     def __init__(
         self,
-        plan: StudyPlan,
+        path: PathLike,
         out: PathLike | None,
         *,
         data: PathLike | None,
@@ -107,7 +109,8 @@ class Study:
         device: str | None,
         wandb_mode: str | None,
     ) -> None:
-        self.plan, self.out, benchmark = plan, plan.output_folder(out), plan.config["benchmark"]
+        self.plan = plan = StudyPlan(Path(path))
+        self.out, benchmark = output_folder(out, plan.config, plan.path, "study"), plan.config["benchmark"]
         self.device = None if device is None else str(resolve_device(device))
         self.limit, self._limit_given = benchmark.get("limit") if limit is None else limit, limit is not None
         if self.limit is not None and not (isinstance(self.limit, int) and self.limit >= 1):
@@ -115,9 +118,7 @@ class Study:
         self.test_set = read_test_set(benchmark["test_set"], f"{plan.path}: benchmark", data)
         settings = wandb_settings(plan.config, str(plan.path), wandb_mode)
         self.wandb = replace(settings, group=settings.group or self.out.resolve().name)
-        self._training_files = {
-            name: file_digests(plan.data_settings(name)) for name in plan.config["variants"]
-        }
+        self._data_files = {name: file_digests(plan.data_settings(name)) for name in plan.config["variants"]}
 
     def claim(self) -> ExitStack:
         """Hold the folder for the report. Trials lock their own folders, so they can run side by side."""
@@ -142,10 +143,8 @@ class Study:
             self._check_unchanged(trial)
         pending = {t.variant: t for t in trials if not (self.out / t.folder / MODEL).exists()}
         for variant, trial in () if alone else pending.items():
-            try:
+            with errors_in(f"{self.plan.path}: variant {variant}"):
                 trainer = self._rehearse(trial)
-            except InputError as error:
-                raise InputError(f"{self.plan.path}: variant {variant}: {error}") from None
             if in_turn and (str(trainer.devices) != "1" or trainer.num_nodes != 1):
                 raise InputError(
                     f"variant {variant} trains on several devices, so run each trial with --trial N"
@@ -162,16 +161,15 @@ class Study:
             try:
                 next(self._entries(path, trial.solvers, "cpu"))
             except InputError as error:
-                raise InputError(
-                    str(error).replace(str(path), "its model").removeprefix(f"{self.plan.path}: ")
-                ) from None
+                message = str(error).replace(str(path), "its model")
+                raise InputError(message.removeprefix(f"{self.plan.path}: ")) from None
         return configuration.config.trainer
 
     def _check_unchanged(self, trial: Trial) -> None:
         folder = self.out / trial.folder
         if not ((folder / TRIAL).exists() and ((folder / MODEL).exists() or any(folder.glob("*.ckpt")))):
             return
-        before, files = read_json(folder / TRIAL, *TRIAL_FORMAT), self._training_files[trial.variant]
+        before, files = read_json(folder / TRIAL, *TRIAL_FORMAT), self._data_files[trial.variant]
         advice = "rename the variant, or remove that folder"
         if migrate(before.get("arguments")) != self.plan.arguments(trial):
             raise InputError(f"{folder} was trained with other settings: {advice}")
@@ -184,20 +182,15 @@ class Study:
         folder, arguments = self.out / trial.folder, self.plan.arguments(trial)
         wandb = replace(self.wandb, name=trial.name, job_type=trial.arm[:64])
         if not (folder / MODEL).exists():
-            record = {
-                "name": trial.name,
-                "arguments": arguments,
-                "files": self._training_files[trial.variant],
-            }
+            record = {"name": trial.name, "arguments": arguments, "files": self._data_files[trial.variant]}
             with claim_folder(folder, TRIAL, wait=RANKS_WAIT):
                 write_json(folder / TRIAL, header(*TRIAL_FORMAT) | record)
                 for name in (RESULTS, JOURNAL):  # any such are of a model that was removed
                     (folder / BENCHMARK / name).unlink(missing_ok=True)
             # Only a lone trial may take the id that the environment gives.
             tracking = json.dumps(asdict(wandb if alone else replace(wandb, id=run_id(folder))))
-            if not train(
-                [*arguments, f"--wandb={tracking}", f"--trainer.default_root_dir={folder}", "--resume"]
-            ):
+            arguments += [f"--wandb={tracking}", f"--trainer.default_root_dir={folder}", "--resume"]
+            if not train(arguments):
                 return False
         if self._finished(trial) is None:
             run_benchmark(
@@ -271,5 +264,14 @@ class Study:
         study = StudyResults(self.test_set.name, self.plan.config, listed, records, missing)
         study._check_metric()
         with self.claim():
-            write_report(study, self.out, self.wandb)
+            self._write(study)
         return study
+
+    def _write(self, study: StudyResults) -> None:
+        """The JSON comes first, so that a later failure loses nothing."""
+        study.save(self.out / "study.json")
+        write_atomically(self.out / "table.md", study.table() + "\n")
+        images = save_figures(study.plots(), self.out)
+        if run := start_wandb(replace(self.wandb, job_type="report"), self.out, None, study.config):
+            with run:
+                log_report(run, {"summary": study.summary(), "cases": flattened(list(study.rows()))}, images)

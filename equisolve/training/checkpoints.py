@@ -81,9 +81,9 @@ def export_checkpoint(source: PathLike, destination: PathLike) -> None:
 
 
 def write_model(checkpoint: dict[str, Any], destination: PathLike) -> None:
-    state = {
-        name.removeprefix("network."): tensor
-        for name, tensor in checkpoint["state_dict"].items()
-        if name.startswith("network.")
-    }
-    write_tensors(destination, state, *MODEL_FORMAT, checkpoint["equisolve"]["record"])
+    write_tensors(destination, network_state(checkpoint), *MODEL_FORMAT, checkpoint["equisolve"]["record"])
+
+
+def network_state(checkpoint: dict[str, Any]) -> dict[str, torch.Tensor]:
+    named = checkpoint["state_dict"].items()
+    return {name.removeprefix("network."): tensor for name, tensor in named if name.startswith("network.")}

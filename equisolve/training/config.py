@@ -32,10 +32,9 @@ class Configuration(LightningCLI):
         logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
         logging.getLogger("lightning.fabric").setLevel(logging.WARNING)
         configs = [_config_json(path) for path in files]
-        if long := next(
-            (word for word in overrides if re.search(rf"(^|[=\[ ,])-?\d{{{MAX_DIGITS + 1}}}", word)), None
-        ):
-            raise InputError(f"{long[:40]}… has a number longer than the limit of {MAX_DIGITS} digits")
+        for word in overrides:
+            if re.search(rf"(^|[=\[ ,])-?\d{{{MAX_DIGITS + 1}}}", word):
+                raise InputError(f"{word[:40]}… has a number longer than the limit of {MAX_DIGITS} digits")
         for module in ("equisolve.training.learners", *(name for kind in kinds() for name in kind.trainable)):
             importlib.import_module(module)  # a config may name an imported class without its module
         super().__init__(
@@ -58,23 +57,13 @@ class Configuration(LightningCLI):
         parser.add_lightning_class_args(Task, "model", subclass_mode=True)
 
     def add_arguments_to_parser(self, parser: LightningArgumentParser) -> None:
-        parser.add_argument(
-            "--version", type=int, default=CONFIG_VERSION, help="The config format's version."
-        )
-        parser.add_argument(
-            "--checkpoint_seconds", type=float, default=60.0, help="Time between checkpoints."
-        )
-        parser.add_argument(
-            "--evaluations", type=int, default=10, help="Validations, evenly spread over the run."
-        )
-        for unit, meaning in (
-            ("samples", "samples"),
-            ("nodes", "network evaluations, those for targets too"),
-        ):
-            parser.add_argument(
-                f"--max_{unit}", type=int | None, default=None, help=f"End the run after so many {meaning}."
-            )
-        parser.add_argument("--wandb", type=WandbSettings, default=WandbSettings())
+        add = parser.add_argument
+        add("--version", type=int, default=CONFIG_VERSION, help="The config format's version.")
+        add("--checkpoint_seconds", type=float, default=60.0, help="Time between checkpoints.")
+        add("--evaluations", type=int, default=10, help="Validations, evenly spread over the run.")
+        add("--max_samples", type=int | None, help="End the run after so many samples.")
+        add("--max_nodes", type=int | None, help="Or so many network evaluations, those for targets too.")
+        add("--wandb", type=WandbSettings, default=WandbSettings())
 
     def parse_arguments(self, parser: LightningArgumentParser, args: Any) -> None:
         try:

@@ -112,7 +112,7 @@ def _trainer(
         )
     if "spawn" in str(options["strategy"]) or "fork" in str(options["strategy"]):
         raise InputError(f"trainer.strategy {options['strategy']} cannot pass signals on; use ddp")
-    options["max_epochs"] = -1
+    options["max_epochs"], limit = -1, options.pop("max_time")
     if options["accelerator"] == "auto":  # Lightning would choose Apple's MPS
         options["accelerator"] = "cuda" if torch.cuda.is_available() else "cpu"
     callbacks = [*_listed(options.pop("callbacks")), monitor, supervisor]
@@ -125,9 +125,7 @@ def _trainer(
     warnings.filterwarnings("ignore", message="The `srun` command is available")  # as on any login node
     warnings.filterwarnings("ignore", message="GPU available but not used")  # by choice, or it is MPS
     try:
-        if (limit := options.pop("max_time")) is not None and not any(
-            isinstance(c, Timer) for c in callbacks
-        ):
+        if limit is not None and not any(isinstance(callback, Timer) for callback in callbacks):
             callbacks.append(Timer(limit, "epoch"))  # the supervisor reads it; its own check waits for a GPU
         trainer = Trainer(**options, callbacks=[*callbacks])
         device = torch.device(trainer.strategy.root_device.type)
@@ -152,11 +150,8 @@ def _check_processes(trainer: Trainer) -> None:
             f"{devices} × {nodes}: ask for --ntasks-per-node={devices} and start with srun, or change "
             "trainer.devices"
         )
-    if (
-        isinstance(cluster, LightningEnvironment)
-        and nodes > 1
-        and not {"NODE_RANK", "GROUP_RANK"} & set(os.environ)
-    ):
+    started = "NODE_RANK" in os.environ or "GROUP_RANK" in os.environ
+    if isinstance(cluster, LightningEnvironment) and nodes > 1 and not started:
         raise InputError(
             f"trainer.num_nodes is {nodes}, but nothing has started the other nodes: "
             "pass --trainer.num_nodes 1, or set NODE_RANK and MASTER_ADDR on each node"

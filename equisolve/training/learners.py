@@ -26,7 +26,15 @@ class TargetNetworkTask(PolicyTask):
 
     target: nn.Module
 
-    def _renew_every(self, refresh: int) -> None:
+    def __init__(
+        self,
+        puzzle: Puzzle,
+        network: Callable[[Puzzle], nn.Module] | None = None,
+        *,
+        refresh: int = 8,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(puzzle, network, **kwargs)
         if refresh < 1:
             raise InputError(f"refresh must be at least 1 batch, not {refresh}")
         self.refresh = refresh
@@ -64,25 +72,12 @@ class ValueIterationTask(TargetNetworkTask):
     to prefer the children of least value, so every search can use the model.
 
     Args:
-        puzzle: The puzzle to train on.
-        network: A class or function that builds the network from the puzzle.
         refresh: The number of batches between renewals of the target network. Values travel one move
             further from the goal with each renewal.
-        **kwargs: Any other arguments of `PolicyTask`. Its ``loss`` and the lookahead are not used.
+        **kwargs: The puzzle and the other arguments of `PolicyTask`. Its ``loss`` and lookahead are unused.
     """
 
     _looks_ahead = False
-
-    def __init__(
-        self,
-        puzzle: Puzzle,
-        network: Callable[[Puzzle], nn.Module] | None = None,
-        *,
-        refresh: int = 8,
-        **kwargs: Any,
-    ) -> None:
-        super().__init__(puzzle, network, **kwargs)
-        self._renew_every(refresh)
 
     def loss_on(self, generator: torch.Generator) -> Tensor:
         """Return the squared error of the values, plus the cross-entropy of the logits.
@@ -116,33 +111,21 @@ class QLearningTask(TargetNetworkTask):
     iteration takes one for each move. `equisolve.cayley.QStar` reads the outputs in the same way.
 
     Args:
-        puzzle: The puzzle to train on.
-        network: A class or function that builds the network from the puzzle.
         refresh: The number of batches between renewals of the target network.
         temperature: A move is drawn with a probability proportional to exp(−Q / temperature).
         guidance: The share of states that take the move which undoes their walk, in place of a drawn one.
-        **kwargs: Any other arguments of `PolicyTask`. Its ``loss`` and the lookahead are not used.
+        **kwargs: The puzzle and the other arguments of `PolicyTask`. Its ``loss`` and lookahead are unused.
     """
 
     _looks_ahead = False
 
-    def __init__(
-        self,
-        puzzle: Puzzle,
-        network: Callable[[Puzzle], nn.Module] | None = None,
-        *,
-        refresh: int = 8,
-        temperature: float = 1.0,
-        guidance: float = 0.25,
-        **kwargs: Any,
-    ) -> None:
-        super().__init__(puzzle, network, **kwargs)
+    def __init__(self, *args: Any, temperature: float = 1.0, guidance: float = 0.25, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
         if not (temperature > 0 and 0 <= guidance <= 1):
             raise InputError(
                 f"need a temperature above 0 and guidance from 0 to 1, not {temperature} and {guidance}"
             )
         self.temperature, self.guidance = temperature, guidance
-        self._renew_every(refresh)
 
     def loss_on(self, generator: torch.Generator) -> Tensor:
         """Return the squared error of Q, for one move of each state.
@@ -164,9 +147,8 @@ class QLearningTask(TargetNetworkTask):
         with torch.autocast(self.device.type, enabled=False):
             after = self._target_distances(self.target_predictor(), engine.move(batch.states, moves))
         costs = engine.costs[moves]
-        known = torch.where(
-            moves == batch.moves, batch.depths, batch.depths + 2 * costs
-        )  # back along the walk
+        # Any other move can be undone, and the walk then followed back.
+        known = torch.where(moves == batch.moves, batch.depths, batch.depths + 2 * costs)
         return nn.functional.mse_loss(q.gather(1, moves[:, None])[:, 0], torch.minimum(after + costs, known))
 
 
@@ -178,34 +160,29 @@ class SelfSearchTask(TargetNetworkTask):
     of each batch, until the next renewal.
 
     Args:
-        puzzle: The puzzle to train on.
-        network: A class or function that builds the network from the puzzle.
         refresh: The number of batches between renewals of the target network, and so between searches.
         searches: The number of states searched at each renewal.
         search: The search. By default, a beam of 16 that gives up after as many steps as the longest walk.
         share: The share of a batch that comes from solutions. It is less if they hold too few states.
-        **kwargs: Any other arguments of `PolicyTask`.
+        **kwargs: The puzzle and the other arguments of `PolicyTask`.
     """
 
     def __init__(
         self,
-        puzzle: Puzzle,
-        network: Callable[[Puzzle], nn.Module] | None = None,
-        *,
+        *args: Any,
         refresh: int = 32,
         searches: int = 256,
         search: Search | None = None,
         share: float = 0.25,
         **kwargs: Any,
     ) -> None:
-        super().__init__(puzzle, network, **kwargs)
+        super().__init__(*args, refresh=refresh, **kwargs)
         if searches < 1 or not 0 <= share <= 1:
             raise InputError(f"need at least 1 search and a share from 0 to 1, not {searches} and {share}")
         default = Beam(width=16, max_moves=getattr(self.walks, "length", Beam.max_moves))
         self.search = default if search is None else checked_search(search)
         self.searches, self.share = searches, share
         self._solved: tuple[CheckedPredictor, Batch] | None = None
-        self._renew_every(refresh)
 
     def on_fit_start(self) -> None:
         """Load the search's table, which is not part of the training time."""

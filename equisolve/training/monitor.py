@@ -6,7 +6,7 @@ from typing import Any
 import psutil
 from lightning.pytorch import Callback, LightningModule, Trainer
 
-from equisolve.runtime.progress import progress_bar
+from equisolve.runtime.progress import TIME_BAR, progress_bar
 from equisolve.training.task import Task
 
 
@@ -26,14 +26,8 @@ class Monitor(Callback):
         self.seconds, self.evaluated = state_dict["seconds"], state_dict["evaluated"]
 
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        self._bar = progress_bar(
-            "training",
-            1.0,
-            show=self.show_bar and trainer.is_global_zero,
-            initial=self.task.progress(),
-            smoothing=0.01,
-            bar_format="{l_bar}{bar}| {elapsed}<{remaining}{postfix}",
-        )
+        show, done = self.show_bar and trainer.is_global_zero, self.task.progress()
+        self._bar = progress_bar("training", 1, show=show, initial=done, smoothing=0.01, bar_format=TIME_BAR)
         self._shown: dict[str, str] = {}
         self._begin_window(trainer)
 

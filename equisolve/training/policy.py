@@ -28,6 +28,7 @@ from equisolve.models.files import describe_network, load_hidden_layers, read_mo
 from equisolve.models.policy import check_same_settings, is_policy, policy_settings
 from equisolve.nn import PolicyNetwork
 from equisolve.runtime.progress import notice
+from equisolve.training.checkpoints import network_state
 from equisolve.training.losses import PolicyLoss
 from equisolve.training.task import Task
 
@@ -94,9 +95,8 @@ class PolicyTask(Task):
         self.loss = PolicyLoss() if loss is None else loss
         self.puzzle, self.cpu_chunk = puzzle, cpu_chunk
         self.init_from, self.new_heads, self.lookahead_weight = init_from, new_heads, lookahead_weight
-        self.validation = (LeavingWalks if isinstance(walks, LeavingWalks) else NonCancellingWalks)(
-            validation_depth
-        )
+        kind = LeavingWalks if isinstance(walks, LeavingWalks) else NonCancellingWalks
+        self.validation = kind(validation_depth)
         self.validation_walks, self.validation_rollouts = validation_walks, validation_rollouts
         PolicyTask._network_changed(self)
 
@@ -129,9 +129,7 @@ class PolicyTask(Task):
             checkpoint: Lightning's checkpoint.
         """
         super().on_load_checkpoint(checkpoint)
-        self._fit_network_to(
-            {name.removeprefix("network."): t for name, t in checkpoint["state_dict"].items()}
-        )
+        self._fit_network_to(network_state(checkpoint))
         self._network_changed()
 
     def on_train_start(self) -> None:

@@ -15,7 +15,15 @@ from equisolve.puzzles.definitions.named import is_built_in, load_puzzle
 from equisolve.puzzles.notation.notation import split_words
 from equisolve.puzzles.stages.chains import LEARNED_NAME, Chain, load_chain
 from equisolve.runtime.paths import PathLike
-from equisolve.storage.files import header, is_intact, read_json, sealed, write_atomically, write_json
+from equisolve.storage.files import (
+    from_fields,
+    header,
+    is_intact,
+    read_json,
+    sealed,
+    write_atomically,
+    write_json,
+)
 
 FORMAT = ("solver", 1)
 RECORD, CHAIN, PUZZLE = "solver.json", "chain.yaml", "puzzle.json"
@@ -99,12 +107,9 @@ def load_solver(folder: PathLike) -> LearnedSolver:
     document = read_json(path := Path(folder) / RECORD, *FORMAT)
     if not is_intact(document):
         raise InputError(f"{path} is damaged: its checksum does not match")
-    keys = LearnedSolver.__dataclass_fields__.keys() - {"folder"}
-    solver = LearnedSolver(folder=Path(folder), **{key: document[key] for key in keys})
-    stages = (LearnedStage(**stage | {"moves": tuple(stage["moves"])}) for stage in document["stages"])
-    return replace(
-        solver, stages=tuple(stages), unfinished=solver.unfinished and tuple(document["unfinished"])
-    )
+    solver = from_fields(LearnedSolver, document | {"folder": Path(folder)}, path)
+    stages = tuple(LearnedStage(**stage | {"moves": tuple(stage["moves"])}) for stage in document["stages"])
+    return replace(solver, stages=stages, unfinished=solver.unfinished and tuple(document["unfinished"]))
 
 
 def trained_puzzles(chain: Chain) -> list[Puzzle]:

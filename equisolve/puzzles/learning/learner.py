@@ -4,7 +4,7 @@ import math
 import re
 import time
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,7 +32,7 @@ from equisolve.puzzles.learning.folder import (
     trained_puzzles,
 )
 from equisolve.puzzles.learning.lattice import Lattice
-from equisolve.puzzles.learning.recipes import network_settings, stage_depth, training_config, walk_length
+from equisolve.puzzles.learning.recipes import configured, network_settings, training_config, walk_length
 from equisolve.puzzles.learning.report import PICTURE, draw_stages, settled_text
 from equisolve.puzzles.learning.trials import is_small, try_solver, try_stage
 from equisolve.puzzles.learning.workers import Run, train_all
@@ -40,7 +40,7 @@ from equisolve.puzzles.stages.chains import Chain, load_chain
 from equisolve.puzzles.stages.coset_puzzle import products
 from equisolve.puzzles.stages.reduced import Reduced
 from equisolve.runtime.paths import PathLike
-from equisolve.runtime.progress import notice, progress_bar
+from equisolve.runtime.progress import TIME_BAR, notice, progress_bar
 from equisolve.storage.configs import config_text
 from equisolve.storage.files import write_atomically
 from equisolve.storage.folders import claim_folder
@@ -155,35 +155,27 @@ class _Work(NamedTuple):
     walk: int
 
 
+@dataclass
 class _Learner:
-    def __init__(
-        self,
-        solver: LearnedSolver,
-        puzzle: Puzzle,
-        began: float,
-        minutes: float,
-        settings: list[str],
-        dense: bool,
-        progress: bool,
-    ) -> None:
-        self.solver, self.puzzle, self.settings, self.dense, self.progress = (
-            solver,
-            puzzle,
-            settings,
-            dense,
-            progress,
-        )
+    solver: LearnedSolver
+    puzzle: Puzzle
+    began: float
+    minutes: float
+    settings: list[str]
+    dense: bool
+    progress: bool
+
+    def __post_init__(self) -> None:
+        solver, minutes = self.solver, self.minutes
         self.spent = solver.unfinished[1] if solver.unfinished and solver.unfinished[0] == minutes else 0.0
-        self.began, self.minutes, self.earlier, self.saved = began, minutes, solver.minutes, began
+        self.earlier, self.saved = solver.minutes, self.began
         self.budget = 60 * max(0, minutes - self.spent)
-        self.gpu = torch.cuda.is_available() and not re.search("accelerator[= ]cpu", " ".join(settings))
+        self.gpu = torch.cuda.is_available() and not re.search("accelerator[= ]cpu", " ".join(self.settings))
         self.cores = torch.get_num_threads()
         self.power = _ACCELERATOR if self.gpu else self.cores
         self.trial = min(60, max(1.5, TRYING * 60 * minutes))
-        self.lattice, self.work = Lattice(puzzle), list[_Work]()
-        self.bar = progress_bar(
-            "learning", self.budget, show=progress, bar_format="{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
-        )
+        self.lattice, self.work = Lattice(self.puzzle), list[_Work]()
+        self.bar = progress_bar("learning", self.budget, show=self.progress, bar_format=TIME_BAR)
 
     def run(self, chain: Chain | None) -> LearnedSolver:
         with self.bar:
@@ -194,15 +186,12 @@ class _Learner:
             elif chain is None:
                 self.bar.set_postfix_str("choosing stages")
                 chooser = Chooser(self.lattice)
-                chooser.explore(
-                    self._left() * self.power, time.perf_counter() + PLANNING * self.budget + 1, self._tick
-                )
+                chooser.explore(self._left() * self.power, self._planning_deadline(), self._tick)
                 chain = self._choose(chooser)
             self._prepare(chain)
             least = _LEAST_TRAINING * self.budget
-            if self._left() > _LEAST_FOR_TWO_ROUNDS and any(
-                s.solved is None for s in self._networks().values()
-            ):
+            untried = any(stage.solved is None for stage in self._networks().values())
+            if untried and self._left() > _LEAST_FOR_TWO_ROUNDS:
                 self._train(chain, FIRST_ROUND * self._left())
                 self._try_stages()
                 if chooser and (failed := [n for n, stage in self._networks().items() if not stage.solved]):
@@ -224,14 +213,8 @@ class _Learner:
 
     def _left(self) -> float:
         """The seconds for training, with those for the last trials set aside."""
-        return (
-            self.began
-            + 0.99 * self.budget
-            - time.perf_counter()
-            - 2.5 * self.trial
-            - 4
-            - 0.7 * len(self.work)
-        )
+        aside = 2.5 * self.trial + 4 + 0.7 * len(self.work)
+        return self.began + 0.99 * self.budget - time.perf_counter() - aside
 
     def _tick(self, *, save: bool = False) -> None:
         now = time.perf_counter()
@@ -254,10 +237,11 @@ class _Learner:
         """The stages to train, by index."""
         return {number: stage for number, stage in enumerate(self.solver.stages) if stage.network}
 
+    def _planning_deadline(self) -> float:
+        return time.perf_counter() + PLANNING * self.budget + 1
+
     def _choose(self, chooser: Chooser) -> Chain:
-        subgroups = chooser.choose(
-            self._left() * self.power, time.perf_counter() + PLANNING * self.budget + 1
-        )
+        subgroups = chooser.choose(self._left() * self.power, self._planning_deadline())
         return save_chain(self.solver.folder, self.puzzle, subgroups)
 
     def _choose_again(self, chooser: Chooser, failed: list[int]) -> Chain:
@@ -279,10 +263,8 @@ class _Learner:
             digits, walk, method, model = math.log10(index), 30, "table", None
             if chain.finish and stage is chain.finish.puzzle:
                 method, model = "network", default_model(stage).name
-            elif (chain.subgroups or not self._is_small) and not (
-                depth := stage_depth(stage, digits)
-            ).is_complete:
-                method, walk = "network", walk_length(stage, depth)
+            elif (chain.subgroups or not self._is_small) and (length := walk_length(stage, digits)):
+                method, walk = "network", length
             names = stage.move_names
             described = LearnedStage(
                 fingerprint=stage.fingerprint,
@@ -377,9 +359,8 @@ class _Learner:
 
 def _named(chain: Chain, number: int, folder: Path) -> dict[str, Any]:
     """How a training config names the puzzle of a stage."""
-    if not chain.subgroups and (folder / PUZZLE).exists():
-        return {"class_path": "equisolve.puzzles.PuzzleFile", "init_args": {"path": str(folder / PUZZLE)}}
-    if not chain.subgroups:
-        return {"class_path": "equisolve.puzzles.load_puzzle", "init_args": {"source": chain.puzzle.name}}
-    arguments = {"chain": str(folder / CHAIN), "number": number + 1}
-    return {"class_path": "equisolve.puzzles.Stage", "init_args": arguments}
+    if chain.subgroups:
+        return configured("puzzles.Stage", chain=str(folder / CHAIN), number=number + 1)
+    if (folder / PUZZLE).exists():
+        return configured("puzzles.PuzzleFile", path=str(folder / PUZZLE))
+    return configured("puzzles.load_puzzle", source=chain.puzzle.name)

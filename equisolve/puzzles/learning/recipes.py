@@ -2,7 +2,7 @@
 
 import math
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -16,32 +16,20 @@ _PAIR_PIECES, _PAIR_CHANNELS = 26, 160  # limits within which pair inputs repay 
 _MAX_PARAMETERS = 1_500_000  # so that a model stays under 8 MB
 
 
-class StageDepth(NamedTuple):
-    """What a stage's endgame table shows of it.
+def walk_length(stage: Puzzle, digits: float) -> int | None:
+    """The steps of a training walk, or None if the stage's endgame table holds every state.
 
-    Attributes:
-        is_complete: Whether the table holds every state.
-        steps: The least steps that most states can need.
+    The table's growth is extrapolated to 10^digits states. Walks that prefer cheap moves spread more slowly,
+    so they take more steps.
     """
-
-    is_complete: bool
-    steps: float
-
-
-def stage_depth(stage: Puzzle, digits: float) -> StageDepth:
-    """Build the stage's table, and extrapolate its growth to 10^digits states."""
     table = endgame_table(stage)
     if table.is_complete():
-        return StageDepth(True, table.depth)
+        return None
     growth = max(1.1, table.counts[-1] / table.counts[-2])
     missing = digits - math.log10(sum(table.counts) / len(stage.goals))
-    return StageDepth(False, table.depth + max(1, missing / math.log10(growth)))
-
-
-def walk_length(stage: Puzzle, depth: StageDepth) -> int:
-    """Walks that prefer cheap moves spread more slowly, so they take more steps."""
+    steps = table.depth + max(1, missing / math.log10(growth))
     uneven = len(np.unique(getattr(stage, "costs", 1))) > 1
-    return min(MAX_WALK, round((_DETOUR + 0.15 * uneven) * depth.steps + 2))
+    return min(MAX_WALK, round((_DETOUR + 0.15 * uneven) * steps + 2))
 
 
 def network_settings(stage: Puzzle, seconds: float, *, dense: bool) -> dict[str, Any]:
@@ -70,6 +58,11 @@ def network_settings(stage: Puzzle, seconds: float, *, dense: bool) -> dict[str,
     }
 
 
+def configured(path: str, /, **arguments: Any) -> dict[str, Any]:
+    """One of our classes with its arguments, as a config names it."""
+    return {"class_path": f"equisolve.{path}", "init_args": arguments}
+
+
 def training_config(
     named: dict[str, Any], stage: Puzzle, network: dict[str, Any], length: int, init_from: str | None
 ) -> dict[str, Any]:
@@ -78,19 +71,10 @@ def training_config(
     growth = round(len(stage.moves) ** 0.4, 1)
     task = {
         "puzzle": named,
-        "network": {"class_path": "equisolve.models.PuzzlePolicy", "init_args": network},
-        "walks": {
-            "class_path": "equisolve.cayley.CostlyWalks",
-            "init_args": {"length": length, "growth": growth},
-        },
-        "loss": {
-            "class_path": "equisolve.training.PolicyLoss",
-            "init_args": {"value_weight": min(0.05, 20 / length**2)},
-        },
-        "optimizer": {
-            "class_path": "equisolve.training.Muon",
-            "init_args": {"lr": 0.03, "weight_decay": 0.02},
-        },
+        "network": configured("models.PuzzlePolicy", **network),
+        "walks": configured("cayley.CostlyWalks", length=length, growth=growth),
+        "loss": configured("training.PolicyLoss", value_weight=min(0.05, 20 / length**2)),
+        "optimizer": configured("training.Muon", lr=0.03, weight_decay=0.02),
         "batch_size": 2112 if network["group"] > 16 else 4224,
         "cpu_chunk": 528,
         "validation_depth": min(length, 60),
@@ -100,7 +84,7 @@ def training_config(
     }
     return {
         "trainer": {"precision": "bf16-mixed", "enable_progress_bar": False, "devices": 1},
-        "model": {"class_path": "equisolve.training.PolicyTask", "init_args": task},
+        "model": configured("training.PolicyTask", **task),
         "evaluations": 2,
         "checkpoint_seconds": 20.0,
     }

@@ -56,14 +56,12 @@ def solver_text(solver: LearnedSolver) -> str:
     lines = []
     for number, stage in enumerate(solver.stages, start=1):
         symmetry = f"{stage.symmetries} symmetries" if stage.symmetries > 1 else "no symmetry"
+        training = f" and {stage.minutes:.1f} core-minutes" if stage.minutes else ""
         rows = {
             "moves": " ".join(stage.moves),
             "index": f"{Decimal(stage.index):.2e}" if len(stage.index) > 9 else f"{int(stage.index):,}",
             "pieces settled": stage.settles,
-            "solved by": f"{stage.model}, with {symmetry}"
-            + f" and {stage.minutes:.1f} core-minutes" * bool(stage.minutes)
-            if stage.model
-            else "a table",
+            "solved by": f"{stage.model}, with {symmetry}{training}" if stage.model else "a table",
             "length": _measured(stage.solved, stage.length),
         }
         lines += [f"stage {number}", *(f"  {label:<16}{text}" for label, text in rows.items())]

@@ -1,7 +1,7 @@
 """Measuring a stage, or a whole solver, on a few uniformly random states."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -52,7 +52,7 @@ def try_stage(stage: Puzzle, model: Path | str | None, max_moves: int, seconds: 
         lengths += [costs[path].sum() for path in paths if path is not None]
         states, width = states[[path is None for path in paths]], 4 * width
         if not len(states) or time.perf_counter() + 4 * (time.perf_counter() - began) > deadline:
-            return _outcome(lengths, COUNT)
+            return _outcome(lengths)
 
 
 def try_solver(folder: Path, puzzle: Puzzle, seconds: float) -> TrialScore:
@@ -63,9 +63,8 @@ def try_solver(folder: Path, puzzle: Puzzle, seconds: float) -> TrialScore:
             results = list(Solver(puzzle, folder, **limit).solve_many(pending))
             lengths += [result.moves for result in results if result.moves is not None]
             pending = [state for state, result in zip(pending, results, strict=True) if result.moves is None]
-    return _outcome(lengths, COUNT)
+    return _outcome(lengths)
 
 
-def _outcome(lengths: Iterable[float], count: int) -> TrialScore:
-    found = list(lengths)
-    return len(found) / count, round(float(np.mean(found)), 1) if found else None
+def _outcome(lengths: Sequence[float]) -> TrialScore:
+    return len(lengths) / COUNT, round(float(np.mean(lengths)), 1) if lengths else None

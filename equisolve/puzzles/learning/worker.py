@@ -11,6 +11,7 @@ import threading
 import time
 
 from equisolve.cli import main
+from equisolve.cli.options import import_quickly
 
 _LOADING = 2.5  # seconds that a run takes to build its stage, and to save its model
 
@@ -23,12 +24,10 @@ def _stop_with_parent() -> None:
 
 def work(end: float, runs: list[tuple[float, list[str]]]) -> int:
     threading.Thread(target=_stop_with_parent, daemon=True).start()
-    import equisolve.training.launcher  # noqa: F401  # so that importing Lightning is not charged to one run
-
+    import_quickly("equisolve.training.launcher")  # so that importing Lightning is not charged to one run
     for number, (share, arguments) in enumerate(runs):
         seconds = (end - time.time()) * share / sum(later for later, _ in runs[number:]) - _LOADING
-        hours, rest = divmod(max(1, int(seconds)), 3600)
-        limit = f"{hours // 24:02}:{hours % 24:02}:{rest // 60:02}:{rest % 60:02}"
+        limit = json.dumps({"seconds": max(1, int(seconds))})
         if status := main(["train", f"--trainer.max_time={limit}", *arguments]):
             return status
     return 0

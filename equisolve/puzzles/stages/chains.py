@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from equisolve.cayley import Puzzle
-from equisolve.errors import InputError
+from equisolve.errors import InputError, errors_in
 from equisolve.kinds import registered
 from equisolve.puzzles.definitions.custom import MAX_MOVES
 from equisolve.puzzles.definitions.named import is_built_in, load_puzzle
@@ -67,12 +67,10 @@ class Chain:
         self.subgroups = list(subgroups)
         self.groups: list[Words] = [{key: [i] for i, key in enumerate(self.puzzle.move_names)}]
         for number, generators in enumerate(subgroups, start=1):
-            try:
+            with errors_in(f"subgroup {number}"):
                 self.groups.append(_generators(self.puzzle, generators))
                 if number > 1:
                     _check_inside(self.puzzle, self.groups[-1], self.groups[-2])
-            except InputError as error:
-                raise InputError(f"subgroup {number}: {error}") from None
         self.finish = None if finish is None else Reduced(self.puzzle, load_puzzle(finish))
 
     @cached_property
@@ -108,10 +106,8 @@ class Stage(CosetPuzzle):
         groups = [*loaded.groups, *([] if loaded.finish else [{}])]
         if number not in range(1, len(groups)):
             raise InputError(f"{loaded.label} has stages 1 to {len(groups) - 1} to train, and not {number}")
-        try:
+        with errors_in(f"stage {number} of {loaded.label}"):
             self._aim(f"{loaded.name}-{number}", loaded, *groups[number - 1 : number + 1])
-        except InputError as error:
-            raise InputError(f"stage {number} of {loaded.label}: {error}") from None
 
     def _aim(self, name: str, chain: Chain, moves: Words, subgroup: Words) -> None:
         """Watch the subgroup, or if that leaves too much unseen, the largest target in it that does not."""
@@ -172,15 +168,9 @@ def load_chain(source: PathLike | Chain) -> Chain:
 
     finish = None if document.get("finish") is None else beside(document["finish"])
     name = str(document.get("name") or path.stem)
-    try:
-        chain = Chain(
-            beside(document["puzzle"]),
-            document["subgroups"],
-            finish=finish,
-            name=None if name == LEARNED_NAME else name,
-        )
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    with errors_in(path):
+        puzzle, subgroups = beside(document["puzzle"]), document["subgroups"]
+        chain = Chain(puzzle, subgroups, finish=finish, name=None if name == LEARNED_NAME else name)
     chain.label = str(path)
     return chain
 

@@ -77,9 +77,8 @@ class CosetPuzzle(Puzzle):
         self.words: dict[str, Sequence[int]] = {}
         steps, seen = {}, {tuple(range(size))}
         for key, move in zip(moves, group, strict=True):
-            if (
-                step := tuple(self.effect_of(move))
-            ) not in seen:  # here, two moves may do the same, or nothing
+            step = tuple(self.effect_of(move))
+            if step not in seen:  # here, two moves may do the same, or nothing
                 seen.add(step)
                 steps[key], self.words[key] = step, moves[key]
         pairs, values = range(first, first + len(cosets.pairs)), range(len(self._points), size)

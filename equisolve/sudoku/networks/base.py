@@ -6,7 +6,7 @@ import torch
 from torch import nn
 
 from equisolve.errors import InputError
-from equisolve.models.files import Rules
+from equisolve.models.catalogue import Rules
 
 _CELLS = torch.arange(81).view(9, 9)
 ORDERS = torch.stack(

@@ -21,7 +21,6 @@ from equisolve.puzzles.learning import learner
 from equisolve.puzzles.learning.cuts import Chooser
 from equisolve.puzzles.learning.folder import load_solver
 from equisolve.puzzles.learning.lattice import Lattice
-from equisolve.puzzles.learning.recipes import StageDepth
 from equisolve.puzzles.learning.report import draw_stages, settled_text, solver_text
 from equisolve.puzzles.notation.text import state_text
 from equisolve.puzzles.stages.coset_puzzle import products
@@ -179,7 +178,7 @@ def test_training_gets_its_share_after_a_slow_set_up(tmp_path, monkeypatch):
 
     (tmp_path / "ring.yaml").write_text(RING)
     monkeypatch.setattr(learner, "train_all", train_all)
-    monkeypatch.setattr(learner, "stage_depth", lambda *args: StageDepth(is_complete=False, steps=20))
+    monkeypatch.setattr(learner, "walk_length", lambda *args: 26)
     monkeypatch.setattr(time, "perf_counter", count(step=100.0).__next__)
     with pytest.raises(TimeoutError, match=r"^18\.0$"):
         learn(chain=Chain(tmp_path / "ring.yaml", []), minutes=1, out=tmp_path / "out")
