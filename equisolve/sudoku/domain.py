@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from equisolve.errors import InputError
 from equisolve.records import Record
 from equisolve.solving import Attempt, Domain, Verdict
 from equisolve.sudoku.board.boards import Board
@@ -23,18 +24,21 @@ class SudokuDomain(Domain[Board]):
         self.choice = choose_shape(shape)
         self.layout = SudokuLayout(self.choice)
 
-    @property
-    def default_model(self) -> str:
-        from equisolve.models import default_model  # the exact solver needs no torch
-        from equisolve.sudoku.networks.base import SUDOKU
-
-        return default_model(SUDOKU).name
-
     def read(self, text: PuzzleInput) -> Board:
         return read_board(text, self.choice)
 
     def read_record(self, record: Record) -> Board:
         return record_board(record, self.choice)
+
+    def read_proper(self, item: PuzzleInput | Record) -> tuple[Board, Board]:
+        """A puzzle and its only solution. It raises `InputError` for any other input."""
+        puzzle = self.problem(item)
+        [attempt] = exact_attempts([puzzle], 2)
+        tally = attempt.details["tally"]
+        if tally.unique and puzzle.is_solved_by(tally.first):
+            return puzzle, tally.first
+        error = attempt.error or f"the puzzle {'has' if tally.decided else 'may have'} several solutions"
+        raise InputError(item.located(error) if isinstance(item, Record) else error)
 
     def check(self, problem: Board, solution: str) -> Verdict:
         grid = Board.of_text(problem.shape, solution)

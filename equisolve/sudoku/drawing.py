@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from equisolve.drawing.boards import side_by_side
-from equisolve.drawing.figures import check_image_path, new_figure, save_figure
+from equisolve.drawing.figures import save_figure, titled_panels
 from equisolve.errors import InputError
 from equisolve.runtime.paths import PathLike
 from equisolve.sudoku.board.boards import symbols_of
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 # From the surest: the least confidence, the mark after the digit, and the terminal's colour.
 _LEVELS = ((0.99, " ", "32"), (0.6, "~", "33"), (0.0, "?", "31"))
 _KEY = "no mark: a clue, or at least 99% sure;  ~ at least 60%;  ? less"
-_ACROSS = 4
 
 Panel = tuple[str, list[str], Sequence[float] | None]
 """A title, the symbol of each cell, and the confidence in each."""
@@ -69,15 +68,10 @@ def draw_image(path: PathLike, subject: PuzzleInput | Result, *, shape: ShapeSou
         subject: A grid as text or an array, or a `Result`, as for `draw_text`.
         shape: A grid's shape, as `Solver` takes it. A result knows its own.
     """
-    check_image_path(Path(path))
     board, panels = _panels(subject, shape)
     drawn = outline(board)
-    side = 2.6 * max(1, (board.cells.max() + 1) / (9 if board.size < 10 else 8.5) * 0.9)
-    columns = min(_ACROSS if side < 3 else 2, len(panels))
-    rows = -(-len(panels) // columns)
-    figure = new_figure(side * columns + 0.8, (side + 0.2) * rows)
-    for number, (title, cells, confidence) in enumerate(panels, start=1):
-        axes = board_axes(figure, (rows, columns, number), title, board)
+    figure, boards = empty_boards([title for title, _, _ in panels], board)
+    for axes, (_, cells, confidence) in zip(boards, panels, strict=True):
         sureness = np.ma.array(np.array(confidence or [1.0] * len(cells))[drawn.cells], mask=drawn.cells < 0)
         extent = (0, drawn.cells.shape[1], drawn.cells.shape[0], 0)
         shades = axes.imshow(sureness, cmap="YlOrBr_r", vmin=-0.4, vmax=1, extent=extent)
@@ -87,23 +81,26 @@ def draw_image(path: PathLike, subject: PuzzleInput | Result, *, shape: ShapeSou
                 column + 0.5, row + 0.55, digit.strip("."), ha="center", va="center", weight=weight, c=ink
             )
     if any(panel[2] for panel in panels):
-        figure.colorbar(shades, ax=figure.axes, label="confidence", shrink=0.8 / rows).ax.set_ylim(0, 1)
+        figure.colorbar(shades, ax=figure.axes, label="confidence", shrink=0.6).ax.set_ylim(0, 1)
     save_figure(figure, Path(path))
 
 
-def board_axes(figure: "Figure", place: tuple[int, int, int], title: str, shape: Shape = CLASSIC) -> "Axes":
-    """A subplot with a shape's lines, in which a cell is a unit square."""
-    axes, drawn = figure.add_subplot(*place, xticks=[], yticks=[], frame_on=False), outline(shape)
-    axes.set_title(title, fontsize=10)
+def empty_boards(titles: Sequence[str], shape: Shape = CLASSIC) -> tuple["Figure", list["Axes"]]:
+    """A figure with a shape's lines under each title. A cell is a unit square."""
+    side = 2.8 * max(1, (shape.cells.max() + 1) / 10)
+    figure, boards = titled_panels(titles, across=4 if side < 3.2 else 2, width=side, height=side)
     uprights, flats = (np.concatenate([shape.cells, shape.cells + step]) for step in ((0, 1), (1, 0)))
+    drawn = outline(shape)
     borders = np.argwhere(drawn.uprights), np.argwhere(drawn.flats)
     style: dict[str, Any] = {"color": "black", "clip_on": False, "capstyle": "projecting"}
-    for tall, flat, width in ((uprights, flats, 0.3), (*borders, 1.2)):
-        axes.vlines(tall[:, 1], tall[:, 0], tall[:, 0] + 1, linewidth=width, **style)
-        axes.hlines(flat[:, 0], flat[:, 1], flat[:, 1] + 1, linewidth=width, **style)
-    for row, column in shape.cells[drawn.shaded].tolist():
-        axes.fill_between([column, column + 1], row, row + 1, color="steelblue", alpha=0.25, linewidth=0)
-    return axes
+    for axes in boards:
+        axes.set(xticks=[], yticks=[], frame_on=False)
+        for tall, flat, width in ((uprights, flats, 0.3), (*borders, 1.2)):
+            axes.vlines(tall[:, 1], tall[:, 0], tall[:, 0] + 1, linewidth=width, **style)
+            axes.hlines(flat[:, 0], flat[:, 1], flat[:, 1] + 1, linewidth=width, **style)
+        for row, column in shape.cells[drawn.shaded].tolist():
+            axes.fill_between([column, column + 1], row, row + 1, color="steelblue", alpha=0.25, linewidth=0)
+    return figure, boards
 
 
 def _panels(subject: PuzzleInput | Result, shape: ShapeSource) -> tuple[Shape, list[Panel]]:

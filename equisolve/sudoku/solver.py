@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from equisolve import solving
 from equisolve.drawing.notebook import result_html, squares_svg
@@ -122,14 +122,14 @@ class Solver:
         seconds: float | None = None,
         backend: Literal["auto", "torch"] = "auto",
     ) -> None:
-        settings = SearchSettings(steps, attempts, seconds, seed)
-        self._domain, self._seconds = _Solving(shape), seconds
+        settings = SearchSettings(steps, attempts, seconds, seed, record, backend)
+        self._domain, self._seconds = _Solving(shape, record), seconds
         self._decoder, self._loaded = None, False
         if model != EXACT:
-            from equisolve.sudoku.search.decoder import NetworkDecoder  # the exact solver needs no torch
+            from equisolve.sudoku.networks.base import load_network  # the exact solver needs no torch
+            from equisolve.sudoku.search.decoder import NetworkDecoder
 
-            source = self._domain.default_model if model is None else model
-            self._decoder = NetworkDecoder(source, network, device, settings, record, backend)
+            self._decoder = NetworkDecoder(load_network(model, network), device, settings)
         elif steps or attempts or network or record:
             raise InputError("the exact solver takes no steps, attempts or network, and records no frames")
         elif str(device or "cpu") not in ("cpu", "auto"):
@@ -195,63 +195,40 @@ class Solver:
         rows = [row for row, attempt in enumerate(attempts) if not attempt.invalid]
         spent = [attempts[row].seconds or 0 for row in rows]
         answers = decoder([problems[row] for row in rows], spent, lambda step: job.report(f"step {step:,}"))
-        for row, (frames, guesses, seconds) in zip(rows, answers, strict=True):
-            step, grid = frames[-1].step, frames[-1].grid
-            details = {
-                "last": frames[-1],
-                "frames": tuple(frames if decoder.record else ()),
-                "guesses": guesses,
-            }
-            error = f"the network's grid breaks the rules at step {step:,}, its last"
-            if guesses:
-                error = f"the search found no solution in {step:,} steps and {guesses:,} guesses"
-            attempts[row] = Attempt(grid, step, seconds, error, details={**attempts[row].details, **details})
+        for row, answer in zip(rows, answers, strict=True):
+            attempts[row] = answer._replace(details={**attempts[row].details, **answer.details})
         return attempts
 
 
 class _Solving(SudokuDomain):
+    def __init__(self, shape: ShapeSource, record: bool) -> None:
+        super().__init__(shape)
+        self.record = record
+
     def format(self, problem: Board | None, result: solving.Result) -> Result:
-        tally, last = result.details.get("tally"), result.details.get("last")
+        tally, frames = result.details.get("tally"), result.details.get("frames", ())
         return Result(
             status=result.status,
             solution=result.solution,
             unique=tally.unique if tally else None,
             steps=result.nodes,
-            attempts=last.attempt if last else 0,
+            attempts=frames[-1].attempt if frames else 0,
             seconds=result.seconds,
             error=result.error,
-            guess=last.grid if last and result.status == "unsolved" else None,
+            guess=frames[-1].grid if frames and result.status == "unsolved" else None,
             puzzle=problem.puzzle_text() if problem else None,
-            frames=result.details.get("frames", ()),
+            frames=frames if self.record else (),
             guesses=result.details.get("guesses"),
             shape=problem.shape if problem else None,
         )
 
 
-def solve(
-    puzzle: PuzzleInput,
-    *,
-    model: PathLike | Model | torch.nn.Module | None = None,
-    steps: int | None = None,
-    attempts: int | None = None,
-    seed: int = 0,
-    record: bool = False,
-    device: str | torch.device | None = None,
-    shape: ShapeSource = None,
-    seconds: float | None = None,
-) -> Result:
+def solve(puzzle: PuzzleInput, **options: Any) -> Result:
     """Solve one puzzle. Each call loads the model, so use a `Solver` for many puzzles.
 
     Args:
         puzzle: The puzzle, as text or as an array with 0 for a blank.
-        model: Any model that `Solver` takes, or "exact". By default, the shipped model for any shape.
-        steps: The most network evaluations. See `Solver` for the default.
-        attempts: With 1, a recurrent network never guesses.
-        seed: Chooses among guesses that are equally good.
-        record: Keep the network's intermediate grids in the result's ``frames``.
-        device: The device to run on: "cpu", "cuda", "cuda:N" or "auto".
-        shape: The puzzle's shape, as `Solver` takes it.
-        seconds: A time budget.
+        **options: Any arguments of `Solver`.
 
     Returns:
         The `Result`. A bad puzzle gives the status "invalid", and raises nothing.
@@ -261,14 +238,4 @@ def solve(
         >>> result.status, result.unique
         ('solved', False)
     """
-    solver = Solver(
-        model,
-        steps=steps,
-        attempts=attempts,
-        seed=seed,
-        record=record,
-        device=device,
-        shape=shape,
-        seconds=seconds,
-    )
-    return solver.solve(puzzle)
+    return Solver(**options).solve(puzzle)

@@ -5,7 +5,7 @@ from equisolve.sudoku.board.boards import Board
 from equisolve.sudoku.counting import count_many
 from equisolve.sudoku.domain import SudokuDomain
 from equisolve.sudoku.exact.solutions import BLANKS, count_solutions, with_singles
-from equisolve.sudoku.search.guided import GuidedSearch, NoNetwork, SearchSettings
+from equisolve.sudoku.search.guided import Guide, GuidedSearch, SearchSettings
 
 
 class Singles:
@@ -65,9 +65,10 @@ class PlainSearch:
         return self._search(self._domain.read(puzzle))
 
     def _search(self, board: Board) -> Answer:
-        found = GuidedSearch(board.shape._links, board.options, NoNetwork(), self._settings).run(alone=0)
-        solution = None if found.solution is None else Board.of_options(board.shape, found.solution).text()
-        return Answer(solution, None, {"guesses": found.guesses})
+        search = GuidedSearch(board.shape._links, board.options, Guide(), self._settings)
+        found = search.run(alone=0)
+        solution = None if found is None else Board.of_options(board.shape, found).text()
+        return Answer(solution, None, {"guesses": search.guesses})
 
 
 class ExactSudoku:

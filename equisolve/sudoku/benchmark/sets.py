@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, tee
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from equisolve.benchmark.downloads import find_download
 from equisolve.benchmark.protocols import Case
@@ -200,23 +200,11 @@ class PublicSudokus(SudokuSet):
     name. If it does not, the error gives the address to download.
 
     Args:
-        name: The name of the set. Puzzles with no solution, which "tdoku_test_puzzles" has, are left out.
+        name: A set that the manual lists, such as "top95". Puzzles with no solution are left out.
         folder: The data folder. By default ``$EQUISOLVE_DATA``, or else ``./data``.
     """
 
-    def __init__(
-        self,
-        name: Literal[
-            "kaggle_5000",
-            "kyubyong_test30",
-            "17_clue_4916",
-            "top95",
-            "forum_hardest_1106",
-            "forum_hardest_1905_every50",
-            "tdoku_test_puzzles",
-        ],
-        folder: str | None = None,
-    ) -> None:
+    def __init__(self, name: str, folder: str | None = None) -> None:
         if name not in PUBLIC:
             raise InputError(f"unknown public set {name!r}; choose from {', '.join(PUBLIC)}")
         url, file, rows, checksum = PUBLIC[name]

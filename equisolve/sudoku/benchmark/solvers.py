@@ -3,10 +3,9 @@
 from equisolve.benchmark.protocols import Answer
 from equisolve.benchmark.solvers import SolverAdapter
 from equisolve.cayley.networks import device_of
-from equisolve.models import default_model, load_model
 from equisolve.storage.classes import as_class
 from equisolve.sudoku import Solver
-from equisolve.sudoku.networks.base import SUDOKU
+from equisolve.sudoku.networks.base import load_network
 from equisolve.sudoku.solver import Result
 
 
@@ -40,13 +39,13 @@ class SudokuNetwork(SolverAdapter):
         shape: str | None = None,
         seconds: float | None = None,
     ) -> None:
-        loaded = load_model(model or default_model(SUDOKU).name, network=as_class(network), puzzle=SUDOKU)
+        loaded = load_network(model, as_class(network))
         solver = Solver(
             loaded, steps=steps, attempts=attempts, seed=seed, device=device, shape=shape, seconds=seconds
         )
         super().__init__(solver, batch_size)
         solver.load()
-        self.device = device_of(loaded.network)
+        self.device = device_of(loaded)
 
     def _answer(self, result: Result) -> Answer:
         invalid = result.error if result.status == "invalid" else None

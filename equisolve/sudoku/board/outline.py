@@ -33,8 +33,8 @@ def outline(shape: Shape) -> Outline:
             shaded[region] = True
         elif spans.min():
             blocks[region] = number
-    cells = np.full(shape.cells.max(0) + 1, -1)
-    cells[tuple(shape.cells.T)] = np.arange(len(shape.cells))
+    cells = np.full(shape._inside.shape, -1)
+    cells[shape._inside] = np.arange(len(shape.cells))
     labels = np.pad(np.where(cells < 0, -1, blocks[cells]), 1, constant_values=-1)
     return Outline(cells, np.diff(labels[1:-1]) != 0, np.diff(labels[:, 1:-1], axis=0) != 0, shaded)
 

@@ -78,6 +78,13 @@ class Shape:
         np.put_along_axis(members, self.regions, True, 1)
         return members
 
+    @cached_property
+    def _inside(self) -> np.ndarray:
+        """Whether each [row, column] is a cell, and not a gap."""
+        inside = np.zeros(self.cells.max(0) + 1, bool)
+        inside[tuple(self.cells.T)] = True
+        return inside
+
     def _check_overlaps(self) -> None:
         """Two regions that differ in one cell each force those two cells to be equal."""
         members = self._members

@@ -34,7 +34,7 @@ def _try(given: Digits, sets: Digits, start: int, state: State, tries: int) -> D
     for _ in range(tries):
         puzzle, clues = np.zeros(81, np.uint8), 0
         for members in sets:
-            if clues < start and not _hits(puzzle, members):
+            if clues < start and not (puzzle * members).any():
                 cell = below(state, 81)
                 while not members[cell]:
                     cell = below(state, 81)
@@ -49,11 +49,3 @@ def _try(given: Digits, sets: Digits, start: int, state: State, tries: int) -> D
         if thin(state, stack, puzzle, as_word(0), False) < np.count_nonzero(best):
             best = puzzle
     return best
-
-
-@kernel
-def _hits(puzzle: Digits, members: Digits) -> bool:
-    hits = 0
-    for cell in range(81):
-        hits |= puzzle[cell] * members[cell]
-    return hits != 0

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from equisolve.drawing.boards import RULE, ruled, side_by_side
-from equisolve.drawing.figures import check_image_path, new_figure, save_figure
+from equisolve.drawing.figures import save_figure
 from equisolve.errors import InputError
 from equisolve.runtime.paths import PathLike
 from equisolve.sudoku.clues.unavoidable import UnavoidableSet
-from equisolve.sudoku.drawing import board_axes
+from equisolve.sudoku.drawing import empty_boards
 
-MAX_PANELS, _ACROSS = 100, 4
+MAX_PANELS = 100
 
 
 def draw_sets_text(sets: Sequence[UnavoidableSet], *, width: int = 100) -> str:
@@ -40,13 +40,10 @@ def draw_sets_image(path: PathLike, sets: Sequence[UnavoidableSet]) -> None:
         path: The file to write, ending in .png, .svg, .pdf or .jpg.
         sets: From 1 to 100 sets, as `unavoidable_sets` returns them.
     """
-    check_image_path(Path(path))
     if not 1 <= len(sets) <= MAX_PANELS:
         raise InputError(f"an image holds 1 to {MAX_PANELS} sets, not {len(sets):,}")
-    columns, rows = min(_ACROSS, len(sets)), -(-len(sets) // _ACROSS)
-    figure = new_figure(2.7 * columns, 2.9 * rows + 0.2)
-    for number, found in enumerate(sets, start=1):
-        axes = board_axes(figure, (rows, columns, number), f"{len(found.cells)} cells")
+    figure, boards = empty_boards([f"{len(found.cells)} cells" for found in sets])
+    for axes, found in zip(boards, sets, strict=True):
         shaded = np.isin(np.arange(81), found.cells).reshape(9, 9)
         axes.imshow(shaded, cmap="YlOrBr", vmin=0, vmax=3.5, extent=(0, 9, 9, 0))
         for cell, (digit, other) in enumerate(zip(found.grid, found.other, strict=True)):

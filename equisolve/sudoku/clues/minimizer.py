@@ -1,14 +1,15 @@
 """Searching for the fewest clues that keep a grid's solution unique. The exact solver checks each answer."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from equisolve.errors import InputError, check_seed
 from equisolve.records.record import Record
+from equisolve.runtime.budgets import MAX_SECONDS
 from equisolve.runtime.interrupts import noting_interrupt
 from equisolve.runtime.paths import PathLike
 from equisolve.runtime.progress import progress_bar
@@ -18,13 +19,11 @@ from equisolve.sudoku.board.shapes import CLASSIC
 from equisolve.sudoku.clues.baselines import Restarts
 from equisolve.sudoku.clues.unavoidable import unavoidable_sets
 from equisolve.sudoku.clues.walk import Walk
-from equisolve.sudoku.counting import count
 from equisolve.sudoku.domain import SudokuDomain
 from equisolve.sudoku.exact.classic import solve_exactly
-from equisolve.sudoku.reading.files import PuzzleInput, parse_grid
+from equisolve.sudoku.reading.files import PuzzleInput
 
 Strategy = Literal["walk", "random", "seeded", "greedy"]
-MAX_SECONDS = 10_000_000
 _BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
 
 
@@ -54,7 +53,7 @@ class Minimized:
 
 
 def minimize(
-    grid: PuzzleInput,
+    grid: PuzzleInput | Record,
     *,
     seconds: float = 10.0,
     strategy: Strategy = "walk",
@@ -77,12 +76,15 @@ def minimize(
     Returns:
         A `Minimized`. A bad grid gives the status "invalid", and raises nothing.
     """
-    check_settings(seconds, strategy, seed)
-    given = count(grid, limit=2, shape=CLASSIC)
-    if given.puzzle is None or given.solution is None or given.count != 1:
-        several = "the puzzle has several solutions, and removing clues cannot mend that"
-        return Minimized(status="invalid", error=given.error or several)
-    full, puzzle = parse_grid(given.solution), parse_grid(given.puzzle)
+    if not 0 <= seconds <= MAX_SECONDS:
+        raise InputError(f"seconds must be from 0 to {MAX_SECONDS:,}, not {seconds}")
+    if strategy not in get_args(Strategy):
+        raise InputError(f"the strategy is one of {', '.join(get_args(Strategy))}, not {strategy!r}")
+    check_seed(seed)
+    try:
+        puzzle, full = (board.numbers.copy() for board in SudokuDomain(CLASSIC).read_proper(grid))
+    except InputError as error:
+        return Minimized(status="invalid", error=str(error))
     with noting_interrupt() as pressed:
         _start(strategy, full, puzzle, seed, small=True).advance()  # compiles
         began = time.perf_counter()
@@ -100,47 +102,26 @@ def minimize(
         puzzle=to_line(search.best),
         clues=int(np.count_nonzero(search.best)),
         optimal=_is_optimal(search),
-        solution=given.solution,
+        solution=to_line(full),
         seconds=time.perf_counter() - began,
         interrupted=pressed.is_set(),
     )
 
 
-def minimize_file(
-    path: PathLike,
-    *,
-    seconds: float = 10.0,
-    strategy: Strategy = "walk",
-    seed: int = 0,
-    progress: bool = False,
-) -> Iterator[Minimized]:
+def minimize_file(path: PathLike, **options: Any) -> Iterator[Minimized]:
     """Minimise every grid in a file, and yield one `Minimized` for each, in order.
 
     After Ctrl-C, the interrupted result is the last one.
 
     Args:
         path: A text, CSV or JSON file, or "-" for standard input.
-        seconds: The time budget for each grid.
-        strategy: The search to use. See `minimize`.
-        seed: The seed of each search.
-        progress: Show a progress bar for each grid.
+        **options: Any arguments of `minimize`, which hold for each grid.
     """
-    check_settings(seconds, strategy, seed)
-    domain = SudokuDomain(CLASSIC)
-
-    def results(records: Iterable[Record]) -> Iterator[Minimized]:
-        for record in records:
-            try:
-                puzzle = domain.problem(record).numbers
-            except InputError as error:
-                yield Minimized(status="invalid", error=str(error))
-                continue
-            found = minimize(puzzle, seconds=seconds, strategy=strategy, seed=seed, progress=progress)
-            yield Minimized(status="invalid", error=record.located(found.error)) if found.error else found
-            if found.interrupted:
-                return
-
-    return results(domain.records(path))
+    for record in SudokuDomain(CLASSIC).records(path):
+        found = minimize(record, **options)
+        yield found
+        if found.interrupted:
+            return
 
 
 def is_minimal(grid: Digits, puzzle: Digits) -> bool:
@@ -148,14 +129,6 @@ def is_minimal(grid: Digits, puzzle: Digits) -> bool:
     without = np.where(np.eye(81, dtype=bool)[puzzle != 0], 0, puzzle)
     found = solve_exactly(np.vstack([puzzle, without]))
     return bool(found.counts[0] == 1 and (found.grids[0] == grid).all() and (found.counts[1:] > 1).all())
-
-
-def check_settings(seconds: float, strategy: str, seed: int) -> None:
-    if not 0 <= seconds <= MAX_SECONDS:
-        raise InputError(f"seconds must be from 0 to {MAX_SECONDS:,}, not {seconds}")
-    if strategy not in get_args(Strategy):
-        raise InputError(f"the strategy is one of {', '.join(get_args(Strategy))}, not {strategy!r}")
-    check_seed(seed)
 
 
 def _start(strategy: str, grid: Digits, puzzle: Digits, seed: int, *, small: bool = False) -> Walk | Restarts:

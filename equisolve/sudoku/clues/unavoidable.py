@@ -10,9 +10,9 @@ from equisolve.runtime.jit import kernel
 from equisolve.runtime.progress import progress_bar
 from equisolve.sudoku.board.classic import UNITS, UNITS_OF, Digits, is_solution, to_line
 from equisolve.sudoku.board.shapes import CLASSIC
-from equisolve.sudoku.counting import count
+from equisolve.sudoku.domain import SudokuDomain
 from equisolve.sudoku.exact.bitboards import load, new_stack, search
-from equisolve.sudoku.reading.files import PuzzleInput, parse_grid
+from equisolve.sudoku.reading.files import PuzzleInput
 
 MAX_SIZE = 16  # each further cell takes three times as long
 
@@ -54,18 +54,16 @@ def unavoidable_sets(
     """
     if max_size not in range(1, MAX_SIZE + 1):
         raise InputError(f"the size of a set may be from 1 to {MAX_SIZE}, not {max_size}")
-    found = count(grid, limit=2, shape=CLASSIC)
-    if found.solution is None or found.count != 1:
-        raise InputError(found.error or "the puzzle has several solutions, so it names no grid")
-    full, others = parse_grid(found.solution), []
+    full, others = SudokuDomain(CLASSIC).read_proper(grid)[1].numbers, []
+    holders = np.zeros((27, 10), np.int64)
+    np.put_along_axis(holders, full[UNITS], UNITS, 1)
     with progress_bar("unavoidable sets", 81, show=progress, unit=" cells", delay=2) as bar:
         for first in range(81):
-            others += _rearrangements(full, first, int(max_size))
+            others += _rearrangements(full, holders, first, int(max_size))
             bar.update()
     kept: dict[int, UnavoidableSet] = {}
-    for candidate in sorted(
-        (_checked(full, other) for other in others), key=lambda s: (len(s.cells), s.cells)
-    ):
+    candidates = [_checked(full, other) for other in others]
+    for candidate in sorted(candidates, key=lambda found: (len(found.cells), found.cells)):
         mask = sum(1 << cell for cell in candidate.cells)
         if not any(smaller & mask == smaller for smaller in kept):
             kept[mask] = candidate
@@ -99,19 +97,16 @@ def _solutions(puzzle: Digits, limit: int) -> Digits:
 
 
 @kernel
-def _rearrangements(grid: Digits, first: int, max_size: int) -> list[Digits]:
+def _rearrangements(grid: Digits, holders: NDArray[np.int64], first: int, max_size: int) -> list[Digits]:
     """Valid grids that differ in ``first`` and in later cells, where each change is forced by another.
 
     A cell that takes a new digit drives that digit out of its row, column and box, and those three cells
     must change in turn. The difference is complete when every cell so driven out has its new digit.
+    ``holders`` has the cell that holds each [unit, digit].
     """
-    holders = _holders(grid)
     other, found = grid.copy(), [grid.copy() for _ in range(0)]
-    queue, ends, digits = (
-        np.zeros(max_size + 4, np.int64),
-        np.ones(max_size + 1, np.int64),
-        np.zeros(81, np.int64),
-    )
+    queue, ends = np.zeros(max_size + 4, np.int64), np.ones(max_size + 1, np.int64)
+    digits = np.zeros(81, np.int64)
     queued, taken = np.zeros(81, np.bool_), np.zeros(27, np.int64)  # taken: the new digits in each unit
     queue[0], queued[first], depth = first, True, 0
     while depth >= 0:
@@ -147,13 +142,3 @@ def _rearrangements(grid: Digits, first: int, max_size: int) -> list[Digits]:
         else:
             depth += 1
     return found
-
-
-@kernel
-def _holders(grid: Digits) -> NDArray[np.int64]:
-    """[unit, digit]: the cell that holds it."""
-    holders = np.zeros((27, 10), np.int64)
-    for unit in range(27):
-        for cell in UNITS[unit]:
-            holders[unit, grid[cell]] = cell
-    return holders

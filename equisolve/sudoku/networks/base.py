@@ -1,18 +1,14 @@
-"""What the Sudoku networks share: their contract, the grid's three orders, and checks of their sizes."""
+"""What the Sudoku networks share: their contract, checks of their sizes, and loading."""
 
-from typing import Any, ClassVar
+from typing import Any
 
-import torch
 from torch import nn
 
 from equisolve.errors import InputError
+from equisolve.models import Model, default_model, load_model
 from equisolve.models.catalogue import Rules
-
-_CELLS = torch.arange(81).view(9, 9)
-ORDERS = torch.stack(
-    [_CELLS.flatten(), _CELLS.T.flatten(), _CELLS.view(3, 3, 3, 3).transpose(1, 2).flatten()]
-)
-"""The 81 cells row by row, column by column, and box by box."""
+from equisolve.models.files import NetworkSource
+from equisolve.runtime.paths import PathLike
 
 MAX_WIDTH, MAX_LAYERS = 2048, 64
 
@@ -20,10 +16,8 @@ MAX_WIDTH, MAX_LAYERS = 2048, 64
 class SudokuModule(nn.Module):
     """Maps puzzles [batch, 81], integers with 0 for a blank, to logits [batch, 81, 9] of the digits 1 to 9.
 
-    A model file names one of these by its ``architecture``, and rebuilds it from its ``settings``.
+    A model file rebuilds one of these from its ``settings``.
     """
-
-    architecture: ClassVar[str]
 
     def __init__(self, **settings: Any) -> None:
         super().__init__()
@@ -38,3 +32,15 @@ def check_sizes(limit: int, **sizes: int) -> None:
 
 SUDOKU = Rules("sudoku", "9x9")
 """How a model file names the game."""
+
+
+def load_network(model: PathLike | Model | nn.Module | None, kind: NetworkSource | None = None) -> nn.Module:
+    """The network of any model that `equisolve.sudoku.Solver` takes."""
+    if isinstance(model, nn.Module):
+        return model
+    if not isinstance(model, Model):
+        model = load_model(
+            default_model(SUDOKU).name if model is None else model, network=kind, puzzle=SUDOKU
+        )
+    model.check_puzzle(SUDOKU)
+    return model.network

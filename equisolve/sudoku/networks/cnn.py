@@ -18,8 +18,6 @@ class SudokuCNN(SudokuModule):
         position_bias: Learn a bias for each cell in the first layer, which tells it where the boxes are.
     """
 
-    architecture = "sudoku-cnn"
-
     def __init__(
         self, *, layers: int = 15, filters: int = 48, residual: bool = True, position_bias: bool = True
     ) -> None:

@@ -4,8 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from equisolve.sudoku.networks.base import MAX_WIDTH, SudokuModule, check_sizes
-from equisolve.sudoku.networks.candidates import Candidates
-from equisolve.sudoku.networks.graph import ConstraintGraph
+from equisolve.sudoku.networks.graph import ConstraintGraph, grid_graph
 
 RULED_OUT = -1e4  # a logit with no probability, and no infinity to spoil a loss
 LOGIT_SCALE = 3.0
@@ -20,6 +19,10 @@ class EquivariantSudoku(SudokuModule):
 
     No weight depends on a cell, a digit or a kind of constraint, so a symmetry only reorders the vectors.
 
+    Hooks at the probe point "state" get those vectors after each step, as [batch, row, column, digit,
+    channels], with zeros where a candidate is not open. In `equisolve.sudoku.solve_cover` they get
+    [1, option, channels].
+
     Args:
         channels: The length of each candidate's vector.
         hidden: The number of units in the layer that updates it.
@@ -30,8 +33,6 @@ class EquivariantSudoku(SudokuModule):
         >>> EquivariantSudoku()(torch.zeros(1, 81, dtype=torch.long), steps=2).shape
         torch.Size([1, 81, 9])
     """
-
-    architecture = "sudoku-equivariant"
 
     def __init__(self, *, channels: int = 48, hidden: int = 96, contests: int = 8) -> None:
         super().__init__(channels=channels, hidden=hidden, contests=contests)
@@ -45,7 +46,7 @@ class EquivariantSudoku(SudokuModule):
         self.from_shares = nn.Linear(contests, hidden, bias=False)
         self.update = nn.Linear(hidden, channels)
         self.state = nn.Identity()
-        self.probe_points = ["state"]  # [batch, row, column, digit, channels], after each step
+        self.probe_points = ["state"]
         self.head = nn.Linear(channels, 1)
         with torch.no_grad():  # for sums of a few like vectors
             self.from_candidates.weight *= 0.5
@@ -75,19 +76,29 @@ class EquivariantSudoku(SudokuModule):
         Returns:
             The logits [steps, batch, 81, 9] after each step, and the new memory.
         """
-        graph, readings = Candidates(puzzles), []
+        clues = nn.functional.one_hot(puzzles.long(), 10)[..., 1:].flatten(1)  # [batch, 729]
+        graph = grid_graph(clues)
         if memory is None:
             h = self.head.weight.new_zeros(len(graph.places), self.channels)
         else:
             h = graph.gather(memory)
+        outputs, h = self._unrolled(graph, h, steps)
+        logits = graph.scatter(outputs[..., 0], RULED_OUT).view(-1, 729, steps)
+        logits = logits.masked_fill(clues[..., None] > 0, 0)
+        return logits.permute(2, 0, 1).unflatten(2, (81, 9)), graph.scatter(h)
+
+    def _heads(self) -> list[nn.Linear]:
+        return [self.head]
+
+    def _unrolled(self, graph: ConstraintGraph, h: Tensor, steps: int) -> tuple[Tensor, Tensor]:
+        """The outputs [candidates, steps, heads], and the last vectors."""
+        outputs = []
         for _ in range(steps):
             h = self._step(graph, h)
             if self.state._forward_hooks or self.state._forward_pre_hooks:
                 h = graph.gather(self.state(graph.scatter(h)))
-            readings.append(self.head(h))
-        logits = graph.scatter(LOGIT_SCALE * torch.cat(readings, 1), RULED_OUT).view(-1, 729, steps)
-        logits = logits.masked_fill(graph.clues[..., None] > 0, 0)
-        return logits.permute(2, 0, 1).unflatten(2, (81, 9)), graph.scatter(h)
+            outputs.append(torch.cat([head(h) for head in self._heads()], 1))
+        return LOGIT_SCALE * torch.stack(outputs, 1), h
 
     def _step(self, graph: ConstraintGraph, h: Tensor) -> Tensor:
         bids = (2 * self.bid(h)).clamp(-15, 15).exp()  # [candidates, contests]

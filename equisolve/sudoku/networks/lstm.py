@@ -3,7 +3,11 @@
 import torch
 from torch import Tensor, nn
 
-from equisolve.sudoku.networks.base import MAX_LAYERS, MAX_WIDTH, ORDERS, SudokuModule, check_sizes
+from equisolve.sudoku.board.shapes import CLASSIC
+from equisolve.sudoku.networks.base import MAX_LAYERS, MAX_WIDTH, SudokuModule, check_sizes
+
+ORDERS = torch.tensor(CLASSIC.regions).view(3, 81)
+"""The 81 cells row by row, column by column, and box by box."""
 
 
 class SudokuLSTM(SudokuModule):
@@ -21,7 +25,6 @@ class SudokuLSTM(SudokuModule):
         restart: Reset the LSTM's state at each row, column and box. The poster reads on through all 81 cells.
     """
 
-    architecture = "sudoku-lstm"
     orders: Tensor
     places: Tensor
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from equisolve.errors import InputError
+from equisolve.errors import InputError, errors_in
 from equisolve.records import Layout
 from equisolve.records.record import Lines, Record, Title, column_name, flatten
 from equisolve.sudoku.board.boards import Board
@@ -89,8 +89,8 @@ def read_board(puzzle: PuzzleInput, choice: ShapeChoice) -> Board:
     if numbers.dtype.kind not in "iuf" or not numbers.size or not np.isin(numbers, range(MAX_SIZE + 1)).all():
         raise InputError(f"a puzzle's cells are whole numbers from 1 to {MAX_SIZE}, with 0 for a blank")
     sides = [side for side in numbers.shape if side > 1]
-    if choice.custom and numbers.shape == tuple(choice.custom.cells.max(0) + 1):
-        numbers = numbers[tuple(choice.custom.cells.T)]
+    if choice.custom and numbers.shape == choice.custom._inside.shape:
+        numbers = numbers[choice.custom._inside]
     elif len(sides) > 2 or len(set(sides)) > 1 or sides == [81, 81]:
         raise InputError(f"expected one puzzle, flat or square, and this array has shape {numbers.shape}")
     return choice.board(numbers.ravel().astype(np.uint8))
@@ -118,10 +118,8 @@ def _in_field(text: str, fields: dict[str, Any], choice: ShapeChoice) -> Record:
     regions = stated_regions(fields, choice)
     if not regions:
         return _only_record(text, choice)
-    try:
+    with errors_in("in the clues and regions together"):
         return _only_record(f"{text} {regions}".replace("\n", " "), choice)
-    except InputError as error:
-        raise InputError(f"in the clues and regions together: {error}") from None
 
 
 def _only_record(text: str, choice: ShapeChoice) -> Record:

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator
 from copy import copy
 from itertools import islice
 
-import numpy as np
-
 from equisolve.sudoku.board.choice import ShapeChoice
 from equisolve.sudoku.board.shapes import MAX_SIZE, MIN_SIZE, Shape, samurai
 from equisolve.sudoku.reading.grids import PROPER, has_labels, merit, read_run, run_records, split_grids
@@ -83,9 +81,7 @@ def _square_forms(size: int, jigsaw: bool) -> list[Form]:
 
 
 def _shape_forms(shape: Shape) -> list[Form]:
-    inside = np.zeros(shape.cells.max(0) + 1, bool)
-    inside[tuple(shape.cells.T)] = True
-    masks = (inside.reshape(1, -1), inside)
+    masks = (shape._inside.reshape(1, -1), shape._inside)
     return [Form(shape.size, len(mask), mask.shape[1], inside=None if mask.all() else mask) for mask in masks]
 
 

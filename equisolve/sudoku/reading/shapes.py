@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from statistics import mode
 
-from equisolve.errors import InputError
+from equisolve.errors import InputError, errors_in
 from equisolve.records.record import is_skipped
 from equisolve.records.text import read_text
 from equisolve.runtime.paths import PathLike
@@ -71,12 +71,10 @@ def load_shape(source: PathLike | Shape) -> Shape:
 def read_shape(path: PathLike) -> Shape:
     """A file has a square map of labels, or else lists regions as cells or by the words in `_WORDS`."""
     text = read_text(path, MAX_FILE)
-    try:
+    with errors_in(path):
         rows = _json_rows(text) if re.match(r"\s*[\[{]", text) else _text_rows(text)
         regions = _listed(rows) if _CELL.search(text) or not rows or _names_regions(rows) else _mapped(rows)
         return Shape(regions, Path(path).stem)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 WordRows = list[tuple[str, list[str]]]

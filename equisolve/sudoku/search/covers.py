@@ -1,7 +1,5 @@
 """Solving any exact-cover problem with the Sudoku network."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
@@ -11,11 +9,12 @@ import numpy as np
 from torch import nn
 
 from equisolve.errors import InputError
-from equisolve.models import Model, default_model, load_model
+from equisolve.models import Model
 from equisolve.runtime.paths import PathLike
 from equisolve.sudoku.board.cover import ExactCover
-from equisolve.sudoku.networks import SUDOKU, EquivariantSudoku
-from equisolve.sudoku.search.guided import ALONE, Guide, GuidedSearch, NoNetwork, SearchSettings
+from equisolve.sudoku.networks import EquivariantSudoku
+from equisolve.sudoku.networks.base import load_network
+from equisolve.sudoku.search.guided import ALONE, Guide, GuidedSearch, SearchSettings
 from equisolve.sudoku.search.guides import NetworkGuide
 
 PLAIN = "plain"
@@ -65,25 +64,20 @@ def solve_cover(
     """
     settings = SearchSettings(steps, attempts, seconds)
     problem = problem if isinstance(problem, ExactCover) else ExactCover(problem)
-    if model == PLAIN and (steps or attempts):
-        raise InputError("the plain search takes no steps or attempts")
-    guide, alone = (NoNetwork(), 0) if model == PLAIN else (_guide(model), ALONE)
+    if model == PLAIN:
+        if steps or attempts:
+            raise InputError("the plain search takes no steps or attempts")
+        guide = Guide()
+    elif isinstance(network := load_network(model), EquivariantSudoku):
+        guide = NetworkGuide(network, dense=np.ones(len(problem), bool))
+        guide.load()
+    else:
+        name = type(network).__name__
+        raise InputError(f"{name} takes only the plain 9×9; an equivariant model takes any cover")
     began = time.perf_counter()
-    found = GuidedSearch(problem._links, np.zeros(0, np.int64), guide, settings).run(alone)
-    chosen = None if found.solution is None else tuple(found.solution.tolist())
-    spent = found.steps, found.guesses, time.perf_counter() - began
-    if chosen is not None and problem.is_solution(chosen):
-        return CoverResult("solved", chosen, *spent)
-    return CoverResult("invalid" if found.exhausted else "unsolved", None, *spent)
-
-
-def _guide(model: PathLike | Model | nn.Module | None) -> Guide:
-    if not isinstance(model, Model | nn.Module):
-        model = load_model(model or default_model(SUDOKU).name, puzzle=SUDOKU)
-    if not isinstance(network := model.network if isinstance(model, Model) else model, EquivariantSudoku):
-        raise InputError(
-            f"{type(network).__name__} takes only the plain 9×9; an equivariant model takes any cover"
-        )
-    guide = NetworkGuide(network)
-    guide.load()
-    return guide
+    search = GuidedSearch(problem._links, np.zeros(0, np.int64), guide, settings)
+    chosen = search.run(0 if model == PLAIN else ALONE)
+    spent = search.steps, search.guesses, time.perf_counter() - began
+    if chosen is not None and problem.is_solution(chosen.tolist()):
+        return CoverResult("solved", tuple(chosen.tolist()), *spent)
+    return CoverResult("invalid" if search.exhausted else "unsolved", None, *spent)

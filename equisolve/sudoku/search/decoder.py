@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from concurrent.futures import CancelledError
 
 import numpy as np
 import torch
@@ -11,72 +11,50 @@ from torch import nn
 
 from equisolve.cayley.networks import device_of
 from equisolve.errors import InputError
-from equisolve.models import Model, load_model
-from equisolve.models.files import NetworkSource
 from equisolve.runtime.jit import in_slices
 from equisolve.runtime.machine import resolve_device
-from equisolve.runtime.paths import PathLike
+from equisolve.solving import Attempt
 from equisolve.storage.tensors import weights_checksum
 from equisolve.sudoku.board.boards import Board
 from equisolve.sudoku.board.classic import to_line
-from equisolve.sudoku.board.shapes import CLASSIC
-from equisolve.sudoku.networks import SUDOKU, CoverNetwork, EquivariantSudoku
+from equisolve.sudoku.board.shapes import CLASSIC, Shape
+from equisolve.sudoku.networks import CoverNetwork, EquivariantSudoku
 from equisolve.sudoku.search.decoding import Guesses, fill_in_turn, fill_recurrently, is_recurrent
-from equisolve.sudoku.search.frames import Frame, Recording, search_board
-from equisolve.sudoku.search.guided import SearchSettings
-from equisolve.sudoku.search.guides import GridGuide, NetworkGuide, check_backend
+from equisolve.sudoku.search.frames import Frame, as_attempt, search_board
+from equisolve.sudoku.search.guided import Guide, SearchSettings
+from equisolve.sudoku.search.guides import GridGuide, NetworkGuide
 
 CPU_BATCH, GPU_BATCH = 32, 2048
-RECURRENT_STEPS = 8192  # by default, for a batch that makes no guess
-
-
-class _Stop(Exception):
-    """The time is up, or another thread was interrupted."""
+BATCH_STEPS = 8192  # by default, for a batch that makes no guess
 
 
 class NetworkDecoder:
-    """A network with its decoding settings. `equisolve.sudoku.Solver` explains the arguments."""
+    """A network with its decoding settings."""
 
     def __init__(
-        self,
-        model: PathLike | Model | nn.Module,
-        kind: NetworkSource | None,
-        device: str | torch.device | None,
-        settings: SearchSettings,
-        record: bool,
-        backend: str,
+        self, network: nn.Module, device: str | torch.device | None, settings: SearchSettings
     ) -> None:
-        check_backend(backend)
-        if not isinstance(model, Model | nn.Module):
-            model = load_model(model, network=kind, puzzle=SUDOKU)
-        if isinstance(model, Model):
-            model.check_puzzle(SUDOKU)
-            model = model.network
-        self.network = model if device is None else model.to(resolve_device(device))
-        if (settings.attempts or 1) > 1 and not is_recurrent(self.network):
+        if (settings.attempts or 1) > 1 and not is_recurrent(network):
             raise InputError("only a recurrent network makes several attempts")
-        self.settings, self.record, self.backend = settings, record, backend
-        self.batch_size = CPU_BATCH if device_of(self.network).type == "cpu" else GPU_BATCH
-        self._is_cover = isinstance(self.network, CoverNetwork)
-        self._searches = self._is_cover or (is_recurrent(self.network) and settings.attempts != 1)
+        self.network = network if device is None else network.to(resolve_device(device))
+        self.settings = settings
+        self.batch_size = CPU_BATCH if device_of(network).type == "cpu" else GPU_BATCH
+        self._is_cover = isinstance(network, CoverNetwork)
+        self._searches = self._is_cover or (is_recurrent(network) and settings.attempts != 1)
 
     @property
     def fingerprint(self) -> str:
-        words = [
-            weights_checksum(self.network),
-            self.settings.steps,
-            self.settings.attempts,
-            self.settings.seed,
-        ]
-        if self.backend != "auto":
-            words.append(self.backend)
+        settings = self.settings
+        words = [weights_checksum(self.network), settings.steps, settings.attempts, settings.seed]
+        if settings.backend != "auto":
+            words.append(settings.backend)
         if self._searches and not self._is_cover:  # journals may hold its answers from random restarts
             words.append("backtracking")
         return " ".join(map(str, words))
 
     def load(self) -> None:
         if isinstance(self.network, EquivariantSudoku):
-            NetworkGuide(self.network, self.backend).load()
+            NetworkGuide(self.network, self.settings.backend).load()
 
     def refusal(self, board: Board) -> str | None:
         """Why the network cannot take a puzzle, if it cannot."""
@@ -86,10 +64,23 @@ class NetworkDecoder:
 
     def __call__(
         self, boards: Sequence[Board], spent: Sequence[float], report: Callable[[int], None]
-    ) -> list[Recording]:
+    ) -> list[Attempt]:
         """9×9s that need no search go in one batch. ``spent`` has the seconds that each has used already."""
         searched = [row for row, board in enumerate(boards) if self._searches or board.shape != CLASSIC]
-        found = self._search({row: (boards[row], spent[row]) for row in searched}, report)
+        found, ended = dict[int, Attempt](), threading.Event()
+        compiled = self._compiled_guide() if searched else None
+
+        def tell(step: int) -> None:
+            if ended.is_set():  # another thread was interrupted
+                raise CancelledError
+            report(step)
+
+        def search(part: slice) -> None:
+            [row] = searched[part]
+            guide = compiled or self._torch_guide(boards[row].shape)
+            found[row] = search_board(boards[row], guide, self.settings, spent[row], tell)
+
+        in_slices(search, len(searched), 1, torch.get_num_threads() if compiled else 1, ended)
         rest = [row for row in range(len(boards)) if row not in found]
         size = 1 if self.settings.seconds else len(boards) + 1
         for first in range(0, len(rest), size):
@@ -97,55 +88,37 @@ class NetworkDecoder:
             found.update(zip(rows, self._decode([boards[row] for row in rows], report), strict=True))
         return [found[row] for row in range(len(boards))]
 
-    def _search(
-        self, jobs: dict[int, tuple[Board, float]], report: Callable[[int], None]
-    ) -> dict[int, Recording]:
-        """Compiled searches run side by side, each on one core and with its own clock."""
-        rows, found, ended = list(jobs), dict[int, Recording](), threading.Event()
-        any_shape = None
-        if jobs and isinstance(self.network, EquivariantSudoku):
-            any_shape = NetworkGuide(self.network, self.backend)
-        compiled = any_shape is not None and any_shape.compiled
+    def _compiled_guide(self) -> Guide | None:
+        """One that searches can share side by side, each on one core and with its own clock."""
+        if not isinstance(self.network, EquivariantSudoku):
+            return None
+        guide = NetworkGuide(self.network, self.settings.backend)
+        return guide if guide.compiled else None
 
-        def tell(step: int) -> None:
-            if ended.is_set():
-                raise _Stop
-            report(step)
+    def _torch_guide(self, shape: Shape) -> Guide:
+        if isinstance(self.network, EquivariantSudoku) and (self._is_cover or shape != CLASSIC):
+            return NetworkGuide(self.network, "torch", dense=shape._inside[..., None].repeat(shape.size, 2))
+        return GridGuide(self.network)
 
-        def search(part: slice) -> None:
-            [row] = rows[part]
-            board, spent = jobs[row]
-            as_cover = compiled or self._is_cover or board.shape != CLASSIC
-            guide = any_shape if any_shape and as_cover else GridGuide(self.network)
-            found[row] = search_board(
-                board, guide, self.settings, spent=spent, record=self.record, report=tell
-            )
-
-        in_slices(search, len(rows), 1, torch.get_num_threads() if compiled else 1, ended)
-        return found
-
-    def _decode(self, boards: list[Board], report: Callable[[int], None]) -> list[Recording]:
+    def _decode(self, boards: list[Board], report: Callable[[int], None]) -> list[Attempt]:
         deadline = time.perf_counter() + (self.settings.seconds or np.inf)
         frames: list[list[Frame]] = [[] for _ in boards]
 
         def keep(guesses: Guesses) -> None:
-            columns = guesses.steps.tolist(), guesses.grids.cpu().numpy(), guesses.confidence.tolist()
+            confidences = guesses.log_probabilities.amax(2).exp().tolist()
+            columns = guesses.steps.tolist(), guesses.grids.cpu().numpy(), confidences
             for kept, step, grid, confidence in zip(frames, *columns, strict=True):
                 if not kept or kept[-1].step < step:
                     kept.append(Frame(step, 1, to_line(grid), tuple(confidence)))
 
-        def watch(guesses: Guesses) -> None:
-            step, is_late = int(guesses.steps.max()), time.perf_counter() >= deadline
-            report(step)
-            if is_late or (self.record and step.bit_count() == 1):
-                keep(guesses)
-            if is_late:
-                raise _Stop
-
         puzzles = torch.from_numpy(np.array([board.numbers for board in boards])).to(device_of(self.network))
-        fill, steps = (
-            (fill_recurrently, RECURRENT_STEPS) if is_recurrent(self.network) else (fill_in_turn, 81)
-        )
-        with suppress(_Stop):
-            keep(fill(self.network, puzzles, self.settings.steps or steps, watch))
-        return list(map(Recording, frames))
+        fill = fill_recurrently if is_recurrent(self.network) else fill_in_turn
+        for guesses in fill(self.network, puzzles, self.settings.steps or BATCH_STEPS):
+            step = int(guesses.steps.max())
+            report(step)
+            if self.settings.record and step.bit_count() == 1:
+                keep(guesses)
+            if time.perf_counter() >= deadline:
+                break
+        keep(guesses)
+        return list(map(as_attempt, frames))

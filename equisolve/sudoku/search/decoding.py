@@ -1,6 +1,6 @@
 """Batches of 9×9s with no guess: every cell at once, the surest cell first, or by recurrent steps."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import torch
@@ -23,14 +23,6 @@ class Guesses(NamedTuple):
     log_probabilities: Tensor
     steps: Tensor
 
-    @property
-    def confidence(self) -> Tensor:
-        return self.log_probabilities.amax(2).exp()
-
-
-Watcher = Callable[[Guesses], None]
-"""Called with the guesses so far, after each step, or each round of steps of a recurrent network."""
-
 
 def digit_logits(network: nn.Module, puzzles: Tensor) -> Tensor:
     """Float32 logits [batch, 81, 9]. The network gets the puzzles as 64-bit integers."""
@@ -48,21 +40,17 @@ def best_digits(puzzles: Tensor, logits: Tensor) -> tuple[Tensor, Tensor]:
     return (log_probabilities.argmax(2) + 1).to(torch.uint8), log_probabilities
 
 
-def fill_at_once(network: nn.Module, puzzles: Tensor, watch: Watcher | None = None) -> Guesses:
+def fill_at_once(network: nn.Module, puzzles: Tensor) -> Guesses:
     """Each blank takes its likeliest digit, from one pass."""
     with evaluating(network):
         grids, log_probabilities = best_digits(puzzles, digit_logits(network, puzzles))
-    guesses = Guesses(grids, log_probabilities, puzzles.new_ones(len(puzzles), dtype=torch.int64))
-    if watch:
-        watch(guesses)
-    return guesses
+    return Guesses(grids, log_probabilities, puzzles.new_ones(len(puzzles), dtype=torch.int64))
 
 
-def fill_in_turn(
-    network: nn.Module, puzzles: Tensor, steps: int = 81, watch: Watcher | None = None
-) -> Guesses:
-    """Fill the surest blank and look again. The last of the steps fills all that are left."""
-    guesses, known = fill_at_once(network, puzzles, watch), puzzles.clone()
+def fill_in_turn(network: nn.Module, puzzles: Tensor, steps: int) -> Iterator[Guesses]:
+    """Fill the surest blank and look again. After each step, yield a guess at all the blanks."""
+    guesses, known = fill_at_once(network, puzzles), puzzles.clone()
+    yield guesses
     for _ in range(steps - 1):
         active = ((known == 0).sum(1) > 1).nonzero()[:, 0]
         if not len(active):
@@ -72,13 +60,10 @@ def fill_in_turn(
         known[active, cells] = guesses.grids[active, cells]
         fresh, blank = fill_at_once(network, known[active]), known[active, :, None] == 0
         guesses.grids[active] = fresh.grids
-        guesses.log_probabilities[active] = fresh.log_probabilities.where(
-            blank, guesses.log_probabilities[active]
-        )
+        earlier = guesses.log_probabilities[active]
+        guesses.log_probabilities[active] = fresh.log_probabilities.where(blank, earlier)
         guesses.steps[active] += 1
-        if watch:
-            watch(guesses)
-    return guesses
+        yield guesses
 
 
 def is_recurrent(network: nn.Module) -> bool:
@@ -96,28 +81,24 @@ def advance(network: nn.Module, puzzles: Tensor, memory: Tensor | None, steps: i
     return logits.float(), memory
 
 
-def fill_recurrently(
-    network: nn.Module, puzzles: Tensor, steps: int, watch: Watcher | None = None
-) -> Guesses:
-    """Run a recurrent network, and return each puzzle's first valid grid, or else its last."""
+def fill_recurrently(network: nn.Module, puzzles: Tensor, steps: int) -> Iterator[Guesses]:
+    """Run a recurrent network. After each round, yield each puzzle's first valid grid, or else its last."""
     active, memory, done = torch.arange(len(puzzles), device=puzzles.device), None, 0
     log_probabilities = torch.zeros(len(puzzles), 81, 9, device=puzzles.device)
     guesses = Guesses(puzzles.clone(), log_probabilities, torch.zeros_like(active))
-    with evaluating(network):
-        while len(active) and done < steps:
-            length = min(ROUND, max(1, done), steps - done)  # so that a watcher sees steps 1, 2 and 4 too
-            clues = puzzles[active]
+    while len(active) and done < steps:
+        length = min(ROUND, max(1, done), steps - done)  # so that rounds end at steps 1, 2 and 4 too
+        clues = puzzles[active]
+        with evaluating(network):
             logits, memory = advance(network, clues, memory, length)
-            valid = _obeys_rules(torch.where(clues > 0, clues, logits.argmax(3) + 1))  # [steps, batch]
-            solved = valid.any(0)
-            last = torch.where(solved, valid.byte().argmax(0), length - 1)
-            rows = torch.arange(len(active), device=puzzles.device)
-            guesses.grids[active], log_probabilities[active] = best_digits(clues, logits[last, rows])
-            guesses.steps[active] = done + last + 1
-            if watch:
-                watch(guesses)
-            active, memory, done = active[~solved], memory[~solved], done + length
-    return guesses
+        valid = _obeys_rules(torch.where(clues > 0, clues, logits.argmax(3) + 1))  # [steps, batch]
+        solved = valid.any(0)
+        last = torch.where(solved, valid.byte().argmax(0), length - 1)
+        rows = torch.arange(len(active), device=puzzles.device)
+        guesses.grids[active], log_probabilities[active] = best_digits(clues, logits[last, rows])
+        guesses.steps[active] = done + last + 1
+        yield guesses
+        active, memory, done = active[~solved], memory[~solved], done + length
 
 
 def _obeys_rules(grids: Tensor) -> Tensor:

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from equisolve.solving import Attempt
 from equisolve.sudoku.board.boards import Board
-from equisolve.sudoku.search.guided import Guide, GuidedSearch, SearchSettings, Visit
+from equisolve.sudoku.exact.partial import Graph
+from equisolve.sudoku.search.guided import Evaluation, Guide, GuidedSearch, SearchSettings
 
 
 class Frame(NamedTuple):
@@ -26,46 +28,41 @@ class Frame(NamedTuple):
     confidence: tuple[float, ...]
 
 
-class Recording(NamedTuple):
-    """A network's frames, of which the last is its unchecked answer, and what that took."""
-
-    frames: list[Frame]
-    guesses: int | None = None
-    seconds: float | None = None
+def as_attempt(frames: list[Frame], guesses: int | None = None, seconds: float | None = None) -> Attempt:
+    """The last frame is a network's unchecked answer."""
+    step, _, grid, _ = frames[-1]
+    error = f"the network's grid breaks the rules at step {step:,}, its last"
+    if guesses:
+        error = f"the search found no solution in {step:,} steps and {guesses:,} guesses"
+    return Attempt(grid, step, seconds, error, details={"frames": tuple(frames), "guesses": guesses})
 
 
 def search_board(
-    board: Board,
-    guide: Guide,
-    settings: SearchSettings,
-    *,
-    spent: float,
-    record: bool,
-    report: Callable[[int], None],
-) -> Recording:
+    board: Board, guide: Guide, settings: SearchSettings, spent: float, report: Callable[[int], None]
+) -> Attempt:
     """A board that stays unsolved gets the last grid of the first attempt, which involves no guess."""
-    began, frames, latest = time.perf_counter() - spent, list[Frame](), dict[bool, Visit]()
+    began, frames, latest = time.perf_counter() - spent, list[Frame](), dict[bool, tuple[Graph, Evaluation]]()
+    search = GuidedSearch(board.shape._links, board.options, guide, settings)
 
-    def watch(visit: Visit) -> None:
-        latest[visit.searching] = visit
-        if record and (not frames or visit.step.bit_length() > frames[-1].step.bit_length()):
-            frames.append(_frame(board, visit))
-        report(visit.step)
+    def frame(graph: Graph, evaluation: Evaluation) -> Frame:
+        logits = np.full((len(board.numbers), board.shape.size), -1e4)
+        logits.flat[graph.taken], logits.flat[graph.options] = 0, evaluation.logits
+        confidence = 1 / np.exp(logits - logits.max(1, keepdims=True)).sum(1)
+        grid = Board(board.shape, logits.argmax(1) + 1)
+        return Frame(search.steps, 1 + search.searching, grid.text(), tuple(confidence.tolist()))
 
-    outcome = GuidedSearch(board.shape._links, board.options, guide, settings, spent=spent, watch=watch).run()
-    shown = latest.get(outcome.searched and outcome.solution is not None)
-    last = _frame(board, shown) if shown else Frame(0, 1, board.text(), (1.0,) * len(board.numbers))
-    if outcome.solution is not None:
-        last = last._replace(grid=Board.of_options(board.shape, outcome.solution).text())
-    last = last._replace(step=outcome.steps, attempt=1 + outcome.searched)
-    earlier = [frame for frame in frames if frame.step < last.step]
-    return Recording([*earlier, last], outcome.guesses, time.perf_counter() - began)
+    def watch(graph: Graph, evaluation: Evaluation) -> None:
+        latest[search.searching] = graph, evaluation
+        if settings.record and (not frames or search.steps.bit_length() > frames[-1].step.bit_length()):
+            frames.append(frame(graph, evaluation))
+        report(search.steps)
 
-
-def _frame(board: Board, visit: Visit) -> Frame:
-    logits = np.full((len(board.numbers), board.shape.size), -1e4)
-    logits.flat[visit.graph.taken] = 0
-    logits.flat[visit.graph.options] = visit.evaluation.logits
-    confidence = 1 / np.exp(logits - logits.max(1, keepdims=True)).sum(1)
-    grid = Board(board.shape, logits.argmax(1) + 1)
-    return Frame(visit.step, 1 + visit.searching, grid.text(), tuple(confidence.tolist()))
+    search.watch, search.deadline = watch, search.deadline - spent
+    solution = search.run()
+    shown = latest.get(search.searching and solution is not None)
+    unseen = Frame(search.steps, 1 + search.searching, board.text(), (1.0,) * len(board.numbers))
+    last = frame(*shown) if shown else unseen
+    if solution is not None:
+        last = last._replace(grid=Board.of_options(board.shape, solution).text())
+    earlier = [kept for kept in frames if kept.step < last.step]
+    return as_attempt([*earlier, last], search.guesses, time.perf_counter() - began)

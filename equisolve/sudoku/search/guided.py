@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,6 +37,8 @@ class SearchSettings:
     attempts: int | None = None
     seconds: float | None = None
     seed: int = 0
+    record: bool = False
+    backend: str = "auto"
 
     def __post_init__(self) -> None:
         for name, limit in (("steps", self.steps), ("attempts", self.attempts)):
@@ -45,6 +47,8 @@ class SearchSettings:
         check_seconds(self.seconds)
         if not 0 <= self.seed < 1 << 63:
             raise InputError(f"the seed must be from 0 to 2^63 − 1, not {self.seed}")
+        if self.backend not in ("auto", "torch"):
+            raise InputError(f"a Sudoku network's backend is auto or torch, not {self.backend!r:.40}")
 
 
 class Memory(NamedTuple):
@@ -72,36 +76,12 @@ class Evaluation(NamedTuple):
     memory: Memory | None = None
 
 
-class Guide(Protocol):
+class Guide:
+    """The plain guide finds all of an item's options equally likely, and no state a dead end."""
+
     def predict(self, graph: Graph, memory: Memory | None, steps: int) -> Evaluation:
         """Run up to so many steps, from the memory of a state that had these options open, and more."""
-        ...
-
-
-class NoNetwork:
-    """The plain `Guide`, which finds all of an item's options equally likely, and no state a dead end."""
-
-    def predict(self, graph: Graph, memory: Memory | None, steps: int) -> Evaluation:
         return Evaluation(0, None, np.zeros(len(graph.options), np.float32))
-
-
-class SearchOutcome(NamedTuple):
-    """The chosen options, not yet checked, or None; what it took; and whether no solution can exist."""
-
-    solution: np.ndarray | None
-    steps: int
-    guesses: int
-    searched: bool
-    exhausted: bool
-
-
-class Visit(NamedTuple):
-    """An evaluation, the steps so far, whether the search has begun, and the state that it is for."""
-
-    evaluation: Evaluation
-    step: int
-    searching: bool
-    graph: Graph
 
 
 class _Node(NamedTuple):
@@ -111,45 +91,50 @@ class _Node(NamedTuple):
 
 
 class GuidedSearch:
-    """One problem's search. ``spent`` has the seconds of its budget that are gone already."""
+    """One problem's search.
 
-    def __init__(
-        self,
-        links: Links,
-        given: np.ndarray,
-        guide: Guide,
-        settings: SearchSettings,
-        *,
-        spent: float = 0,
-        watch: Callable[[Visit], None] | None = None,
-    ) -> None:
-        self._links, self._guide, self._settings, self._watch = links, guide, settings, watch
+    Attributes:
+        steps: The guide's steps so far.
+        guesses: The guesses so far.
+        searching: Whether the guide has stopped working alone.
+        exhausted: Whether it is shown that there is no solution.
+        deadline: When the time budget ends, by `time.perf_counter`.
+        watch: Called with each state that the guide has evaluated.
+    """
+
+    def __init__(self, links: Links, given: np.ndarray, guide: Guide, settings: SearchSettings) -> None:
+        self._links, self._guide, self._settings = links, guide, settings
         self._limit = settings.steps or (math.inf if settings.seconds else SEARCH_STEPS)
-        self._deadline = time.perf_counter() - spent + (settings.seconds or math.inf)
-        self._partial, self._agree = start(links, given)
-        self._steps, self._guesses, self._searched = 0, 0, False
+        self.deadline = time.perf_counter() + (settings.seconds or math.inf)
+        self._partial, agree = start(links, given)
+        self.steps, self.guesses, self.searching = 0, 0, False
+        self.exhausted = not (agree and self._partial.counts.all())
+        self.watch: Callable[[Graph, Evaluation], None] | None = None
 
-    def run(self, alone: float = ALONE) -> SearchOutcome:
-        """Let the guide work alone for so many steps, with no guess and no singles, and then search."""
+    def run(self, alone: float = ALONE) -> np.ndarray | None:
+        """Let the guide work alone for so many steps, with no guess and no singles, and then search.
+
+        Returns the options of a solution, not yet checked, or None.
+        """
+        if self.exhausted:
+            return None
         if self._settings.attempts == 1:
             alone = math.inf
         graph, memory = open_graph(self._links, self._partial), None
-        if not self._agree or not self._partial.counts.all():
-            return self._outcome(None, exhausted=True)
         if not len(graph.options):
-            return self._outcome(graph.taken)
-        while self._steps < alone and self._may_go_on():
+            return graph.taken
+        while self.steps < alone and self._may_go_on():
             # Each round ends at a power of two, at the latest, so that a watcher sees those steps.
-            length = min(alone - self._steps, max(1, _SLICE // len(graph.options)))
-            length = min(length, 2 ** self._steps.bit_length() - self._steps)
+            length = min(alone - self.steps, max(1, _SLICE // len(graph.options)))
+            length = min(length, 2 ** self.steps.bit_length() - self.steps)
             evaluation = self._predict(graph, memory, int(length))
             if evaluation.solution is not None:
-                return self._solved(graph, evaluation)
+                return np.union1d(graph.taken, graph.options[evaluation.solution])
             memory = evaluation.memory
-        return self._search(memory) if self._may_go_on() else self._outcome(None)
+        return self._search(memory) if self._may_go_on() else None
 
-    def _search(self, memory: Memory | None) -> SearchOutcome:
-        links, partial, self._searched = self._links, self._partial, True
+    def _search(self, memory: Memory | None) -> np.ndarray | None:
+        links, partial, self.searching = self._links, self._partial, True
         stack = [_Node((), memory)] if take_singles(links, partial) else []
         root, bar = int(partial.sizes[TRAIL]), GIVE_UP
         aside, order, held = list[tuple[float, int, _Node]](), count(), 0
@@ -163,10 +148,10 @@ class GuidedSearch:
                     continue
                 graph = open_graph(links, partial)
                 if not len(graph.options):
-                    return self._outcome(graph.taken)
+                    return graph.taken
                 evaluation = self._predict(graph, memory, ROUND)
                 if evaluation.solution is not None:
-                    return self._solved(graph, evaluation)
+                    return np.union1d(graph.taken, graph.options[evaluation.solution])
                 memory = evaluation.memory
                 guess = int(graph.options[best_guess(graph.links, evaluation.logits, self._settings.seed)])
                 if evaluation.doubt > bar:
@@ -174,22 +159,17 @@ class GuidedSearch:
                     node = _Node(decisions, memory if held < _MOST_MEMORY else None, guess)
                     heapq.heappush(aside, (evaluation.doubt, next(order), node))
                     continue
-            self._guesses += 1
+            self.guesses += 1
             stack += [_Node((*decisions, ~guess), memory), _Node((*decisions, guess), memory)]
-        return self._outcome(None, exhausted=not (stack or aside))
+        self.exhausted = not (stack or aside)
+        return None
 
     def _may_go_on(self) -> bool:
-        return self._steps < self._limit and time.perf_counter() < self._deadline
+        return self.steps < self._limit and time.perf_counter() < self.deadline
 
     def _predict(self, graph: Graph, memory: Memory | None, steps: int) -> Evaluation:
-        evaluation = self._guide.predict(graph, memory, int(min(steps, self._limit - self._steps)))
-        self._steps += evaluation.steps
-        if self._watch:
-            self._watch(Visit(evaluation, self._steps, self._searched, graph))
+        evaluation = self._guide.predict(graph, memory, int(min(steps, self._limit - self.steps)))
+        self.steps += evaluation.steps
+        if self.watch:
+            self.watch(graph, evaluation)
         return evaluation
-
-    def _solved(self, graph: Graph, evaluation: Evaluation) -> SearchOutcome:
-        return self._outcome(np.union1d(graph.taken, graph.options[evaluation.solution]))
-
-    def _outcome(self, solution: np.ndarray | None, *, exhausted: bool = False) -> SearchOutcome:
-        return SearchOutcome(solution, self._steps, self._guesses, self._searched, exhausted)

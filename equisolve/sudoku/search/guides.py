@@ -7,32 +7,32 @@ import torch
 from torch import Tensor, nn
 
 from equisolve.cayley.networks import device_of, evaluating
-from equisolve.errors import InputError
 from equisolve.kernels import available
 from equisolve.sudoku.board.boards import Board
 from equisolve.sudoku.board.cover import linked
 from equisolve.sudoku.board.shapes import CLASSIC
 from equisolve.sudoku.exact.partial import Graph
-from equisolve.sudoku.networks.cover import CoverNetwork, joined_graph
+from equisolve.sudoku.networks.cover import CoverNetwork
 from equisolve.sudoku.networks.equivariant import LOGIT_SCALE, EquivariantSudoku
+from equisolve.sudoku.networks.graph import joined_graph
 from equisolve.sudoku.search import compiled
 from equisolve.sudoku.search.decoding import advance
 from equisolve.sudoku.search.guesses import read_solution
-from equisolve.sudoku.search.guided import Evaluation, GuidedSearch, Memory, SearchSettings
-
-BACKENDS = ("auto", "torch")
+from equisolve.sudoku.search.guided import Evaluation, Guide, GuidedSearch, Memory, SearchSettings
 
 
-class NetworkGuide:
+class NetworkGuide(Guide):
     """A `Guide` that runs an `EquivariantSudoku`. A `CoverNetwork` also says when to give up on a state.
 
     With "auto", a network of exactly those classes that is on a CPU and has no hooks is compiled, from a
-    snapshot of its weights.
+    snapshot of its weights. Hooks get each option's vector at its place in a dense array, if ``dense`` marks
+    those places, and otherwise just the vectors of the open options.
     """
 
-    def __init__(self, network: EquivariantSudoku, backend: str = "auto") -> None:
-        check_backend(backend)
-        self.network, self._doubts = network, isinstance(network, CoverNetwork)
+    def __init__(
+        self, network: EquivariantSudoku, backend: str = "auto", dense: np.ndarray | None = None
+    ) -> None:
+        self.network, self._dense = network, dense
         hooked = any(part._forward_hooks or part._forward_pre_hooks for part in network.modules())
         plain = type(network) in (EquivariantSudoku, CoverNetwork) and not hooked
         self.compiled = backend == "auto" and plain and device_of(network).type == "cpu" and available()
@@ -41,7 +41,8 @@ class NetworkGuide:
     def load(self) -> None:
         """Compile or load the kernels, so that no problem's time includes that."""
         ring = linked(np.full(3, 2), np.array([0, 1, 1, 2, 2, 0]), 3)  # it takes a guess to refute
-        GuidedSearch(ring, np.zeros(0, np.int64), self, SearchSettings()).run(alone=1)
+        guide, alone = (self, 1) if self.compiled else (Guide(), 0)  # no hook should see this problem
+        GuidedSearch(ring, np.zeros(0, np.int64), guide, SearchSettings()).run(alone)
 
     def predict(self, graph: Graph, memory: Memory | None, steps: int) -> Evaluation:
         if memory is None:
@@ -53,7 +54,9 @@ class NetworkGuide:
             steps, solved, outputs = compiled.run(graph.links, self._weights, vectors, steps, chosen)
         else:
             steps, solved, outputs = self._run_in_torch(graph, vectors, steps, chosen)
-        doubt = float(np.logaddexp.reduce(outputs[:, 1])) if self._doubts else -math.inf
+        doubt = (
+            float(np.logaddexp.reduce(outputs[:, 1])) if isinstance(self.network, CoverNetwork) else -math.inf
+        )
         logits = np.ascontiguousarray(outputs[:, 0])
         return Evaluation(steps, chosen if solved else None, logits, doubt, Memory(graph.options, vectors))
 
@@ -63,16 +66,19 @@ class NetworkGuide:
     ) -> tuple[int, bool, np.ndarray]:
         network, step, solved = self.network, 0, False
         joined = joined_graph([graph.links], device_of(network))
+        if self._dense is not None:
+            places = torch.from_numpy(np.flatnonzero(self._dense)[graph.options]).to(joined.places)
+            joined = joined._replace(places=places, axes=(1, *self._dense.shape))
         h = torch.from_numpy(vectors).to(network.head.weight)
         while step < steps and not solved:
-            h = network._step(joined, h)
-            outputs = LOGIT_SCALE * torch.cat([head(h) for head in _heads(network)], 1).float().cpu().numpy()
+            readings, h = network._unrolled(joined, h, 1)
+            outputs = readings[:, 0].float().cpu().numpy()
             step, solved = step + 1, read_solution(graph.links, outputs[:, 0].copy(), chosen)
         vectors[:] = h.float().cpu().numpy()
         return step, solved, outputs
 
 
-class GridGuide:
+class GridGuide(Guide):
     """A `Guide` for the plain 9×9, which runs any recurrent network through its method ``advance``."""
 
     def __init__(self, network: nn.Module) -> None:
@@ -89,35 +95,19 @@ class GridGuide:
         return Evaluation(steps, None, scores[graph.options], memory=Memory(graph.options, state))
 
 
-def check_backend(backend: str) -> None:
-    if backend not in BACKENDS:
-        raise InputError(f"a Sudoku network's backend is auto or torch, not {backend!r:.40}")
-
-
-def _heads(network: EquivariantSudoku) -> list[nn.Linear]:
-    return [network.head, network.dead_end] if isinstance(network, CoverNetwork) else [network.head]
-
-
 def _weights(network: EquivariantSudoku) -> compiled.Matrices:
     def layer(matrices: list[Tensor], bias: Tensor, scale: float = 1) -> np.ndarray:
         *arrays, last = (scale * tensor.detach().float().numpy() for tensor in (*matrices, bias))
         return compiled.stacked(arrays, last)
 
-    heads = _heads(network)
+    hear = [network.from_candidates.weight, 0.5 * network.from_totals.weight]
+    hidden = [network.from_self.weight, network.message.weight, network.from_shares.weight]
+    heads = [torch.cat([head.weight for head in network._heads()])]
     return compiled.Matrices(
         layer([network.bid.weight], network.bid.bias, 2),
-        layer(
-            [network.from_candidates.weight, 0.5 * network.from_totals.weight], network.from_candidates.bias
-        ),
-        layer(
-            [network.from_self.weight, network.message.weight, network.from_shares.weight],
-            network.from_self.bias,
-        ),
+        layer(hear, network.from_candidates.bias),
+        layer(hidden, network.from_self.bias),
         layer([network.update.weight], network.update.bias),
-        layer(
-            [torch.cat([head.weight for head in heads])],
-            torch.cat([head.bias for head in heads]),
-            LOGIT_SCALE,
-        ),
+        layer(heads, torch.cat([head.bias for head in network._heads()]), LOGIT_SCALE),
         network.channels,
     )

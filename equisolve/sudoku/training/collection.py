@@ -1,12 +1,11 @@
 """A user's file of puzzles to train on, split so that equivalent puzzles are on one side."""
 
 from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from equisolve.errors import InputError
+from equisolve.errors import InputError, errors_in
 from equisolve.records import Record
 from equisolve.records.record import flatten
 from equisolve.runtime.jit import kernel
@@ -14,11 +13,10 @@ from equisolve.runtime.progress import notice, progress_bar
 from equisolve.runtime.splitmix import next_word
 from equisolve.sudoku.board.boards import Board
 from equisolve.sudoku.board.cover import Links
-from equisolve.sudoku.domain import SudokuDomain, exact_attempts
+from equisolve.sudoku.domain import SudokuDomain
 
 MAX_PUZZLES = 5_000_000
 _SOLUTIONS = ("solution", "solutions", "answer", "answers")
-_BATCH = 1024
 _ROUNDS = 4
 
 SolvedPuzzle = tuple[Board, Board]
@@ -41,52 +39,31 @@ def read_examples(
 
 @lru_cache(maxsize=2)
 def _read(path: str, shape: str | None, changed: int | None) -> tuple[list[SolvedPuzzle], np.ndarray]:
-    domain, examples, keys, faults = SudokuDomain(shape), list[SolvedPuzzle](), list[float](), list[str]()
-    records = iter(domain.records(path))
+    domain, examples, faults = SudokuDomain(shape), list[SolvedPuzzle](), list[str]()
     with progress_bar(f"reading {path}", None, unit=" puzzles", delay=2) as bar:
-        while batch := list(islice(records, _BATCH)):
-            if len(examples) + len(faults) + len(batch) > MAX_PUZZLES:
+        for number, record in enumerate(domain.records(path), start=1):
+            if number > MAX_PUZZLES:
                 raise InputError(f"{path} has more than the limit of {MAX_PUZZLES:,} puzzles")
-            for example in _examples(domain, batch, faults):
-                examples.append(example)
-                keys.append(equivalence_key(example[0]))
-            bar.update(len(batch))
+            try:
+                examples.append(_example(domain, record))
+            except InputError as error:
+                faults.append(str(error))
+            bar.update()
     if faults:
-        notice(
-            f"note: {path}: left out {len(faults):,} of {len(faults) + len(examples):,} puzzles; {faults[0]}"
-        )
-    return examples, np.array(keys)
+        notice(f"note: {path}: left out {len(faults):,} of {number:,} puzzles; {faults[0]}")
+    return examples, np.array([equivalence_key(puzzle) for puzzle, _ in examples])
 
 
-def _examples(domain: SudokuDomain, records: list[Record], faults: list[str]) -> list[SolvedPuzzle]:
-    examples, unanswered = [], []
-    for record in records:
-        try:
-            puzzle, column = domain.problem(record), next(filter(record.fields.get, _SOLUTIONS), None)
-            if column:
-                examples.append((puzzle, _given_solution(record, puzzle, flatten(record.fields[column]))))
-            else:
-                unanswered.append((record, puzzle))
-        except InputError as error:
-            faults.append(str(error))
-    attempts = exact_attempts([puzzle for _, puzzle in unanswered], limit=2)
-    for (record, puzzle), attempt in zip(unanswered, attempts, strict=True):
-        tally = attempt.details["tally"]
-        if tally.unique and puzzle.is_solved_by(tally.first):
-            examples.append((puzzle, tally.first))
-        else:
-            faults.append(record.located(attempt.error or "it may have several solutions, and none is given"))
-    return examples
-
-
-def _given_solution(record: Record, puzzle: Board, text: str) -> Board:
-    try:
+def _example(domain: SudokuDomain, record: Record) -> SolvedPuzzle:
+    column = next(filter(record.fields.get, _SOLUTIONS), None)
+    if not column:
+        return domain.read_proper(record)
+    puzzle, text = domain.problem(record), flatten(record.fields[column])
+    with errors_in(record.located("cannot read its solution")):
         grid = Board.of_text(puzzle.shape, text) or SudokuDomain(puzzle.shape).read(text)
-    except InputError as error:
-        raise InputError(record.located(f"cannot read its solution: {error}")) from None
     if not puzzle.is_solved_by(grid):
         raise InputError(record.located("the given solution does not solve the puzzle"))
-    return grid
+    return puzzle, grid
 
 
 def equivalence_key(puzzle: Board) -> float:

@@ -13,7 +13,7 @@ from equisolve.models import load_model
 from equisolve.models.files import describe_network
 from equisolve.sudoku.board.cover import covers_exactly
 from equisolve.sudoku.networks import SUDOKU, CoverNetwork, EquivariantSudoku
-from equisolve.sudoku.networks.cover import joined_graph
+from equisolve.sudoku.networks.graph import joined_graph
 from equisolve.sudoku.search.guided import GuidedSearch, SearchSettings
 from equisolve.sudoku.search.guides import NetworkGuide
 from equisolve.sudoku.training.collection import SolvedPuzzle
@@ -111,7 +111,8 @@ class CoverTask(Task):
         noise = torch.randn(max(sizes), h.shape[1], generator=generator, device=self.device)
         scales = each_option([self.noise * random.random() * (episode.age > 0) for episode in episodes])
         h = h.addcmul(scales, torch.cat([noise[:size] for size in sizes]))
-        logits, doubts, h = self.network._unrolled(graph, h, self.steps)
+        outputs, h = self.network._unrolled(graph, h, self.steps)
+        logits, doubts = outputs.float().unbind(2)
         # Each open constraint of a state that is no dead end has exactly one right candidate.
         right = each_option([episode.right & episode.alive for episode in episodes])
         bounded = logits.clamp(-_LARGEST_LOGIT, _LARGEST_LOGIT)
@@ -149,8 +150,8 @@ class CoverTask(Task):
         for puzzle, _ in self._cases:
             search = GuidedSearch(puzzle.shape._links, puzzle.options, guide, settings)
             found = search.run(alone=max(1, self.validation_steps // 8))
-            solved = found.solution is not None and covers_exactly(puzzle.shape._links, found.solution)
-            rows.append((solved, solved and not found.searched, found.guesses))
+            solved = found is not None and covers_exactly(puzzle.shape._links, found)
+            rows.append((solved, solved and not search.searching, search.guesses))
         solve_rate, no_guess_rate, guesses = np.mean(rows, 0).tolist()
         return {"val/solve_rate": solve_rate, "val/no_guess_rate": no_guess_rate, "val/guesses": guesses}
 

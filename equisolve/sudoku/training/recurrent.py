@@ -97,7 +97,8 @@ class RecurrentSudokuTask(SudokuTask):
         Args:
             puzzles: Integers [batch, 81], with 0 for a blank.
         """
-        return fill_recurrently(self.network, puzzles, self.validation_steps)
+        *_, last = fill_recurrently(self.network, puzzles, self.validation_steps)
+        return last
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         """Add the unfinished puzzles and their memories to Lightning's ``checkpoint``."""

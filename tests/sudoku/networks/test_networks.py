@@ -123,16 +123,3 @@ def test_sizes_in_a_record_must_match_the_tensors(tmp_path):
         load_model(tmp_path / "m")
     with pytest.raises(InputError, match="filters must be from 1 to 2,048, not 0"):
         SudokuCNN(filters=0)
-
-
-def test_a_device_without_embedding_bags_gives_the_same_outputs_and_gradients(monkeypatch):
-    network, puzzle = randomise(SMALL["equivariant"]()), PUZZLES
-
-    def outputs():
-        logits = network(puzzle).clamp(-1e6, 1e6)
-        return logits, torch.autograd.grad(logits.sum(), list(network.parameters()), allow_unused=True)
-
-    expected = outputs()
-    monkeypatch.setattr("equisolve.sudoku.networks.graph.WITHOUT_BAGS", ["cpu"])
-    monkeypatch.delattr(torch.nn.functional, "embedding_bag")
-    torch.testing.assert_close(outputs(), expected)

@@ -7,7 +7,7 @@ import pytest
 import torch
 from hypothesis import given, strategies as st
 
-from equisolve import InputError, sudoku
+from equisolve import InputError, probing, sudoku
 from equisolve.models import load_model
 from equisolve.sudoku import ExactCover, solve_cover
 from equisolve.sudoku.board.boards import Board
@@ -36,12 +36,10 @@ def test_no_guide_makes_the_search_miss_a_solution(options, seed):
             logits = self.random.normal(0, 9, len(graph.options)).astype(np.float32)
             return Evaluation(1, None, logits, self.random.normal(5, 9))
 
-    found = GuidedSearch(ExactCover(options)._links, NOTHING, Misleading(), SearchSettings(seed=seed)).run(
-        alone=1
-    )
-    covers = all_covers(options)
-    assert found.exhausted == (not covers)
-    assert tuple(found.solution) in covers if covers else found.solution is None
+    search = GuidedSearch(ExactCover(options)._links, NOTHING, Misleading(), SearchSettings(seed=seed))
+    found, covers = search.run(alone=1), all_covers(options)
+    assert search.exhausted == (not covers)
+    assert tuple(found) in covers if covers else found is None
 
 
 @pytest.mark.parametrize("sizes", [{}, {"channels": 7, "hidden": 29, "contests": 3}])
@@ -76,6 +74,31 @@ def test_renaming_items_and_reordering_options_only_reorders_the_logits():
 
     assert logits([names[options[i]] for i in order]) == pytest.approx(logits(options)[order], abs=1e-4)
     assert logits([*options[:-1], [0, 1, 2, 3, 4]]) != pytest.approx(logits(options), abs=1e-4)
+
+
+@pytest.mark.parametrize(("shape", "side", "digits"), [("9x9", 9, 9), ("6x6", 6, 6), ("samurai", 21, 9)])
+def test_hooks_see_each_step_of_a_search_with_each_candidate_in_its_place(shape, side, digits):
+    made, network, seen = sudoku.generate(shape=shape, seed=0), random_network(), []
+    with probing.hook(network, "state", seen.append):
+        result = sudoku.solve(made.puzzles[0], model=network, steps=3, seconds=60)
+    assert [state.shape for state in seen] == [(1, side, side, digits, 48)] * result.steps
+    board = Board(result.shape, made.puzzles[0])
+    graph = open_graph(board.shape._links, start(board.shape._links, board.options)[0])
+    expected = np.zeros((side, side, digits, 48), np.float32)
+    places = *board.shape.cells[graph.options // digits].T, graph.options % digits
+    expected[places] = NetworkGuide(network).predict(graph, None, 3).memory.vectors
+    np.testing.assert_allclose(seen[2][0], expected, atol=1e-3)
+
+
+def test_a_hook_changes_the_search_and_is_called_after_guesses_too():
+    [(puzzle, solution)] = sudoku.generate(difficulty="hard", seed=0).lines()
+    network, seen = load_model("sudoku-cover").network, []
+    assert sudoku.solve(puzzle, model=network).guesses == 0
+    with probing.ablate(network, "state"), probing.hook(network, "state", seen.append):
+        result = sudoku.solve(puzzle, model=network)
+        assert (result.solution, result.steps, result.guesses > 0) == (solution, len(seen), True)
+        solve_cover(dominoes(2, 3), model=network, steps=1)
+    assert [state.shape for state in seen[result.steps :]] == [(1, 7, 48)]
 
 
 def dominoes(rows, columns, missing=()):
