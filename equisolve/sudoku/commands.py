@@ -29,15 +29,10 @@ if TYPE_CHECKING:
 
 
 def add_commands(commands: Any) -> None:
-    group = command_group(
-        commands, "sudoku", "solve, count, generate and minimise Sudoku puzzles, and play Unsolve"
-    )
-    _add_solve(group)
-    _add_count(group)
-    _add_generate(group)
-    _add_minimize(group)
-    _add_unavoidable(group)
-    _add_unsolve(group)
+    summary = "solve, count, generate and minimise Sudoku puzzles, and play Unsolve"
+    group = command_group(commands, "sudoku", summary)
+    for add_command in (_add_solve, _add_count, _add_generate, _add_minimize, _add_unavoidable, _add_unsolve):
+        add_command(group)
 
 
 _SHAPES = "a size such as 16x16, x (diagonal), jigsaw, latin, samurai, or a file of regions"
@@ -238,10 +233,9 @@ def _minimize(options: Namespace) -> int:
 
 
 def _minimized_line(result: Minimized) -> str:
-    claim = "optimal" if result.optimal else "the fewest found"
-    return (
-        f"# invalid: {result.error}" if result.error else f"{result.puzzle}  # {result.clues} clues, {claim}"
-    )
+    if result.error:
+        return f"# invalid: {result.error}"
+    return f"{result.puzzle}  # {result.clues} clues, {'optimal' if result.optimal else 'the fewest found'}"
 
 
 def _add_unavoidable(commands: Any) -> None:

@@ -2,7 +2,8 @@
 
 import re
 
-from equisolve.benchmark.protocols import Case, CaseSet
+from equisolve.benchmark.protocols import Case
+from equisolve.benchmark.sets import DomainSet
 from equisolve.solving.domain import Verdict
 from equisolve.sudoku import count_many, minimize, parse_grid
 from equisolve.sudoku.benchmark.sets import SudokuSet
@@ -10,7 +11,7 @@ from equisolve.sudoku.board.classic import FEWEST_CLUES
 from equisolve.sudoku.clues.minimizer import Strategy, is_minimal
 
 
-class FullGrids(CaseSet):
+class FullGrids(DomainSet):
     """A test set for clue minimisers, made of the solutions of a Sudoku test set.
 
     An answer is a puzzle. It is right if its only solution is the grid, and no clue can be removed.
@@ -20,16 +21,10 @@ class FullGrids(CaseSet):
     """
 
     def __init__(self, puzzles: SudokuSet) -> None:
-        cases, self.name = puzzles.cases(), f"the grids of {puzzles.name}"
-        grids = count_many((case.problem for case in cases), limit=1, shape="9x9")
-        self._cases = [
-            Case(case.id, grid.solution or "", error=case.error)
-            for case, grid in zip(cases, grids, strict=True)
-        ]
-
-    def cases(self) -> list[Case]:
-        """Return one case for each full grid."""
-        return list(self._cases)
+        cases = puzzles.cases()
+        counts = zip(cases, count_many((case.problem for case in cases), limit=1, shape="9x9"), strict=True)
+        grids = [Case(case.id, found.solution or "", error=case.error) for case, found in counts]
+        super().__init__(puzzles.domain, f"the grids of {puzzles.name}", grids)
 
     def check(self, case: Case, solution: str) -> Verdict:
         """Check that an answer is a minimal puzzle of the grid, and count its clues.

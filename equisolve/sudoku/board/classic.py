@@ -17,18 +17,24 @@ FEWEST_CLUES = 17
 _SYMBOLS = bytes.maketrans(bytes(range(10)), b".123456789")
 
 
+def as_digits(cells: ArrayLike, largest: int) -> Digits:
+    """A user's array, in its own shape, once it is checked to hold only digits and blanks."""
+    try:
+        array = np.asarray(cells)
+    except ValueError:
+        raise InputError("the rows of the grid differ in length") from None
+    whole = array.dtype.kind in "iu" or (array.dtype.kind == "f" and bool((array == array.round()).all()))
+    if not whole or (array.size and not 0 <= array.min() <= array.max() <= largest):
+        raise InputError(f"a grid's cells are whole numbers from 1 to {largest}, with 0 for a blank")
+    return np.require(array, np.uint8, ["C", "W"])
+
+
 def as_grids(grids: ArrayLike) -> Digits:
     """One grid or many, flat or 9×9, as a checked array [n, 81]."""
-    try:
-        array = np.asarray(grids)
-    except ValueError:
-        raise InputError("the rows of the grids differ in length") from None
+    array = as_digits(grids, 9)
     if array.shape[-1:] != (81,) and array.shape[-2:] != (9, 9):
         raise InputError(f"a grid has 81 cells or 9×9, and this array has shape {array.shape}")
-    whole = array.dtype.kind in "iu" or (array.dtype.kind == "f" and bool((array == array.round()).all()))
-    if not whole or (array.size and not 0 <= array.min() <= array.max() <= 9):
-        raise InputError("a grid's cells are whole numbers from 1 to 9, with 0 for a blank")
-    return np.require(array.reshape(-1, 81), np.uint8, ["C", "W"])
+    return array.reshape(-1, 81)
 
 
 def to_line(grid: Digits) -> str:

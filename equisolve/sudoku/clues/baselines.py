@@ -7,7 +7,7 @@ import numpy as np
 from equisolve.runtime.jit import as_word, kernel
 from equisolve.runtime.splitmix import State, below, random_order
 from equisolve.sudoku.board.classic import FEWEST_CLUES, Digits
-from equisolve.sudoku.exact.bitboards import load, new_stack, search
+from equisolve.sudoku.exact.bitboards import new_stack, solve_one
 from equisolve.sudoku.generation.classic import thin
 
 
@@ -41,10 +41,9 @@ def _try(given: Digits, sets: Digits, start: int, state: State, tries: int) -> D
                 puzzle[cell], clues = given[cell], clues + 1
         for cell in random_order(state, 81):
             if given[cell] and not puzzle[cell]:
-                if clues >= max(start, FEWEST_CLUES):
-                    load(stack, puzzle)
-                    if search(stack, as_word(2), scratch)[0] == 1:
-                        break
+                is_enough = clues >= max(start, FEWEST_CLUES)
+                if is_enough and solve_one(stack, puzzle, as_word(2), scratch)[0] == 1:
+                    break
                 puzzle[cell], clues = given[cell], clues + 1
         if thin(state, stack, puzzle, as_word(0), False) < np.count_nonzero(best):
             best = puzzle

@@ -11,7 +11,7 @@ from numba import uint64 as at
 
 from equisolve.runtime.jit import count_ones, kernel, trailing_zeros
 from equisolve.sudoku.board.classic import Digits
-from equisolve.sudoku.exact.bitboards import Words, ban, load, new_stack, search_near
+from equisolve.sudoku.exact.bitboards import Words, ban, load, new_stack, search
 
 Cells = tuple[int, int]
 """Cells 0 to 63, and cells 64 to 80."""
@@ -116,7 +116,7 @@ def refute(pool: Pool, clues: Words, count: int, dropped: int) -> Cells:
     load(stack, puzzle)
     if dropped >= 0:
         ban(stack, dropped, grid[dropped])
-    found = search_near(stack, np.int64(1 if dropped >= 0 else 2), rivals, grid)[0]
+    found = search(stack, np.int64(1 if dropped >= 0 else 2), rivals, grid)[0]
     if found == (0 if dropped >= 0 else 1):
         return 0, 0
     low, high = _nearest(grid, rivals, found)

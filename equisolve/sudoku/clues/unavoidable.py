@@ -11,7 +11,7 @@ from equisolve.runtime.progress import progress_bar
 from equisolve.sudoku.board.classic import UNITS, UNITS_OF, Digits, is_solution, to_line
 from equisolve.sudoku.board.shapes import CLASSIC
 from equisolve.sudoku.domain import SudokuDomain
-from equisolve.sudoku.exact.bitboards import load, new_stack, search
+from equisolve.sudoku.exact.bitboards import new_stack, solve_one
 from equisolve.sudoku.reading.files import PuzzleInput
 
 MAX_SIZE = 16  # each further cell takes three times as long
@@ -72,9 +72,9 @@ def unavoidable_sets(
 
 def missed_set(grid: Digits, puzzle: Digits) -> UnavoidableSet | None:
     """Find a small unavoidable set that holds none of the clues, or None if their solution is unique."""
-    nearest, size = None, 82
+    nearest, size, grids = None, 82, np.empty((64, 81), np.uint8)
     while True:
-        rivals = _solutions(puzzle, 64)
+        rivals = grids[: solve_one(new_stack(), puzzle, len(grids), grids.ravel())[0]]
         if not len(rivals := rivals[(rivals != grid).any(1)]):
             return None
         if (sizes := (rivals != grid).sum(1)).min() == size:
@@ -87,13 +87,6 @@ def _checked(grid: Digits, other: Digits) -> UnavoidableSet:
     if not is_solution(np.zeros_like(other), other)[0] or (grid == other).all():
         raise AssertionError("an unavoidable set's other solution is not one")
     return UnavoidableSet(tuple(np.flatnonzero(grid != other).tolist()), to_line(grid), to_line(other))
-
-
-@kernel
-def _solutions(puzzle: Digits, limit: int) -> Digits:
-    stack, grids = new_stack(), np.empty(81 * limit, np.uint8)
-    load(stack, puzzle)
-    return grids.reshape(limit, 81)[: search(stack, np.int64(limit), grids)[0]]
 
 
 @kernel

@@ -185,17 +185,19 @@ def _choose(s: Words, top: int, failures: int) -> int:
 
 
 @kernel
-def search(s: Words, limit: int | np.int64, solution: Digits) -> tuple[int, int]:
-    """Count the loaded puzzle's solutions up to ``limit``, and return that count and the number of guesses.
-
-    As many solutions as fit are written to ``solution``, one after another.
-    """
-    return search_near(s, limit, solution, solution[:0])
+def solve_one(s: Words, puzzle: Digits, limit: int | np.int64, solution: Digits) -> tuple[int, int]:
+    """Load a puzzle and `search` it, with no grid to stay near."""
+    load(s, puzzle)
+    return search(s, np.int64(limit), solution, solution[:0])
 
 
 @kernel
-def search_near(s: Words, limit: int | np.int64, solution: Digits, near: Digits) -> tuple[int, int]:
-    """Like `search`, but each guess first tries the digit of the grid ``near``, unless that is empty."""
+def search(s: Words, limit: int | np.int64, solution: Digits, near: Digits) -> tuple[int, int]:
+    """Count the loaded puzzle's solutions up to ``limit``, and return that count and the number of guesses.
+
+    As many solutions as fit are written to ``solution``, one after another. Each guess first tries the digit
+    of the grid ``near``, unless that is empty.
+    """
     top = found = guesses = failures = 0
     cell = -1
     while top >= 0:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from equisolve.errors import InputError
 from equisolve.runtime.jit import in_slices, kernel
 from equisolve.sudoku.board.classic import UNITS, UNITS_OF, Digits, as_grids
-from equisolve.sudoku.exact.bitboards import load, new_stack, search
+from equisolve.sudoku.exact.bitboards import new_stack, solve_one
 
 MAX_LIMIT = 10_000_000
 
@@ -81,8 +81,7 @@ def _search_all(
 ) -> None:
     stack = new_stack()
     for i in range(len(puzzles)):
-        load(stack, puzzles[i])
-        counts[i], guesses[i] = search(stack, limit, grids[i])
+        counts[i], guesses[i] = solve_one(stack, puzzles[i], limit, grids[i])
 
 
 @kernel

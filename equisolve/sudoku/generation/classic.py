@@ -5,7 +5,7 @@ import numpy as np
 from equisolve.runtime.jit import kernel
 from equisolve.runtime.splitmix import State, below, next_word, random_order
 from equisolve.sudoku.board.classic import Digits
-from equisolve.sudoku.exact.bitboards import Words, ban, load, new_stack, search
+from equisolve.sudoku.exact.bitboards import Words, ban, load, new_stack, search, solve_one
 from equisolve.sudoku.exact.classic import fill_singles_in_place
 
 EASY, MINIMAL, HARD, UNGRADED = range(4)
@@ -29,12 +29,6 @@ def shuffled(state: State, grid: Digits) -> Digits:
 
 
 @kernel
-def solve_one(stack: Words, puzzle: Digits, limit: int | np.int64, solution: Digits) -> tuple[int, int]:
-    load(stack, puzzle)
-    return search(stack, np.int64(limit), solution)
-
-
-@kernel
 def _full_grid(state: State, stack: Words) -> Digits:
     """Three boxes on a diagonal are free. The rest is filled cell by cell, with any digit that can stay."""
     grid, witness = np.zeros(81, np.uint8), np.zeros(81, np.uint8)
@@ -46,7 +40,7 @@ def _full_grid(state: State, stack: Words) -> Digits:
         if grid[cell] == 0:
             for digit in random_order(state, 9):
                 grid[cell] = digit + 1
-                found = solve_one(stack, grid, 2, witness)[0]
+                found = solve_one(stack, grid, np.int64(2), witness)[0]
                 if found:
                     break
         if found == 1:
@@ -66,7 +60,7 @@ def thin(state: State, stack: Words, puzzle: Digits, floor: int | np.int64, by_s
             else:
                 load(stack, puzzle)
                 ban(stack, cell, digit)
-                needed = search(stack, np.int64(1), scratch)[0] > 0
+                needed = search(stack, np.int64(1), scratch, scratch[:0])[0] > 0
             if needed:
                 puzzle[cell] = digit
             else:
@@ -90,7 +84,7 @@ def generate_classic(
             left = thin(state, stack, puzzle, wanted if kind in (EASY, UNGRADED) else 0, kind == EASY)
             if wanted and left != wanted:
                 continue
-            guesses = solve_one(stack, puzzle, 2, solutions[i])[1]
+            guesses = solve_one(stack, puzzle, np.int64(2), solutions[i])[1]
             if guesses or kind != HARD:
                 puzzles[i] = puzzle
                 break

@@ -7,9 +7,9 @@ from equisolve.errors import InputError
 from equisolve.runtime.jit import in_slices, kernel
 from equisolve.runtime.splitmix import State, below, new_state
 from equisolve.sudoku.board.classic import UNITS, UNITS_OF, Digits, as_grids
-from equisolve.sudoku.exact.bitboards import Words, new_stack
+from equisolve.sudoku.exact.bitboards import Words, new_stack, solve_one
 from equisolve.sudoku.exact.classic import solve_exactly
-from equisolve.sudoku.generation.classic import shuffled, solve_one, thin
+from equisolve.sudoku.generation.classic import shuffled, thin
 from equisolve.sudoku.generation.puzzles import Puzzles
 
 MAX_SWAPS = 100_000_000

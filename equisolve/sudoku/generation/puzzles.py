@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from equisolve.errors import InputError, check_seed
+from equisolve.errors import InputError, check_count, check_seed
 from equisolve.runtime.jit import in_slices
 from equisolve.runtime.splitmix import new_state
 from equisolve.sudoku.board.boards import Board
@@ -102,8 +102,7 @@ def check_settings(
     count: int, difficulty: str | None, clues: int | None, seed: int | None, choice: ShapeChoice
 ) -> int:
     """The kind of puzzle that these settings ask for."""
-    if not 0 <= count <= MAX_COUNT:
-        raise InputError(f"the count must be from 0 to {MAX_COUNT:,}, not {count}")
+    check_count(count, 0, MAX_COUNT)
     check_seed(seed)
     if difficulty is not None and difficulty not in DIFFICULTIES:
         raise InputError(f"the difficulty is one of {', '.join(DIFFICULTIES)}, not {difficulty!r}")

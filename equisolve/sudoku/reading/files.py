@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import islice, tee
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from equisolve.errors import InputError, errors_in
@@ -13,7 +12,7 @@ from equisolve.records import Layout
 from equisolve.records.record import Lines, Record, Title, column_name, flatten
 from equisolve.sudoku.board.boards import Board
 from equisolve.sudoku.board.choice import ANY, NINE, ShapeChoice
-from equisolve.sudoku.board.classic import Digits
+from equisolve.sudoku.board.classic import Digits, as_digits
 from equisolve.sudoku.board.shapes import CLASSIC, MAX_CELLS, MAX_SIZE
 from equisolve.sudoku.reading.exports import XML, xml_records
 from equisolve.sudoku.reading.grids import GridRecord
@@ -82,18 +81,13 @@ def read_board(puzzle: PuzzleInput, choice: ShapeChoice) -> Board:
     """The board in a text or an array."""
     if isinstance(puzzle, str):
         return record_board(Record("", puzzle), choice)
-    try:
-        numbers = np.asarray(puzzle)
-    except ValueError:
-        raise InputError("the rows of the puzzle differ in length") from None
-    if numbers.dtype.kind not in "iuf" or not numbers.size or not np.isin(numbers, range(MAX_SIZE + 1)).all():
-        raise InputError(f"a puzzle's cells are whole numbers from 1 to {MAX_SIZE}, with 0 for a blank")
+    numbers = as_digits(puzzle, MAX_SIZE)
     sides = [side for side in numbers.shape if side > 1]
     if choice.custom and numbers.shape == choice.custom._inside.shape:
         numbers = numbers[choice.custom._inside]
-    elif len(sides) > 2 or len(set(sides)) > 1 or sides == [81, 81]:
+    elif len(sides) > 2 or len(set(sides)) != 1 or sides == [81, 81]:
         raise InputError(f"expected one puzzle, flat or square, and this array has shape {numbers.shape}")
-    return choice.board(numbers.ravel().astype(np.uint8))
+    return choice.board(numbers.flatten())
 
 
 def record_board(record: Record, choice: ShapeChoice) -> Board:
