@@ -14,9 +14,11 @@ from torch import Tensor, nn
 from equisolve.cayley.backends import Backend, backend_named, runner
 from equisolve.cayley.engine import Engine
 from equisolve.cayley.networks import Prediction, checked_logits, device_of
+from equisolve.cayley.puzzle import Puzzle
 from equisolve.errors import InputError
 from equisolve.kernels import available
-from equisolve.nn.compiled import obstacle
+from equisolve.kernels.threads import RowKernel
+from equisolve.nn.compiled import CompiledPolicy, obstacle
 from equisolve.runtime.machine import resolve_device
 from equisolve.storage.tensors import weights_checksum
 
@@ -63,7 +65,7 @@ class CheckedPredictor:
         self.source, self.device = source, placed(source, None)
         self._run, self.backend = runner(source, self.device, backend)
         self.compiled_steps = backend != "torch" and self.device.type == "cpu" and available()
-        self.has_logits = True
+        self._rough, self.has_logits = backend == "auto", True
         """False once the source has given values alone."""
 
     @cached_property
@@ -81,6 +83,14 @@ class CheckedPredictor:
     def __call__(self, states: Tensor) -> Prediction:
         return Prediction(*self._run(states))
 
+    def kernel_for(self, puzzle: Puzzle) -> RowKernel | None:
+        """Return the compiled network that a beam may call directly, if there is one that fits the puzzle."""
+        if not isinstance(self._run, CompiledPolicy):
+            return None
+        kernel = self._run.rough_kernel if self._rough else self._run.kernel
+        sizes = kernel.states.shape[1], self._run.positions, kernel.outputs.shape[1]
+        return kernel if sizes == (len(puzzle.pieces), puzzle.size, len(puzzle.moves) + 1) else None
+
 
 def as_predictor(source: PredictorSource, backend: Backend = "auto") -> CheckedPredictor:
     """Wrap a module or any function of states as a `Predictor`.
@@ -89,8 +99,9 @@ def as_predictor(source: PredictorSource, backend: Backend = "auto") -> CheckedP
         source: Takes states [n, pieces], and returns logits [n, moves], values [n] or the pair (logits,
             values), as tensors or arrays. A compiled network is a snapshot of the current weights.
         backend: How to run the source. "auto" compiles a `PolicyNetwork` on a CPU, runs it in bfloat16 on a
-            GPU that supports that, and calls anything else as it is. "compiled" refuses what cannot be
-            compiled. "torch" is the reference, which compiles neither the network nor the search steps.
+            GPU that supports that, and calls anything else as it is. A beam then rounds a large first
+            layer to 8 bits. "compiled" keeps 16, and refuses what cannot be compiled. "torch" is the
+            reference, which compiles neither the network nor the search steps.
             "module.function" names a function of your own that converts the source to a function of states.
 
     Returns:

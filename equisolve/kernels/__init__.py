@@ -1,4 +1,4 @@
-"""Machine code for the CPU: networks and the steps of a beam search.
+"""Machine code for the CPU: networks, tables' look-ups and the beam's whole loop.
 
 The kernels are numba functions, in `network`, `keys` and `beam`. Those modules are imported only to compile
 them. Everything else calls a kernel through `Kernel`, which loads its cached code without importing numba.

@@ -3,9 +3,11 @@
 import numpy as np
 from llvmlite import ir
 
-from equisolve.kernels.vectors import SHORTS, WORD, Code, Value, claim, fetch, inlined, prefetch, vectorised
+from equisolve.kernels.arguments import ABSENT, Hashing, Index
+from equisolve.kernels.atomics import call_rows
+from equisolve.kernels.compiler import helper
+from equisolve.kernels.vectors import SHORTS, WORD, Code, Value, fetch, prefetch, vectorised
 
-ABSENT = 255
 _WIDTH = SHORTS.count
 _AHEAD = 24  # look-ups between asking for a cache line and needing it
 
@@ -44,15 +46,14 @@ def _next_equal(code: Code, sums: Value, length: Value, value: Value, after: Val
     return code.ir.load(found)
 
 
-@inlined
-def class_key(
-    state: np.ndarray, move: np.ndarray, classes: tuple, looks: np.ndarray, sums: np.ndarray
-) -> tuple[int, int]:
+@helper
+def class_key(state: np.ndarray, move: np.ndarray, hashing: Hashing) -> tuple[int, int]:
     """The key of the state after a move, and how many symmetries leave that state as it is."""
-    order, look_of, ranked, ranks, images, numbers = classes
+    order, images, looks, sums = hashing.order, hashing.images, hashing.looks, hashing.sums
+    look_of, numbers = hashing.look_of, hashing.numbers
     for i in range(len(order)):
         looks[i] = look_of[i, move[state[fetch(order, i)]]]
-    least = _least_rank(ranks, len(sums), looks, ranked, sums)
+    least = _least_rank(hashing.ranks, len(sums), looks, hashing.ranked, sums)
     best, copies, element = 0, 0, _next_equal(sums, len(sums), least, -1)
     while element < len(images):
         image, key = images[np.uint64(element)], 0
@@ -65,33 +66,16 @@ def class_key(
     return best, copies
 
 
-def after_moves(
-    counter: np.ndarray,
-    states: np.ndarray,
-    moves: np.ndarray,
-    keys: np.ndarray,
-    copies: np.ndarray,
-    batch: int,
-    order: np.ndarray,
-    look_of: np.ndarray,
-    ranked: int,
-    ranks: np.ndarray,
-    images: np.ndarray,
-    numbers: np.ndarray,
-    looks: np.ndarray,
-    sums: np.ndarray,
-) -> None:
-    """`class_key` for each [state, move]."""
-    classes = (order, look_of, ranked, ranks, images, numbers)
-    first = claim(counter, batch)
-    while first < len(states):
-        for i in range(first, min(first + batch, len(states))):
-            for move in range(len(moves)):
-                keys[i, move], copies[i, move] = class_key(states[i], moves[move], classes, looks, sums)
-        first = claim(counter, batch)
+def after_moves(states: np.ndarray, outputs: np.ndarray, moves: np.ndarray, hashing: Hashing) -> None:
+    """Each child's key. If the outputs have room, the sizes of their stabilisers follow in each row."""
+    for i in range(len(states)):
+        for move in range(len(moves)):
+            outputs[i, move], copies = class_key(states[i], moves[move], hashing)
+            if outputs.shape[1] > len(moves):
+                outputs[i, len(moves) + move] = copies
 
 
-@inlined
+@helper
 def _bucket(key: int, shift: int) -> np.uint64:
     """The top bits of a key, in the order of signed keys."""
     return (np.uint64(key) ^ np.uint64(2**63)) >> np.uint64(shift)
@@ -106,26 +90,27 @@ def index_keys(known: np.ndarray, shift: int, starts: np.ndarray) -> None:
 
 
 def look_up(
-    counter: np.ndarray,
-    keys: np.ndarray,
-    found: np.ndarray,
-    batch: int,
-    known: np.ndarray,
-    distances: np.ndarray,
-    starts: np.ndarray,
-    shift: int,
+    states: np.ndarray, found: np.ndarray, keying: np.ndarray, keys: np.ndarray, index: Index
 ) -> None:
-    """Each key's distance. A look-up misses the cache twice, so both lines are fetched ahead."""
-    first, last = claim(counter, batch), len(keys) - 1
-    while first < len(keys):
-        for i in range(first, min(first + batch, len(keys))):
-            prefetch(starts, _bucket(keys[min(i + 2 * _AHEAD, last)], shift))
-            soon = _bucket(keys[min(i + _AHEAD, last)], shift)
-            prefetch(known, starts[soon])
-            prefetch(known, starts[soon + np.uint64(1)])
-            bucket, distance = _bucket(keys[i], shift), ABSENT
-            for place in range(starts[bucket], starts[bucket + np.uint64(1)]):
-                if known[place] == keys[i]:
-                    distance = distances[place]
-            found[i] = distance
-        first = claim(counter, batch)
+    """Each child's distance. ``keying`` is a call of `after_moves`, and ``keys`` has room for some rows.
+
+    A look-up misses the cache twice, so both lines are fetched ahead.
+    """
+    known, distances, starts, shift = index.keys, index.distances, index.starts, index.shift
+    for batch in range(-(-len(states) // len(keys))):
+        first = batch * len(keys)
+        rows = min(len(keys), len(states) - first)
+        call_rows(keying, states[first:], keys, rows)
+        wanted, results, last = keys.flat, found[first:].flat, rows * keys.shape[1] - 1
+        for i in range(-2 * _AHEAD, last + 1):
+            prefetch(starts, _bucket(wanted[min(i + 2 * _AHEAD, last)], shift))
+            if i >= -_AHEAD:
+                soon = _bucket(wanted[min(i + _AHEAD, last)], shift)
+                prefetch(known, starts[soon])
+                prefetch(known, starts[soon + np.uint64(1)])
+            if i >= 0:
+                bucket, distance = _bucket(wanted[i], shift), ABSENT
+                for place in range(starts[bucket], starts[bucket + np.uint64(1)]):
+                    if known[place] == wanted[i]:
+                        distance = distances[place]
+                results[i] = distance

@@ -6,8 +6,20 @@ After the first layer, a *cell* of the workspace is one vector: one unit's value
 
 import math
 
+from equisolve.kernels.operations import NORM, ROW_TILES
 from equisolve.kernels.target import TARGET
-from equisolve.kernels.vectors import FLOATS, INTS, LANES, SHORTS, Code, Value, floats, ints, vectorised
+from equisolve.kernels.vectors import (
+    FLOATS,
+    INTS,
+    LANES,
+    SHORTS,
+    Code,
+    Value,
+    floats,
+    ints,
+    shorts,
+    vectorised,
+)
 
 _EXP2 = (0.99992807, 0.69326099, 0.24261112, 0.05517167)  # 2^x on [−½, ½], to one part in 10,000
 _ROUNDER = 1.5 * 2**23  # adding it leaves a float32's nearest integer in the lowest bits
@@ -29,24 +41,37 @@ def add_rows(
 
     An input is two numbers: where its orbit's rows start, and where its pattern does. A pattern lists
     ``length`` offsets from that start, in units of four numbers, and each offset feeds its own sums.
+    In a table of bytes, a number is 256 × the weight of one channel + 128 + the weight of another.
     """
-    for number in code.cases(tile, len(TARGET.row_tiles)):
-        height, width = TARGET.row_tiles[number]
+    for number in code.cases(tile, len(ROW_TILES)):
+        height, width, in_bytes = ROW_TILES[number]
         with code.loop(code.ir.udiv(length, length.type(height))) as part:
-            first = code.at(sums, code.times(part, height * width * SHORTS.count))
             totals = [code.variable(SHORTS(None)) for _ in range(height * width)]
-            with code.ir.if_then(code.ir.icmp_signed("==", fresh, fresh.type(0))):
-                for i, total in enumerate(totals):
-                    code.ir.store(code.load(SHORTS, first, i * SHORTS.count), total)
             with code.loop(count) as k:
-                orbit, pattern = (code.index(inputs, code.times(k, 2), i) for i in (0, 1))
-                start, offsets = code.at(rows, orbit), code.at(patterns, code.times(part, height), pattern)
-                for i, total in enumerate(totals):
-                    offset = code.times(code.index(offsets, i // width), 4)
-                    row = code.load(SHORTS, start, offset, i % width * SHORTS.count)
-                    code.ir.store(code.ir.add(code.ir.load(total), row), total)
-            for i, total in enumerate(totals):
-                code.store(code.ir.load(total), first, i * SHORTS.count)
+                orbit, pattern = code.indices(code.at(inputs, code.times(k, 2)), 2)
+                offsets = code.indices(code.at(patterns, code.times(part, height), pattern), height)
+                terms = [
+                    code.load(SHORTS, rows, orbit, code.times(offset, 4), i * SHORTS.count)
+                    for offset in offsets
+                    for i in range(width >> in_bytes)
+                ]
+                if in_bytes:  # the low bytes' sum is found from those of whole numbers and of the high bytes
+                    terms = [term for whole in terms for term in (whole, code.ir.ashr(whole, shorts(8)))]
+                for term, total in zip(terms, totals, strict=True):
+                    code.ir.store(code.ir.add(code.ir.load(total), term), total)
+            excess = code.spread(code.ir.trunc(code.times(count, 128), SHORTS.element), SHORTS.count)
+            for low, high in zip(totals[::2], totals[1::2], strict=True) if in_bytes else ():
+                rest = code.ir.add(code.ir.shl(code.ir.load(high), shorts(8)), excess)
+                code.ir.store(code.ir.sub(code.ir.load(low), rest), low)
+            _store_sums(code, totals, code.at(sums, code.times(part, len(totals) * SHORTS.count)), fresh)
+
+
+def _store_sums(code: Code, totals: list[Value], first: Value, fresh: Value) -> None:
+    with code.ir.if_then(code.ir.icmp_signed("==", fresh, fresh.type(0))):
+        for i, total in enumerate(totals):
+            code.ir.store(code.ir.add(code.ir.load(total), code.load(SHORTS, first, i * SHORTS.count)), total)
+    for i, total in enumerate(totals):
+        code.store(code.ir.load(total), first, i * SHORTS.count)
 
 
 @vectorised
@@ -80,9 +105,14 @@ def multiply(
     out_step: Value,
     adding: Value,
 ) -> None:
-    """One tile's rows of a matrix product. ``cells`` has the ``depth`` inputs, and then the outputs."""
-    for number in code.cases(tile, len(TARGET.product_tiles)):
-        height, width = TARGET.product_tiles[number]
+    """One tile's rows of a matrix product. ``cells`` has the ``depth`` inputs, and then the outputs.
+
+    The tiles have a second set of numbers, for which the inputs come from `pair_up`.
+    """
+    for number in code.cases(tile, len(TARGET.product_tiles) * (1 + TARGET.pairs_products)):
+        paired, shape = divmod(number, len(TARGET.product_tiles))
+        height, width = TARGET.product_tiles[shape]
+        multiply_add = code.pairs_multiply_add if paired else code.multiply_add
         places = [(row, column) for row in range(height) for column in range(width)]
         with code.loop(code.ir.udiv(columns, columns.type(width))) as part:
             ins, outs = (
@@ -93,18 +123,53 @@ def multiply(
                 for step in (in_step, out_step)
             )
             totals = {place: code.variable(FLOATS(None)) for place in places}
-            with code.ir.if_then(code.ir.icmp_signed("!=", adding, adding.type(0))):
-                for (row, column), total in totals.items():
-                    code.ir.store(code.load(FLOATS, outs[column], code.index(cells, depth, row)), total)
             with code.loop(depth) as k:
                 x = [code.load(FLOATS, start, code.index(cells, k)) for start in ins]
                 for (row, column), total in totals.items():
                     weight = code.spread(code.ir.load(code.at(weights, code.times(k, height), row)))
-                    code.ir.store(code.multiply_add(weight, x[column], code.ir.load(total)), total)
-            for row in range(height):
-                cell = code.index(cells, depth, row)
-                for column in range(width):
-                    code.store(code.ir.load(totals[row, column]), outs[column], cell)
+                    code.ir.store(multiply_add(weight, x[column], code.ir.load(total)), total)
+            scales = [code.load(FLOATS, start, code.index(cells, depth, height)) for start in ins if paired]
+            targets = {(row, c): code.at(outs[c], code.index(cells, depth, row)) for row, c in places}
+            for (_, column), total in totals.items() if paired else ():
+                whole = code.ir.bitcast(code.ir.load(total), INTS)
+                code.ir.store(code.ir.fmul(code.ir.sitofp(whole, FLOATS), scales[column]), total)
+            with code.ir.if_then(code.ir.icmp_signed("!=", adding, adding.type(0))):
+                for place, total in totals.items():
+                    code.ir.store(code.ir.fadd(code.ir.load(total), code.load(FLOATS, targets[place])), total)
+            for place, total in totals.items():
+                code.store(code.ir.load(total), targets[place])
+
+
+@vectorised
+def pair_up(
+    code: Code, work: Value, cells: Value, weights: Value, count: Value, columns: Value, step: Value
+) -> None:
+    """Round each column of a product's inputs to ``count`` pairs of integers, whose norm is `NORM`.
+
+    ``cells`` has the first output, and then the inputs. The outputs are [pair, column]. A last row has what
+    a unit of each column is worth, times ``weights[0]``.
+    """
+    with code.loop(columns) as column:
+        ins, outs = code.at(work, code.times(column, step)), code.at(work, code.times(column, LANES))
+        outs, stride = code.at(outs, code.index(cells)), code.times(columns, LANES)
+
+        def inputs(pair: Value, ins: Value = ins) -> list[Value]:
+            return [
+                code.load(FLOATS, ins, at) for at in code.indices(code.at(cells, code.times(pair, 2), 1), 2)
+            ]
+
+        squares = [code.variable(floats(2.0**-80)) for _ in range(2)]
+        with code.loop(count) as pair:
+            for x, total in zip(inputs(pair), squares, strict=True):
+                code.ir.store(code.multiply_add(x, x, code.ir.load(total)), total)
+        norm = code.call(f"llvm.sqrt.v{LANES}f32", FLOATS, code.ir.fadd(*map(code.ir.load, squares)))
+        factor = code.ir.fdiv(floats(NORM), norm)
+        with code.loop(count) as pair:
+            rounded = (code.multiply_add(x, factor, floats(_ROUNDER)) for x in inputs(pair))
+            low, high = (code.ir.bitcast(x, INTS) for x in rounded)
+            both = code.ir.or_(code.ir.and_(low, ints(2**16 - 1)), code.ir.shl(high, ints(16)))
+            code.store(both, outs, code.times(pair, stride))
+        code.store(code.ir.fdiv(code.spread(code.ir.load(weights)), factor), outs, code.times(count, stride))
 
 
 @vectorised

@@ -7,11 +7,14 @@ its registries filled, which takes several times as long as a search.
 import ctypes
 import hashlib
 import os
+import struct
 import threading
-from collections.abc import Callable
+from array import array
+from collections import defaultdict
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import llvmlite
 import llvmlite.binding as llvm
@@ -28,35 +31,59 @@ from equisolve.storage.folders import WRITERS_WAIT, lock_folder
 ENTRY = "equisolve_kernel"
 _DIGEST = hashlib.sha256().digest_size
 _CACHE_LINE = 64
-_lock = threading.Lock()
+_locks = defaultdict[str, threading.Lock](threading.Lock)
 
-Argument = np.ndarray | int
-Signature = tuple[tuple[str, int] | None, ...]
-"""The dtype and the number of dimensions of each array, and None for each integer."""
+Argument = Any
+"""An array, an integer, a float, a named tuple of those, or a `Packed`."""
+
+Signature = tuple[Any, ...]
+"""For each argument: int or float, an array's dtype and dimensions, or a tuple's class and signature."""
+
+
+class Packed:
+    """Arguments as a kernel takes them: each number's 64 bits, and each array's address and shape.
+
+    Packing takes microseconds an array, so pack those that many calls share once.
+    """
+
+    def __init__(self, *arguments: Argument) -> None:
+        self._arguments, self.words, kinds = arguments, list[int](), list[Any]()  # the arrays must stay alive
+        for argument in arguments:
+            if isinstance(argument, np.ndarray):
+                if not argument.flags.c_contiguous:
+                    raise ValueError("a kernel takes only contiguous arrays")
+                self.words += (argument.__array_interface__["data"][0], *argument.shape)
+                kinds.append((argument.dtype.char, argument.ndim))
+            elif isinstance(argument, tuple | Packed):
+                inner = argument if isinstance(argument, Packed) else Packed(*argument)
+                self.words += inner.words
+                kinds += inner.signature if inner is argument else [(type(argument), inner.signature)]
+            elif isinstance(argument, float):
+                self.words += struct.unpack("q", struct.pack("d", argument))
+                kinds.append(float)
+            else:
+                self.words.append(int(argument))
+                kinds.append(int)
+        self.signature: Signature = tuple(kinds)
 
 
 class Kernel:
-    """A numba function of this package, such as "keys.look_up". It runs without holding the GIL.
+    """A numba function of this package, such as "keys.index_keys". It runs without holding the GIL.
 
-    It takes C-contiguous arrays and integers, checks no bounds, allocates nothing and returns nothing.
+    It takes each `Argument`, checks no bounds, allocates nothing and returns nothing.
     """
 
     def __init__(self, name: str) -> None:
         self.name = name
 
+    def load(self, signature: Signature) -> Any:
+        """Return its C function, which takes the address of packed words, and has an ``address`` itself."""
+        with _locks[self.name]:
+            return _load(self.name, signature)
+
     def __call__(self, *arguments: Argument) -> None:
-        words: list[int] = []  # each integer, and each array's address and shape
-        for argument in arguments:
-            if not isinstance(argument, np.ndarray):
-                words.append(int(argument))
-            elif argument.flags.c_contiguous:
-                words += (argument.ctypes.data, *argument.shape)
-            else:
-                raise ValueError(f"{self.name} takes only contiguous arrays")
-        signature = tuple((a.dtype.char, a.ndim) if isinstance(a, np.ndarray) else None for a in arguments)
-        with _lock:
-            function, _ = _load(self.name, signature)
-        function((ctypes.c_int64 * len(words))(*words))
+        packed = Packed(*arguments)
+        self.load(packed.signature)(array("q", packed.words).tobytes())
 
 
 @cache
@@ -80,12 +107,13 @@ def aligned(size: int, dtype: DTypeLike) -> np.ndarray:
 
 
 @cache
-def _load(name: str, signature: Signature) -> tuple[Callable[..., None], llvm.ExecutionEngine]:
-    """The function, and the engine that owns its memory."""
+def _load(name: str, signature: Signature) -> Any:
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), TARGET.machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(_object_code(name, signature)))
     engine.finalize_object()
-    return ctypes.CFUNCTYPE(None, ctypes.c_void_p)(engine.get_function_address(ENTRY)), engine
+    function: Any = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(engine.get_function_address(ENTRY))
+    function.address, function.engine = engine.get_function_address(ENTRY), engine  # which owns the code
+    return function
 
 
 def _object_code(name: str, signature: Signature) -> bytes:

@@ -2,16 +2,18 @@
 
 import numpy as np
 
-from equisolve.kernels.layers import activate, add_rows, multiply, multiply_adds, unpack
-from equisolve.kernels.operations import MULTIPLY, UNPACK
-from equisolve.kernels.vectors import LANES, claim, inlined
+from equisolve.kernels.compiler import helper
+from equisolve.kernels.layers import activate, add_rows, multiply, multiply_adds, pair_up, unpack
+from equisolve.kernels.operations import ACTIVATE, MULTIPLY, UNPACK
+from equisolve.kernels.target import TARGET
+from equisolve.kernels.vectors import LANES
+
+_TILES = len(TARGET.product_tiles)
 
 
 def forward(
-    counter: np.ndarray,
     states: np.ndarray,
     outputs: np.ndarray,
-    batch: int,
     # The first layer, as `nn.compiled.embedding` describes it.
     singles: np.ndarray,
     ranks: np.ndarray,
@@ -32,10 +34,10 @@ def forward(
     sums: np.ndarray,
     work: np.ndarray,
 ) -> None:
-    """Take ``batch`` states at a time. Each block of the table serves them all while it is in the cache."""
-    first = claim(counter, batch)
-    while first < len(states):
-        size = min(batch, len(states) - first)
+    """Take a batch of states at a time. Each block of the table serves them all while it is in the cache."""
+    for batch in range(-(-len(states) // len(sums))):
+        first = batch * len(sums)
+        size = min(len(sums), len(states) - first)
         for i in range(size):
             _list_inputs(states[first + i], singles, ranks, pairs, inputs, lists[i], counts[i], placed)
         for block in range(counts.shape[1]):
@@ -47,10 +49,9 @@ def forward(
             for i in range(min(LANES, size - start)):
                 for output in range(len(results)):
                     outputs[first + start + i, output] = work[results[output] + i]
-        first = claim(counter, batch)
 
 
-@inlined
+@helper
 def _list_inputs(
     state: np.ndarray,
     singles: np.ndarray,
@@ -77,27 +78,30 @@ def _list_inputs(
             pair += 1
 
 
-@inlined
+@helper
 def _append(record: np.ndarray, lists: np.ndarray, counts: np.ndarray) -> None:
     block = record[2]
     count = counts[block]
     lists[block, count, 0], lists[block, count, 1], counts[block] = record[0], record[1], count + 1
 
 
-@inlined
+@helper
 def _run(
     program: np.ndarray, cells: np.ndarray, weights: np.ndarray, sums: np.ndarray, work: np.ndarray
 ) -> None:
     for step in range(len(program)):
         row = program[step]  # an `Operation`; unpacking it in one go could raise
         kind, variant, start, first, depth = row[0], row[1], row[2], row[3], row[4]
-        columns, in_step, out_step, joined, silu = row[5], row[6], row[7], row[8], row[9]
+        columns, in_step, out_step, joined, special = row[5], row[6], row[7], row[8], row[9]
         if kind == UNPACK:
             unpack(sums[0, depth:], sums.shape[1], weights[first:], work[cells[start] :])
         elif kind == MULTIPLY:
-            multiply(variant, work, cells[start:], weights[first:], depth, columns, in_step, out_step, joined)
+            tile = variant + special * _TILES
+            multiply(tile, work, cells[start:], weights[first:], depth, columns, in_step, out_step, joined)
+        elif kind == ACTIVATE:
+            activate(variant, work, cells[start:], columns, joined, special)
         else:
-            activate(variant, work, cells[start:], columns, joined, silu)
+            pair_up(work, cells[start:], weights[first:], depth, columns, in_step)
 
 
 def peak(work: np.ndarray, rounds: int) -> None:

@@ -2,7 +2,12 @@
 
 from typing import NamedTuple
 
-UNPACK, MULTIPLY, ACTIVATE = range(3)
+from equisolve.kernels.target import TARGET
+
+UNPACK, MULTIPLY, ACTIVATE, PAIR = range(4)
+NORM = 32_000  # of two vectors of 16-bit integers, whose product then fits in 32 bits
+ROW_TILES = [*((*tile, False) for tile in TARGET.row_tiles), (*TARGET.row_tiles[1], True)]
+"""The first layer's tiles, and whether each is for a table of bytes."""
 
 
 class Operation(NamedTuple):
@@ -17,4 +22,4 @@ class Operation(NamedTuple):
     in_step: int = 0  # from one column to the next
     out_step: int = 0
     joined: int = 0  # a product adds to its outputs; an activation first transforms its inputs
-    silu: int = 0
+    special: int = 0  # a product is of pairs of integers; an activation is SiLU

@@ -26,6 +26,11 @@ class Target:
         return "NEON" if self.triple.startswith(("aarch64", "arm64")) else "128-bit"
 
     @cached_property
+    def pairs_products(self) -> bool:
+        """Whether it has VNNI, which multiplies two pairs of 16-bit integers as fast as one of floats."""
+        return self.instructions == "AVX-512" and "+avx512vnni" in self.features
+
+    @cached_property
     def lanes(self) -> int:
         """The float32 numbers in one vector. It holds twice as many 16-bit integers."""
         return {"AVX-512": 16, "AVX2": 8}.get(self.instructions, 4)

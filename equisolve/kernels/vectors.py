@@ -4,17 +4,16 @@ A Python loop in such a function is unrolled, since it runs at compile time. `Co
 """
 
 import inspect
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from equisolve.kernels.compiler import INTERNAL
 from equisolve.kernels.target import TARGET
 
 LANES = TARGET.lanes
@@ -46,6 +45,17 @@ class Code:
         """An integer that is not negative, as 64 bits."""
         return self.ir.zext(self.ir.load(self.at(pointer, *offsets)), WORD)
 
+    def indices(self, pointer: Value, count: int) -> list[Value]:
+        """Some neighbouring integers. Loads are scarce beside wide vectors, so one fetches several."""
+        bits = pointer.type.pointee.width
+        each = math.gcd(count, 64 // bits)
+        words = [self.load(ir.IntType(each * bits), pointer, first) for first in range(0, count, each)]
+        return [
+            self.ir.and_(self.ir.lshr(self.ir.zext(word, WORD), WORD(bits * i)), WORD(2**bits - 1))
+            for word in words
+            for i in range(each)
+        ]
+
     def load(self, kind: ir.Type, pointer: Value, *offsets: Value) -> Value:
         return self.ir.load(self.ir.bitcast(self.at(pointer, *offsets), kind.as_pointer()), align=2)
 
@@ -62,6 +72,11 @@ class Code:
 
     def multiply_add(self, a: Value, b: Value, c: Value) -> Value:
         return self.call(f"llvm.fmuladd.v{LANES}f32", FLOATS, a, b, c)
+
+    def pairs_multiply_add(self, a: Value, b: Value, c: Value) -> Value:
+        """The same where each lane of ``a`` and ``b`` holds two 16-bit integers, and of ``c`` a wider one."""
+        integers = (self.ir.bitcast(vector, INTS) for vector in (c, a, b))
+        return self.ir.bitcast(self.call("llvm.x86.avx512.vpdpwssd.512", INTS, *integers), FLOATS)
 
     def larger(self, a: Value, b: Value) -> Value:
         return self.ir.select(self.ir.fcmp_ordered(">", a, b), a, b)
@@ -115,23 +130,16 @@ def vectorised(write: Callable[..., Value]) -> Any:
     return intrinsic(typed)
 
 
-def inlined(function: Callable[..., Any]) -> Any:
-    """A helper of kernels. LLVM pastes it into its callers."""
-    return numba.njit(function, forceinline=True, **INTERNAL)
-
-
 def floats(number: float) -> Value:
     return FLOATS([number] * LANES)
 
 
+def shorts(number: int) -> Value:
+    return SHORTS([number] * SHORTS.count)
+
+
 def ints(number: int) -> Value:
     return INTS([number] * LANES)
-
-
-@vectorised
-def claim(code: Code, counter: Value, amount: Value) -> Value:
-    """The start of the next ``amount`` items, which no other thread gets."""
-    return code.ir.atomic_rmw("add", counter, amount, "monotonic")
 
 
 @vectorised

@@ -28,10 +28,10 @@ from equisolve.solving import Attempt, BatchJob, BatchSolver
 
 SHORTENING_SECONDS = 5.0
 
-Outcome = TypeVar("Outcome")
+AnyResult = TypeVar("AnyResult")
 
 
-class PermutationSolver(Generic[Outcome]):
+class PermutationSolver(Generic[AnyResult]):
     """What the solvers of the cube and of other puzzles share. A subclass says how inputs are read.
 
     It is pickled as its settings, and loads its networks again where it is unpickled.
@@ -71,7 +71,8 @@ class PermutationSolver(Generic[Outcome]):
         return None if self.choices or self.settings.method == "formulas" else self.models.of(self.puzzle)
 
     def _networks(self) -> list[PredictorSource]:
-        searches = self.networks.searches if self.networks else []
+        chains = [self.networks, self.models.quick(self.puzzle)] if self.networks else []
+        searches = [search for networks in chains if networks for search in networks.searches]
         return [search.network for search in searches if search.network is not None]
 
     @property
@@ -109,7 +110,7 @@ class PermutationSolver(Generic[Outcome]):
         """Return how it reads inputs and checks answers, for a goal."""
         raise NotImplementedError
 
-    def solve(self, state: str | np.ndarray, *, goal: str | None = None) -> Outcome:
+    def solve(self, state: str | np.ndarray, *, goal: str | None = None) -> AnyResult:
         """Solve one state. A bad one gives the status "invalid", and raises nothing.
 
         Args:
@@ -121,7 +122,7 @@ class PermutationSolver(Generic[Outcome]):
 
     def solve_many(
         self, states: Iterable[str | np.ndarray | Record], *, goal: str | None = None, progress: bool = False
-    ) -> Iterator[Outcome]:
+    ) -> Iterator[AnyResult]:
         """Solve states in batches, and yield one result for each, in order.
 
         Args:
@@ -133,7 +134,7 @@ class PermutationSolver(Generic[Outcome]):
 
     def solve_file(
         self, path: PathLike, *, goal: str | None = None, progress: bool = False
-    ) -> Iterator[Outcome]:
+    ) -> Iterator[AnyResult]:
         """Solve every state in a file, and yield one result for each, in order.
 
         Args:

@@ -20,7 +20,7 @@ from equisolve.cayley import (
     search,
 )
 from equisolve.cayley.engine import Engine
-from equisolve.cayley.searches.frontiers import TorchFrontier
+from equisolve.cayley.searches.frontier import Frontier
 from equisolve.cayley.tables.classes import beam_classes
 from equisolve.cayley.tables.endgame import EndgameTable
 from equisolve.cube import parse_cube, random_states
@@ -158,14 +158,14 @@ def test_a_torch_step_never_reads_a_tensor_on_the_host(cube, monkeypatch):
     engine, network = Engine(cube, torch.device("meta")), load_model("cube-48").network.to("meta")
     built = endgame_table(cube, 2)
     table = EndgameTable(engine, built._keys, built._distances, built._classes, built.counts)
-    frontier = TorchFrontier(engine, table, beam_classes(cube), 6, None)
+    frontier = Frontier(engine, beam_classes(cube).keys, 6)
     frontier.join(scrambled(6, 9).reshape(3, 2, 20), np.arange(6).reshape(3, 2), np.zeros((3, 2), np.uint8))
     for count in (6, 24):
         frontier.advance(*as_predictor(network)(frontier.states(count)), 8, 0.3)
-        frontier.switch(2)
-        assert frontier.summary(ahead=True)[1].shape == (2, 3)
+        frontier.switch(2, engine.invert)
+        assert frontier.survey(table, ahead=True)[1].shape == (2, 3)
     with pytest.raises(NotImplementedError):
-        frontier.survey(ahead=True)
+        frontier.trace(frontier.layer.nodes[0])
 
 
 def test_in_bfloat16_the_heads_stay_in_float32(cube, network, monkeypatch):

@@ -8,10 +8,11 @@ import torch
 from equisolve import InputError, cube as cubes, puzzles
 from equisolve.cayley import Beam, Greedy, as_predictor, search
 from equisolve.cayley.predictors import CheckedPredictor
-from equisolve.cayley.searches.beam import _length_step
+from equisolve.cayley.searches.beam import _detour, _length_step
 from equisolve.cube import parse_cube, random_states
 from equisolve.models import load_model
 from equisolve.puzzles import load_puzzle
+from equisolve.puzzles.methods.lists import OVERTIME
 from equisolve.puzzles.shortening.syllables import Syllables
 from equisolve.symmetry.membership import StabiliserChain
 from tests.helpers import SOLVED, SUPERFLIP, exact_distances, necklace, scrambled, torus
@@ -38,6 +39,21 @@ def clock(monkeypatch):
     return clock
 
 
+@pytest.fixture
+def slow_networks(clock, monkeypatch):
+    """Makes every network take so many seconds for each state."""
+
+    def slow(pace, evaluate=CheckedPredictor.__call__):
+        def call(self, states):
+            clock.now += pace * len(states)
+            return evaluate(self, states)
+
+        monkeypatch.setattr(CheckedPredictor, "__call__", call)
+        monkeypatch.setattr(CheckedPredictor, "kernel_for", lambda *_: None)
+
+    return slow
+
+
 def test_more_time_buys_shorter_answers_and_is_never_exceeded(cube, clock):
     lengths = []
     for seconds in (1, 20):
@@ -57,11 +73,31 @@ def test_the_widths_follow_a_machine_that_slows_down(cube, clock):
 
 
 @pytest.mark.parametrize("options", [{}, {"greedy": True}, {"plain": True}])
-def test_no_answer_in_time_is_unsolved(clock, options):
-    result = cubes.solve(SUPERFLIP, model=clock.slow("cube-48"), seconds=0.005, **options)
+def test_a_search_that_finds_nothing_stops_after_its_overtime(clock, options):
+    blind = clock.slow(lambda states: torch.zeros(len(states), 12))
+    result = cubes.solve(SUPERFLIP, model=blind, seconds=0.005, **options)
     assert (result.status, result.solution) == ("unsolved", None)
     assert "0.005 s" in result.error
-    assert clock.now <= 0.006
+    assert result.seconds == pytest.approx(clock.now)
+    assert clock.now <= 0.005 + OVERTIME
+
+
+def test_any_budget_gives_the_first_answer_and_its_true_time(cube, clock):
+    [result] = search(cube, clock.slow("cube-48"), random_states(1, seed=0), seconds=1e-6)
+    assert (result.solved, result.width) == (True, 32)
+    assert result.seconds == pytest.approx(result.nodes / 1000)
+
+
+def test_a_last_pass_that_ends_early_leaves_its_time_to_others(cube, clock):
+    results = search(cube, clock.slow("cube-48"), random_states(12, seed=1), seconds=5)
+    assert min(result.seconds for result in results) > 0.9 * 5
+
+
+@pytest.mark.parametrize(("pace", "stages"), [(1e-3, 4), (1e-5, 2)])
+def test_the_machines_pace_and_not_the_seconds_choose_a_chain(clock, slow_networks, pace, stages):
+    slow_networks(pace)
+    state = puzzles.random_states(load_puzzle("cube4"), 1, seed=0)[0]
+    assert len(puzzles.Solver("cube4", seconds=5).solve(state).stages) == stages
 
 
 def test_each_input_has_its_own_budget_and_a_beam_limits_the_width(clock):
@@ -74,7 +110,7 @@ def test_each_input_has_its_own_budget_and_a_beam_limits_the_width(clock):
 def test_a_trapped_beam_is_tried_again_from_a_few_moves_away(cube, clock, seconds):
     """This predictor knows nothing until it is asked about the end of the detour."""
     settings, [state] = Beam(width=256, max_width=1024), random_states(1, seed=0)
-    network, away, freed = clock.slow("cube-48"), cube.play(state, settings._detour(cube)), []
+    network, away, freed = clock.slow("cube-48"), cube.play(state, _detour(cube, 6)), []
 
     def trapped(states):
         if len(states) == 2 and (states[0].numpy() == away).all():
@@ -133,14 +169,9 @@ def test_by_default_a_budget_too_short_for_an_answer_is_overrun(goal):
     assert (result.status, result.seconds > 1e-4) == ("solved", True)
 
 
-def test_a_short_budget_still_undoes_a_short_scramble_with_one_network(clock, monkeypatch):
+def test_a_short_budget_still_undoes_a_short_scramble_with_one_network(slow_networks):
     """The quick attempt before the stages takes more than its usual share of this budget."""
-    evaluate = CheckedPredictor.__call__
-    monkeypatch.setattr(
-        CheckedPredictor,
-        "__call__",
-        lambda self, states: setattr(clock, "now", clock.now + 2e-3 * len(states)) or evaluate(self, states),
-    )
+    slow_networks(2e-3)
     result = puzzles.solve("R U F BR L D U R FL F DR BL", "megaminx", seconds=3)
     assert (result.method, result.moves) == ("network", 12)
     assert 0.03 * 3 < result.seconds < 3

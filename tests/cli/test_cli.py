@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from equisolve.cube import apply_moves, parse_cube
+from equisolve.cube import Cube, apply_moves, parse_cube
 from tests.helpers import ROOT, SOLVED, SUPERFLIP, tiny
 
 
@@ -38,15 +38,16 @@ def test_json_has_one_object_for_each_input_in_order(run, lines, statuses, exit_
     "command",
     [["cube", "solve", "--model=cube-48-v2"], ["puzzle", "solve", "--puzzle=cube-qtm", "--method=network"]],
 )
-def test_a_time_budget_gives_an_answer_or_an_unsolved_row(run, command):
+def test_any_time_budget_gives_an_answer(run, command):
     status, out, _ = run(*command, "R U F D L B R U F D L B", "--seconds=1000", "--json")
     assert (status, apply_moves("R U F D L B R U F D L B", json.loads(out)["solution"])) == (0, SOLVED)
     status, out, _ = run(*command, SUPERFLIP, "--seconds=1e-9", "--json")
-    assert (status, json.loads(out)["status"]) == (1, "unsolved")
+    assert (status, apply_moves(SUPERFLIP, json.loads(out)["solution"])) == (0, SOLVED)
 
 
-def test_formulas_answer_by_default_when_the_network_has_run_out_of_time(run, monkeypatch):
+def test_formulas_answer_by_default_when_the_network_fails(run, monkeypatch):
     monkeypatch.setattr("equisolve.puzzles.methods.lists.OVERTIME", 0)
+    monkeypatch.setattr(Cube, "longest_search", 3)
     status, out, _ = run("puzzle", "solve", "--puzzle=cube-qtm", SUPERFLIP, "--seconds=1e-9", "--json")
     row = json.loads(out)
     assert (status, row["method"], apply_moves(SUPERFLIP, row["solution"])) == (0, "formulas", SOLVED)

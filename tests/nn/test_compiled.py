@@ -17,6 +17,7 @@ from equisolve.cayley import Puzzle, RestartWalks, as_predictor, seeded_generato
 from equisolve.kernels import TARGET
 from equisolve.models import PuzzlePolicy, load_model, shipped_models
 from equisolve.models.files import read_model
+from equisolve.nn.compiled import compiled_form
 from equisolve.puzzles import Stage, load_puzzle
 from equisolve.sliding import SlidingPuzzle
 from equisolve.symmetry import Action
@@ -102,6 +103,28 @@ def test_no_state_overflows_the_first_layers_integers(cube):
     assert error(network, states) < 0.001
 
 
+def test_a_beams_rows_of_bytes_add_up_exactly(cube):
+    """These weights lose nothing to 8 bits, so only a fault could part them from torch."""
+    network, states = random_policy(cube, group=1, encoding="pairs", widths=[70], blocks=0), some_states(cube)
+    with torch.no_grad():
+        weights = network.layers[0].weights[0]
+        weights.copy_(torch.randint(-1, 2, weights.shape) / 20)
+    form = compiled_form(network)
+    assert form.rough_kernel is not form.kernel
+    exact = torch.column_stack(tuple(as_predictor(network, "torch")(states))).numpy()
+    assert np.abs(form.rough_kernel(states.numpy()) - exact).max() < 0.001 * np.abs(exact).max()
+
+
+@pytest.mark.parametrize("name", ["cube-48-v2", "cube-48-htm-v2"])
+def test_a_beams_rows_of_bytes_hardly_change_the_policy(name):
+    model = load_model(name)
+    states = some_states(load_puzzle(model.record["puzzle"]["name"]), 300)
+    logits, values = as_predictor(model.network, "torch")(states)
+    rough = torch.from_numpy(compiled_form(model.network).rough_kernel(states.numpy()))
+    assert 0 < (rough[:, :-1].softmax(1) - logits.softmax(1)).abs().sum(1).mean() < 0.02
+    assert (rough[:, -1] - values).abs().mean() < 0.05
+
+
 def test_outputs_depend_on_neither_the_batch_nor_the_threads(cube):
     predictor, states = as_predictor(load_model("cube-48").network, "compiled"), some_states(cube, 300)
     together = predictor(states).logits
@@ -178,7 +201,7 @@ def test_with_narrower_vectors(cpu, features, instructions):
 import sys, pytest
 from equisolve.kernels import TARGET
 assert TARGET.instructions == {instructions!r}
-files = [{__file__!r}, "tests/cayley/test_classes.py"]
+files = [{__file__!r}, "tests/cayley/test_classes.py", "tests/cayley/test_loops.py"]
 sys.exit(pytest.main(["-q", "-p", "no:cacheprovider", "-m", "not slow", *files]))
 """
     environment = os.environ | {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": features}

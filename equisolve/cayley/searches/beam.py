@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 import torch
@@ -12,20 +12,25 @@ import torch
 from equisolve.cayley.engine import engine_for
 from equisolve.cayley.predictors import CheckedPredictor
 from equisolve.cayley.puzzle import Puzzle
-from equisolve.cayley.searches.beam_loop import SLACK, BeamLoop
+from equisolve.cayley.searches.beam_loop import BeamLoop
+from equisolve.cayley.searches.beam_task import SLACK
 from equisolve.cayley.searches.budget import Budget
+from equisolve.cayley.searches.compiled_loop import start_loading
 from equisolve.cayley.searches.interface import Found, Search, SearchJob, check_max_moves
 from equisolve.cayley.searches.memory import available_places
 from equisolve.cayley.searches.paths import as_lists
-from equisolve.cayley.searches.widening import FIRST_WIDTH, Pace, Widening
+from equisolve.cayley.searches.widening import Pace, Widening
 from equisolve.cayley.tables.classes import beam_classes, plain_classes, table_classes
 from equisolve.cayley.tables.endgame import endgame_table
 from equisolve.errors import MAX_DIGITS, InputError
+from equisolve.kernels.pacing import GRAIN, Schedule
 
 HISTORY = 0.2  # on the cube, narrow beams do best with a little more, and wide ones with a little less
+_VARIANTS = [(0.5, 2.5), (0.0, 0.5), (0.7, 4.0)]  # a history, and a factor of the share that switches
 CPU_PLACES = 2**13  # beam places searched together; more gains nothing on a CPU
 GPU_PLACES = 2**20
 DETOUR_WIDTH = 256  # a beam that fails at this width may be trapped
+_LOOKED_UP = 2  # steps before the end of the last pass, from which it asks the table
 ROOTS = 16  # that `Beam.alternatives` starts from, for each place in the beam
 
 
@@ -123,6 +128,8 @@ class Beam(Search):
             classes = beam_classes(
                 puzzle, symmetric=bool(self.value or self.inverse or self.table_depth != 0)
             )
+        if predictor and predictor.compiled_steps:
+            start_loading(puzzle)
         return BeamLoop(
             puzzle=puzzle,
             predictor=predictor,
@@ -140,7 +147,7 @@ class Beam(Search):
         loop = self.loop(job.puzzle, job.predictor, progress=job.progress)
         if job.budget.limited:
             return [self._widen(job, loop, job.states)]
-        results = loop.first_solutions(job.states, lambda *_: self.width, self.max_moves)
+        results, _ = loop.first_solutions(job.states, Pace(Schedule(self.width, self.max_moves)))
         results = [found._replace(width=self.width) for found in results]
         for row, found in enumerate(results):
             if found.moves is None and self.widest > self.width:
@@ -163,56 +170,70 @@ class Beam(Search):
         widening, paths, overhead = self._widening(job), list[list[int]](), 0.0
         steps = self.max_moves * (1 if costs is None else int(costs.max()))
         for width in widening:
-            roots, pace = job.states[: ROOTS * width], Pace(widening, len(job.puzzle.moves), steps, overhead)
-            found = loop.cheapest_solutions(roots, np.zeros(len(roots), int), pace, steps, wanted=wanted)
-            new = as_lists(found.paths)
-            widening.record(Found(new[0] if new else None, found.nodes))
-            paths, steps, overhead = paths + new, found.steps if new else steps, pace.overhead()
+            roots, pace = job.states[: ROOTS * width], widening.pace(steps, overhead)
+            found = loop.cheapest_solutions(roots, np.zeros(len(roots), int), pace, wanted=wanted)
+            new, (overhead, _) = as_lists(found.paths), pace.costs(found.effort.steps)
+            widening.record(Found(new[0] if new else None, int(found.effort.nodes[0])))
+            paths, steps = paths + new, found.effort.steps if new else steps
             if not steps or (pace.exhaustive and len(roots) == len(job.states)):
                 break
         return paths, widening.best
 
     def _widening(self, job: SearchJob) -> Widening:
-        widest = available_places(job.puzzle, self.max_moves, self.widest, job.predictor.device)
-        return Widening(job.budget, FIRST_WIDTH if job.budget.limited else self.width, widest)
+        fit = partial(available_places, job.puzzle, self.max_moves, device=job.predictor.device)
+        first = GRAIN if job.budget.timed else GRAIN // 2 if job.budget.limited else self.width
+        return Widening(job.budget, first, self.widest, fit=fit)
 
     def _widen(self, job: SearchJob, loop: BeamLoop, state: np.ndarray, first: Found | None = None) -> Found:
         """Passes over one state [1, pieces]. Each has only the steps that would beat those before it."""
-        puzzle, widening, detour = job.puzzle, self._widening(job), self._detour(job.puzzle)
+        puzzle, widening, detour = job.puzzle, self._widening(job), _detour(job.puzzle, self.max_moves // 10)
         steps, overhead, reach = self.max_moves, 0.0, loop.table.depth + 1 if loop.table.depth else 0
+        variants, widening.varies = [loop, *self._variants(loop)], True
         for width in widening:
-            pace = Pace(widening, len(puzzle.moves), steps, overhead)
-            widening.record(first or loop.first_solutions(state, pace, steps)[0])
+            pace = widening.pace(steps, overhead)
+            if widening.last:
+                loop = variants.pop(0)
+                # A solution that ends any earlier is still in the table by then.
+                pace.schedule = pace.schedule._replace(look_from=steps - _LOOKED_UP)
+            [found], effort = ([first], None) if first else loop.first_solutions(state, pace)
+            widening.record(found)
             proven, first = pace.exhaustive and job.budget.limited, None
             trapped = not (widening.solved or proven) and width >= min(DETOUR_WIDTH, widening.max_width)
             if trapped and detour and widening.left() > 0:
-                pace = Pace(widening, len(puzzle.moves), steps, overhead)
-                [found] = loop.first_solutions(puzzle.play(state, detour), pace, steps)
+                [found], _ = loop.first_solutions(puzzle.play(state, detour), widening.pace(steps, overhead))
                 widening.record(
                     found if found.moves is None else found._replace(moves=[*detour, *found.moves])
                 )
                 detour = ()
             if widening.best.moves is not None:
                 steps = min(steps, len(widening.best.moves) - _length_step(puzzle) - reach)
-            if proven or steps <= 0:
+            if proven or steps <= 0 or not variants:
                 break
-            overhead, widening.affordable = pace.overhead(), pace.affordable_width(steps)
+            overhead, cost = pace.costs(effort.steps if effort else 0)
+            widening.affordable = (widening.left() / steps - overhead) / cost
         return widening.best
 
-    def _detour(self, puzzle: Puzzle) -> tuple[int, ...]:
-        """A few fixed random moves.
+    def _variants(self, loop: BeamLoop) -> list[BeamLoop]:
+        """Loops that keep different states, for the time that the last pass leaves by finishing early."""
+        others = _VARIANTS if self.value and self.history is None else []
+        return [replace(loop, history=h, switching=min(0.5, f * loop.switching)) for h, f in others]
 
-        A pattern such as the superflip can look nearly solved to a network, and then holds a beam of any
-        width. So one retry is no wider, but starts this far away.
-        """
-        if puzzle.allowed is not None:  # fixed moves could be blocked
-            return ()
-        automaton, rng, context = engine_for(puzzle).automaton.numpy(), np.random.default_rng(0), 0
-        detour: list[int] = []
-        while len(detour) < self.max_moves // 10 and (automaton[context] >= 0).any():
-            detour.append(int(rng.choice(np.flatnonzero(automaton[context] >= 0))))
-            context = automaton[context, detour[-1]]
-        return tuple(detour)
+
+@lru_cache(maxsize=16)
+def _detour(puzzle: Puzzle, length: int) -> tuple[int, ...]:
+    """A few fixed random moves.
+
+    A pattern such as the superflip can look nearly solved to a network, and then holds a beam of any
+    width. So one retry is no wider, but starts this far away.
+    """
+    if puzzle.allowed is not None:  # fixed moves could be blocked
+        return ()
+    automaton, rng, context = engine_for(puzzle).automaton.numpy(), np.random.default_rng(0), 0
+    detour: list[int] = []
+    while len(detour) < length and (automaton[context] >= 0).any():
+        detour.append(int(rng.choice(np.flatnonzero(automaton[context] >= 0))))
+        context = automaton[context, detour[-1]]
+    return tuple(detour)
 
 
 @lru_cache(maxsize=16)

@@ -27,6 +27,9 @@ class Meter(CheckedPredictor):
         """Return the evaluations that it still allows."""
         return self.limit - self.nodes if time.perf_counter() < self.deadline else 0
 
+    def kernel_for(self, puzzle: object) -> None:
+        """Return None, so that every evaluation passes through here."""
+
     def __call__(self, states: Tensor) -> Prediction:
         if len(states) > self.left():
             raise SpentError

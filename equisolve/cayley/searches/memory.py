@@ -7,7 +7,7 @@ from equisolve.cayley.puzzle import Puzzle
 from equisolve.runtime.machine import free_memory
 
 _MAX_CHILDREN = 2**32 - 1  # of one beam, which a compiled step numbers in 32 bits
-_SURELY_FREE = 2**27  # bytes that are not worth asking the system about
+_SURELY_FREE = 2**28  # bytes that are not worth asking the system about
 _BYTES_PER_EVALUATION = 2**17  # of one state in a network's chunk; cube-48 takes about 110 kB in torch
 
 

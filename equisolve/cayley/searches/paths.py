@@ -4,40 +4,37 @@ A path is a row of numbers: a move's index, −1 for nothing, or the number of m
 inverts the state. A move on an inverse adds to the other end of the solution.
 """
 
-from typing import Any
-
 import numpy as np
+import torch
+from torch import Tensor
 
 from equisolve.cayley.puzzle import Puzzle
 
-Array = Any
-"""An array of NumPy or a tensor of torch."""
-
 
 class PathTree:
-    """Every node that a beam has kept, as its parent's number and one step. The roots have the first numbers.
+    """Every node that a beam has kept, as a *link*: its parent's number × (moves + 1) + its step.
 
-    It takes arrays or tensors alike, and never reads one on the host.
+    The roots have the first numbers.
     """
 
     def __init__(self, roots: int, moves: int) -> None:
-        self.size, self._symbols, self._layers = roots, moves + 1, list[tuple[int, Array]]()
+        self._size, self._symbols, self._layers = roots, moves + 1, list[tuple[int, Tensor]]()
 
-    def add(self, parents: Array, steps: Array) -> None:
-        """Add nodes, which get the numbers from `size` on."""
-        links = (parents * self._symbols + steps).reshape(-1)
-        if len(links):
-            self._layers.append((self.size, links))
-            self.size += len(links)
+    def add(self, parents: Tensor, steps: Tensor | int) -> Tensor:
+        """Add nodes, and return their numbers."""
+        first, self._size = self._size, self._size + parents.numel()
+        if parents.numel():
+            self._layers.append((first, (parents * self._symbols + steps).flatten()))
+        return torch.arange(first, self._size, device=parents.device).view(parents.shape)
 
-    def trace(self, nodes: Array) -> list[Array]:
-        """Return the root of each of some nodes, and then each column of their paths."""
+    def trace(self, nodes: Tensor) -> Tensor:
+        """Return a row for each of some nodes: its root, and then its path."""
         columns = []
         for first, links in reversed(self._layers):
-            here, link = nodes >= first, links[(nodes - first).clip(min=0)]
-            columns.append(here * (link % self._symbols + 1) - 1)
-            nodes = nodes + here * (link // self._symbols - nodes)
-        return [nodes, *reversed(columns)]
+            here, link = nodes >= first, links[(nodes - first).clamp(min=0)]
+            columns.append(torch.where(here, link % self._symbols, -1))
+            nodes = torch.where(here, link // self._symbols, nodes)
+        return torch.stack([nodes, *reversed(columns)], 1)
 
 
 def unwound(puzzle: Puzzle, paths: np.ndarray) -> np.ndarray:

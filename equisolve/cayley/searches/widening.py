@@ -3,24 +3,22 @@
 Without a budget, a failure is tried again four times as wide. With one, a single wide pass is worth more
 than several narrow ones, but how wide it can be depends on the machine. So narrow passes come first. They
 give an answer to fall back on, what a node costs, and a length to beat. The last pass spends what is left.
+No deadline stops the first pass, so that any time is enough for an answer.
 """
 
-import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from equisolve.cayley.searches.budget import Budget
 from equisolve.cayley.searches.interface import Found
+from equisolve.kernels import pacing
+from equisolve.kernels.pacing import GRAIN, Schedule
 
-FIRST_WIDTH = 16  # under a budget
 WIDENING = 4  # after a failure
 TRIAL_SHARE = 0.04  # of what is left, for a pass that only tightens the bound and measures the pace
-RESERVE = 0.03  # of the time, for a late step and the replay
-TAPER = (1.0, 0.6)  # relative widths of the last two evaluated steps
-GROWTH = 2.5  # the factor by which the last pass may widen in one step
-FREE_SHARE = 0.1  # of its full width, up to which it widens freely
-_LEAST_AHEAD = 4  # steps that must remain to spend what slow growth saves
+RESERVE = 0.015  # of the time, for a late step and the replay
+_HEADROOM = 3  # times its expected width, that the last pass may reach in the middle
 
 
 class Widening:
@@ -31,19 +29,29 @@ class Widening:
         width: The first width.
         max_width: The largest.
         trial_share: The share of what is left that a pass before the last may take.
+        fit: Returns as much of a width as memory allows.
 
     Attributes:
         best: The shortest solution so far, with the nodes of all passes and their largest width.
         last: Whether this pass should spend all that is left.
+        varies: Whether passes differ by more than their width. What the last leaves then goes to another.
 
     Example:
         >>> list(Widening(Budget(), 64, 1024))
         [64, 256, 1024]
     """
 
-    def __init__(self, budget: Budget, width: int, max_width: int, trial_share: float = TRIAL_SHARE) -> None:
-        self.budget, self.width, self.max_width = budget.share(1 - RESERVE), min(width, max_width), max_width
-        self.best, self.last, self._trial_share = Found(None), False, trial_share
+    def __init__(
+        self,
+        budget: Budget,
+        width: int,
+        max_width: int,
+        trial_share: float = TRIAL_SHARE,
+        fit: Callable[[int], int] = int,
+    ) -> None:
+        self.budget, self.width = budget.share(1 - RESERVE), min(width, max_width)
+        self.max_width, self._fit = max_width, fit
+        self.best, self.last, self.varies, self._trial_share = Found(None), False, False, trial_share
         self.affordable: float | None = None
         """The width that would spend what is left. Unless a pass sets it, cost is taken to follow width."""
 
@@ -51,6 +59,11 @@ class Widening:
     def solved(self) -> bool:
         """Whether a pass has found a solution."""
         return self.best.moves is not None
+
+    @property
+    def unhurried(self) -> bool:
+        """Whether this is the first pass under a budget of seconds."""
+        return self.budget.timed and self.best.width is None
 
     def left(self) -> float:
         """Return what the passes may still spend."""
@@ -64,22 +77,38 @@ class Widening:
         self.best = Found(found.moves if better else moves, nodes + found.nodes, widest)
         return better
 
+    def pace(self, steps: int, overhead: float) -> "Pace":
+        """Return the pace of this pass of a beam, whose steps each have a fixed cost ``overhead``."""
+        if self.unhurried:
+            return Pace(Schedule(self.width, steps), self.budget)
+        budget, width = self.budget, self._capped(_HEADROOM * self.width) if self.last else self.width
+        deadline = float(budget.reading() + self.left())
+        return Pace(
+            Schedule(width, steps, deadline, budget.limited, self.last, budget.timed, overhead), budget
+        )
+
     def __iter__(self) -> Iterator[int]:
         while self.width:
             before, self.affordable = self.budget.reading(), None
             yield self.width
             self.width = self._next_width(self.budget.reading() - before)
 
+    def _capped(self, width: float) -> int:
+        return self._fit(int(min(width, self.max_width)))
+
     def _next_width(self, spent: float) -> int:
         if not self.budget.limited:
-            return 0 if self.solved or WIDENING * self.width > self.max_width else WIDENING * self.width
+            wider = WIDENING * self.width
+            return 0 if self.solved or self._capped(wider) < wider else wider
         if self.affordable is None:
             self.affordable = (1 - RESERVE) * self.width * self.left() / max(spent, 1e-9)
-        room = int(min(self.affordable, self.max_width))
+        room = self._capped(self.affordable)
+        if self.last and self.varies and GRAIN <= room < self.max_width:
+            return room
         if room <= self.width:  # the same pass would follow
             return 0
         if not self.solved:
-            return min(WIDENING * self.width, 2 * room, self.max_width)
+            return self._capped(min(WIDENING * self.width, 2 * room))
         trial = int(self._trial_share * room)
         self.last = trial <= 2 * self.width
         return room if self.last else trial
@@ -98,57 +127,31 @@ def best_of_passes(run: Callable[[int], Found], widening: Widening) -> Found:
 
 
 class Pace:
-    """Chooses the width of each step of one pass of a beam, so that it keeps to its budget.
+    """The widths of one pass of a beam, by `kernels.pacing`, and what the pass shows of its costs."""
 
-    In the last pass, what is left is divided among all remaining steps. The first steps take less than their
-    share, because a shortest path has few rivals there, and is lost mostly in the middle. An earlier pass is
-    expected to finish early, and keeps enough for only two more steps. A step is modelled as costing an
-    ``overhead``, plus a fixed amount for each state.
+    def __init__(self, schedule: Schedule, budget: Budget | None = None) -> None:
+        self.schedule, self._budget, self.tally = schedule, budget or Budget(), np.zeros(len(pacing.TALLY))
+        self.tally[[pacing.BEGAN, pacing.LATEST]], self.tally[pacing.CHEAPEST] = (
+            self._budget.reading(),
+            np.inf,
+        )
 
-    Attributes:
-        exhaustive: Whether no child was dropped. Such a pass finds a shortest solution, if its steps allow.
-    """
+    def __call__(self, moves: int, step: int, count: int, seconds: float) -> int:
+        """Return the next width or 0, after a step that evaluated ``count`` states in so many seconds."""
+        return pacing.next_width(
+            self.schedule, self.tally, moves, step, count, seconds, self._budget.reading()
+        )
 
-    def __init__(self, widening: Widening, moves: int, steps: int, overhead: float) -> None:
-        self._widening, self._budget, self._moves, self._steps = widening, widening.budget, moves, steps
-        self._width = widening.max_width if widening.last else widening.width
-        self._overhead, self._readings = overhead, [self._budget.reading()]
-        self._count, self._predicting, self.exhaustive = 0, 0.0, True
+    @property
+    def exhaustive(self) -> bool:
+        """Whether no child was dropped. Such a pass finds a shortest solution, if its steps allow one."""
+        return not self.tally[pacing.DROPPED]
 
-    def __call__(self, step: int, count: int, seconds: float) -> int:
-        """Return the next width or 0, given a step's index, its states, and their evaluation's seconds."""
-        self._readings.append(self._budget.reading())
-        self._count, self._predicting = self._count + count, self._predicting + seconds
-        width = self._width
-        if self._budget.limited:
-            width = max(0, min(math.floor(self._affordable(self._steps - step - 1, count)), width))
-        self.exhaustive &= width >= count * self._moves
-        return width
+    def costs(self, steps: int) -> tuple[float, float]:
+        """Estimate the fixed cost of each of the steps that were taken, and the cost of each state.
 
-    def overhead(self) -> float:
-        """Estimate a step's fixed cost from the cheapest step, which had almost no states."""
-        return 0.8 * min(np.diff(self._readings), default=0) if self._budget.timed else 0
-
-    def affordable_width(self, steps: int) -> float:
-        """Estimate the width at which another pass of so many steps would spend what is left."""
-        overhead = self.overhead()
-        return (self._widening.left() / steps - overhead) / self._cost_of_state(overhead)
-
-    def _cost_of_state(self, overhead: float) -> float:
-        spent = self._readings[-1] - self._readings[0]
-        return max(spent - overhead * (len(self._readings) - 1), spent / 5, 1e-9) / max(1, self._count)
-
-    def _affordable(self, coming: int, count: int) -> float:
-        spent, cost = max(self._readings[-1] - self._readings[0], 1e-9), self._cost_of_state(self._overhead)
-        sharing = self._widening.last
-        shares = [*[1.0] * coming, *TAPER][len(TAPER) :] if sharing else [1.0] * min(coming, 2)
-        left = self._widening.left() - len(shares) * self._overhead
-        # The last states are chosen and looked up, but never evaluated. No later step can make up for
-        # a delay there, so their share of a step counts twice.
-        unevaluated = 2 * max(0.1, 1 - self._predicting / spent) if self._budget.timed else 0
-        if not coming:  # all the work so far is for this step, so it may spend a part of the reserve
-            return (left + RESERVE / 2 * spent) / cost / unevaluated if unevaluated else count * self._moves
-        affordable = left / cost * shares[0] / (sum(shares) + unevaluated)
-        if sharing and coming >= _LEAST_AHEAD and count * self._moves**coming > affordable:
-            return min(affordable, max(FREE_SHARE * affordable, GROWTH * count))
-        return affordable
+        The cheapest step had almost no states.
+        """
+        began, latest, cheapest, states = self.tally[:4].tolist()
+        overhead = 0.8 * cheapest if self._budget.timed and states else 0.0
+        return overhead, max(latest - began - overhead * steps, (latest - began) / 5, 1e-9) / max(1, states)

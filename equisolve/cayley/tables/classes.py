@@ -18,17 +18,17 @@ from equisolve.cayley.engine import inverse_positions, look_numbers, piece_owner
 from equisolve.cayley.puzzle import Puzzle
 from equisolve.cayley.symmetry import Symmetry
 from equisolve.errors import InputError
-from equisolve.kernels import Kernel, aligned
-from equisolve.kernels.threads import on_threads
+from equisolve.kernels import aligned
+from equisolve.kernels.arguments import Hashing
+from equisolve.kernels.threads import RowKernel
 
 MAX_ORDER = 128  # of the symmetry group that is used, since a key's cost grows with it
 MAX_LOOKS = 2**16
 _MAX_ROTATIONS = 60  # ways to hold the puzzle that a beam multiplies by that group
 _RANKED_BITS = 32  # rank by enough pieces to have this many arrangements, so that ties are rare
 _VECTOR = 32  # the most 16-bit numbers in any processor's vector
-_BATCH = 128
+_SHARED = 4096  # keys that are worth another thread
 _ELEMENTS = {"cpu": 2**18, "cuda": 2**24}  # sums that torch makes at once
-_after_moves = Kernel("keys.after_moves")
 
 
 class Classes:
@@ -55,7 +55,7 @@ class Classes:
         self._ranks = aligned(len(columns) * len(self._numbers), np.int16).reshape(-1, len(columns))
         noise = hashlib.shake_128(b"equisolve ranks").digest(2 * len(self._numbers))
         self._ranks[:] = np.frombuffer(noise, "<i2")[self.images[columns].T]
-        self._tensors = cache(self._on_device)
+        self._tensors, self._kernels = cache(self._on_device), dict[tuple[bytes, bool], RowKernel]()
 
     @cached_property
     def fingerprint(self) -> str:
@@ -77,28 +77,30 @@ class Classes:
         self, states: np.ndarray, moves: np.ndarray, *, compiled: bool
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return each child's class key and the size of its stabiliser, both of shape [states, moves]."""
-        keys, copies = (np.empty((len(states), len(moves)), kind) for kind in (np.int64, np.uint16))
         if compiled:
-            states = np.ascontiguousarray(states)
-            on_threads(
-                lambda counter: _after_moves(counter, states, moves, keys, copies, _BATCH, *self.arguments()),
-                -(-len(states) // _BATCH),
-            )
-            return keys, copies
+            keys, copies = np.hsplit(self.kernel(moves, stabilisers=True)(states), 2)
+            return keys, copies.astype(np.uint16)
+        keys, copies = (np.empty((len(states), len(moves)), kind) for kind in (np.int64, np.uint16))
         size = max(1, _ELEMENTS["cpu"] // (self.order * len(moves)))
         for part in (slice(first, first + size) for first in range(0, len(states), size)):
             found = self._keys(torch.from_numpy(moves[:, states[part]]).transpose(0, 1).flatten(0, 1))
             keys[part], copies[part] = (tensor.view(-1, len(moves)).numpy() for tensor in found)
         return keys, copies
 
-    def arguments(self) -> tuple[np.ndarray | int, ...]:
-        """What `kernels.keys.class_key` needs, with scratch for one thread."""
-        scratch = np.empty(len(self._pieces), np.uint16), np.empty(self._ranks.shape[1], np.int16)
-        return *self._arrays, self._ranked, self._ranks, self.images, self._numbers, *scratch
+    def kernel(self, moves: np.ndarray, *, stabilisers: bool = False) -> RowKernel:
+        """Return the compiled form of `after_moves` for some moves."""
+        if (key := (moves.tobytes(), stabilisers)) not in self._kernels:
+            states, outputs = self.puzzle.goals[:0], np.empty((0, len(moves) * (1 + stabilisers)), np.int64)
+            least = _SHARED // len(moves)
+            self._kernels[key] = RowKernel(
+                "keys.after_moves", states, outputs, lambda: (moves, self._hashing()), least
+            )
+        return self._kernels[key]
 
-    @cached_property
-    def _arrays(self) -> tuple[np.ndarray, np.ndarray]:
-        return self._pieces.astype(np.uint16), self._looks.astype(np.uint16)
+    def _hashing(self) -> Hashing:
+        pieces, looks = self._pieces.astype(np.uint16), self._looks.astype(np.uint16)
+        scratch = np.empty(len(pieces), np.uint16), np.empty(self._ranks.shape[1], np.int16)
+        return Hashing(pieces, looks, self._ranked, self._ranks, self.images, self._numbers, *scratch)
 
     def _on_device(self, device: torch.device) -> list[Tensor]:
         arrays = (self._pieces, self._looks, self._ranks[:, : self.order], self._numbers[self.images.T])

@@ -16,19 +16,18 @@ from equisolve.cayley.tables.classes import Classes, plain_classes, table_classe
 from equisolve.cayley.tables.levels import DEFAULT_CHILDREN, MAX_DEPTH, build_levels
 from equisolve.errors import EquisolveError, InputError
 from equisolve.kernels import Kernel
-from equisolve.kernels.threads import on_threads
+from equisolve.kernels.arguments import ABSENT as ABSENT, Index
+from equisolve.kernels.threads import RowKernel
 from equisolve.runtime.paths import cache_folder
 from equisolve.runtime.progress import notice
 from equisolve.storage.folders import WRITERS_WAIT, lock_folder, tidy_folder
 from equisolve.storage.tensors import read_tensors, write_tensors
 
 FORMAT = ("table", 2)
-ABSENT = 255
 _CACHED_FROM = 100_000  # states; smaller tables are quicker to build than to read
-_BATCH = 4096
+_BATCH = 2048  # look-ups that the compiled code takes at once
 _BRANCHING = 3  # paths that are followed, for each that is wanted
 _PARENTS = 2**15  # states whose children torch makes at once
-_index_keys, _look_up = Kernel("keys.index_keys"), Kernel("keys.look_up")
 
 
 class Descents(NamedTuple):
@@ -61,7 +60,7 @@ class EndgameTable:
     ) -> None:
         self._engine, self._classes, self._counts = engine, classes, list(counts)
         self._keys, self._distances = keys.to(engine.device), distances.to(engine.device)
-        self.depth = len(self._counts) - 1
+        self.depth, self._kernels = len(self._counts) - 1, dict[bytes, RowKernel]()
 
     @property
     def counts(self) -> list[int]:
@@ -100,18 +99,26 @@ class EndgameTable:
         """Look up the children of states in NumPy, and return their distances [states, moves]."""
         if not compiled:
             return self.distances(self._engine.tensor(moves[:, states])).T.cpu().numpy()
-        keys = self._classes.after_moves(states, moves, compiled=True)[0].ravel()
-        found, index = np.empty(len(keys), np.uint8), self._index
-        on_threads(lambda counter: _look_up(counter, keys, found, _BATCH, *index), len(keys) // _BATCH)
-        return found.reshape(len(states), len(moves))
+        return self.kernel(moves)(states)
+
+    def kernel(self, moves: np.ndarray) -> RowKernel:
+        """Return the compiled form of `after_moves` for some moves."""
+        if (key := moves.tobytes()) not in self._kernels:
+            keying, rows = self._classes.kernel(moves), _BATCH // len(moves)
+
+            def others() -> tuple[np.ndarray, np.ndarray, Index]:
+                return keying.words(), np.empty((rows, len(moves)), np.int64), self._index
+
+            outputs = np.empty((0, len(moves)), np.uint8)
+            self._kernels[key] = RowKernel("keys.look_up", keying.states, outputs, others, rows)
+        return self._kernels[key]
 
     @cached_property
-    def _index(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
-        """The keys, the distances, where each bucket of a few keys starts, and the shift to a bucket."""
+    def _index(self) -> Index:
         bits = max(1, len(self._keys).bit_length() - 3)
         keys, starts = self._keys.numpy(), np.zeros(2**bits + 1, np.uint32 if bits < 29 else np.int64)
-        _index_keys(keys, 64 - bits, starts)
-        return keys, self._distances.numpy(), starts, 64 - bits
+        Kernel("keys.index_keys")(keys, 64 - bits, starts)
+        return Index(keys, self._distances.numpy(), starts, 64 - bits)
 
     def descend(
         self,

@@ -2,6 +2,7 @@
 
 Unit (g, c) is the sum of W[g⁻¹·i, c] over the inputs i that are on, so one table serves the whole group.
 An input touches only the rows of its own orbit. Orbits are gathered in blocks that fit the first-level cache.
+A *rough* table has bytes, and so halves the loads, which are what limits this layer.
 """
 
 import math
@@ -11,11 +12,12 @@ import numpy as np
 
 from equisolve.errors import InputError
 from equisolve.kernels import TARGET, aligned
+from equisolve.kernels.operations import ROW_TILES
 from equisolve.nn.compiled.spectrum import as_array, fourier_matrix, irreps_of
 from equisolve.nn.layers import GroupLinear
 from equisolve.nn.policy import PolicyNetwork
 
-BLOCK_BYTES = 32_000
+BLOCK_BYTES = 36_000
 INPUTS_PER_BLOCK = 8  # with fewer, moving the sums in and out costs more than the cache saves
 
 
@@ -36,10 +38,16 @@ class Embedding(NamedTuple):
     @property
     def sums(self) -> int:
         """The integers that one state's sums take: [g, padded channels], and what fills the last tile."""
-        return self.patterns.shape[1] * TARGET.row_tiles[self.tile][1] * 2 * TARGET.lanes
+        return self.patterns.shape[1] * ROW_TILES[self.tile][1] * 2 * TARGET.lanes
 
 
-def embed(network: PolicyNetwork) -> Embedding:
+def gains_by_bytes(network: PolicyNetwork) -> bool:
+    """Whether the first layer is wide enough to fill vectors of bytes, and large enough to matter."""
+    channels = cast(GroupLinear, network.layers[0]).out_channels
+    return channels > 2 * TARGET.lanes and network.input_size * channels > 2 * BLOCK_BYTES
+
+
+def embed(network: PolicyNetwork, *, rough: bool = False) -> Embedding:
     layer = cast(GroupLinear, network.layers[0])
     action, index = network.get_buffer("input_action").numpy(), network.lift.index.numpy()
     singles = np.sort(network.encoding.numpy(), axis=2)
@@ -49,7 +57,8 @@ def embed(network: PolicyNetwork) -> Embedding:
         pairs = _narrowest(network.pairs.table.numpy())
         ranks = network.pairs.ranks.numpy().clip(0, min(pairs.shape[1:]) - 1).astype(np.uint32)
     most_on = len(singles) * singles.shape[2] + len(pairs)
-    table, scales, middles = _quantise(_weights(network, layer), most_on, exactly=singles.shape[2] == 1)
+    weights, largest = _weights(network, layer), 2**7 - 1 if rough else 2**15 - 1
+    table, scales, middles = _quantise(weights, most_on, largest, exactly=singles.shape[2] == 1)
     biases = as_array(layer.bias) + middles
 
     # Rows are in the order of their first place in the lift, so that like orbits get like patterns.
@@ -67,13 +76,19 @@ def embed(network: PolicyNetwork) -> Embedding:
         raise InputError("the network's tables of inputs do not fit together")
     _, examples, shape_of = np.unique(shapes.view(f"V{shapes[0].nbytes}")[:, 0], True, True)
 
-    tile, span, channels = _tile(len(action), layer.out_channels)
-    offsets = (shapes[examples, :, None] * channels + np.arange(0, channels, span)).reshape(len(examples), -1)
-    patterns = np.pad(offsets // 4, [(0, 0), (0, -offsets.shape[1] % TARGET.row_tiles[tile][0])], "edge")
-    rows = aligned(len(table) * channels, np.int16)
-    rows.reshape(-1, channels)[row_of, : layer.out_channels] = table
+    tile = len(ROW_TILES) - 1 if rough else _tile(len(action), layer.out_channels)
+    span = ROW_TILES[tile][1] * 2 * TARGET.lanes  # the channels in one row of a tile
+    channels = -(-layer.out_channels // span) * span
+    step = channels >> rough
+    offsets = (shapes[examples, :, None] * step + np.arange(0, step, span >> rough)).reshape(
+        len(examples), -1
+    )
+    patterns = np.pad(offsets // 4, [(0, 0), (0, -offsets.shape[1] % ROW_TILES[tile][0])], "edge")
+    padded = np.pad(table[row_of.argsort()], [(0, 0), (0, channels - layer.out_channels)])
+    rows, halves = aligned(len(table) * step, np.int16), (-1, 2, 2 * TARGET.lanes)
+    rows[:] = (128 + np.array([1, 256]) @ padded.reshape(halves) if rough else padded).ravel()
     blocks = max(1, min(-(-rows.nbytes // BLOCK_BYTES), most_on // INPUTS_PER_BLOCK))
-    inputs = np.stack([starts * channels, shape_of * patterns.shape[1], starts * blocks // len(table)], 1)
+    inputs = np.stack([starts * step, shape_of * patterns.shape[1], starts * blocks // len(table)], 1)
     scales, biases = (np.pad(x, (0, channels - len(x))) for x in (scales, biases))
     return Embedding(
         singles,
@@ -103,9 +118,9 @@ def _weights(network: PolicyNetwork, layer: GroupLinear) -> np.ndarray:
 
 
 def _quantise(
-    weights: np.ndarray, most_on: int, *, exactly: bool
+    weights: np.ndarray, most_on: int, largest: int, *, exactly: bool
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Integers, and each channel's scale and offset. No choice of ``most_on`` inputs can overflow 16 bits.
+    """Integers up to ``largest``, and each channel's scale and offset. Any ``most_on`` fit in 16 bits.
 
     If ``exactly`` so many are on, the range of their sums is centred first, which makes the scale finer.
     """
@@ -114,18 +129,18 @@ def _quantise(
     offsets = (high.sum(1) + low.sum(1)) / 2 if exactly else np.zeros(len(ordered))
     reach = high.sum(1) - offsets if exactly else np.maximum(high.clip(min=0).sum(1), -low.clip(max=0).sum(1))
     scales = reach.clip(min=1e-20) / (np.iinfo(np.int16).max - most_on / 2)
-    return np.rint((weights - offsets / most_on) / scales).astype(int), scales, offsets
+    centred = weights - offsets / most_on
+    scales = np.maximum(scales, np.abs(centred).max(0) / largest)
+    return np.rint(centred / scales).astype(int), scales, offsets
 
 
-def _tile(order: int, channels: int) -> tuple[int, int, int]:
-    """The tile that wastes least, the channels in one of its rows, and the channels padded to whole rows."""
-    options = []
-    for number, (height, width) in enumerate(TARGET.row_tiles):
-        span = width * 2 * TARGET.lanes
-        spans = -(-channels // span)
-        loads = -(-order * spans // height) * (height * (width + 0.5) + 2)
-        options.append((loads, number, span, spans * span))
-    return min(options)[1:]
+def _tile(order: int, channels: int) -> int:
+    """The tile of 16-bit rows that takes the fewest loads."""
+    loads = []
+    for height, width in TARGET.row_tiles:
+        spans = -(-channels // (width * 2 * TARGET.lanes))
+        loads.append(-(-order * spans // height) * (height * (width + 0.5) + 2))
+    return loads.index(min(loads))
 
 
 def _narrowest(indices: np.ndarray) -> np.ndarray:

@@ -1,7 +1,5 @@
 """The compiled network, and when a module has one."""
 
-import threading
-from functools import partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -10,9 +8,9 @@ from threadpoolctl import threadpool_limits
 from torch import Tensor, nn
 
 from equisolve.errors import InputError
-from equisolve.kernels import TARGET, Kernel, aligned, available
-from equisolve.kernels.threads import on_threads
-from equisolve.nn.compiled.embedding import embed
+from equisolve.kernels import TARGET, aligned, available
+from equisolve.kernels.threads import RowKernel
+from equisolve.nn.compiled.embedding import Embedding, embed, gains_by_bytes
 from equisolve.nn.compiled.program import ONE
 from equisolve.nn.compiled.translator import Translator
 from equisolve.nn.inputs import PairInputs
@@ -21,39 +19,38 @@ from equisolve.nn.policy import PolicyNetwork, Residual
 from equisolve.storage.tensors import weights_checksum
 
 BATCH = 64  # states that share one pass over the first layer's table
-_CALL = 2**15  # states between chances for Ctrl-C
 _PARTS = (GroupLinear, Lift, Readout, Residual, PairInputs, nn.Sequential, nn.ModuleList, nn.ParameterList)
 _METHODS = ("forward", "encode", "_features", "__call__")
-_forward = Kernel("network.forward")
 
 
 class CompiledPolicy:
     """A snapshot of a `PolicyNetwork` that runs as compiled code on the CPU.
 
-    The first layer uses 16-bit integers and the rest float32, so outputs differ slightly from torch's. A
-    state's outputs depend neither on the other states in its batch nor on the number of threads.
+    The first layer uses 16-bit integers, and with VNNI so do the other layers' products. So outputs differ
+    slightly from torch's, but depend neither on the other states in a batch nor on the number of threads.
 
     Args:
         network: A network for which `obstacle` returns None. Later changes to it have no effect here.
 
     Attributes:
         fingerprint: The checksum of the weights that were compiled.
+        kernel: Gives each state's logits and then its value. It trusts the states to be in range.
+        rough_kernel: The same, for a beam. It is faster where a large first layer is rounded to 8 bits.
+        additions: The number of integer additions that one state costs in the first layer.
+        multiply_adds: The number of multiply-adds that it costs after that layer.
+        positions: The number of values that a slot can hold.
     """
 
     def __init__(self, network: PolicyNetwork) -> None:
         self.fingerprint = weights_checksum(network)
         with threadpool_limits(1, "blas"):  # idle BLAS threads would spin on the cores that the search needs
-            self._embedding = embed(network)
-            translator = Translator(network, self._embedding)
-        self._program = (*translator.program.arrays(), translator.outputs * TARGET.lanes)
-        self._cells, self._local = translator.program.size, threading.local()
-        self.multiply_adds = translator.program.multiply_adds
-        """The number of multiply-adds that one state costs after the first layer."""
-        self.additions = (
-            self._embedding.most_on * len(network.lift.index) * len(network.get_parameter("layers.0.bias"))
-        )
-        """The number of integer additions that one state costs in the first layer."""
-        self(torch.zeros(0, len(network.encoding), dtype=torch.uint8))  # loads the kernel
+            embedding = embed(network)
+            self.kernel, self.multiply_adds = self.rough_kernel, _ = _kernel(network, embedding)
+            if gains_by_bytes(network):
+                self.rough_kernel, _ = _kernel(network, embed(network, rough=True))
+        self.positions, channels = embedding.singles.shape[1], len(network.get_parameter("layers.0.bias"))
+        self.additions = embedding.most_on * len(network.lift.index) * channels
+        self.kernel.words()  # loads the code
 
     def __call__(self, states: Tensor) -> tuple[Tensor, Tensor]:
         """Map integer states [batch, slots] to move logits [batch, moves] and values [batch].
@@ -61,39 +58,41 @@ class CompiledPolicy:
         Raises:
             InputError: If the states have the wrong shape or type, or hold a position that is out of range.
         """
-        array, (slots, values, _) = np.asarray(states), self._embedding.singles.shape
+        array, slots, values = np.asarray(states), self.kernel.states.shape[1], self.positions
         if array.shape[1:] != (slots,) or array.dtype.kind not in "iu":
             raise InputError(
                 f"the network takes integers [batch, {slots}], not {array.dtype} {list(array.shape)}"
             )
         if array.size and not 0 <= array.min() <= array.max() < values:
             raise InputError(f"the network takes positions from 0 to {values - 1}")
-        array = np.ascontiguousarray(array, np.uint8 if values <= 256 else np.int16)
-        outputs = np.empty((len(array), len(self._program[-1])), np.float32)
-        vectors = -(-len(array) // (TARGET.lanes * torch.get_num_threads()))
-        batch = min(BATCH, max(1, vectors) * TARGET.lanes)
-        for first in range(0, max(1, len(array)), _CALL):
-            part = slice(first, first + _CALL)
-            on_threads(partial(self._work, array[part], outputs[part], batch), -(-len(array) // batch))
+        outputs = self.kernel(array)
         return torch.from_numpy(outputs[:, :-1]), torch.from_numpy(outputs[:, -1])
 
-    def _work(self, states: np.ndarray, outputs: np.ndarray, batch: int, counter: np.ndarray) -> None:
-        if not hasattr(self._local, "scratch"):
-            self._local.scratch = self._scratch()
-        _forward(counter, states, outputs, batch, *self._embedding[:7], *self._program, *self._local.scratch)
 
-    def _scratch(self) -> tuple[np.ndarray, ...]:
-        embedding, work = self._embedding, aligned(self._cells * TARGET.lanes, np.float32)
+def _kernel(network: PolicyNetwork, embedding: Embedding) -> tuple[RowKernel, int]:
+    """The network with this first layer, and the multiply-adds of the others."""
+    translator, slots = Translator(network, embedding), len(embedding.singles)
+    program, cells = (
+        (*translator.program.arrays(), translator.outputs * TARGET.lanes),
+        translator.program.size,
+    )
+    blocks = int(embedding.inputs[:, 2].max()) + 1
+    width = embedding.sums + 32  # a cache line more, so that the states' sums fall in different sets
+
+    def with_scratch() -> tuple[np.ndarray | int, ...]:
+        work = aligned(cells * TARGET.lanes, np.float32)
         work.reshape(-1, TARGET.lanes)[ONE] = 1
-        blocks = int(embedding.inputs[:, 2].max()) + 1
-        width = embedding.sums + 32  # a cache line more, so that the states' sums fall in different sets
-        return (
+        lists = (
             np.zeros((BATCH, blocks, embedding.most_on, 2), np.uint32),
             np.zeros((BATCH, blocks), np.uint32),
-            np.zeros(len(embedding.singles), np.uint32),
-            aligned(BATCH * width, np.int16).reshape(BATCH, width),
-            work,
         )
+        sums = aligned(BATCH * width, np.int16).reshape(BATCH, width)
+        return *embedding[:7], *program, *lists, np.zeros(slots, np.uint32), sums, work
+
+    states = np.empty((0, slots), np.uint8 if embedding.singles.shape[1] <= 256 else np.int16)
+    outputs = np.empty((0, len(translator.outputs)), np.float32)
+    kernel = RowKernel("network.forward", states, outputs, with_scratch, TARGET.lanes)
+    return kernel, translator.program.multiply_adds
 
 
 def obstacle(network: object) -> str | None:
@@ -125,9 +124,10 @@ def obstacle(network: object) -> str | None:
     everywhere = nn.modules.module._global_forward_hooks or nn.modules.module._global_forward_pre_hooks
     if everywhere or any(module._forward_hooks or module._forward_pre_hooks for module in modules):
         return "it has forward hooks"
-    if any(p.device.type != "cpu" or p.dtype != torch.float32 for p in network.parameters()):
+    weights = [weight for module in modules for weight in module._parameters.values() if weight is not None]
+    if not all(weight.is_cpu and weight.dtype == torch.float32 for weight in weights):
         return "its weights are not float32 on the CPU"
-    if not all(np.isfinite(p.detach().numpy()).all() for p in network.parameters()):
+    if not all(np.isfinite(weight.numpy(force=True)).all() for weight in weights):
         return "some of its weights are not finite"
     return None if available() else "numba cannot compile here"
 
@@ -146,7 +146,8 @@ def compiled_form(network: PolicyNetwork) -> CompiledPolicy:
         network = load_model("cube-48").network
         logits, values = compiled_form(network)(torch.from_numpy(random_states(100)))
     """
-    now = [tensor.detach().numpy() for tensor in (*network.parameters(), *network.buffers())]
+    stores = (store for module in network.modules() for store in (module._parameters, module._buffers))
+    now = [tensor.numpy(force=True) for store in stores for tensor in store.values() if tensor is not None]
     then, form = _compiled.get(network, ([], None))
     if form is None or len(now) != len(then) or not all(map(np.array_equal, now, then)):
         form = CompiledPolicy(network)

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from equisolve.kernels import TARGET, aligned
-from equisolve.kernels.operations import ACTIVATE, MULTIPLY, UNPACK, Operation
+from equisolve.kernels.operations import ACTIVATE, MULTIPLY, NORM, PAIR, UNPACK, Operation
 
 ONE = 0  # the cell that always holds 1, and so carries biases
 
@@ -20,6 +20,7 @@ class Program:
         self.size, self.multiply_adds = ONE + 1, 0
         self._operations: list[Operation] = []
         self._cells, self._weights = _Pool(np.uint32), _Pool(np.float32)
+        self._paired = self.allocate(0)
 
     def allocate(self, *shape: int) -> np.ndarray:
         """Reserve new cells, and return their indices in an array of the given shape."""
@@ -33,39 +34,59 @@ class Program:
         self._operations.append(Operation(UNPACK, 0, self._offsets(cells[:1]), weights, start))
 
     def multiply(
-        self, matrix: np.ndarray, inputs: np.ndarray, outputs: np.ndarray, *, adding: bool = False
+        self,
+        matrix: np.ndarray,
+        inputs: np.ndarray,
+        outputs: np.ndarray,
+        *,
+        adding: bool = False,
+        paired: bool = False,
     ) -> None:
-        """outputs [row, column] = matrix @ inputs [k, column]. The columns of each are evenly spaced."""
+        """outputs [row, column] = matrix @ inputs [k, column]. The columns of each are evenly spaced.
+
+        If ``paired``, both factors are rounded to 16-bit integers, and each step takes two terms of a sum.
+        """
         self.multiply_adds += matrix.size * inputs.shape[1]
-        in_step, out_step = [
-            TARGET.lanes * int(cells[0, min(1, len(cells[0]) - 1)] - cells[0, 0])
-            for cells in (inputs, outputs)
-        ]
+        matrix = np.where(np.abs(matrix) < 1e-20, 0, matrix).astype(np.float32)  # subnormal numbers are slow
+        if paired:
+            matrix, inputs = self._pair_up(matrix, inputs)
+        depth, steps = matrix.shape[1], (_step(inputs), _step(outputs))
         while total := inputs.shape[1]:
             tile = _tile(len(matrix), total)
             height, width = TARGET.product_tiles[tile]
             columns = total - total % width
             for first in range(0, len(matrix), height):
                 rows = np.minimum(np.arange(first, first + height), len(matrix) - 1)  # the last may repeat
-                cells = self._offsets(inputs[:, 0], outputs[rows, 0])
+                cells = self._offsets(inputs[:depth, 0], outputs[rows, 0], inputs[depth:, 0])
                 weights = self._weights.add(matrix[rows].T)
                 self._operations.append(
-                    Operation(MULTIPLY, tile, cells, weights, len(inputs), columns, in_step, out_step, adding)
+                    Operation(MULTIPLY, tile, cells, weights, depth, columns, *steps, adding, paired)
                 )
             inputs, outputs = inputs[:, columns:], outputs[:, columns:]
+
+    def _pair_up(self, matrix: np.ndarray, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The matrix with two numbers in each entry, and cells that `kernels.layers.pair_up` will fill."""
+        if len(inputs) % 2:
+            matrix, inputs = np.pad(matrix, [(0, 0), (0, 1)]), np.vstack([inputs, inputs[-1]])
+        pairs, columns = len(inputs) // 2, inputs.shape[1]
+        if len(self._paired) < (pairs + 1) * columns:
+            self._paired = self.allocate((pairs + 1) * columns)
+        paired = self._paired[: (pairs + 1) * columns].reshape(pairs + 1, columns)
+        unit = max(1e-20, np.linalg.norm(matrix, axis=1).max() / NORM)
+        cells, weights = self._offsets(paired[0, :1], inputs[:, 0]), self._weights.add(np.array([unit]))
+        self._operations.append(Operation(PAIR, 0, cells, weights, pairs, columns, _step(inputs)))
+        return np.rint(matrix / unit).astype(np.int16, order="C").view(np.float32), paired
 
     def activate(self, inputs: np.ndarray, outputs: np.ndarray, *, mixed: bool, silu: bool) -> None:
         """As `kernels.layers.activate`, on cells [unit, column] whose columns are neighbours."""
         bits, cells = len(inputs).bit_length() - 1, self._offsets(inputs[:, 0], outputs[:, 0])
         self._operations.append(
-            Operation(ACTIVATE, bits, cells, columns=inputs.shape[1], joined=mixed, silu=silu)
+            Operation(ACTIVATE, bits, cells, columns=inputs.shape[1], joined=mixed, special=silu)
         )
 
     def arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The operations, their lists of cells, and their weights."""
-        weights = self._weights.array()
-        weights[np.abs(weights) < 1e-20] = 0  # subnormal numbers are slow
-        return np.array(self._operations, np.int64), self._cells.array(), weights
+        return np.array(self._operations, np.int64), self._cells.array(), self._weights.array()
 
     def _offsets(self, *cells: np.ndarray) -> int:
         return self._cells.add(np.concatenate(cells) * TARGET.lanes)
@@ -86,6 +107,11 @@ class _Pool:
         whole = aligned(self._size, self._dtype)
         whole[:] = np.frombuffer(b"".join(self._places), self._dtype)
         return whole
+
+
+def _step(cells: np.ndarray) -> int:
+    """The offset from one column to the next."""
+    return TARGET.lanes * int(cells[0, min(1, cells.shape[1] - 1)] - cells[0, 0])
 
 
 @cache

@@ -23,7 +23,7 @@ class Irrep(NamedTuple):
     matrix: np.ndarray
 
 
-class Transform(NamedTuple):
+class Factorisation(NamedTuple):
     """``cosets`` [coset, h] lists the elements. Character χ has the spectrum's ``rows[χ]``, which are
     ``matrices[χ]`` [row, coset] times the cosets' χ-th Walsh–Hadamard coefficients. Its transpose inverts it.
     """
@@ -57,7 +57,7 @@ def irreps_of(layer: GroupLinear) -> Iterator[Irrep]:
             yield Irrep(rows, matrix.reshape(d, layer.out_channels, d, layer.in_channels))
 
 
-def factorise(layer: GroupLinear, table: np.ndarray) -> Transform:
+def factorise(layer: GroupLinear, table: np.ndarray) -> Factorisation:
     """For the group with this multiplication table. The basis changes only along i, which no weight sees."""
     fourier, irreps = fourier_matrix(layer), [irrep.rows for irrep in irreps_of(layer)]
     subgroup = _subgroup(table) if all(len(rows) == rows.shape[1] for rows in irreps) else [0]
@@ -69,7 +69,7 @@ def factorise(layer: GroupLinear, table: np.ndarray) -> Transform:
     cosets = table[subgroup][:, np.unique(table[subgroup].min(axis=0))].T
     parts = np.einsum("rkh,hx->xrk", fourier[:, cosets], _hadamard(len(subgroup))) / len(subgroup)
     rows = np.argsort(np.square(parts).sum(2).argmax(0), kind="stable").reshape(len(subgroup), -1)
-    return Transform(cosets, rows, np.take_along_axis(parts, rows[..., None], axis=1))
+    return Factorisation(cosets, rows, np.take_along_axis(parts, rows[..., None], axis=1))
 
 
 def _subgroup(table: np.ndarray) -> list[int]:

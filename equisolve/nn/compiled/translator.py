@@ -2,7 +2,8 @@
 
 Between activations everything is linear, so the hidden state stays a spectrum [row, channel]. It goes back
 to the group's elements only to pass an activation, a few channels at a time, within the first-level cache.
-These layers are float32, with one state in each vector lane.
+These layers are float32, with one state in each vector lane. Where that is faster, the factors of their
+products are rounded to 16-bit integers.
 """
 
 from typing import cast
@@ -78,7 +79,7 @@ class Translator:
             if rows[0, 0] == 0:  # a constant lives in the trivial irrep alone
                 matrix = np.column_stack([matrix, as_array(layer.bias) * self._order**0.5])
                 inputs = np.vstack([inputs, [ONE]])
-            self.program.multiply(matrix, inputs, outputs, adding=adding)
+            self.program.multiply(matrix, inputs, outputs, adding=adding, paired=TARGET.pairs_products)
         return out
 
     def _activate(self, spectrum: np.ndarray) -> np.ndarray:

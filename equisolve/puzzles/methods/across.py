@@ -15,10 +15,11 @@ from equisolve.cayley import Beam, Budget, Found, Symmetry, as_predictor
 from equisolve.cayley.backends import Backend
 from equisolve.cayley.engine import play_each
 from equisolve.cayley.searches.batches import failure
-from equisolve.cayley.searches.beam_loop import BeamSolutions, Widths
-from equisolve.cayley.searches.widening import Widening
+from equisolve.cayley.searches.beam_loop import BeamSolutions
+from equisolve.cayley.searches.widening import Pace, Widening
 from equisolve.cayley.tables.bidirectional import shortest_path
 from equisolve.cayley.tables.classes import MAX_ORDER
+from equisolve.kernels.pacing import Schedule
 from equisolve.puzzles.methods.models import Networks, StageSearch
 from equisolve.puzzles.shortening.shortcuts import shorten
 from equisolve.puzzles.stages.coset_puzzle import products
@@ -68,6 +69,7 @@ class _Stage:
         self.words = [list(self.projection.words[name]) for name in self.puzzle.move_names]
         self._moves = products(whole, dict(zip(self.puzzle.move_names, self.words, strict=True)))
         self._costs = np.array([*map(len, self.words), 0])
+        self.steps = self.settings.max_moves * int(self._costs.max())
         self._weights = np.random.default_rng(0).integers(2**62, size=len(whole.pieces))
         predictor = None if search.network is None else as_predictor(search.network, backend)
         copies = len(self.projection.subgroup) > 0  # the next stage can tell symmetric solutions apart
@@ -87,13 +89,7 @@ class _Stage:
         self.views = len(self._turns) * (1 + (self._inverts or self._loop.inverse))
 
     def search(
-        self,
-        states: np.ndarray,
-        lengths: np.ndarray,
-        widths: Widths,
-        wanted: int,
-        bound: float,
-        deadline: float,
+        self, states: np.ndarray, lengths: np.ndarray, schedule: Schedule, wanted: int, bound: float
     ) -> tuple[_Candidates | None, int]:
         """Take candidates through the stage. Return up to ``wanted`` new ones, and the nodes."""
         views = np.concatenate([self._symmetry.transform(g, states) for g in self._turns])
@@ -105,10 +101,10 @@ class _Stage:
         for attempt in range(1, 2 + _KICKS * (precision < 1)) if len(rows) else ():
             roots = play_each(self.puzzle.moves, kicks, seen[rows])
             spent = lengths[rows % len(states)] + self._costs[kicks].sum(axis=1)
-            found = self._solutions(roots, spent, widths, math.ceil(wanted / precision), bound, deadline)
+            found = self._solutions(roots, spent, schedule, math.ceil(wanted / precision), bound)
             starts, paths = rows[found.roots], np.hstack([kicks[found.roots], found.paths])
-            ends, nodes = play_each(self._moves, paths, views[starts]), nodes + found.nodes
-            if len(kept := self._distinct(ends, wanted, deadline)):
+            ends, nodes = play_each(self._moves, paths, views[starts]), nodes + int(found.effort.nodes[0])
+            if len(kept := self._distinct(ends, wanted, schedule.deadline)):
                 inverted, rest = np.divmod(starts[kept], len(states) * len(self._turns))
                 turns, sources = np.divmod(rest, len(states))
                 way_back = sources, self._turns[turns], inverted, paths[kept]
@@ -119,14 +115,13 @@ class _Stage:
         return None, nodes
 
     def _solutions(
-        self, roots: np.ndarray, spent: np.ndarray, widths: Widths, wanted: int, bound: float, deadline: float
+        self, roots: np.ndarray, spent: np.ndarray, schedule: Schedule, wanted: int, bound: float
     ) -> BeamSolutions:
         """Those of the beam. A stage with no network is searched from both ends beyond its table."""
-        steps = self.settings.max_moves * self._costs.max()
-        found = self._loop.cheapest_solutions(roots, spent, widths, steps, wanted=wanted, bound=bound)
+        found = self._loop.cheapest_solutions(roots, spent, Pace(schedule), wanted=wanted, bound=bound)
         if self._loop.predictor or len(found.roots) or bound < math.inf:
             return found
-        if (path := shortest_path(self.puzzle, roots[root := spent.argmin()], deadline)) is None:
+        if (path := shortest_path(self.puzzle, roots[root := spent.argmin()], schedule.deadline)) is None:
             return found
         total = spent[root] + self._costs[path].sum()
         return found._replace(
@@ -154,17 +149,30 @@ class AcrossStages:
         self._symmetry = Symmetry(puzzle, max(order for order in puzzle.symmetries if order <= MAX_ORDER))
         self._stages = [_Stage(search, self._symmetry, backend) for search in networks.stages]
 
-    def solve(self, starts: np.ndarray, budget: Budget, *, progress: bool = False) -> StagedSolution:
-        """Solve any one of some states: by the first of ever wider passes, or as briefly as a budget buys."""
+    def solve(
+        self,
+        starts: np.ndarray,
+        budget: Budget,
+        known: StagedSolution | None = None,
+        *,
+        progress: bool = False,
+    ) -> StagedSolution:
+        """Solve any one of some states: by the first of ever wider passes, or as briefly as a budget buys.
+
+        It returns the ``known`` answer of another chain, unless it finds a shorter one.
+        """
         settings, seconds = self._stages[0].settings, budget.left()
         first = LEAST_WIDTH if budget.timed else settings.width
         widening = Widening(budget, first, min(MAX_WIDTH, settings.widest), TRIAL_SHARE)
-        best, paces = StagedSolution(Found(None), []), list[float]()
-        with progress_bar("stages", None, show=progress, delay=3, leave=False, unit=" steps") as bar:
+        best, paces = known or StagedSolution(Found(None), []), list[float]()
+        if known:
+            widening.record(known.found)
+        with progress_bar("stages", None, show=progress, delay=3, leave=False, unit=" stages") as bar:
             for width in widening:
                 bar.set_postfix_str(f"beam {width:,}", refresh=False)
                 grace = _GRACE * seconds if widening.solved else budget.overtime
-                outcome, paces = self._pass(starts, widening, paces, budget.deadline + grace, bar.update)
+                deadline = math.inf if widening.unhurried else budget.deadline + grace
+                outcome, paces = self._pass(starts, widening, paces, deadline, bar.update)
                 if widening.record(outcome.found) or not widening.solved:
                     best = outcome
                 widening.affordable = widening.left() / max(sum(paces), 1e-9) / (1.2 if widening.last else 1)
@@ -194,8 +202,13 @@ class AcrossStages:
                 share = width * paces[number] if width < widening.max_width else widening.left()
             wanted = max(8, STARTS * width // following.views) if following else 1
             bound = math.inf if following or widening.best.moves is None else len(widening.best.moves)
-            widths = _tapering(width, began + share, _TAPER * share, deadline, tick)
-            found, spent = stage.search(states, lengths, widths, wanted, bound, deadline)
+            schedule = Schedule(width, stage.steps, deadline, least=LEAST_WIDTH)
+            if 0 < share < math.inf:
+                schedule = schedule._replace(
+                    taper_start=began + (1 - _TAPER) * share, taper_end=began + share
+                )
+            found, spent = stage.search(states, lengths, schedule, wanted, bound)
+            tick()
             nodes, widest = nodes + spent, max(widest, width)
             measured.append((time.perf_counter() - began) / width)
             if found is None:
@@ -217,15 +230,3 @@ class AcrossStages:
             back = self._symmetry.group.inverse[found.turns[row]]
             moves, row = self._symmetry.moves.permutations[back, moves].tolist(), found.sources[row]
         return parts, moves
-
-
-def _tapering(width: int, end: float, taper: float, deadline: float, tick: Callable[[], object]) -> Widths:
-    """A width that narrows in the last ``taper`` seconds before ``end``, and is 0 after the deadline."""
-
-    def widths(*_: float) -> int:
-        tick()
-        now = time.perf_counter()
-        late = min(1, (end - now) / taper) if 0 < taper < math.inf else 1
-        return max(min(width, LEAST_WIDTH), int(width * late)) if now < deadline else 0
-
-    return widths

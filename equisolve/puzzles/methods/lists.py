@@ -14,7 +14,7 @@ METHODS: dict[str, list[type[Method]]] = {
     "network": [TableMethod, NetworkMethod, StagesMethod],
     "formulas": [FormulasMethod],
 }
-OVERTIME = 2.0  # seconds past its budget, in which "auto" lets networks finish a first solution
+OVERTIME = 2.0  # seconds past its budget, in which a search that has no solution yet goes on widening
 
 
 def portfolio_of(models: Models) -> Portfolio:
@@ -25,7 +25,7 @@ def portfolio_of(models: Models) -> Portfolio:
     if method == "formulas" and settings.chosen:
         raise InputError("formulas need no model, chain or search, so leave those options out")
     classes = [kind for part in (method if isinstance(method, tuple) else [method]) for kind in _named(part)]
-    return Portfolio(models, classes, OVERTIME if method == "auto" else 0)
+    return Portfolio(models, classes, OVERTIME)
 
 
 def _named(part: object) -> list[type[Method]]:

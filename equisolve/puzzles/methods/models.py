@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 from torch import nn
@@ -27,33 +27,16 @@ from equisolve.puzzles.learning.folder import (
 )
 from equisolve.puzzles.methods.settings import ModelSource, Settings
 from equisolve.puzzles.stages.chains import Chain, load_chain
-from equisolve.puzzles.stages.coset_puzzle import Words
+from equisolve.puzzles.stages.coset_puzzle import CosetPuzzle
+from equisolve.puzzles.stages.reduced import Reduced
 from equisolve.runtime.paths import PathLike
 
 BRIEF = Beam(width=256, max_moves=24)  # comes before a default chain, which is wasteful near the goal
-NARROW, SHORT = 256, 3.0  # below this width or these seconds, a large stage may fail
+NARROW = 256  # below this width, a large stage often fails
 
 
-class Projection(Protocol):
-    """How a stage sees the whole puzzle, and spells its own moves in the whole puzzle's.
-
-    ``group`` and ``subgroup`` are generators, as permutations of the whole puzzle.
-    """
-
-    group: np.ndarray
-    subgroup: np.ndarray
-
-    @property
-    def words(self) -> Words: ...
-
-    @property
-    def precision(self) -> float: ...
-
-    def project(self, state: np.ndarray) -> np.ndarray | None: ...
-
-    def project_many(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]: ...
-
-    def in_subgroup(self, states: np.ndarray) -> np.ndarray: ...
+Projection = CosetPuzzle | Reduced
+"""How a stage sees the whole puzzle, and spells its own moves in the whole puzzle's."""
 
 
 class StageSearch(NamedTuple):
@@ -119,8 +102,15 @@ class Models:
 
     def of(self, puzzle: Puzzle) -> Networks:
         """Return a puzzle's networks, which are loaded once."""
-        seconds = self.settings.seconds
-        return self._loaded(puzzle, self._hurried or (seconds is not None and seconds < SHORT))
+        return self._loaded(puzzle, self._hurried)
+
+    def quick(self, puzzle: Puzzle) -> Networks | None:
+        """Return those of a shipped chain with smaller stages, if there is one and time may be short."""
+        usual = self.of(puzzle)
+        shipped = None if self.sources or self.chain else find_default(usual.puzzle)
+        if not (shipped and shipped.quick_chain and usual.chain and self.settings.seconds):
+            return None
+        return None if usual.chain.name == shipped.quick_chain else self._loaded(puzzle, True)
 
     def search(self, puzzle: Puzzle) -> Search:
         """Return the search that the settings mean for a puzzle."""

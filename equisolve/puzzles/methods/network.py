@@ -9,7 +9,7 @@ from equisolve.cayley import Beam, Budget, Found, Prediction, SearchJob, as_pred
 from equisolve.cayley.predictors import CheckedPredictor
 from equisolve.cayley.searches.batches import failure, prepare, run_search
 from equisolve.cayley.searches.beam import ROOTS
-from equisolve.cayley.searches.beam_loop import SLACK
+from equisolve.cayley.searches.beam_task import SLACK
 from equisolve.puzzles.methods.method import Method
 from equisolve.puzzles.methods.models import StageSearch
 from equisolve.puzzles.problems.masks import completions

@@ -1,5 +1,6 @@
 """The method of a chain of stages, each with its own network."""
 
+import time
 from functools import lru_cache
 
 import numpy as np
@@ -9,12 +10,14 @@ from equisolve.cayley.searches.batches import failure, prepare, run_search
 from equisolve.cayley.tables.bidirectional import shortest_path
 from equisolve.models.catalogue import no_model
 from equisolve.puzzles.definitions.reach import may_be_solvable
-from equisolve.puzzles.methods.across import AcrossStages, StagedSolution
+from equisolve.puzzles.methods.across import LEAST_WIDTH, AcrossStages, StagedSolution
 from equisolve.puzzles.methods.method import Method
 from equisolve.puzzles.methods.models import Models, Networks, StageSearch, uses_tables
 from equisolve.puzzles.problems.problem import Problem
 from equisolve.puzzles.shortening.shortcuts import shorten
 from equisolve.solving import Attempt
+
+WIDE = 1024  # the quick chain's width, at whose cost the usual chain finds shorter answers
 
 
 class StagesMethod(Method):
@@ -22,7 +25,7 @@ class StagesMethod(Method):
 
     def __init__(self, models: Models) -> None:
         super().__init__(models)
-        self._across = lru_cache(maxsize=2)(lambda networks: AcrossStages(networks, self.settings.backend))
+        self._across = lru_cache(maxsize=4)(lambda networks: AcrossStages(networks, self.settings.backend))
 
     def applies(self, problem: Problem) -> bool:
         return bool(self.models.of(problem.puzzle).stages) and not problem.moves.restricted
@@ -32,6 +35,7 @@ class StagesMethod(Method):
         shorten(networks.puzzle, [])
         if searches_across(networks, across=self.settings.across):
             self._across(networks)
+            self._across(self.models.quick(problem.puzzle) or networks)
             return
         for puzzle, network, search, _ in networks.stages:
             if network is not None:
@@ -46,7 +50,7 @@ class StagesMethod(Method):
         elif not len(starts):
             found = StagedSolution(Found(None), [], "stage 1: its moves cannot reach this state")
         elif searches_across(networks, across=self.settings.across):
-            found = self._across(networks).solve(starts, budget, progress=self.progress)
+            found = self._search_across(problem, starts, budget)
         else:
             found = self._in_turn(networks, starts[0], budget)
         moves, nodes, width = found.found
@@ -54,6 +58,16 @@ class StagesMethod(Method):
             return Attempt(None, nodes, error=found.error, details={"beam": width})
         details = {"beam": width, "method": "stages", "stages": tuple(map(len, found.parts))}
         return Attempt(networks.moves(list(moves)), nodes, details=details)
+
+    def _search_across(self, problem: Problem, starts: np.ndarray, budget: Budget) -> StagedSolution:
+        """A quick chain gives the first answer, and its pace shows if the usual one can be wide enough."""
+        chosen, first = self.models.of(problem.puzzle), None
+        if quick := self.models.quick(problem.puzzle):
+            began = time.perf_counter()
+            first = self._across(quick).solve(starts, Budget(began, budget.left(solved=False)))
+            affordable = LEAST_WIDTH * budget.left() / (time.perf_counter() - began)
+            chosen = chosen if affordable >= WIDE else quick
+        return self._across(chosen).solve(starts, budget, first, progress=self.progress)
 
     def _in_turn(self, networks: Networks, state: np.ndarray, budget: Budget) -> StagedSolution:
         """Each stage keeps its first solution. It gets an equal share of the time, or more if it must."""

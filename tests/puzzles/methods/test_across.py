@@ -6,7 +6,9 @@ from hypothesis import given, settings, strategies as st
 from sympy.combinatorics import Permutation, PermutationGroup
 
 from equisolve.cayley import Beam, CostlyWalks, as_predictor, seeded_generator
+from equisolve.cayley.searches.widening import Pace
 from equisolve.cayley.tables.cheapest import CostTable
+from equisolve.kernels.pacing import Schedule
 from equisolve.puzzles import Chain, CustomPuzzle, Solver, Stage, load_chain, parse_state, random_states
 from equisolve.puzzles.notation.text import state_text
 from equisolve.puzzles.stages.coset_puzzle import products
@@ -23,7 +25,7 @@ def test_a_wide_beam_finds_the_cheapest_root_and_path(depth, backend):
     puzzle = torus()
     distances, starts, spent = exact_distances(puzzle), random_states(puzzle, 9, seed=0), np.arange(9) % 3
     loop = Beam(table_depth=depth).loop(puzzle, as_predictor(Indifferent(puzzle), backend), copies=True)
-    found = loop.cheapest_solutions(starts, spent, lambda *_: 1000, 20, wanted=20)
+    found = loop.cheapest_solutions(starts, spent, Pace(Schedule(1000, 20)), wanted=20)
     assert found.totals[0] == min(spent + [distances[appearance(puzzle, start)] for start in starts])
     assert (np.diff(found.totals) >= 0).all()
     for start, path, total in zip(*found[:3], strict=True):
@@ -38,7 +40,7 @@ def test_a_wide_beam_with_costs_agrees_with_the_table_of_costs(backend):
     exact = CostTable(puzzle.moves, costs, puzzle.colours_of(puzzle.goals))
     loop = Beam(table_depth=0).loop(puzzle, as_predictor(Indifferent(puzzle), backend), costs=costs)
     for state in random_states(puzzle, 6, seed=0):
-        found = loop.cheapest_solutions(state[None], np.zeros(1, int), lambda *_: 500, 40, wanted=1)
+        found = loop.cheapest_solutions(state[None], np.zeros(1, int), Pace(Schedule(500, 40)), wanted=1)
         path = found.paths[0][found.paths[0] >= 0]
         assert puzzle.is_solved(puzzle.play(state, path))
         assert (

@@ -89,10 +89,8 @@ def test_the_4x4x4_is_solved_directly_when_near_and_by_stages_when_far():
     assert colouring(four, parse_state(four, far + staged.solution)) == colouring(four, four.solved)
 
 
-@pytest.mark.parametrize(
-    ("options", "stages"), [({}, 2), ({"seconds": 3}, 2), ({"seconds": 1}, 4), ({"beam": 255}, 4)]
-)
-def test_the_4x4x4_takes_easier_stages_under_a_narrow_beam_or_a_short_budget(options, stages):
+@pytest.mark.parametrize(("options", "stages"), [({}, 2), ({"beam": 256}, 2), ({"beam": 255}, 4)])
+def test_the_4x4x4_takes_easier_stages_under_a_narrow_beam(options, stages):
     assert len(puzzles.Solver("cube4", **options).networks.stages) == stages
 
 

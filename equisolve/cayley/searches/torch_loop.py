@@ -1,0 +1,83 @@
+"""The beam's loop in torch, for any device. It is the reference for the compiled one."""
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+import torch
+
+from equisolve.cayley.engine import engine_for
+from equisolve.cayley.predictors import judge_moves
+from equisolve.cayley.searches.beam_task import BeamSetup, BeamTask, Effort, Hits
+from equisolve.cayley.searches.budget import SpentError
+from equisolve.cayley.searches.frontier import Frontier
+
+
+def run_in_torch(
+    setup: BeamSetup, task: BeamTask, show: Callable[[int], object]
+) -> tuple[list[Hits], Effort]:
+    """Run the beams together, with one wait for the device in each step. ``show`` is told of each step."""
+    assert setup.predictor is not None
+    engine, numbers = engine_for(setup.puzzle, setup.predictor.device), np.arange(task.arrivals.size)
+    frontier = Frontier(engine, setup.classes.keys, len(numbers), setup.costs)
+    beams, bounds, found = np.arange(len(task.roots)), task.bounds.copy(), []
+    nodes, counts, widest = np.zeros(len(beams), int), np.zeros(len(beams), int), 0
+    latest = task.arrivals.max(axis=1)  # the last step at which each beam had a state or gets a root
+    for step in range(task.pace.schedule.steps + 1):
+        due = task.arrivals[beams] == step
+        if due.any():
+            at = np.ix_(beams, due.any(axis=0))
+            joining = np.where(task.arrivals[at] == step, numbers.reshape(task.arrivals.shape)[at], -1)
+            frontier.join(task.roots[at], joining, task.bars[at])
+        hits, summary = frontier.survey(setup.table, ahead=task.ahead)
+        sizes, new = summary.cpu().numpy()
+        if new.any():
+            left = frontier.layer.bars[hits].cpu().numpy().astype(int) + task.ahead
+            states = frontier.layer.states[hits].cpu().numpy()
+            found.append(
+                Hits(*frontier.trace(frontier.layer.nodes[hits]), states, np.full(len(left), step), left)
+            )
+            counts[beams] += new
+            np.minimum.at(bounds, beams.repeat(new), step + left + setup.slack + 1)
+        latest[beams] = np.maximum(latest[beams], np.where(sizes > 0, step, -1))
+        floor = step + 1 + setup.table.depth + task.ahead  # no later solution takes fewer steps
+        going = (
+            (latest + frontier.longest_wait > step) & (bounds > floor) & (counts < task.wanted[:, step])
+        )[beams]
+        if step == task.pace.schedule.steps or not going.any():
+            break
+        if not going.all():
+            frontier.keep(np.flatnonzero(going))
+            beams, sizes = beams[going], sizes[going]
+        try:
+            logits, values, asked, width = evaluate(
+                setup, task, step, frontier.states(int(sizes.sum())), sizes
+            )
+        except SpentError:
+            break
+        nodes[beams] += asked
+        if not width:
+            break
+        # Where every child fits, inverses take only the places that are left.
+        spare, inverses = width - int(sizes.max()) * engine.move_count, int(setup.switching * width)
+        inverses = inverses if spare < 0 else min(inverses, spare)
+        frontier.advance(logits, values, width - inverses, setup.history)
+        if inverses:
+            frontier.switch(inverses, engine.invert)
+        widest = max(widest, width)
+        show(step + 1)
+    return found, Effort(nodes, widest, step)
+
+
+def evaluate(
+    setup: BeamSetup, task: BeamTask, step: int, states: torch.Tensor, sizes: np.ndarray
+) -> tuple[torch.Tensor, torch.Tensor | None, np.ndarray, int]:
+    """Return the logits and values of beams of these sizes, each beam's evaluations, and the next width."""
+    assert setup.predictor is not None
+    engine, began = engine_for(setup.puzzle, setup.predictor.device), time.perf_counter()
+    logits, values, asked = torch.empty(0, engine.move_count, device=engine.device), None, sizes[:0]
+    if len(states):
+        logits, values, asked = judge_moves(engine, setup.predictor, states)
+    width = task.pace(engine.move_count, step, len(states), time.perf_counter() - began)
+    each = np.diff(np.append(0, asked).cumsum()[np.append(0, sizes).cumsum()])
+    return logits, values if setup.value else None, each, width
