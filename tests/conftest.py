@@ -3,6 +3,7 @@ import os
 import shutil
 import sys
 
+import matplotlib
 import pytest
 import torch
 from hypothesis import settings
@@ -44,6 +45,14 @@ def full_disk(monkeypatch):
         raise OSError(28, os.strerror(28))
 
     return lambda: monkeypatch.setattr(os, "fsync", fsync)
+
+
+@pytest.fixture
+def rough_figures(monkeypatch):
+    """For tests whose plots are a by-product: each is still drawn and saved, but small and not laid out."""
+    monkeypatch.setattr("matplotlib.figure.Figure.get_layout_engine", lambda _: None)
+    with matplotlib.rc_context({"savefig.dpi": 30}):
+        yield
 
 
 @pytest.fixture

@@ -21,6 +21,8 @@ from equisolve.cube.benchmark import (
 )
 from tests.helpers import ROOT
 
+pytestmark = pytest.mark.usefixtures("rough_figures")
+
 SCRAMBLES = ["R U U F", "D L'"]
 
 
@@ -75,6 +77,7 @@ def test_generated_sets_follow_their_seed(make):
     assert make(1).cases() == make(1).cases() != make(2).cases()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("config", sorted((ROOT / "configs/benchmark").glob("*.yaml")), ids=lambda p: p.stem)
 def test_every_config_runs(config, data, monkeypatch):
     pytest.importorskip("kociemba")

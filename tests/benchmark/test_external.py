@@ -13,6 +13,8 @@ from equisolve.cube.benchmark import Scrambles
 from equisolve.storage.tracking import WandbSettings
 from tests.helpers import ROOT
 
+pytestmark = pytest.mark.usefixtures("rough_figures")
+
 PEER = """
 import os, subprocess, sys, time
 print("a banner"); print("Ready!", flush=True)

@@ -15,6 +15,8 @@ from equisolve.storage.tensors import weights_checksum
 from tests.benchmark.test_runner import Doubler, Doubling
 from tests.helpers import ROOT
 
+pytestmark = pytest.mark.usefixtures("rough_figures")
+
 OFF = WandbSettings(mode="disabled")
 
 

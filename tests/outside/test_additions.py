@@ -70,6 +70,7 @@ def installed(tmp_path):
     return command
 
 
+@pytest.mark.slow
 def test_a_kind_of_puzzle_trains_ships_solves_and_is_benchmarked(installed, tmp_path):
     assert "put out rows of lights" in installed("--help").stdout
     assert re.search(r"lights-5 +lights +presses +0.1 +yes", installed("models").stdout)

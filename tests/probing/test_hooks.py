@@ -2,15 +2,16 @@ import pytest
 import torch
 from torch import nn
 
-from equisolve import InputError, sudoku
+from equisolve import InputError
 from equisolve.cube import random_states
 from equisolve.models import PuzzlePolicy, load_model
 from equisolve.probing import ablate, hook, patch, probe_points, run_with_cache
 from equisolve.sudoku.networks import EquivariantSudoku, SudokuCNN, SudokuLSTM
 from tests.helpers import randomise
+from tests.sudoku.made import made
 
 CUBES = torch.from_numpy(random_states(6, seed=0))
-GRIDS = torch.from_numpy(sudoku.generate(6, seed=0).puzzles)
+GRIDS = torch.from_numpy(made(6).puzzles)
 
 
 @pytest.fixture(params=["relu", "silu"])

@@ -14,7 +14,9 @@ NAME = "</script><img src=x onerror=alert(1)> $data"
 def report():
     settings = probing.ProbeSettings(states=300, features=3, cubes=1, beam=16, effort=0.05)
     subject = probing.Subject("cube-48", points=["layers.0", "layers.1"])
-    found = probing.probe(subject, settings, scrambles=["R U F'", "L2"])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("equisolve.probing.linear.MAX_UNITS", 500)  # a fit costs their cube
+        found = probing.probe(subject, settings, scrambles=["R U F'", "L2"])
     return replace(found, about=found.about | {"model": NAME})
 
 
@@ -25,13 +27,12 @@ def copied(report, tmp_path_factory):
     )
 
 
-@pytest.fixture(params=[375, 1024])
+@pytest.fixture(params=[375, pytest.param(1024, marks=pytest.mark.slow)])
 def page(request, browser, copied):
     page, events = browser.new_page(viewport={"width": request.param, "height": 700}), []
     for event in ("pageerror", "console", "dialog"):
         page.on(event, lambda happened: events.append(happened))
     page.on("request", lambda request: request.url.endswith(".html") or events.append(request))
-    page.set_default_timeout(10_000)
     page.goto(copied.as_uri())
     yield page
     page.close()

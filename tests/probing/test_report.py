@@ -49,6 +49,7 @@ def test_the_data_and_the_wandb_run(out):
     assert len(list(run.files.rglob("*.png"))) == 4
 
 
+@pytest.mark.usefixtures("rough_figures")
 @pytest.mark.parametrize(
     ("words", "puzzle", "stage", "stages"),
     [
@@ -60,7 +61,8 @@ def test_the_data_and_the_wandb_run(out):
         pytest.param(["--chain=reduction", "--stage=2"], "cube4", 2, 4, marks=pytest.mark.slow),
     ],
 )
-def test_any_built_in_puzzle_or_stage(run, tmp_path, words, puzzle, stage, stages):
+def test_any_built_in_puzzle_or_stage(run, tmp_path, monkeypatch, words, puzzle, stage, stages):
+    monkeypatch.setattr("equisolve.probing.linear.MAX_UNITS", 500)  # a fit costs their cube
     small = ["--states=50", "--features=1", "--effort=0.01", "--beam=32", "--wandb.mode=disabled"]
     assert run("probe", "--out=out", "--scramble=R U F'", *words, *small)[0] == 0
     report = probing.Report.load(tmp_path / "out/report.json")

@@ -24,6 +24,8 @@ from equisolve.sudoku import parse_grid
 from equisolve.training import export_checkpoint, train
 from tests.helpers import ROOT
 
+pytestmark = pytest.mark.usefixtures("rough_figures")
+
 VERSIONS = sorted((ROOT / "tests/data/formats").iterdir())
 
 

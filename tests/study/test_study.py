@@ -18,6 +18,8 @@ from equisolve.study import StudyResults, run_study
 from tests.helpers import ROOT
 from tests.wandb_files import read_runs
 
+pytestmark = pytest.mark.usefixtures("rough_figures")
+
 STUDY = ROOT / "tests/data/study.yaml"
 GREEDY = {
     "name": "greedy",

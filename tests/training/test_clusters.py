@@ -109,7 +109,9 @@ def test_on_a_gpus_stride_the_ranks_confer_only_now_and_then(tmp_path, monkeypat
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("g++"), reason="torch.compile needs a C++ compiler")
 @pytest.mark.filterwarnings("ignore:::torch")
-def test_a_compiled_network_trains_to_the_same_weights(tmp_path):
+def test_a_compiled_network_trains_to_the_same_weights(tmp_path, monkeypatch):
+    # Torch would first try out each instruction set, by compiling a program and loading it in a new process.
+    monkeypatch.setattr("torch._inductor.config.cpp.vec_isa_ok", True)
     words = ["--model.optimizer=torch.optim.SGD", "--model.network.lookahead=1", "--model.network.blocks=0"]
     torch._dynamo.utils.counters.clear()
     plain, compiled = (

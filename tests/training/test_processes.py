@@ -20,12 +20,13 @@ from equisolve.storage.tracking import WandbSettings
 from equisolve.training import train
 from equisolve.training.checkpoints import read_checkpoint
 from equisolve.training.logger import RunLogger
-from tests.forked import run_ranks
+from tests.forked import started
 from tests.helpers import NARROW, ROOT, same_weights, script, tiny
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and loopback name")
 
 TRAIN = [sys.executable, "-m", "equisolve", "train"]
+SBATCH = ["bash", ROOT / "configs/slurm.sbatch"]
 TWO = "--trainer.devices=2"
 
 
@@ -52,8 +53,13 @@ def run(command, cwd=ROOT, killed=False, **variables):
 
 def forked_ranks(words, ranks):
     shared = dict(os.environ) | loopback()
-    with tempfile.NamedTemporaryFile() as log:
-        statuses, errors = run_ranks(words, [shared | rank for rank in ranks], Path(log.name))
+    with (
+        tempfile.NamedTemporaryFile() as log,
+        started(words, [shared | rank for rank in ranks], log.name) as processes,
+    ):
+        for process in processes:
+            process.join(240)
+        statuses, errors = [process.exitcode for process in processes], Path(log.name).read_text()
     assert "Traceback" not in errors, errors
     return statuses, errors
 
@@ -98,6 +104,7 @@ def test_signals_to_either_rank_or_both_lose_nothing(tmp_path):
     assert same_weights(weights(tmp_path / "cut"), weights(tmp_path / "whole"))
 
 
+@pytest.mark.slow
 def test_sigkill_during_a_save_keeps_the_last_checkpoint(tmp_path):
     status, _ = run(
         [*TRAIN, *tiny(tmp_path / "cut", TWO, "--checkpoint_seconds=0", *script(kill_in_save=3))], killed=True
@@ -144,17 +151,14 @@ def test_a_second_ctrl_c_stops_at_once_and_says_how_to_go_on(tmp_path):
     assert read_checkpoint(tmp_path / "last.ckpt")["global_step"] == 3
 
 
-@pytest.mark.slow
 def test_term_ends_a_rank_that_waits_for_a_node(tmp_path):
-    variables = os.environ | loopback() | {"NODE_RANK": "0", "PYTHONPATH": str(ROOT)}
-    with subprocess.Popen([*TRAIN, *tiny(tmp_path, "--trainer.num_nodes=2")], env=variables) as process:
-        try:
-            while process.poll() is None and not psutil.Process(process.pid).net_connections():
-                time.sleep(0.1)
-            process.terminate()
-            assert process.wait(60) == -signal.SIGTERM
-        finally:
-            process.kill()
+    variables = dict(os.environ) | loopback() | {"NODE_RANK": "0"}
+    with started(tiny(tmp_path, "--trainer.num_nodes=2"), [variables], os.devnull) as [process]:
+        while process.is_alive() and not psutil.Process(process.pid).net_connections():
+            time.sleep(0.1)
+        process.terminate()
+        process.join(60)
+        assert process.exitcode == -signal.SIGTERM
 
 
 @pytest.mark.slow
@@ -213,25 +217,24 @@ def test_the_sbatch_script_requeues_and_resumes_on_two_stand_in_nodes(tmp_path):
         "equisolve": f'#!/bin/bash\nexec "{sys.executable}" -m equisolve "$@"\n',
     }
     job = stand_ins(tmp_path, tools)
-    sbatch = ["bash", ROOT / "configs/slurm.sbatch"]
-    command = [*sbatch, ROOT / "tests/data/tiny.yaml", *script(terminate=[-1, 2])]
+    command = [*SBATCH, ROOT / "tests/data/tiny.yaml", *script(terminate=[-1, 2])]
     assert [run(command, cwd=tmp_path, **job)[0] for _ in range(2)] == [75, 0]
-    assert run([*sbatch, "absent.yaml"], cwd=tmp_path, **job)[0] == 2
     assert (tmp_path / "scontrol.log").read_text() == "requeue 7\n"
     assert load_model(tmp_path / "runs/slurm-7").record["samples"] == 2 * 8 * 44
 
 
 @pytest.mark.parametrize(
-    ("signalled", "array", "requeued"),
+    ("signalled", "status", "array", "requeued"),
     [
-        ("kill -TERM $PPID", {}, None),
-        ("", {}, "7"),
-        ("", {"SLURM_ARRAY_JOB_ID": "5", "SLURM_ARRAY_TASK_ID": "2"}, "5_2"),
+        ("kill -TERM $PPID", 75, {}, None),
+        ("", 2, {}, None),
+        ("", 75, {}, "7"),
+        ("", 75, {"SLURM_ARRAY_JOB_ID": "5", "SLURM_ARRAY_TASK_ID": "2"}, "5_2"),
     ],
-    ids=["scancel", "time limit", "time limit of an array task"],
+    ids=["scancel", "error", "time limit", "time limit of an array task"],
 )
-def test_only_the_time_limit_requeues(tmp_path, signalled, array, requeued):
-    tools = {"srun": f"#!/bin/bash\n{signalled}\nexit 75\n", "scontrol": '#!/bin/bash\necho "$@" >&2\n'}
+def test_only_the_time_limit_requeues(tmp_path, signalled, status, array, requeued):
+    tools = {"srun": f"#!/bin/bash\n{signalled}\nexit {status}\n", "scontrol": '#!/bin/bash\necho "$@" >&2\n'}
     job = stand_ins(tmp_path, tools) | array
-    status, errors = run(["bash", ROOT / "configs/slurm.sbatch", "config.yaml"], cwd=tmp_path, **job)
-    assert (status, errors) == (75, f"requeue {requeued}\n" if requeued else "")
+    outcome = run([*SBATCH, "config.yaml"], cwd=tmp_path, **job)
+    assert outcome == (status, f"requeue {requeued}\n" if requeued else "")

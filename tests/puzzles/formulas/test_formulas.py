@@ -55,6 +55,7 @@ def shown_after(puzzle, state, moves):
     return shown
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(seeds, st.sampled_from([None, None, 2, 5]))
 def test_random_states_of_random_groups_are_solved(seed, colours):

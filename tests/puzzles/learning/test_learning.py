@@ -222,6 +222,7 @@ def test_a_killed_run_stops_its_training_and_then_resumes(tmp_path):
 @pytest.mark.parametrize("source", ["ring.yaml", "cube-qtm"])
 def test_one_network_learns_a_whole_puzzle(source, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("equisolve.puzzles.learning.trials._SECOND_WIDTH", 8)  # three steps teach nothing
     Path("ring.yaml").write_text(RING)
     settings = ["--wandb.mode=disabled", "--trainer.max_steps=3"]
     [stage] = learn(chain=Chain(source, []), minutes=1, out="out", settings=settings).stages

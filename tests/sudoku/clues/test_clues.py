@@ -10,10 +10,11 @@ from equisolve import InputError, sudoku
 from equisolve.sudoku.clues import pool, walk
 from equisolve.sudoku.clues.minimizer import is_minimal
 from tests.sudoku.grids import SEVENTEEN
+from tests.sudoku.made import made
 from tests.sudoku.references import reference_count
 
 seeds = st.integers(0, 2**32)
-MADE = sudoku.generate(seed=0)
+MADE = made(1)
 GRID, PUZZLE = sudoku.to_line(MADE.solutions[0]), sudoku.to_line(MADE.puzzles[0])
 
 

@@ -7,9 +7,10 @@ from equisolve.models import load_model, save_model
 from equisolve.storage.tensors import read_tensors, write_tensors
 from equisolve.sudoku.networks import SUDOKU, EquivariantSudoku, SudokuCNN, SudokuLSTM
 from tests.helpers import randomise
+from tests.sudoku.made import made
 from tests.sudoku.stand_ins import legal
 
-MADE = sudoku.generate(3, seed=0)
+MADE = made(3)
 PUZZLES = torch.from_numpy(MADE.puzzles)
 SMALL = {
     "equivariant": lambda: EquivariantSudoku(channels=5, hidden=7, contests=2),

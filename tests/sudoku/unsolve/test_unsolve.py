@@ -101,7 +101,10 @@ def test_following_the_hints_wins_from_any_position(server, seed, kept):
     assert sudoku.to_line(clues) == server.game.reveal(seed)["puzzle"]
 
 
-@pytest.fixture(params=[(375, 667), (1366, 650)], ids=["phone", "laptop"])
+@pytest.fixture(
+    params=[(375, 667), pytest.param((1366, 650), marks=pytest.mark.slow)],
+    ids=["phone", "laptop"],
+)
 def page(request, server, browser):
     """The game with seed 1. It must raise no error, and ask nothing of another site."""
     page, events = browser.new_page(viewport=dict(zip(("width", "height"), request.param, strict=True))), []
@@ -110,6 +113,7 @@ def page(request, server, browser):
     page.goto(server.url + "?seed=1")
     expect(page.locator("#board button")).to_have_text(list(server.game.grid(1)["grid"]))
     yield page
+    page.close()
     assert events == []
 
 
