@@ -4,12 +4,12 @@ import json
 import statistics
 import sys
 import time
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from functools import partial
 from typing import Any
 
 from equisolve import blocks  # which loads each name on first use
-from equisolve.cli.options import command_group, network_class
+from equisolve.cli.options import Add, add_command, command_group, network_class
 from equisolve.cli.output import show
 from equisolve.errors import InputError
 
@@ -21,24 +21,17 @@ def add_commands(commands: Any) -> None:
 
 
 def _add_play(commands: Any) -> None:
-    parser = commands.add_parser(
-        "play",
-        help="watch one game, or play many",
-        description="Show one game round by round. With --games or --json, print scores, using all cores.",
-    )
-    _add_player_options(parser)
-    add = parser.add_argument
+    add = add_command(commands, "play", _play, "watch one game, or play many")
+    _add_player_options(add)
     add("--games", type=int, metavar="N", help="play the seed's first N games")
     add("--seed", type=int, default=0, metavar="S", help="picks the deals (default: 0)")
     add("--max-rounds", type=int, default=10_000, metavar="N", help="stop a game there (default: 10000)")
     add("--threads", type=int, metavar="N", help="default: one for each core")
     add("--delay", type=float, default=0.5, metavar="S", help="seconds between rounds shown (default: 0.5)")
     add("--json", action="store_true", help="print one JSON object for each game")
-    parser.set_defaults(run=_play)
 
 
-def _add_player_options(parser: ArgumentParser) -> None:
-    add = parser.add_argument
+def _add_player_options(add: Add) -> None:
     add(
         "--player",
         default="learned",
@@ -54,6 +47,7 @@ def _chosen_player(options: Namespace) -> "blocks.Player":
 
 
 def _play(options: Namespace) -> int:
+    """Show one game round by round. With --games or --json, print scores, using all cores."""
     if not 0 <= options.delay <= 3600:
         raise InputError(f"--delay must be from 0 to 3,600 seconds, not {options.delay}")
     player, settings = _chosen_player(options), {"seed": options.seed, "max_rounds": options.max_rounds}
@@ -83,20 +77,18 @@ def _show(options: Namespace, played: "blocks.Round") -> None:
 
 
 def _add_place(commands: Any) -> None:
-    parser = commands.add_parser(
-        "place",
-        help="find the best placements for a board and a hand",
-        description="Place up to three pieces. Write # for a filled cell, and a dot for an empty one.",
-        epilog="Exit status: 0 if every piece is placed, 1 if not, 2 for a bad board or piece.",
-    )
-    parser.add_argument("board", metavar="BOARD", help="81 cells, or 9 rows with / between them")
-    parser.add_argument("pieces", nargs="+", metavar="PIECE", help="rows with / between them, as in '##/#.'")
-    _add_player_options(parser)
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
-    parser.set_defaults(run=_place)
+    add = add_command(commands, "place", _place, "find the best placements for a board and a hand")
+    add("board", metavar="BOARD", help="81 cells, or 9 rows with / between them")
+    add("pieces", nargs="+", metavar="PIECE", help="rows with / between them, as in '##/#.'")
+    _add_player_options(add)
+    add("--json", action="store_true", help="print one JSON object")
 
 
 def _place(options: Namespace) -> int:
+    """Place up to three pieces. Write # for a filled cell, and a dot for an empty one.
+
+    Exit status: 0 if every piece is placed, 1 if not, 2 for a bad board or piece.
+    """
     from equisolve.blocks.text import parse_hand
 
     board, hand = blocks.parse_board(options.board), parse_hand(options.pieces)

@@ -1,28 +1,20 @@
 """`equisolve benchmark`."""
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
+from equisolve.cli.options import Add, add_command
+
 
 def add_parser(commands: Any) -> None:
-    parser = commands.add_parser(
-        "benchmark",
-        help="compare solvers on one test set",
-        description="Run solvers on one test set, check every answer, and write results, a table and plots. "
-        "The same command continues an interrupted benchmark.",
-        epilog="Exit status: 0 when every solver ran, 1 if one raised an exception, 2 for bad input.",
-    )
-    add_shared_options(parser, "benchmark")
-    parser.add_argument(
-        "--restart", action="store_true", help="discard the answers already in the output folder"
-    )
-    parser.set_defaults(run=run)
+    add = add_command(commands, "benchmark", run, "compare solvers on one test set")
+    add_shared_options(add, "benchmark")
+    add("--restart", action="store_true", help="discard the answers already in the output folder")
 
 
-def add_shared_options(parser: ArgumentParser, command: str) -> None:
-    add = parser.add_argument
+def add_shared_options(add: Add, command: str) -> None:
     add("--config", required=True, type=Path, metavar="F", help="a YAML config")
     add(
         "--out", type=Path, metavar="DIR", help=f"the output folder (default: runs/{command}-<config's name>)"
@@ -41,6 +33,11 @@ def shared_options(options: Namespace) -> dict[str, Any]:
 
 
 def run(options: Namespace) -> int:
+    """Run solvers on one test set, check every answer, and write results, a table and plots. The same command
+    continues an interrupted benchmark.
+
+    Exit status: 0 when every solver ran, 1 if one raised an exception, 2 for bad input.
+    """
     from equisolve.benchmark import run_config
 
     results = run_config(options.config, restart=options.restart, **shared_options(options))

@@ -3,13 +3,13 @@
 from argparse import Namespace
 from typing import Any
 
+from equisolve.cli.options import add_command
+
 
 def add_parser(commands: Any) -> None:
-    summary = "write a checkpoint's network as a model file"
-    parser = commands.add_parser("export", help=summary, description=summary)
-    parser.add_argument("checkpoint", metavar="CHECKPOINT", help="a .ckpt file, or a run folder")
-    parser.add_argument("--out", required=True, metavar="F", help="the model file to write")
-    parser.set_defaults(run=run)
+    add = add_command(commands, "export", run, "write a checkpoint's network as a model file")
+    add("checkpoint", metavar="CHECKPOINT", help="a .ckpt file, or a run folder")
+    add("--out", required=True, metavar="F", help="the model file to write")
 
 
 def run(options: Namespace) -> int:

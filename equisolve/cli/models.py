@@ -4,23 +4,21 @@ import json
 from argparse import Namespace
 from typing import Any
 
+from equisolve.cli.options import add_command
 from equisolve.kinds import kinds
 
 _COLUMNS = ("name", "puzzle", "metric", "minutes", "default")
 
 
 def add_parser(commands: Any) -> None:
-    parser = commands.add_parser(
-        "models",
-        help="list the shipped models",
-        description="List the models that --model takes by name, with the puzzle of each, what it counts as "
-        "one move, its minutes of training on one CPU core, and whether it is that puzzle's default.",
-    )
-    parser.add_argument("--json", action="store_true", help="print one JSON object for each model")
-    parser.set_defaults(run=run)
+    add = add_command(commands, "models", run, "list the shipped models")
+    add("--json", action="store_true", help="print one JSON object for each model")
 
 
 def run(options: Namespace) -> int:
+    """List the models that --model takes by name, with the puzzle of each, what it counts as one move, its
+    minutes of training on one CPU core, and whether it is that puzzle's default.
+    """
     rows = [{key: getattr(model, key) for key in _COLUMNS} for kind in kinds() for model in kind.models]
     if options.json:
         print(*map(json.dumps, rows), sep="\n")

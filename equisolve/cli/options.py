@@ -3,14 +3,17 @@
 import gc
 import importlib
 import sys
-from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Sequence
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from equisolve.errors import InputError
+from equisolve.errors import EquisolveError, InputError
 
 EXIT_STATUS_HELP = "Exit status: 0 if all are solved, 1 if any is unsolved, 2 if any input is invalid."
+
+Add = Callable[..., object]
+"""The ``add_argument`` of a command's parser."""
 
 
 def command_group(commands: Any, name: str, summary: str) -> Any:
@@ -24,6 +27,27 @@ def command_group(commands: Any, name: str, summary: str) -> Any:
     return commands.add_parser(name, help=summary).add_subparsers(
         title="commands", metavar="COMMAND", required=True
     )
+
+
+def add_command(
+    commands: Any, name: str, run: Callable[..., int], summary: str, epilog: str = "", **defaults: Any
+) -> Add:
+    """Add a command. Its help has the first paragraph of ``run``'s docstring above, and the second below."""
+    description, _, rest = (run.__doc__ or summary).partition("\n\n")
+    parser = commands.add_parser(name, help=summary, description=description, epilog=epilog or rest or None)
+    parser.set_defaults(run=run, **defaults)
+    return parser.add_argument
+
+
+def image_file(text: str) -> Path:
+    """The type of an option that names an image, so that an unknown format is refused before any work."""
+    from equisolve.drawing.figures import check_image_path
+
+    try:
+        check_image_path(Path(text))
+    except InputError as error:  # argparse would replace the message of a ValueError
+        raise EquisolveError(error) from None
+    return Path(text)
 
 
 def given_input(options: Namespace, words: Sequence[str], noun: str) -> str | None:
@@ -60,9 +84,8 @@ def import_quickly(module: str) -> None:
             gc.enable()
 
 
-def add_search_options(parser: ArgumentParser, *, table: bool = True) -> None:
+def add_search_options(add: Add, *, table: bool = True) -> None:
     """Without ``table``, the options that concern the endgame table are left out."""
-    add = parser.add_argument
     add(
         "--beam",
         type=int,
@@ -104,21 +127,21 @@ def add_search_options(parser: ArgumentParser, *, table: bool = True) -> None:
     )
 
 
-def search_options(options: Namespace) -> dict[str, Any]:
-    """A solver's arguments, from `add_search_options` and `add_network_options`."""
+def solver_options(options: Namespace) -> dict[str, Any]:
+    """A solver's arguments, from the options of the search, the controls and the network that it has."""
     names = ("beam", "greedy", "plain", "seconds", "table_depth", "backend", "device")
+    controls = ("solutions", "moves", "costs", "any_orientation")
     search = None
     if options.search:
         from equisolve.storage.classes import instantiate
         from equisolve.storage.configs import parse_yaml
 
         search = instantiate(parse_yaml(options.search, "--search"), "--search")
-    given = {name: getattr(options, name) for name in names if name in options}
+    given = {name: getattr(options, name) for name in (*names, *controls) if name in options}
     return given | {"search": search, "network": network_class(options)}
 
 
-def add_control_options(parser: ArgumentParser) -> None:
-    add = parser.add_argument
+def add_control_options(add: Add) -> None:
     add(
         "--solutions",
         type=int,
@@ -135,19 +158,17 @@ def add_control_options(parser: ArgumentParser) -> None:
     add("--link", action="store_true", help="add a link that plays an N×N×N's solution in the viewer Twizzle")
 
 
-def control_options(options: Namespace) -> dict[str, Any]:
-    """A solver's arguments, from `add_control_options`."""
-    return {name: getattr(options, name) for name in ("solutions", "moves", "costs", "any_orientation")}
-
-
-def add_network_options(parser: ArgumentParser, item: str) -> None:
-    add = parser.add_argument
+def add_network_options(add: Add, item: str) -> None:
     add("--network", metavar="CLASS", help="the class of your own network, as module.Class")
     add("--device", default="cpu", help="cpu (the default), cuda, cuda:N or auto")
     add("--json", action="store_true", help=f"print one JSON object for each {item}")
 
 
-def add_drawing_options(parser: ArgumentParser, item: str, drawn: str) -> None:
-    add = parser.add_argument
+def add_drawing_options(add: Add, item: str, drawn: str) -> None:
     add("--draw", action="store_true", help=f"draw each {item} and {drawn}, in the terminal")
-    add("--image", type=Path, metavar="PATH", help="draw them to a .png, .svg or .pdf; numbered with --file")
+    add(
+        "--image",
+        type=image_file,
+        metavar="PATH",
+        help="draw them to a .png, .svg or .pdf; numbered with --file",
+    )

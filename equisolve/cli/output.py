@@ -5,7 +5,8 @@ import os
 import shutil
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -63,3 +64,20 @@ def image_path(options: Namespace, number: int) -> Path:
     return (
         options.image if options.file is None else options.image.with_stem(f"{options.image.stem}-{number}")
     )
+
+
+def cost_remarks(result: Any) -> Iterator[str]:
+    """What to print of the cost of each of a result's solutions."""
+    if result.cost is None:
+        return repeat("")
+    return (f"cost {cost:g}, " for cost in result.costs or [result.cost])
+
+
+def unasked(options: Namespace) -> list[str]:
+    """The keys of a result that only `add_control_options` bring into its JSON."""
+    brought = {
+        "solutions": ["solutions", "costs"],
+        "costs": ["cost", "costs"],
+        "any_orientation": ["goal", "side"],
+    }
+    return [key for option, keys in brought.items() if not getattr(options, option) for key in keys]

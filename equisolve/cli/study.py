@@ -18,7 +18,7 @@ def add_parser(commands: Any) -> None:
         epilog=f"Exit status: 0 when done, 1 if a trial failed or is unfinished, 2 for bad input, "
         f"{TRY_AGAIN} when a signal stopped it.",
     )
-    add_shared_options(parser, "study")
+    add_shared_options(parser.add_argument, "study")
     add = parser.add_mutually_exclusive_group().add_argument
     add("--trial", type=int, metavar="N", help="run only this trial, as a SLURM array's task or a sweep does")
     add("--list", action="store_true", help="check the config, and print each trial's number and name")

@@ -4,21 +4,14 @@ import sys
 from argparse import Namespace
 from typing import Any
 
-from equisolve.cli.options import import_quickly
+from equisolve.cli.options import add_command, import_quickly
 
 TRY_AGAIN = 75  # EX_TEMPFAIL: tells a batch script to requeue
 
 
 def add_parser(commands: Any) -> None:
-    parser = commands.add_parser(
-        "train",
-        help="train a network from a config",
-        description="Train a network, and leave model.safetensors in the run folder. Any setting of the "
-        "config can be overridden, as in --trainer.devices 2, --trainer.default_root_dir RUN or "
-        "--wandb.mode online. --print_config lists them all.",
-        epilog=f"Exit status: 0 when finished, 2 after an error, {TRY_AGAIN} when a signal stopped the run.",
-    )
-    add = parser.add_argument
+    epilog = f"Exit status: 0 when finished, 2 after an error, {TRY_AGAIN} when a signal stopped the run."
+    add = add_command(commands, "train", run, "train a network from a config", epilog, overrides=[])
     add(
         "--config",
         "-c",
@@ -34,10 +27,13 @@ def add_parser(commands: Any) -> None:
         metavar="RUN",
         help="continue the run in this folder; with --config, start it if it is not there",
     )
-    parser.set_defaults(run=run, overrides=[])
 
 
 def run(options: Namespace) -> int:
+    """Train a network, and leave model.safetensors in the run folder. Any setting of the config can be
+    overridden, as in --trainer.devices 2, --trainer.default_root_dir RUN or --wandb.mode online.
+    --print_config lists them all.
+    """
     import_quickly("equisolve.training.launcher")
     from equisolve.training import Interrupted, train
 

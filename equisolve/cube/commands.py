@@ -9,20 +9,19 @@ from typing import TYPE_CHECKING, Any
 
 from equisolve.cli.options import (
     EXIT_STATUS_HELP,
+    add_command,
     add_control_options,
     add_drawing_options,
     add_network_options,
     add_search_options,
     command_group,
-    control_options,
     given_input,
     import_quickly,
-    search_options,
     solve_given,
+    solver_options,
 )
-from equisolve.cli.output import image_path, print_results, show
+from equisolve.cli.output import cost_remarks, image_path, print_results, show, unasked
 from equisolve.errors import InputError
-from equisolve.puzzles.command_options import cost_remarks, unasked
 
 if TYPE_CHECKING:
     from equisolve.cube import Result
@@ -35,16 +34,12 @@ def add_commands(commands: Any) -> None:
 
 
 def _add_solve(commands: Any) -> None:
-    parser = commands.add_parser(
-        "solve",
-        help="solve cubes with a trained network",
-        description="Solve cubes with a trained network. Every answer is replayed before it is printed.",
-        epilog=EXIT_STATUS_HELP,
+    add = add_command(
+        commands, "solve", _solve, "solve cubes with a trained network", epilog=EXIT_STATUS_HELP
     )
-    add = parser.add_argument
     add("cube", nargs="*", metavar="CUBE", help="a scramble, or 54 facelets in the order URFDLB")
     add("--file", metavar="F", help="a text, CSV, TSV or JSON file of cubes; - is standard input")
-    add_search_options(parser)
+    add_search_options(add)
     add("--metric", choices=["qtm", "htm"], help="quarter or half turns (default: the model's)")
     add("--model", metavar="NAME|PATH", help="a shipped model, a model file or a run folder")
     add(
@@ -53,23 +48,18 @@ def _add_solve(commands: Any) -> None:
         help="reach this instead of the solved cube: a pattern, cross, f2l, or facelets with a dot for those "
         "to ignore",
     )
-    add_control_options(parser)
-    add_network_options(parser, "cube")
-    add_drawing_options(parser, "cube", "its solution")
-    parser.set_defaults(run=_solve)
+    add_control_options(add)
+    add_network_options(add, "cube")
+    add_drawing_options(add, "cube", "its solution")
 
 
 def _solve(options: Namespace) -> int:
+    """Solve cubes with a trained network. Every answer is replayed before it is printed."""
     text = given_input(options, options.cube, "a cube")
     import_quickly("equisolve.cube.solver")
     from equisolve.cube import Solver, draw_image, draw_text, viewer_link
-    from equisolve.drawing.figures import check_image_path
 
-    if options.image:
-        check_image_path(options.image)
-    solver = Solver(
-        options.model, metric=options.metric, **search_options(options), **control_options(options)
-    )
+    solver = Solver(options.model, metric=options.metric, **solver_options(options))
     results = solve_given(solver, options, text, goal=options.goal)
 
     def draw(number: int, result: Result) -> None:
@@ -100,16 +90,13 @@ def _line(result: Result) -> str:
 
 
 def _add_scramble(commands: Any) -> None:
-    summary = "print random scrambles, or uniformly random cubes"
-    parser = commands.add_parser("scramble", help=summary, description=summary)
-    add = parser.add_argument
+    add = add_command(commands, "scramble", _scramble, "print random scrambles, or uniformly random cubes")
     add("--count", type=int, default=1, metavar="N", help="how many (default: 1)")
     add("--length", type=int, metavar="N", help="moves in each scramble (default: 25)")
     add("--metric", choices=["qtm", "htm"], help="whether half turns are moves (default: htm)")
     add("--uniform", action="store_true", help="print the facelets of uniformly random cubes instead")
     add("--seed", type=int, metavar="S", help="repeat an earlier output")
     add("--json", action="store_true", help="print one JSON object for each cube")
-    parser.set_defaults(run=_scramble)
 
 
 def _scramble(options: Namespace) -> int:

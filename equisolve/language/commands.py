@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from equisolve.cli.options import command_group
+from equisolve.cli.options import add_command, command_group, image_file
 from equisolve.errors import InputError
 
 
@@ -20,23 +20,19 @@ _RECORD, _PARTS = "archive.json", ("train.txt", "test.txt")
 
 
 def _add_archive(commands: Any) -> None:
-    parser = commands.add_parser(
-        "archive",
-        help="write solved puzzles as text",
-        description="Write solved puzzles in the GPT-2 paper's format: duplicates removed, 80% in train.txt "
-        "and 20% in test.txt.",
-    )
-    add = parser.add_argument
+    add = add_command(commands, "archive", _archive, "write solved puzzles as text")
     add("puzzle", choices=list(_COUNTS))
     add("--out", required=True, type=Path, metavar="DIR", help="the output folder")
     add("--count", type=int, metavar="N", help="default: 5000 cubes, 20000 Sudokus or 10000 mazes")
     add("--seed", type=int, default=0, metavar="S", help="picks the examples and the split (default: 0)")
     add("--sizes", type=int, nargs="+", metavar="N", help="of the mazes (default: 4 5)")
     add("--arrows", action="store_true", help="answer a maze with arrows alone, and not with a drawing")
-    parser.set_defaults(run=_archive)
 
 
 def _archive(options: Namespace) -> int:
+    """Write solved puzzles in the GPT-2 paper's format: duplicates removed, 80% in train.txt and 20% in
+    test.txt.
+    """
     if options.puzzle != "maze" and (options.sizes or options.arrows):
         raise InputError("--sizes and --arrows are for mazes")
 
@@ -61,30 +57,29 @@ def _archive(options: Namespace) -> int:
 
 
 def _add_solve(commands: Any) -> None:
-    parser = commands.add_parser(
-        "solve",
-        help="ask a language model one puzzle",
-        description="Ask a trained language model one puzzle, and play its answer out.",
-        epilog="Exit status: 0 if the answer is right, 1 if it is wrong or malformed, 2 for bad input.",
-    )
-    add = parser.add_argument
+    add = add_command(commands, "solve", _solve, "ask a language model one puzzle")
     add("problem", metavar="PROBLEM", help="a cube, Sudoku or maze: whichever the model was trained on")
     add("--model", required=True, metavar="PATH", help="a model file or a run folder")
     add("--max-tokens", type=int, metavar="N", help="the longest answer (default: three times the prompt)")
-    add("--image", type=Path, metavar="PATH", help="draw the answer step by step, to a .png, .svg or .pdf")
-    add("--attention", type=Path, metavar="PATH", help="draw each head's attention over the puzzle")
+    add(
+        "--image",
+        type=image_file,
+        metavar="PATH",
+        help="draw the answer step by step, to a .png, .svg or .pdf",
+    )
+    add("--attention", type=image_file, metavar="PATH", help="draw each head's attention over the puzzle")
     add("--token", type=int, metavar="N", help="for this token of the answer, from 0 (default: the mean)")
     add("--device", default="cpu", help="cpu (the default), cuda, cuda:N or auto")
     add("--json", action="store_true", help="print a JSON object")
-    parser.set_defaults(run=_solve)
 
 
 def _solve(options: Namespace) -> int:
-    from equisolve.drawing.figures import check_image_path
+    """Ask a trained language model one puzzle, and play its answer out.
+
+    Exit status: 0 if the answer is right, 1 if it is wrong or malformed, 2 for bad input.
+    """
     from equisolve.language import LanguageModel, draw_attention, draw_steps, judge
 
-    for path in filter(None, (options.image, options.attention)):
-        check_image_path(path)
     model = LanguageModel.load(options.model, device=options.device)
     [reply] = model.generate([options.problem], max_tokens=options.max_tokens)
     verdict = judge(model.puzzle, options.problem, reply.answer)

@@ -6,7 +6,7 @@ import re
 from argparse import Namespace
 from typing import TYPE_CHECKING, Any
 
-from equisolve.cli.options import command_group, given_input, solve_given
+from equisolve.cli.options import add_command, command_group, given_input, solve_given
 from equisolve.cli.output import print_results
 from equisolve.errors import InputError
 
@@ -21,14 +21,12 @@ def add_commands(commands: Any) -> None:
 
 
 def _add_generate(commands: Any) -> None:
-    parser = commands.add_parser("generate", help="print random mazes", description="Print random mazes.")
-    add = parser.add_argument
+    add = add_command(commands, "generate", _generate, "print random mazes")
     add("--count", type=int, default=1, metavar="N", help="how many (default: 1)")
     add("--size", default="4", metavar="N|RxC", help="cells a side, or rows and columns (default: 4)")
     add("--loops", type=int, default=0, metavar="N", help="take out this many more walls (default: 0)")
     add("--seed", type=int, metavar="S", help="the same seed gives the same mazes")
     add("--line", action="store_true", help="print each maze on one line, with / between its rows")
-    parser.set_defaults(run=_generate)
 
 
 def _generate(options: Namespace) -> int:
@@ -43,21 +41,18 @@ def _generate(options: Namespace) -> int:
 
 
 def _add_solve(commands: Any) -> None:
-    parser = commands.add_parser(
-        "solve",
-        help="find a path through each maze",
-        description="Find a path from each maze's top left cell to its bottom right one, and draw it.",
-        epilog="Exit status: 0 if all are solved, 2 if any has no path or cannot be read.",
-    )
-    add = parser.add_argument
+    add = add_command(commands, "solve", _solve, "find a path through each maze")
     add("maze", nargs="?", metavar="MAZE", help="a drawing, with / or line breaks between its rows")
     add("--file", metavar="F", help="a text file of mazes; - is standard input")
     add("--method", choices=["bfs", "dfs"], default="bfs", help="breadth first (the default) or depth first")
     add("--json", action="store_true", help="print one JSON object for each maze")
-    parser.set_defaults(run=_solve)
 
 
 def _solve(options: Namespace) -> int:
+    """Find a path from each maze's top left cell to its bottom right one, and draw it.
+
+    Exit status: 0 if all are solved, 2 if any has no path or cannot be read.
+    """
     text = given_input(options, [] if options.maze is None else [options.maze], "a maze")
     from equisolve.maze.solver import batch_solver
 

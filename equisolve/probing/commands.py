@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from equisolve.cli.options import network_class
+from equisolve.cli.options import add_command, network_class
 
 _SETTINGS = {
     "states": (int, "N", "states searched for each feature's strongest (default: 100000)"),
@@ -18,13 +18,7 @@ _SETTINGS = {
 
 
 def add_commands(commands: Any) -> None:
-    parser = commands.add_parser(
-        "probe",
-        help="report what a network's neurons do",
-        description="Describe a network's features in plain statements, and follow a solution move by move. "
-        "It takes any permutation puzzle or stage, and writes report.json and index.html.",
-    )
-    add = parser.add_argument
+    add = add_command(commands, "probe", _probe, "report what a network's neurons do")
     add("--out", required=True, type=Path, metavar="DIR", help="the output folder")
     add("--model", metavar="NAME|PATH", help="a shipped model, model file, run folder or learned solver")
     add("--puzzle", metavar="NAME|FILE", help="the model's puzzle (default: its own, or else the 3×3×3)")
@@ -42,10 +36,12 @@ def add_commands(commands: Any) -> None:
         add(f"--{name.replace('_', '-')}", type=kind, metavar=metavar, help=text)
     add("--device", default="cpu", help="cpu (the default), cuda, cuda:N or auto")
     add("--wandb.mode", dest="mode", choices=["offline", "online", "disabled"], help="default: offline")
-    parser.set_defaults(run=_probe)
 
 
 def _probe(options: Namespace) -> int:
+    """Describe a network's features in plain statements, and follow a solution move by move. It takes any
+    permutation puzzle or stage, and writes report.json and index.html.
+    """
     from equisolve.probing import ProbeSettings, Subject, probe, write_report
     from equisolve.probing.folder import claim_report_folder
     from equisolve.storage.tracking import WandbSettings

@@ -12,44 +12,53 @@ from typing import TYPE_CHECKING, Any
 
 from equisolve.cli.options import (
     EXIT_STATUS_HELP,
+    Add,
+    add_command,
     add_control_options,
     add_network_options,
     add_search_options,
     command_group,
-    control_options,
     given_input,
+    image_file,
     import_quickly,
-    search_options,
     solve_given,
+    solver_options,
 )
-from equisolve.cli.output import print_results
+from equisolve.cli.output import cost_remarks, print_results, unasked
 from equisolve.errors import InputError
 from equisolve.kinds import registered
-from equisolve.puzzles.command_options import METHODS, add_puzzle, result_line, unasked
-from equisolve.puzzles.formulas.commands import add_formulas, add_shorten, add_submit
 
 if TYPE_CHECKING:
     from equisolve.puzzles import Result
+
+
+METHODS = ("auto", "network", "formulas")
 
 
 def add_commands(commands: Any) -> None:
     group = command_group(
         commands, "puzzle", "solve, learn or describe other cubes, the megaminx, or any puzzle"
     )
-    for add in (_add_solve, _add_learn, add_formulas, add_shorten, add_submit, _add_info, _add_scramble):
+    for add in (_add_solve, _add_learn, _add_formulas, _add_shorten, _add_submit, _add_info, _add_scramble):
         add(group)
 
 
-def _add_solve(commands: Any) -> None:
-    parser = commands.add_parser(
-        "solve",
-        help="solve states of any permutation puzzle",
-        description="Solve states with networks, tables or formulas. Every answer is replayed first.",
-        epilog=EXIT_STATUS_HELP,
+def _add_puzzle(add: Add, *, required: bool = True) -> None:
+    add(
+        "--puzzle",
+        metavar="NAME|FILE",
+        required=required,
+        help=f"{', '.join(registered('puzzles'))}, or a definition: our YAML, .tws, KPuzzle, GAP, CayleyPy's "
+        "JSON, or Kaggle's puzzle_info. FILE:NAME chooses one from a file of several",
     )
-    add = parser.add_argument
+
+
+def _add_solve(commands: Any) -> None:
+    add = add_command(
+        commands, "solve", _solve, "solve states of any permutation puzzle", epilog=EXIT_STATUS_HELP
+    )
     add("scramble", nargs="*", metavar="SCRAMBLE", help="moves, or the colour at each position")
-    add_puzzle(parser, required=False)
+    _add_puzzle(add, required=False)
     chains = ", ".join(registered("chains"))
     add("--chain", metavar="NAME|FILE", help=f"solve by stages: {chains}, or a chain file")
     add("--file", metavar="F", help="a file of states: text, CSV, TSV, JSON or .scr; - is standard input")
@@ -66,20 +75,22 @@ def _add_solve(commands: Any) -> None:
         help="network: networks, stages and tables. formulas: 3-cycles, which need no training. auto: "
         "formulas where the others fail; the default, unless you choose a model, a chain or a search",
     )
-    add_search_options(parser)
+    add_search_options(add)
     add("--max-moves", type=int, metavar="N", help="give up after so many steps (default: 60; greedy, 100)")
     add(
         "--goal",
         metavar="GOAL",
         help="reach another state, or a mask: the solved colours with a dot for those to ignore",
     )
-    add_control_options(parser)
-    add("--image", type=Path, metavar="PATH", help="draw each step of one input to a .png, .svg or .pdf")
-    add_network_options(parser, "scramble")
-    parser.set_defaults(run=_solve)
+    add_control_options(add)
+    add(
+        "--image", type=image_file, metavar="PATH", help="draw each step of one input to a .png, .svg or .pdf"
+    )
+    add_network_options(add, "scramble")
 
 
 def _solve(options: Namespace) -> int:
+    """Solve states with networks, tables or formulas. Every answer is replayed first."""
     text = given_input(options, options.scramble, "a scramble")
     if options.puzzle is None and options.chain is None and not options.model:
         raise InputError("name the puzzle with --puzzle, or a chain of stages with --chain")
@@ -90,15 +101,11 @@ def _solve(options: Namespace) -> int:
         raise InputError("--link shows whole solutions; for a goal on the 3×3×3, use cube solve")
 
     import_quickly("equisolve.puzzles.solver")
-    from equisolve.drawing.figures import check_image_path
     from equisolve.puzzles import Solver
     from equisolve.puzzles.notation.pictures import picture_of
     from equisolve.puzzles.notation.viewer import cube_size, draw_image, twizzle_link
 
-    if options.image:
-        check_image_path(options.image)
-    settings = search_options(options) | control_options(options)
-    settings |= {"max_moves": options.max_moves, "method": options.method}
+    settings = solver_options(options) | {"max_moves": options.max_moves, "method": options.method}
     models = options.model if options.chain else options.model and options.model[-1]
     solver = Solver(options.puzzle, models, chain=options.chain, **settings)
     size = cube_size(solver.puzzle) if options.link else 0
@@ -114,30 +121,42 @@ def _solve(options: Namespace) -> int:
 
     results = solve_given(solver, options, text, goal=options.goal)
     return print_results(
-        options, results, result_line, after=draw, hidden=unasked(options), link=link if size else None
+        options, results, _line, after=draw, hidden=unasked(options), link=link if size else None
     )
+
+
+def _line(result: Result) -> str:
+    if result.error:
+        return f"// {result.status}: {result.error}"
+    first, *more = str(result.method).split("+")
+    work = {"table": "from a table", "formulas": "by formulas", "shortening": "after shortening"}.get(first)
+    work = (work or f"{result.nodes:,} nodes") + " and then formulas" * len(more)
+    effort = f"{result.moves} move{'s' * (result.moves != 1)}, {work}, {result.seconds:.2f} s"
+    effort = next(cost_remarks(result)) + effort + (f", reaching {result.goal}" if result.goal else "")
+    listed = list(zip(result.solutions or (), cost_remarks(result), strict=False))
+    others = (f"\n{other}  // {cost}{len(other.split())} moves" for other, cost in listed[1:])
+    return f"{result.solution}  // {effort}{''.join(others)}" if result.moves else "// already solved"
 
 
 def _add_learn(commands: Any) -> None:
-    parser = commands.add_parser(
-        "learn",
-        help="choose stages for any puzzle, and train a solver",
-        description="Learn a solver from a puzzle's moves alone. Run it again on the same folder to resume, "
-        "to train for longer, or to train an edited chain.yaml. Options of `equisolve train`, such as "
-        "--trainer.devices 2 or --wandb.mode online, go to every stage's training.",
-        epilog="Exit status: 0 if it solves its trial states, 1 if a stage is weak, 2 after an error.",
+    add = add_command(
+        commands, "learn", _learn, "choose stages for any puzzle, and train a solver", overrides=[]
     )
-    add_puzzle(parser, required=False)
-    add = parser.add_argument
+    _add_puzzle(add, required=False)
     add("--minutes", type=float, default=5, metavar="M", help="the time budget (default: 5)")
     add("--out", type=Path, metavar="DIR", help="the solver's folder (default: runs/ and the puzzle's name)")
     add("--chain", metavar="NAME|FILE", help="train this chain, and do not choose one")
     add("--dense", action="store_true", help="share no weights over symmetries, for comparison")
     add("--json", action="store_true", help="print the solver's record as JSON")
-    parser.set_defaults(run=_learn, overrides=[])
 
 
 def _learn(options: Namespace) -> int:
+    """Learn a solver from a puzzle's moves alone. Run it again on the same folder to resume, to train for
+    longer, or to train an edited chain.yaml. Options of `equisolve train`, such as --trainer.devices 2 or
+    --wandb.mode online, go to every stage's training.
+
+    Exit status: 0 if it solves its trial states, 1 if a stage is weak, 2 after an error.
+    """
     if (source := options.puzzle or options.chain or options.out) is None:
         raise InputError("name the puzzle with --puzzle, or an earlier run's folder with --out")
     import_quickly("equisolve.puzzles.learning.learner")
@@ -153,14 +172,138 @@ def _learn(options: Namespace) -> int:
     return int(solver.solved != 1)
 
 
+def _add_formulas(commands: Any) -> None:
+    add = add_command(
+        commands,
+        "formulas",
+        _formulas,
+        "list short sequences that cycle three pieces, or twist two, and leave the rest",
+    )
+    _add_puzzle(add)
+    add("--count", type=int, default=3, metavar="N", help="how many for each kind of piece (default: 3)")
+    add(
+        "--model",
+        metavar="NAME|PATH",
+        nargs="?",
+        const="",
+        help="also list what this network's solutions repeat; without a name, the shipped one's",
+    )
+    add(
+        "--states",
+        type=int,
+        default=200,
+        metavar="N",
+        help="random states that it solves for that (default: 200)",
+    )
+    add(
+        "--image",
+        type=image_file,
+        metavar="PATH",
+        help="draw them to a .png, .svg or .pdf; for cubes and the megaminx",
+    )
+    add("--json", action="store_true", help="print one JSON object for each")
+
+
+def _formulas(options: Namespace) -> int:
+    """List short sequences that cycle three pieces, or twist two, and leave the rest. [A, B] is A B A' B',
+    and [A: B] is A B A'.
+    """
+    import_quickly("equisolve.puzzles.formulas.listing")
+    from equisolve.puzzles import find_formulas, load_puzzle, repeated_sequences
+    from equisolve.puzzles.formulas.listing import formulas_text
+    from equisolve.puzzles.formulas.writing import draw_sequences
+    from equisolve.runtime.progress import notice
+
+    found = find_formulas(puzzle := load_puzzle(options.puzzle), options.count, progress=True)
+    if not found:
+        notice(f"note: no pieces of {puzzle.name} have all their 3-cycles, so a stabiliser chain is used")
+    if options.model is not None:
+        found += repeated_sequences(
+            puzzle, options.model or None, options.count, states=options.states, progress=True
+        )
+    if found:
+        print("\n".join(json.dumps(asdict(one)) for one in found) if options.json else formulas_text(found))
+    if found and options.image:
+        draw_sequences(options.image, puzzle, [(one.brackets, puzzle.indices(one.moves)) for one in found])
+    return 0
+
+
+def _add_shorten(commands: Any) -> None:
+    add = add_command(commands, "shorten", _shorten, "make a solution shorter, whichever tool it came from")
+    add(
+        "solution",
+        nargs="*",
+        metavar="MOVES",
+        help="the solution; put -- before it if it begins with a minus",
+    )
+    _add_puzzle(add)
+    add("--file", metavar="F", help="a solution on each line, or in a column named solution, moves or path")
+    add(
+        "--model",
+        metavar="NAME|PATH",
+        help="the model that solves stretches again (default: the shipped one)",
+    )
+    add("--seconds", type=float, default=5, metavar="S", help="the time for each solution (default: 5)")
+    add("--json", action="store_true", help="print one JSON object for each solution")
+
+
+def _shorten(options: Namespace) -> int:
+    """Make a solution shorter, whichever tool it came from. The answer solves the same state, and is never
+    longer.
+    """
+    text = given_input(options, options.solution, "a solution")
+    import_quickly("equisolve.puzzles.solver")
+    from equisolve.puzzles import Solver
+
+    solver = Solver(options.puzzle, options.model, seconds=options.seconds)
+    results = solver.shorten_file(options.file, progress=True) if text is None else [solver.shorten(text)]
+    return print_results(options, results, _line)
+
+
+def _add_submit(commands: Any) -> None:
+    add = add_command(
+        commands, "submit", _submit, "solve a Kaggle competition's folder, and write its submission file"
+    )
+    add(
+        "folder",
+        type=Path,
+        metavar="DIR",
+        help="has puzzle_info.csv and puzzles.csv, or puzzle_info.json and test.csv, or pancakes in test.csv",
+    )
+    add("--out", type=Path, default="submission.csv", metavar="F", help="the file (default: submission.csv)")
+    add(
+        "--minutes",
+        type=float,
+        metavar="M",
+        help="the time for all rows (default: one quick attempt at each)",
+    )
+    add("--method", choices=METHODS, default="auto", help="as for `puzzle solve` (default: auto)")
+    add("--seed", type=int, metavar="S", help="picks among equally good formulas")
+    add("--json", action="store_true", help="print one JSON object for each row, in place of the totals")
+
+
+def _submit(options: Namespace) -> int:
+    """Solve Santa 2023's puzzles, or those of a CayleyPy competition such as the megaminx, and write the
+    submission file. Nothing is uploaded. Run it again to resume, or to improve the file.
+
+    Exit status: 0 if the file has every row, 1 if not, 2 after an error.
+    """
+    import_quickly("equisolve.puzzles.kaggle.submissions")
+    from equisolve.puzzles.kaggle.submissions import submit, totals_text
+
+    given = {key: getattr(options, key) for key in ("minutes", "method", "seed")}
+    rows = submit(options.folder, options.out, progress=True, **given)
+    print("\n".join(json.dumps(asdict(row)) for row in rows) if options.json else totals_text(rows))
+    return int(any(row.moves is None for row in rows))
+
+
 def _add_info(commands: Any) -> None:
-    summary = "derive a puzzle's pieces, states and symmetries from its moves"
-    parser = commands.add_parser("info", help=summary, description=summary)
-    add = parser.add_argument
+    add = add_command(
+        commands, "info", _info, "derive a puzzle's pieces, states and symmetries from its moves"
+    )
     add("state", nargs="*", metavar="STATE", help="also say whether moves can solve this state")
-    add_puzzle(parser)
+    _add_puzzle(add)
     add("--json", action="store_true", help="print one JSON object for each puzzle")
-    parser.set_defaults(run=_info)
 
 
 def _info(options: Namespace) -> int:
@@ -195,14 +338,13 @@ def _info(options: Namespace) -> int:
 
 
 def _add_scramble(commands: Any) -> None:
-    summary = "print uniformly random states, as the colour at each position"
-    parser = commands.add_parser("scramble", help=summary, description=summary)
-    add_puzzle(parser)
-    add = parser.add_argument
+    add = add_command(
+        commands, "scramble", _scramble, "print uniformly random states, as the colour at each position"
+    )
+    _add_puzzle(add)
     add("--count", type=int, default=1, metavar="N", help="how many (default: 1)")
     add("--seed", type=int, metavar="S", help="repeat an earlier output")
     add("--json", action="store_true", help="print one JSON object for each state")
-    parser.set_defaults(run=_scramble)
 
 
 def _scramble(options: Namespace) -> int:

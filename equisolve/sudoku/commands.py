@@ -6,18 +6,20 @@ import json
 import secrets
 import shutil
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from equisolve.cli.options import (
     EXIT_STATUS_HELP,
+    Add,
+    add_command,
     add_drawing_options,
     add_network_options,
     command_group,
     given_input,
+    image_file,
     network_class,
     solve_given,
 )
@@ -31,29 +33,24 @@ if TYPE_CHECKING:
 def add_commands(commands: Any) -> None:
     summary = "solve, count, generate and minimise Sudoku puzzles, and play Unsolve"
     group = command_group(commands, "sudoku", summary)
-    for add_command in (_add_solve, _add_count, _add_generate, _add_minimize, _add_unavoidable, _add_unsolve):
-        add_command(group)
+    for add in (_add_solve, _add_count, _add_generate, _add_minimize, _add_unavoidable, _add_unsolve):
+        add(group)
 
 
 _SHAPES = "a size such as 16x16, x (diagonal), jigsaw, latin, samurai, or a file of regions"
 
 
-def _add_puzzles(parser: ArgumentParser) -> None:
-    add = parser.add_argument
+def _add_puzzles(add: Add) -> None:
     add("puzzle", nargs="*", metavar="PUZZLE", help="the cells in reading order, with . or 0 for a blank")
     add("--file", metavar="F", help="a text, CSV or JSON file of puzzles; - is standard input")
     add("--shape", help=f"{_SHAPES}; a jigsaw's regions follow its clues (default: a plain grid of any size)")
 
 
 def _add_solve(commands: Any) -> None:
-    parser = commands.add_parser(
-        "solve",
-        help="solve puzzles with a trained network",
-        description="Solve puzzles with a trained network. Every answer is checked before it is printed.",
-        epilog=EXIT_STATUS_HELP,
+    add = add_command(
+        commands, "solve", _solve, "solve puzzles with a trained network", epilog=EXIT_STATUS_HELP
     )
-    add = parser.add_argument
-    _add_puzzles(parser)
+    _add_puzzles(add)
     add(
         "--model",
         metavar="NAME|PATH",
@@ -68,19 +65,16 @@ def _add_solve(commands: Any) -> None:
     add("--seconds", type=float, metavar="S", help="the most time for each puzzle, loading aside")
     add("--attempts", type=int, metavar="N", help="with 1 the network works alone, and never guesses")
     add("--seed", type=int, default=0, metavar="S", help="chooses among equally good guesses (default: 0)")
-    add_network_options(parser, "puzzle")
-    add_drawing_options(parser, "puzzle", "the network's confidence as it works")
-    parser.set_defaults(run=_solve)
+    add_network_options(add, "puzzle")
+    add_drawing_options(add, "puzzle", "the network's confidence as it works")
 
 
 def _solve(options: Namespace) -> int:
+    """Solve puzzles with a trained network. Every answer is checked before it is printed."""
     text = given_input(options, options.puzzle, "a puzzle")
 
-    from equisolve.drawing.figures import check_image_path
     from equisolve.sudoku import Solver, draw_image, draw_text
 
-    if options.image:
-        check_image_path(options.image)
     solver = Solver(
         options.model,
         steps=options.steps,
@@ -116,20 +110,17 @@ def _line(result: Result) -> str:
 
 
 def _add_count(commands: Any) -> None:
-    parser = commands.add_parser(
-        "count",
-        help="count each puzzle's solutions",
-        description="Count each puzzle's solutions with the exact solver. --json also gives the first.",
-        epilog="Exit status: 0 if all have a solution, 1 if counting gave up, 2 if any is invalid.",
-    )
-    add = parser.add_argument
-    _add_puzzles(parser)
+    add = add_command(commands, "count", _count, "count each puzzle's solutions")
+    _add_puzzles(add)
     add("--limit", type=int, default=10_000, metavar="N", help="stop at this many solutions (default: 10000)")
     add("--json", action="store_true", help="print one JSON object for each puzzle")
-    parser.set_defaults(run=_count)
 
 
 def _count(options: Namespace) -> int:
+    """Count each puzzle's solutions with the exact solver. --json also gives the first.
+
+    Exit status: 0 if all have a solution, 1 if counting gave up, 2 if any is invalid.
+    """
     text = given_input(options, options.puzzle, "a puzzle")
 
     from equisolve.sudoku import count, count_file
@@ -152,9 +143,7 @@ BATCH, SHAPED_BATCH = 256, 8
 
 
 def _add_generate(commands: Any) -> None:
-    summary = "print puzzles that have one solution"
-    parser = commands.add_parser("generate", help=summary, description=summary)
-    add = parser.add_argument
+    add = add_command(commands, "generate", _generate, "print puzzles that have one solution")
     add("--count", type=int, default=1, metavar="N", help="how many (default: 1)")
     add(
         "--difficulty",
@@ -165,7 +154,6 @@ def _add_generate(commands: Any) -> None:
     add("--shape", help=f"{_SHAPES} (default: 9x9)")
     add("--seed", type=int, metavar="S", help="repeat an earlier output")
     add("--json", action="store_true", help="print one JSON object for each puzzle, with its solution")
-    parser.set_defaults(run=_generate)
 
 
 def _generate(options: Namespace) -> int:
@@ -193,13 +181,7 @@ def _generate(options: Namespace) -> int:
 
 
 def _add_minimize(commands: Any) -> None:
-    parser = commands.add_parser(
-        "minimize",
-        help="remove as many clues as possible",
-        description="Find the fewest clues that keep one solution. Ctrl-C prints the best so far.",
-        epilog="Exit status: 0, or 2 if any input is invalid, or 130 if Ctrl-C cut a file short.",
-    )
-    add = parser.add_argument
+    add = add_command(commands, "minimize", _minimize, "remove as many clues as possible")
     add("grid", nargs="*", metavar="GRID", help="a full grid, or a puzzle whose clues may only be removed")
     add("--file", metavar="F", help="a text, CSV or JSON file of them; - is standard input")
     add("--seconds", type=float, default=10.0, metavar="S", help="the time for each grid (default: 10)")
@@ -211,10 +193,13 @@ def _add_minimize(commands: Any) -> None:
     )
     add("--seed", type=int, default=0, metavar="S", help="of the search (default: 0)")
     add("--json", action="store_true", help="print one JSON object for each grid")
-    parser.set_defaults(run=_minimize)
 
 
 def _minimize(options: Namespace) -> int:
+    """Find the fewest clues that keep one solution. Ctrl-C prints the best so far.
+
+    Exit status: 0, or 2 if any input is invalid, or 130 if Ctrl-C cut a file short.
+    """
     text = given_input(options, options.grid, "a grid")
 
     from equisolve.sudoku import minimize, minimize_file
@@ -239,28 +224,22 @@ def _minimized_line(result: Minimized) -> str:
 
 
 def _add_unavoidable(commands: Any) -> None:
-    parser = commands.add_parser(
-        "unavoidable",
-        help="list and draw a grid's minimal unavoidable sets",
-        description="List the minimal sets of cells in which every puzzle of a grid needs a clue.",
+    add = add_command(
+        commands, "unavoidable", _unavoidable, "list and draw a grid's minimal unavoidable sets"
     )
-    add = parser.add_argument
     add("grid", nargs="+", metavar="GRID", help="a full grid, or a puzzle with one solution")
     add("--max-size", type=int, default=12, metavar="N", help="the most cells in a set (default: 12)")
     add("--json", action="store_true", help="print one JSON object for each set, with its other solution")
     add("--draw", action="store_true", help="draw the smallest sets in the terminal")
-    add("--image", type=Path, metavar="PATH", help="draw them to a .png, .svg or .pdf")
+    add("--image", type=image_file, metavar="PATH", help="draw them to a .png, .svg or .pdf")
     add("--first", type=int, default=12, metavar="N", help="how many sets to draw (default: 12)")
-    parser.set_defaults(run=_unavoidable)
 
 
 def _unavoidable(options: Namespace) -> int:
-    from equisolve.drawing.figures import check_image_path
+    """List the minimal sets of cells in which every puzzle of a grid needs a clue."""
     from equisolve.sudoku import draw_sets_image, draw_sets_text, unavoidable_sets
     from equisolve.sudoku.board.shapes import CLASSIC
 
-    if options.image:
-        check_image_path(options.image)
     if options.first < 1:
         raise InputError(f"--first must be at least 1, not {options.first}")
     sets = unavoidable_sets(" ".join(options.grid), max_size=options.max_size, progress=True)
@@ -277,22 +256,17 @@ def _unavoidable(options: Namespace) -> int:
 
 
 def _add_unsolve(commands: Any) -> None:
-    parser = commands.add_parser(
-        "unsolve",
-        help="play Unsolve in a browser",
-        description="Serve the game on this machine: remove clues for as long as the solution stays unique.",
-    )
-    add = parser.add_argument
+    add = add_command(commands, "unsolve", _unsolve, "play Unsolve in a browser")
     add(
         "--puzzles",
         metavar="F",
         help="puzzles with few clues, as the games' targets (default: 16 of 18 clues)",
     )
     add("--port", type=int, default=0, metavar="N", help="the port on 127.0.0.1 (default: any free one)")
-    parser.set_defaults(run=_unsolve)
 
 
 def _unsolve(options: Namespace) -> int:
+    """Serve the game on this machine: remove clues for as long as the solution stays unique."""
     from equisolve.sudoku.unsolve import Game, Server
 
     with Server(Game(options.puzzles), options.port) as server, suppress(KeyboardInterrupt):
