@@ -45,14 +45,6 @@ def evaluate(network: Callable[[Tensor], Any], states: Tensor, chunk: int | None
     return Prediction(*whole)
 
 
-def predict(
-    network: nn.Module, states: Tensor, move_count: int, chunk: int | None = None
-) -> tuple[Tensor, Tensor | None]:
-    """Return logits and values as `evaluate` does, but refuse a network that gives no logits."""
-    logits, values = evaluate(network, states, chunk)
-    return checked_logits(logits, len(states), move_count), values
-
-
 def checked_logits(logits: Tensor | None, count: int, move_count: int) -> Tensor:
     if logits is None or logits.shape != (count, move_count):
         found = "values alone" if logits is None else list(logits.shape)

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from equisolve.cayley.engine import piece_owners
 from equisolve.cayley.puzzle import Puzzle
 from equisolve.errors import InputError
 from equisolve.symmetry import Action, Group
@@ -75,9 +76,7 @@ class Symmetry:
     @property
     def pieces(self) -> Action:
         """The group's `Action` on the slots of pieces, each numbered as its piece in the goal."""
-        slots = np.zeros(self.puzzle.size, int)
-        slots[self.puzzle.stickers] = np.arange(len(self.puzzle.pieces))[:, None]
-        return Action(self.group, slots[self._images[:, self.puzzle.solved]])
+        return Action(self.group, piece_owners(self.puzzle)[self._images[:, self.puzzle.solved]])
 
     def transform(self, g: int, states: States) -> States:
         """Conjugate states [..., pieces] by the group element with index `g`, and return the states g·s.

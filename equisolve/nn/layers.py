@@ -14,6 +14,7 @@ import torch
 from torch import Tensor, nn
 
 from equisolve.errors import InputError
+from equisolve.nn.actions import check_shape
 from equisolve.nn.convolution import convolve
 from equisolve.symmetry import Action, FourierBasis, Group
 from equisolve.symmetry.regular import PRODUCTS
@@ -119,9 +120,7 @@ class GroupLinear(nn.Module):
 
     def forward(self, h: Tensor) -> Tensor:
         """Map activations [batch, group, in_channels] to [batch, group, out_channels]."""
-        expected = (len(self.fourier), self.in_channels)
-        if h.shape[1:] != expected:
-            raise InputError(f"expected [batch, {expected[0]}, {expected[1]}], got {list(h.shape)}")
+        check_shape(h, len(self.fourier), self.in_channels)
         fourier = self.fourier + self.fourier_residual
         relu = self.activation == "relu"
         out = convolve(h.permute(1, 2, 0), fourier, self.bias, self.blocks(), self.copies, relu=relu)

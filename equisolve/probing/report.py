@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from pkgutil import resolve_name
 from typing import Any
 
@@ -27,7 +27,7 @@ from equisolve.puzzles.notation.text import state_text
 from equisolve.runtime.machine import describe_hardware, peak_memory
 from equisolve.runtime.paths import PathLike
 from equisolve.runtime.progress import notice, progress_bar
-from equisolve.storage.files import header, read_json, write_atomically
+from equisolve.storage.files import from_fields, header, read_json, write_atomically
 
 FORMAT = ("probe", 2)  # version 1 is of the 3×3×3, and has no statements, layouts or followed solutions
 MAX_SCRAMBLES = 100
@@ -109,11 +109,9 @@ class Report:
     def load(cls, path: PathLike) -> Report:
         """Read a report that `save` wrote, or raise `equisolve.InputError` if it is not a whole one."""
         document = read_json(path, *FORMAT)
-        added = ("followed", "layouts") if document["version"] == 1 else ()
-        try:
-            return cls(**{f.name: document[f.name] for f in fields(cls) if f.name not in added})
-        except KeyError as error:
-            raise InputError(f"{path} is damaged: it has no {error}") from None
+        if document["version"] == 1:
+            document |= {"followed": [], "layouts": {"own": layout_of(load_puzzle("cube-qtm"))}}
+        return from_fields(cls, document, path)
 
 
 def probe(

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from equisolve import puzzles
 from equisolve.cayley import Batch, LeavingWalks, NonCancellingWalks, Puzzle, Symmetry, seeded_generator
 from equisolve.cayley.engine import engine_for
-from equisolve.cayley.networks import CPU_CHUNK, GPU_CHUNK, device_of, evaluating, predict
+from equisolve.cayley.networks import CPU_CHUNK, GPU_CHUNK, checked_logits, device_of, evaluate, evaluating
 from equisolve.errors import InputError
 from equisolve.models.files import NetworkSource
 from equisolve.nn import PolicyNetwork
@@ -124,9 +124,10 @@ class Subject:
 
     def policy(self, states: ArrayLike | Tensor) -> Tensor:
         """Return the log-probability of each move in each state, as a CPU tensor [n, moves]."""
+        inputs = torch.as_tensor(states).to(self.device)
         with evaluating(self.network):
-            logits, _ = predict(self.network, torch.as_tensor(states).to(self.device), len(self.puzzle.moves))
-        return logits.log_softmax(1).cpu()
+            logits, _ = evaluate(self.network, inputs)
+        return checked_logits(logits, len(inputs), len(self.puzzle.moves)).log_softmax(1).cpu()
 
     def check(self, features: Iterable[tuple[str, int]] | None) -> list[Feature]:
         """Return each pair as a `Feature`, or raise `equisolve.InputError` if it is not under study."""

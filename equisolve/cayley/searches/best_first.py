@@ -129,7 +129,9 @@ class _Pass:
         settings, starts = self.settings, self.job.states
         if settings.inverse and self.puzzle.invertible:
             starts = np.concatenate([starts, self.puzzle.inverse(starts)])
-        self._visit(self.tree.plant(starts, self._keys(starts)))
+        self._visit(
+            self.tree.add(starts, self._keys(starts), np.full(len(starts), -1), np.arange(len(starts)))
+        )
         name = type(settings).__name__
         with progress_bar(name, None, show=self.job.progress, delay=3, leave=False, unit=" nodes") as bar:
             while self.nodes < settings.max_nodes and self._has_time():

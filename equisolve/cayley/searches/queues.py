@@ -53,23 +53,18 @@ class Tree:
 
     def __init__(self, puzzle: Puzzle) -> None:
         self.states, self.depths = np.empty((0, len(puzzle.pieces)), puzzle.dtype), np.empty(0, np.int32)
-        self._links = np.empty((0, 2), np.int64)  # the parent and the move; for a root, −1 and its number
+        self._links = np.empty((0, 2), np.int64)  # the parent and the move
         self._surprises = np.empty((0, len(puzzle.moves)), np.float32)
         self._least: dict[int, int] = {}
         self._size = 0
 
-    def plant(self, states: np.ndarray, keys: np.ndarray) -> np.ndarray:
-        """Add the roots, and return their nodes."""
-        links = np.stack([np.full(len(states), -1), np.arange(len(states))], 1)
-        return self._store(states, keys, links, np.zeros(len(states), int))
-
     def add(self, states: np.ndarray, keys: np.ndarray, parents: np.ndarray, moves: np.ndarray) -> np.ndarray:
-        """Add those children whose key is new or is now reached in fewer moves, and return their nodes."""
-        return self._store(states, keys, np.stack([parents, moves], 1), self.depths[parents] + 1)
+        """Add the states whose key is new or is now reached in fewer moves, and return their nodes.
 
-    def _store(
-        self, states: np.ndarray, keys: np.ndarray, links: np.ndarray, depths: np.ndarray
-    ) -> np.ndarray:
+        The first call gives the roots, with the parent −1 and their numbers as their moves.
+        """
+        links = np.stack([parents, moves], 1)
+        depths = self.depths[parents] + 1 if self._size else np.zeros(len(states), int)
         kept, least = [], self._least
         for row, (key, depth) in enumerate(zip(keys.tolist(), depths.tolist(), strict=True)):
             if least.get(key, depth + 1) > depth:

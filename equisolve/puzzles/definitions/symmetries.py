@@ -2,9 +2,8 @@
 
 from functools import lru_cache
 
-import numpy as np
-
 from equisolve.cayley import Puzzle
+from equisolve.cayley.engine import piece_owners
 from equisolve.cayley.tables.classes import MAX_ORDER
 from equisolve.symmetry import Action
 from equisolve.symmetry.isomorphisms import Automorphisms, automorphisms
@@ -22,7 +21,5 @@ def usable_symmetries(puzzle: Puzzle) -> dict[int, Action]:
     """Return usable groups by order: the whole one or a large subgroup, and smaller ones."""
     if not (generators := all_symmetries(puzzle).generators):
         return {}
-    slots = np.full(puzzle.size, -1)
-    slots[puzzle.stickers] = np.arange(len(puzzle.pieces))[:, None]
-    groups = subgroups(usable_group(generators, slots, MAX_ORDER, puzzle.is_symmetry))
+    groups = subgroups(usable_group(generators, piece_owners(puzzle), MAX_ORDER, puzzle.is_symmetry))
     return {order: action for order, action in sorted(groups.items()) if order > 1}

@@ -10,7 +10,7 @@ import numpy as np
 
 from equisolve.cayley import Puzzle, Symmetry
 from equisolve.cayley.tables.classes import MAX_ORDER
-from equisolve.errors import InputError
+from equisolve.errors import InputError, check_count
 from equisolve.models.catalogue import no_model
 from equisolve.puzzles.definitions.named import load_puzzle
 from equisolve.puzzles.definitions.sampling import random_states
@@ -63,7 +63,7 @@ def find_formulas(puzzle: PathLike | Puzzle, count: int = 3, *, progress: bool =
         corners = find_formulas("cube-qtm")[0]
         print(corners.brackets, corners.effect)
     """
-    _check_count(count)
+    check_count(count, 1, MAX_COUNT)
     solver, found = FormulaSolver(puzzle := load_puzzle(puzzle), progress=progress), []
     for context, alike in Counter(inserter.context for inserter in solver.inserters).items():
         inserter = next(inserter for inserter in solver.inserters if inserter.context == context)
@@ -112,7 +112,7 @@ def repeated_sequences(
         states: The uniformly random states to solve.
         progress: Show progress on standard error.
     """
-    _check_count(count)
+    check_count(count, 1, MAX_COUNT)
     solver = Solver(puzzle := load_puzzle(puzzle), model, beam=256, method="network")
     if solver.network is None:
         raise InputError(no_model(puzzle))
@@ -149,20 +149,14 @@ def _by_surprise(puzzle: Puzzle, solutions: list[list[int]]) -> Iterator[tuple[i
             scores[text] = seen * math.log(seen / expected) - seen + expected if seen > expected else 0
     for text in sorted(scores, key=lambda text: (-scores[text], text)):
         images = sorted({"".join(map(chr, row)) for row in turns[:, list(map(ord, text))].tolist()})
-        if (repeats := counts[len(text)][text] * len(images) // len(turns)) >= _LEAST_REPEATS and scores[
-            text
-        ]:
+        repeats = counts[len(text)][text] * len(images) // len(turns)
+        if repeats >= _LEAST_REPEATS and scores[text]:
             yield repeats, images
 
 
 def _formula(puzzle: Puzzle, moves: list[int], **more: Any) -> Formula:
     names = tuple(puzzle.move_names[move] for move in moves)
     return Formula(brackets=bracketed(puzzle, moves), moves=names, effect=effect_text(puzzle, moves), **more)
-
-
-def _check_count(count: int) -> None:
-    if not 1 <= count <= MAX_COUNT:
-        raise InputError(f"the count must be from 1 to {MAX_COUNT}, not {count}")
 
 
 def formulas_text(formulas: list[Formula]) -> str:

@@ -1,7 +1,6 @@
 """Writing a sequence for a person: its moves in bracket notation, what it does, and a picture of that."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -12,8 +11,8 @@ from equisolve.drawing.figures import literal, new_figure, save_figure
 from equisolve.errors import InputError
 from equisolve.puzzles.definitions.recognition import with_picture
 from equisolve.puzzles.notation.pictures import picture_of
+from equisolve.puzzles.problems.masks import families_of
 from equisolve.puzzles.shortening.syllables import syllables_of
-from equisolve.symmetry.pieces import piece_families
 
 _MAX_NAMED = 9  # pieces; the effect on more is only counted
 
@@ -48,7 +47,7 @@ def bracketed(puzzle: Puzzle, moves: Sequence[int]) -> str:
 def piece_cycles(puzzle: Puzzle, moves: Sequence[int]) -> list[list[np.ndarray]]:
     """Each cycle of pieces, as the positions of one piece's stickers until it is back in its slot."""
     permutation, cycles, seen = puzzle.play(puzzle.no_move[0], moves), [], np.zeros(puzzle.size, bool)
-    for family in _families(puzzle):
+    for family in families_of(puzzle):
         for stickers in family[np.argsort(family[:, 0])]:
             if not seen[stickers[0]] and permutation[stickers[0]] != stickers[0]:
                 cycle = [stickers]
@@ -57,11 +56,6 @@ def piece_cycles(puzzle: Puzzle, moves: Sequence[int]) -> list[list[np.ndarray]]
                     cycle.append(permutation[cycle[-1]])
                 cycles.append(cycle)
     return cycles
-
-
-@lru_cache(maxsize=2)
-def _families(puzzle: Puzzle) -> list[np.ndarray]:
-    return piece_families(puzzle.moves)
 
 
 def effect_text(puzzle: Puzzle, moves: Sequence[int]) -> str:

@@ -15,10 +15,9 @@ from equisolve.puzzles.kaggle.submission_file import SubmissionFile
 from equisolve.puzzles.solver import Solver
 from equisolve.runtime.budgets import check_seconds
 from equisolve.runtime.paths import PathLike
-from equisolve.runtime.progress import progress_bar
+from equisolve.runtime.progress import TIME_BAR, progress_bar
 
 _LEAST_WEIGHT = 100  # a row's share of the time goes by this and its stickers
-_BAR = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
 _RESERVE = 0.03  # of the time, for loading and checking
 
 
@@ -86,7 +85,7 @@ def submit(
     weight_left, errors = sum(weights.values()), dict[str, str]()
     with ExitStack() as stack:
         stack.callback(file.save)
-        bar = stack.enter_context(progress_bar("solving", weight_left, show=progress, bar_format=_BAR))
+        bar = stack.enter_context(progress_bar("solving", weight_left, show=progress, bar_format=TIME_BAR))
         for name, weight in weights.items():
             seconds = None
             if minutes:

@@ -34,9 +34,8 @@ def nearby(puzzle: Puzzle, shown: np.ndarray, wildcards: int, limit: int) -> tup
     rows = np.concatenate(found)
     rows = rows[(rows != shown).sum(axis=1) <= wildcards]
     rows = rows[np.sort(np.unique(rows.view(f"V{rows[0].nbytes}"), return_index=True)[1])]
-    return rows[np.argsort((rows != shown).sum(axis=1), kind="stable")[:limit]], complete and len(
-        rows
-    ) <= limit
+    nearest = np.argsort((rows != shown).sum(axis=1), kind="stable")
+    return rows[nearest[:limit]], complete and len(rows) <= limit
 
 
 @lru_cache(maxsize=4)

@@ -10,6 +10,7 @@ from equisolve.cayley import Puzzle
 from equisolve.cayley.puzzle import MAX_NETWORK_POSITIONS
 from equisolve.cayley.tables.classes import MAX_LOOKS
 from equisolve.errors import InputError
+from equisolve.puzzles.notation.colourings import shown_colours
 from equisolve.puzzles.stages.cosets import Cosets, Point, orbit_of, permute
 from equisolve.symmetry import Action
 from equisolve.symmetry.colourings import Colourings
@@ -172,9 +173,7 @@ class CosetPuzzle(Puzzle):
 
     def in_subgroup(self, states: np.ndarray) -> np.ndarray:
         """Whether the subgroup's moves solve each of the whole puzzle's states [n, pieces]."""
-        return self._subgroup_colourings.contains(
-            self.whole.colours[np.argsort(self.whole.permutation(states))]
-        )
+        return self._subgroup_colourings.contains(shown_colours(self.whole, states))
 
     @cached_property
     def _subgroup_colourings(self) -> Colourings:

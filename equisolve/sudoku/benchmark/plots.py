@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from equisolve.benchmark.depths import titled_axes
 from equisolve.benchmark.results import Results
-from equisolve.drawing.figures import literal, new_figure
+from equisolve.drawing.figures import literal
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -15,15 +16,9 @@ if TYPE_CHECKING:
 
 def solved_against_steps(results: Results) -> Figure:
     """Plot the share solved by each step. A solver that counts no steps is drawn as a horizontal line."""
-    figure, count = new_figure(8.5, 4.5), len(results.rows_of(results.solvers[0]["name"]))
-    axes = figure.add_subplot(
-        xlabel="steps (network evaluations)",
-        ylabel="share solved",
-        title=literal(f"{results.test_set}: {count:,} puzzles"),
-        xscale="log",
-        ylim=(-0.02, 1.02),
-    )
-    axes.grid(alpha=0.25)
+    figure, axes = titled_axes(results, "steps (network evaluations)", "share solved", "puzzles")
+    axes.set(xscale="log", ylim=(-0.02, 1.02))
+    count = len(results.rows_of(results.solvers[0]["name"]))
     for number, solver in enumerate(results.solvers):
         rows, label = results.rows_of(solver["name"]), literal(solver["name"])
         solved = [row["nodes"] or 1 for row in rows if row["status"] == "solved"]

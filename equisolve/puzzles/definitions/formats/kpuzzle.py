@@ -1,7 +1,6 @@
 """cubing.js's KPuzzle definitions, and its patterns as states."""
 
 import json
-from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -9,15 +8,9 @@ import numpy as np
 
 from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
-from equisolve.puzzles.definitions.formats.definition import (
-    Definition,
-    FormatNotation,
-    check_size,
-    expand,
-    integers,
-)
+from equisolve.puzzles.definitions.formats.definition import Definition, check_size, expand, integers
 from equisolve.puzzles.definitions.formats.documents import Object, as_object, parse_json
-from equisolve.puzzles.definitions.formats.sets import ROTATION, Pattern, Sets
+from equisolve.puzzles.definitions.formats.sets import ROTATION, Pattern, Sets, SetsNotation
 from equisolve.puzzles.notation.files import PuzzleLayout
 
 
@@ -72,12 +65,8 @@ def read_kpuzzle(document: Object) -> Definition:
     )
 
 
-class PatternNotation(FormatNotation):
+class PatternNotation(SetsNotation):
     """A state may also be a KPattern's JSON."""
-
-    def __init__(self, sets: Sets, puzzle: Puzzle, extras: Mapping[str, np.ndarray]) -> None:
-        super().__init__(puzzle, extras)
-        self.sets = sets
 
     def colours(self, text: str) -> list[str] | None:
         if not text.lstrip().startswith("{"):

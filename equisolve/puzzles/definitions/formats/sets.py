@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
-from equisolve.puzzles.definitions.formats.definition import check_size
+from equisolve.puzzles.definitions.formats.definition import FormatNotation, check_size
 
 _NAME = re.compile(r"[^\s,;\[\]\"']{1,100}")
 ROTATION = re.compile(r"[xyz][2']?|[A-Z_]+v")
@@ -78,3 +79,11 @@ class Sets:
                 stickers = (f":{(s - orientation) % modulus}" if modulus > 1 else "" for s in range(turns))
                 colours += [f"{name}:{piece}{sticker}" for sticker in stickers]
         return colours
+
+
+class SetsNotation(FormatNotation):
+    """The notation of a puzzle that was defined by sets, in which its states may be written too."""
+
+    def __init__(self, sets: Sets, puzzle: Puzzle, extras: Mapping[str, np.ndarray]) -> None:
+        super().__init__(puzzle, extras)
+        self.sets = sets

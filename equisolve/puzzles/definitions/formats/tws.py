@@ -14,15 +14,8 @@ import numpy as np
 
 from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
-from equisolve.puzzles.definitions.formats.definition import (
-    Definition,
-    FormatNotation,
-    check_size,
-    expand,
-    integers,
-    on_line,
-)
-from equisolve.puzzles.definitions.formats.sets import ROTATION, Pattern, Sets
+from equisolve.puzzles.definitions.formats.definition import Definition, check_size, expand, integers, on_line
+from equisolve.puzzles.definitions.formats.sets import ROTATION, Pattern, Sets, SetsNotation
 from equisolve.puzzles.notation.files import PuzzleLayout
 from equisolve.records import Record
 from equisolve.records.record import Lines, Title
@@ -100,16 +93,12 @@ def read_tws(text: str) -> Definition:
     )
 
 
-class TwsNotation(FormatNotation):
+class TwsNotation(SetsNotation):
     """A state may also be a ``Scramble``, ``ScrambleState`` or ``ScrambleAlg`` block."""
-
-    def __init__(self, sets: Sets, puzzle: Puzzle, extras: Mapping[str, np.ndarray]) -> None:
-        super().__init__(puzzle, extras)
-        self._sets = sets
 
     def read(self, text: str) -> tuple[np.ndarray, bool]:
         if _opens_block(text.strip().partition("\n")[0].split()):
-            record, *more = _states(enumerate(text.split("\n"), start=1), self._sets)
+            record, *more = _states(enumerate(text.split("\n"), start=1), self.sets)
             if record.error or more:
                 raise InputError(record.error or "this is several states; give them as a file")
             text = record.text
@@ -119,13 +108,13 @@ class TwsNotation(FormatNotation):
 class _BlockLayout(PuzzleLayout):
     def __init__(self, sets: Sets, puzzle: Puzzle) -> None:
         super().__init__(puzzle)
-        self._sets = sets
+        self.sets = sets
 
     def scan(self, lines: Lines) -> Iterator[Record]:
         lines, ahead = tee(lines)
         start = [words for _, words in islice(_rows(ahead), _READ_AHEAD)]
         if any(words == ["End"] or _opens_block(words) for words in start):
-            return _states(lines, self._sets)
+            return _states(lines, self.sets)
         return super().scan(lines)
 
 
