@@ -32,9 +32,6 @@ if TYPE_CHECKING:
     from equisolve.puzzles import Result
 
 
-METHODS = ("auto", "network", "formulas")
-
-
 def add_commands(commands: Any) -> None:
     group = command_group(
         commands, "puzzle", "solve, learn or describe other cubes, the megaminx, or any puzzle"
@@ -71,7 +68,6 @@ def _add_solve(commands: Any) -> None:
     )
     add(
         "--method",
-        choices=METHODS,
         help="network: networks, stages and tables. formulas: 3-cycles, which need no training. auto: "
         "formulas where the others fail; the default, unless you choose a model, a chain or a search",
     )
@@ -277,7 +273,7 @@ def _add_submit(commands: Any) -> None:
         metavar="M",
         help="the time for all rows (default: one quick attempt at each)",
     )
-    add("--method", choices=METHODS, default="auto", help="as for `puzzle solve` (default: auto)")
+    add("--method", default="auto", help="as for `puzzle solve` (default: auto)")
     add("--seed", type=int, metavar="S", help="picks among equally good formulas")
     add("--json", action="store_true", help="print one JSON object for each row, in place of the totals")
 

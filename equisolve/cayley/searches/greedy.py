@@ -1,7 +1,5 @@
 """Greedy rollout: the policy's best move at each step, with no other help."""
 
-import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -22,7 +20,7 @@ class Greedy(Search):
     """Greedy rollout, which plays the policy's most likely move at each step.
 
     There is no beam and no endgame table. If the predictor gives only values, each step goes to the child
-    with the lowest value.
+    with the lowest value. A time budget does not stop it.
 
     Args:
         max_moves: Moves after which the search gives up.
@@ -48,7 +46,7 @@ class Greedy(Search):
     def run(self, job: SearchJob) -> list[Found]:
         """Roll out all of the job's states together, and return one `Found` for each."""
         engine = engine_for(job.puzzle, job.predictor.device)
-        found = rollout(engine, job.predictor, engine.tensor(job.states), self.max_moves, job.seconds_left)
+        found = rollout(engine, job.predictor, engine.tensor(job.states), self.max_moves)
         paths, solved = (tensor.cpu().numpy() for tensor in found)
         played = [path[path >= 0].tolist() for path in paths]
         return [
@@ -65,11 +63,7 @@ def _evaluations(job: SearchJob, state: np.ndarray, path: list[int]) -> int:
 
 
 def rollout(
-    engine: Engine,
-    network: nn.Module | CheckedPredictor,
-    states: Tensor,
-    max_moves: int,
-    seconds_left: Callable[[], float] = lambda: math.inf,
+    engine: Engine, network: nn.Module | CheckedPredictor, states: Tensor, max_moves: int
 ) -> tuple[Tensor, Tensor]:
     """The moves played [n, max_moves], padded with −1, and whether each state reached the goal [n]."""
     predictor = as_predictor(network, "torch") if isinstance(network, nn.Module) else network
@@ -78,7 +72,7 @@ def rollout(
     active = (~solved).nonzero()[:, 0]
     states = states[active]
     for step in range(max_moves):
-        if not len(active) or seconds_left() <= 0:
+        if not len(active):
             break
         moves = judge_moves(engine, predictor, states)[0].argmax(1)
         paths[active, step] = moves

@@ -32,6 +32,7 @@ MAX_WIDTH = 2**18
 STARTS = 3  # that join a stage, for each place in its beam
 _TAPER = 0.25  # of a stage's time, in which its beam narrows
 _GRACE = 0.1  # of the time, by which a late pass may overrun so as not to be lost
+_TRUST = 0.8  # how far the pace of one stage foretells that of the next
 _KICKS, _KICKED = 8, 256
 _CHUNK, _TESTED = 2**14, 2**11
 
@@ -197,9 +198,11 @@ class AcrossStages:
         ):
             began, share = time.perf_counter(), math.inf
             if widening.last:
-                affordable = int(widening.left() / max(sum(paces[number:]), 1e-9))
+                # A wide beam costs less for each place than the trial did, as the earlier stages show.
+                saving = min(1, sum(measured) / max(sum(paces[:number]), 1e-9)) ** _TRUST if number else 1
+                affordable = int(widening.left() / max(saving * sum(paces[number:]), 1e-9))
                 width = min(widening.max_width, max(LEAST_WIDTH, affordable))
-                share = width * paces[number] if width < widening.max_width else widening.left()
+                share = width * saving * paces[number] if width < widening.max_width else widening.left()
             wanted = max(8, STARTS * width // following.views) if following else 1
             bound = math.inf if following or widening.best.moves is None else len(widening.best.moves)
             schedule = Schedule(width, stage.steps, deadline, least=LEAST_WIDTH)
