@@ -51,22 +51,26 @@ class RowKernel:
     def __call__(self, states: np.ndarray) -> np.ndarray:
         states = np.ascontiguousarray(states, self.states.dtype)
         outputs = np.empty((len(states), self.outputs.shape[1]), self.outputs.dtype)
-        size = min(
-            _MOST_ROWS, self._least * max(1, -(-len(states) // (self._least * torch.get_num_threads())))
-        )
+        if len(states) <= self._least:
+            self._fill(states, outputs)
+            return outputs
+        size = min(_MOST_ROWS, self._least * -(-len(states) // (self._least * torch.get_num_threads())))
         parts = deque(slice(first, first + size) for first in range(0, len(states), size))
 
         def work() -> None:
-            words = self.words()
             with suppress(IndexError):  # no part is left
                 while part := parts.popleft():
-                    words[1], words[4] = states[part].ctypes.data, outputs[part].ctypes.data
-                    words[2] = words[5] = len(states[part])
-                    self._local.function(words.ctypes.data + words.itemsize)
+                    self._fill(states[part], outputs[part])
 
         with helpers(work, len(parts), stop=parts.clear):
             work()
         return outputs
+
+    def _fill(self, states: np.ndarray, outputs: np.ndarray) -> None:
+        words = self.words()
+        words[1], words[4] = states.ctypes.data, outputs.ctypes.data
+        words[2] = words[5] = len(states)
+        self._local.function(words.ctypes.data + words.itemsize)
 
 
 @contextmanager

@@ -6,12 +6,12 @@ solvers:
   - name: cube-48-v2
     class_path: equisolve.cube.benchmark.CubeNetwork
     init_args: {model: cube-48-v2}
-    sweep: {seconds: [0.03, 0.1, 0.3, 1]}
-  - name: rob-twophase, seconds 0.03
+    sweep: {seconds: [0.01, 0.1, 1]}
+  - name: rob-twophase, seconds 0.01
     series: rob-twophase
     class_path: equisolve.benchmark.ExternalSolver
     init_args: &peer
-      command: ./twophase -t 12 -s 2 -m 30  # its README's settings; on two cores they do no worse than -t 2
+      command: ./twophase -t 12 -s 2 -m 10  # its README's settings; on two cores they do no worse than -t 2
       folder: data/rob-twophase-qtm
       request: solve {problem}
       ready: Ready!
@@ -22,10 +22,6 @@ solvers:
     series: rob-twophase
     class_path: equisolve.benchmark.ExternalSolver
     init_args: {<<: *peer, command: ./twophase -t 12 -s 2 -m 100}
-  - name: rob-twophase, seconds 0.3
-    series: rob-twophase
-    class_path: equisolve.benchmark.ExternalSolver
-    init_args: {<<: *peer, command: ./twophase -t 12 -s 2 -m 300}
   - name: rob-twophase, seconds 1
     series: rob-twophase
     class_path: equisolve.benchmark.ExternalSolver

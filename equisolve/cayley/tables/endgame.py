@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from equisolve.cayley.engine import Engine, engine_for, play_each
+from equisolve.cayley.engine import Engine, engine_for
 from equisolve.cayley.puzzle import Puzzle
 from equisolve.cayley.tables.classes import Classes, plain_classes, table_classes
 from equisolve.cayley.tables.levels import DEFAULT_CHILDREN, MAX_DEPTH, build_levels
@@ -140,22 +140,25 @@ class EndgameTable:
             compiled: Whether to use the compiled look-up.
         """
         puzzle, rows = self._engine.puzzle, np.arange(len(states))
-        paths = np.zeros((len(states), 0), np.int16)
+        steps, costs = np.vstack([puzzle.moves, puzzle.no_move]), np.append(costs, 0)  # −1 is no move
+        paths = np.full((len(states), self.depth + 1), -1, np.int16)
         distances = self.after_moves(states, puzzle.no_move, compiled=compiled)[:, 0]
-        for _ in range(self.depth + 1):
+        for step in range(self.depth + 1):
             if not distances.any():
                 break
-            after = self.after_moves(states, puzzle.moves, compiled=compiled)
-            nearest, arrived = after.min(axis=1) * (distances > 0), distances[:, None] == 0
-            ways = np.hstack([arrived, (after == nearest[:, None]) & ~arrived])  # column 0 is no move
-            going, moves = (np.arange(len(rows)), ways.argmax(axis=1)) if limit is None else ways.nonzero()
-            spent = spent[going] + np.append(0, costs)[moves]
-            if limit is not None:
-                kept = np.argsort(spent + nearest[going], kind="stable")[: _BRANCHING * limit]
-                going, moves, spent = going[kept], moves[kept], spent[kept]
-            rows, distances = rows[going], nearest[going]
-            paths = np.column_stack([paths[going], (moves - 1).astype(np.int16)])
-            states = play_each(puzzle.moves, paths[:, -1:], states[going])
+            after, away = self.after_moves(states, puzzle.moves, compiled=compiled), distances > 0
+            distances = after.min(axis=1) * away
+            if limit is None:
+                moves = np.where(away, after.argmin(axis=1), -1)
+            else:
+                ways = np.column_stack([~away, (after == distances[:, None]) & away[:, None]])
+                going, moves = ways.nonzero()
+                bounds = spent[going] + costs[moves - 1] + distances[going]
+                kept = np.argsort(bounds, kind="stable")[: _BRANCHING * limit]
+                going, moves = going[kept], moves[kept] - 1
+                rows, distances, paths = rows[going], distances[going], paths[going]
+                states, spent = states[going], spent[going]
+            paths[:, step], spent, states = moves, spent + costs[moves], steps[moves[:, None], states]
         kept = np.arange(len(rows)) if limit is None else np.argsort(spent, kind="stable")[:limit]
         return Descents(rows[kept], paths[kept], spent[kept])
 

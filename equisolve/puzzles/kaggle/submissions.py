@@ -12,6 +12,7 @@ from equisolve.errors import InputError, check_seed
 from equisolve.puzzles.domain import Result
 from equisolve.puzzles.kaggle.competitions import Competition, open_competition
 from equisolve.puzzles.kaggle.submission_file import SubmissionFile
+from equisolve.puzzles.methods.lists import methods_named
 from equisolve.puzzles.solver import Solver
 from equisolve.runtime.budgets import check_seconds
 from equisolve.runtime.paths import PathLike
@@ -74,6 +75,7 @@ def submit(
     began = time.perf_counter()
     check_seconds(minutes, "minutes")
     check_seed(seed)
+    methods_named(method)
     competition = open_competition(Path(folder), partial(Solver, seconds=minutes and 1.0, method=method))
     checker = competition.checker
     file = SubmissionFile(Path(out), competition.columns, checker)

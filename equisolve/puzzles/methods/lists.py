@@ -24,8 +24,12 @@ def portfolio_of(models: Models) -> Portfolio:
     method = settings.method or ("network" if settings.chosen and not tables_alone else "auto")
     if method == "formulas" and settings.chosen:
         raise InputError("formulas need no model, chain or search, so leave those options out")
-    classes = [kind for part in (method if isinstance(method, tuple) else [method]) for kind in _named(part)]
-    return Portfolio(models, classes, OVERTIME)
+    return Portfolio(models, methods_named(method), OVERTIME)
+
+
+def methods_named(method: object) -> list[type[Method]]:
+    """Return the classes that a name, a class or a tuple of those stands for."""
+    return [kind for part in (method if isinstance(method, tuple) else [method]) for kind in _named(part)]
 
 
 def _named(part: object) -> list[type[Method]]:

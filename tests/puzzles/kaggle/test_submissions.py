@@ -89,6 +89,12 @@ def test_another_file_is_not_overwritten(santa, tmp_path, text):
     assert out.read_text() == text
 
 
+def test_an_unknown_method_is_refused_before_anything_is_written(santa, tmp_path):
+    with pytest.raises(InputError, match="a method must be"):
+        submit(santa, tmp_path / "out.csv", method="guessing")
+    assert not (tmp_path / "out.csv").exists()
+
+
 def test_a_bad_row_stops_no_other(santa, run):
     (santa / "puzzles.csv").write_text((santa / "puzzles.csv").read_text().replace("2,wreath_5/5", "2,ring"))
     status, out, _ = run("puzzle", "submit", santa)
