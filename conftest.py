@@ -2,10 +2,12 @@
 
 import gc
 import os
+import signal
 
 import pytest
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with Ctrl-C ignored
 gc.set_threshold(100_000)  # by default, imports and compiling spend much of their time on collections
 
 

@@ -134,8 +134,8 @@ while not print("Ready!", flush=True):
     program.chmod(0o755)
     config = ROOT / f"configs/benchmark/time/time-{metric}.yaml"
     results = run_config(config, out="out", limit=1, wandb_mode="disabled")
-    assert [row["status"] for row in results.rows if row["solver"].startswith("rob")] == ["solved"] * 4
-    assert {row["status"] for row in results.rows} <= {"solved", "unsolved"}  # ours depend on the clock
+    assert [row["status"] for row in results.rows if row["solver"].startswith("rob")] == ["solved"] * 3
+    assert {row["status"] for row in results.rows} == {"solved"}
     stored = Results.load(ROOT / f"experiments/results/time-{metric}.json")
     weights = [parameters_only(found.solvers[0]["fingerprint"]).split()[0] for found in (stored, results)]
     assert weights[0] == weights[1]

@@ -216,7 +216,7 @@ def test_every_size_is_solved_in_any_budget_and_the_method_is_named(side):
     turned = " ".join(str(-int(tile) % side**2) for tile in board.split()[::-1])
     for text, blank_first in ((board, False), (turned, True)):
         result = sliding.solve(text, seconds=1e-6, blank_first=blank_first)
-        assert (result.status, result.method) == ("solved", "reduction")
+        assert (result.status, result.method) == ("solved", "network" if side <= 5 else "reduction")
 
 
 def test_a_board_near_its_goal_gets_a_short_answer_without_a_model():

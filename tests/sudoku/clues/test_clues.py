@@ -121,14 +121,13 @@ def test_ctrl_c_gives_the_best_so_far_and_ends_a_file(run, monkeypatch):
             signal.raise_signal(signal.SIGINT)
 
     monkeypatch.setattr(walk.Walk, "advance", pressed)
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without it
     status, out, _ = run("sudoku", "minimize", GRID, "--seconds=9999")
     assert (status, sudoku.count(out).count, out.endswith("the fewest found\n")) == (0, 1, True)
     status, out, _ = run(
         "sudoku", "minimize", "--file=-", "--json", "--seconds=9999", stdin=f"{GRID}\n{GRID}"
     )
     assert (status, json.loads(out)["interrupted"]) == (130, True)
-    assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
 def test_a_file_goes_on_past_bad_rows(run):
