@@ -1,13 +1,9 @@
 # Uniformly random 5×5×5 cubes, by the shipped stages.
 test_set:
   class_path: equisolve.puzzles.benchmark.RandomStates
-  init_args: {puzzle: cube5, count: 50, seed: 1}
+  init_args: {puzzle: cube5, count: 30, seed: 1}
 solvers:
-  - name: first solutions
-    class_path: equisolve.puzzles.benchmark.PuzzleNetwork
-    init_args: {chain: reduction5, across: false}
-    sweep: {seconds: [1]}
   - name: across stages
     class_path: equisolve.puzzles.benchmark.PuzzleNetwork
     init_args: {chain: reduction5}
-    sweep: {seconds: [1, 5]}
+    sweep: {seconds: [0.1, 1, 5]}
