@@ -49,16 +49,13 @@ def count(line, key="solved"):
 
 
 def timed_length(line, metric):
-    """A mean is not shown if it covers fewer than half of the cubes."""
-    if line["solved"] < 0.5:
-        return f"{count(line)} solved"
-    solved = "" if line["solved"] == 1 else f", {count(line)} solved"
-    return f"{interval(line, metric)} ({line['seconds']:.2f} s{solved})"
+    assert line["solved"] == 1
+    return f"{interval(line, metric)} ({line['seconds']:.3f} s)"
 
 
 def equal_time():
     qtm, htm = summary("time-qtm"), summary("time-htm")
-    for seconds in ("0.03", "0.1", "0.3", "1"):
+    for seconds in ("0.01", "0.1", "1"):
         row = {"budget": f"{seconds} s"}
         for lines, metric, turns in ((qtm, "qtm", "quarter turns"), (htm, "htm", "half turns")):
             for label, line in lines.items():
