@@ -72,6 +72,19 @@ def equal_time():
         }
 
 
+def public_cubes():
+    for seconds in (1, 10):
+        [line] = summary(f"deepcubea-{seconds}s").values()
+        yield {
+            "deepcubea's cubes": f"{seconds} s",
+            "solved": f"{count(line)}/{line['cases']}",
+            "quarter turns": interval(line, "qtm"),
+            "above the optimum": interval(line, "qtm gap"),
+            "optimal": f"{line['qtm optimal']:.1%}",
+            "nodes": f"{line['nodes']:,.0f}",
+        }
+
+
 def equal_nodes():
     for name in ("cube-48-v2", "cube-48-v2-table", "cube-24"):
         for solver, line in summary(name).items():
@@ -205,7 +218,7 @@ def printed_by_scripts(folder):
 @pytest.fixture(scope="module")
 def measured(tmp_path_factory):
     sources = equal_time(), equal_nodes(), twisty_puzzles(), random_states(), sudokus(), language_models()
-    sources += sliding_puzzles(), studies(), shares(), sudokus_of_any_shape()
+    sources += public_cubes(), sliding_puzzles(), studies(), shares(), sudokus_of_any_shape()
     return [row for rows in (*sources, printed_by_scripts(tmp_path_factory.mktemp("plots"))) for row in rows]
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from equisolve.cayley.engine import engine_for
 from equisolve.cayley.tables.breadth_first import Ball
 from equisolve.cayley.tables.classes import Classes
 from equisolve.errors import InputError
@@ -44,7 +45,7 @@ class ClassGraph:
 
     def child_keys(self, states: np.ndarray) -> np.ndarray:
         if self._classes.inverts:
-            states = np.stack([states, self._puzzle.inverse(states)], axis=1).reshape(-1, states.shape[1])
+            states = np.stack([states, self._inverse(states)], axis=1).reshape(-1, states.shape[1])
         return self._after(states, self._puzzle.moves).reshape(-1, self.degree)
 
     def children(self, states: np.ndarray, edges: np.ndarray) -> np.ndarray:
@@ -53,7 +54,7 @@ class ClassGraph:
         for part in (slice(first, first + _CHUNK) for first in range(0, len(states), _CHUNK)):
             parents = states[part].copy()
             if len(rows := np.flatnonzero(inverted[part])):
-                parents[rows] = self._puzzle.inverse(parents[rows])
+                parents[rows] = self._inverse(parents[rows])
             children[part] = self._puzzle.moves[moves[part, None], parents]
         return children
 
@@ -61,6 +62,9 @@ class ClassGraph:
         """Return the number of states in some of the classes whose keys were made since the last count."""
         stabilisers, self._stabilisers = np.concatenate(self._stabilisers), []
         return int((self._classes.order // stabilisers[sources]).sum())
+
+    def _inverse(self, states: np.ndarray) -> np.ndarray:
+        return engine_for(self._puzzle).invert(torch.from_numpy(states)).numpy()
 
     def _after(self, states: np.ndarray, moves: np.ndarray) -> np.ndarray:
         keys, stabilisers = self._classes.after_moves(states, moves, compiled=available())
