@@ -17,7 +17,7 @@ from equisolve.puzzles.problems.problem import Problem
 from equisolve.puzzles.shortening.shortcuts import shorten
 from equisolve.solving import Attempt
 
-WIDE = 1024  # the quick chain's width, at whose cost the usual chain finds shorter answers
+WIDE = 128  # the quick chain's width, at whose cost the usual chain finds shorter answers
 
 
 class StagesMethod(Method):
