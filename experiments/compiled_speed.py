@@ -1,22 +1,17 @@
-"""Each shipped policy on one core: compiled against torch, and against the core's peak.
-
-The peak is measured too, with float32 multiply-adds that touch no memory. An addition in the first layer
-counts as half a multiply-add, since a vector holds twice as many 16-bit numbers. Padding and
-activations do not count.
-"""
+"""Each shipped policy on one core: in torch, compiled, and compiled as a beam runs it."""
 
 import argparse
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 
 from equisolve.cayley import NonCancellingWalks, Puzzle, as_predictor, seeded_generator
-from equisolve.kernels import TARGET, Kernel, aligned
+from equisolve.kernels import TARGET
 from equisolve.models import load_model
 from equisolve.nn.compiled import compiled_form
 from equisolve.puzzles import Stage, load_puzzle
@@ -26,7 +21,6 @@ from equisolve.storage.files import header, write_json
 
 ROOT = Path(__file__).parents[1]
 MODELS = ["cube-48", "cube-24", "cube2", "cube4-48", "cube5-48", "megaminx-60", "two-phase-1", "reduction-3"]
-ROUNDS = 2_000_000
 
 
 def puzzle_of(name: str) -> Puzzle:
@@ -34,7 +28,7 @@ def puzzle_of(name: str) -> Puzzle:
     return Stage(chain, int(number)) if number.isdigit() else load_puzzle(name)
 
 
-def medians(calls: list[Callable[[], object]], repeats: int) -> list[float]:
+def medians(calls: Sequence[Callable[[], object]], repeats: int) -> list[float]:
     """Seconds for each call. They take turns, so that all meet the same machine."""
     times: list[list[float]] = [[] for _ in calls]
     for _ in range(1 + repeats):
@@ -51,33 +45,30 @@ def measure(name: str, count: int, repeats: int) -> dict[str, Any]:
         puzzle_of(model.record["puzzle"]["name"]), count, seeded_generator(0)
     ).states
     reference, compiled = as_predictor(model.network, "torch"), compiled_form(model.network)
-    work, peak = aligned(14 * TARGET.lanes, np.float32), Kernel("network.peak")
-    slow, fast, bare = medians(
-        [lambda: reference(states), lambda: compiled(states), lambda: peak(work, ROUNDS)], repeats
-    )
+    calls = [
+        partial(reference, states),
+        partial(compiled, states),
+        partial(compiled.rough_kernel, states.numpy()),
+    ]
+    slow, fast, rough = medians(calls, repeats)
     errors = (reference(states).logits - compiled(states)[0]).abs()
-    rate = 12 * TARGET.lanes * ROUNDS / bare
     return {
         "model": name,
         "torch_microseconds": 1e6 * slow / count,
         "compiled_microseconds": 1e6 * fast / count,
-        "peak_multiply_adds": rate,
-        "share_of_peak": (compiled.multiply_adds + compiled.additions / 2) * count / fast / rate,
+        "beam_microseconds": 1e6 * rough / count,
         "mean_error": errors.mean().item(),
         "largest_error": errors.max().item(),
     }
 
 
 def table(rows: list[dict[str, Any]]) -> str:
-    lines = [
-        "| Model | Torch | Compiled | Times as fast | Share of the peak | Logit error, mean and largest |"
-    ]
-    lines.append("|---" * 6 + "|")
+    lines = ["| Model | Torch | Compiled | In a beam | Logit error, mean and largest |", "|---" * 5 + "|"]
     for row in rows:
         slow, fast = row["torch_microseconds"], row["compiled_microseconds"]
         lines.append(
-            f"| `{row['model']}` | {slow:.0f} µs | {fast:.1f} µs | {slow / fast:.1f} "
-            f"| {row['share_of_peak']:.0%} | {row['mean_error']:.4f}; {row['largest_error']:.3f} |"
+            f"| `{row['model']}` | {slow:.0f} µs | {fast:.1f} µs | {row['beam_microseconds']:.1f} µs "
+            f"| {row['mean_error']:.4f}; {row['largest_error']:.3f} |"
         )
     return "\n".join(lines)
 

@@ -216,15 +216,3 @@ def _silu(code: Code, x: Value) -> Value:
     exponent = code.ir.shl(code.ir.bitcast(rounded, INTS), ints(23))
     power = code.ir.bitcast(code.ir.add(code.ir.bitcast(power, INTS), exponent), FLOATS)
     return code.ir.fdiv(x, code.ir.fadd(power, floats(1)))
-
-
-@vectorised
-def multiply_adds(code: Code, work: Value, count: Value) -> None:
-    """``count`` rounds of 12 independent multiply-adds on registers: the most that a core can do."""
-    totals = [code.variable(code.load(FLOATS, work, i * LANES)) for i in range(14)]
-    a, b = code.ir.load(totals.pop()), code.ir.load(totals.pop())
-    with code.loop(count):
-        for total in totals:
-            code.ir.store(code.multiply_add(code.ir.load(total), a, b), total)
-    for i, total in enumerate(totals):
-        code.store(code.ir.load(total), work, i * LANES)

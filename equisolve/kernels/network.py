@@ -3,7 +3,7 @@
 import numpy as np
 
 from equisolve.kernels.compiler import helper
-from equisolve.kernels.layers import activate, add_rows, multiply, multiply_adds, pair_up, unpack
+from equisolve.kernels.layers import activate, add_rows, multiply, pair_up, unpack
 from equisolve.kernels.operations import ACTIVATE, MULTIPLY, UNPACK
 from equisolve.kernels.target import TARGET
 from equisolve.kernels.vectors import LANES
@@ -102,8 +102,3 @@ def _run(
             activate(variant, work, cells[start:], columns, joined, special)
         else:
             pair_up(work, cells[start:], weights[first:], depth, columns, in_step)
-
-
-def peak(work: np.ndarray, rounds: int) -> None:
-    """For benchmarks: 12 × `LANES` multiply-adds a round, on the first 14 cells."""
-    multiply_adds(work, rounds)

@@ -36,8 +36,6 @@ class CompiledPolicy:
         fingerprint: The checksum of the weights that were compiled.
         kernel: Gives each state's logits and then its value. It trusts the states to be in range.
         rough_kernel: The same, for a beam. It is faster where a large first layer is rounded to 8 bits.
-        additions: The number of integer additions that one state costs in the first layer.
-        multiply_adds: The number of multiply-adds that it costs after that layer.
         positions: The number of values that a slot can hold.
     """
 
@@ -45,11 +43,10 @@ class CompiledPolicy:
         self.fingerprint = weights_checksum(network)
         with threadpool_limits(1, "blas"):  # idle BLAS threads would spin on the cores that the search needs
             embedding = embed(network)
-            self.kernel, self.multiply_adds = self.rough_kernel, _ = _kernel(network, embedding)
+            self.kernel = self.rough_kernel = _kernel(network, embedding)
             if gains_by_bytes(network):
-                self.rough_kernel, _ = _kernel(network, embed(network, rough=True))
-        self.positions, channels = embedding.singles.shape[1], len(network.get_parameter("layers.0.bias"))
-        self.additions = embedding.most_on * len(network.lift.index) * channels
+                self.rough_kernel = _kernel(network, embed(network, rough=True))
+        self.positions = embedding.singles.shape[1]
         self.kernel.words()  # loads the code
 
     def __call__(self, states: Tensor) -> tuple[Tensor, Tensor]:
@@ -69,8 +66,8 @@ class CompiledPolicy:
         return torch.from_numpy(outputs[:, :-1]), torch.from_numpy(outputs[:, -1])
 
 
-def _kernel(network: PolicyNetwork, embedding: Embedding) -> tuple[RowKernel, int]:
-    """The network with this first layer, and the multiply-adds of the others."""
+def _kernel(network: PolicyNetwork, embedding: Embedding) -> RowKernel:
+    """The network with this first layer."""
     translator, slots = Translator(network, embedding), len(embedding.singles)
     program, cells = (
         (*translator.program.arrays(), translator.outputs * TARGET.lanes),
@@ -91,8 +88,7 @@ def _kernel(network: PolicyNetwork, embedding: Embedding) -> tuple[RowKernel, in
 
     states = np.empty((0, slots), np.uint8 if embedding.singles.shape[1] <= 256 else np.int16)
     outputs = np.empty((0, len(translator.outputs)), np.float32)
-    kernel = RowKernel("network.forward", states, outputs, with_scratch, TARGET.lanes)
-    return kernel, translator.program.multiply_adds
+    return RowKernel("network.forward", states, outputs, with_scratch, TARGET.lanes)
 
 
 def obstacle(network: object) -> str | None:

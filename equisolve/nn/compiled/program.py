@@ -17,7 +17,7 @@ class Program:
     """
 
     def __init__(self) -> None:
-        self.size, self.multiply_adds = ONE + 1, 0
+        self.size = ONE + 1
         self._operations: list[Operation] = []
         self._cells, self._weights = _Pool(np.uint32), _Pool(np.float32)
         self._paired = self.allocate(0)
@@ -46,7 +46,6 @@ class Program:
 
         If ``paired``, both factors are rounded to 16-bit integers, and each step takes two terms of a sum.
         """
-        self.multiply_adds += matrix.size * inputs.shape[1]
         matrix = np.where(np.abs(matrix) < 1e-20, 0, matrix).astype(np.float32)  # subnormal numbers are slow
         if paired:
             matrix, inputs = self._pair_up(matrix, inputs)
