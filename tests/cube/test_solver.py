@@ -104,3 +104,9 @@ def test_the_image_has_equal_areas_of_each_colour(tmp_path):
     with Image.open(tmp_path / "cube.png") as image:
         areas = {colour: count for count, colour in image.convert("RGB").getcolors(10**6)}
     assert areas[0xD7, 0x26, 0x3D] == pytest.approx(areas[0x21, 0x66, 0xD1], rel=0.1)
+
+
+def test_the_default_search_needs_no_deep_table():
+    nine_moves = "R U F D L B R U F"
+    assert solve(nine_moves[:-2]).nodes == 0 < solve(nine_moves).nodes
+    assert solve(nine_moves, beam=1024).nodes == solve(nine_moves, seconds=1).nodes == 0

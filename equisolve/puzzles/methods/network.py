@@ -1,6 +1,7 @@
 """The method of one network that guides a search of the whole puzzle."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from torch import Tensor
@@ -18,6 +19,7 @@ from equisolve.puzzles.problems.shortlist import Shortlist
 from equisolve.solving import Attempt
 
 BRIEF_SHARE, BRIEF_OVERTIME = 0.03, 0.1  # of a time budget, for a search that comes before stages
+_QUICK_TABLES = {"cube-qtm": 8}  # depths for the default search, so that a first answer comes sooner
 _MOST_ROOTS = 2**16
 _HITS = 4  # states that reach the table, for each solution that is wanted
 _HITS_WITH_COSTS = 64
@@ -28,7 +30,12 @@ class NetworkMethod(Method):
 
     def search(self, problem: Problem) -> StageSearch | None:
         """Return the search of the problem's puzzle, if it has a network."""
-        return self.models.of(problem.puzzle).whole
+        whole = self.models.of(problem.puzzle).whole
+        is_default = problem.is_plain and not self.settings.chosen and self.settings.seconds is None
+        if whole and is_default and (depth := _QUICK_TABLES.get(whole.puzzle.name)):
+            assert isinstance(whole.settings, Beam)
+            return whole._replace(settings=replace(whole.settings, table_depth=depth))
+        return whole
 
     def name(self, problem: Problem, found: Found) -> str:
         """Return what a result calls the method. Without an evaluation, the endgame table did the work."""
