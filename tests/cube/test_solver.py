@@ -107,6 +107,6 @@ def test_the_image_has_equal_areas_of_each_colour(tmp_path):
 
 
 def test_the_default_search_needs_no_deep_table():
-    nine_moves = "R U F D L B R U F"
-    assert solve(nine_moves[:-2]).nodes == 0 < solve(nine_moves).nodes
-    assert solve(nine_moves, beam=1024).nodes == solve(nine_moves, seconds=1).nodes == 0
+    ten_moves = "R U F D L B R U F D"  # a search looks one move beyond its table without the network
+    assert solve(ten_moves[:-2]).nodes == 0 < solve(ten_moves).nodes
+    assert solve(ten_moves, beam=1024).nodes == solve(ten_moves, seconds=1).nodes == 0
