@@ -27,6 +27,7 @@ def test_the_demo_reports_an_untrained_networks_failure(tmp_path):
     assert "training: 100%" in done.stderr
 
 
+@pytest.mark.slow
 def test_speed(tmp_path):
     run("speed.py", "--out=s.json", "--repeats=1", "--configs=ablation", cwd=tmp_path)
     results = json.loads((tmp_path / "s.json").read_text())

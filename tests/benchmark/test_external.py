@@ -116,6 +116,7 @@ def test_bad_settings_are_named(options, message):
 
 
 @pytest.mark.parametrize("metric", ["qtm", "htm"])
+@pytest.mark.slow
 def test_the_configs_against_rob_twophase_speak_its_protocol_and_made_the_results(
     metric, tmp_path, monkeypatch
 ):

@@ -94,6 +94,7 @@ def test_a_last_pass_that_ends_early_leaves_its_time_to_others(cube, clock):
 
 
 @pytest.mark.parametrize(("pace", "stages"), [(1e-3, 4), (1e-5, 2)])
+@pytest.mark.slow
 def test_the_machines_pace_and_not_the_seconds_choose_a_chain(clock, slow_networks, pace, stages):
     slow_networks(pace)
     state = puzzles.random_states(load_puzzle("cube4"), 1, seed=0)[0]

@@ -100,6 +100,7 @@ def test_a_changed_variant_is_not_passed_off_as_the_old_one(tmp_path):
             run_study(changed(tmp_path, variants={"a": {"model.batch_size": 22}}), out=tmp_path, **options)
 
 
+@pytest.mark.slow
 def test_trials_run_one_by_one_as_a_sweep_asks_and_the_last_reports(run, tmp_path, monkeypatch):
     config = changed(tmp_path, wandb={"mode": "offline"})
     assert run("study", "--config", config, "--list")[1] == "0\tshort walks, seed 0\n1\tfrozen, seed 0\n"
@@ -134,6 +135,7 @@ def test_the_time_limits_signal_during_a_benchmark_asks_for_a_requeue(run, tmp_p
     assert run("study", "--config", config)[0] == 0
 
 
+@pytest.mark.slow
 def test_budgets_own_networks_and_a_baseline_solver(tmp_path):
     training = yaml.safe_load((ROOT / "tests/data/tiny.yaml").read_text())
     training["model"]["init_args"]["network"]["init_args"]["group"] = None

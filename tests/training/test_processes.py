@@ -75,6 +75,7 @@ def weights(folder):
     return load_model(folder).network.state_dict()
 
 
+@pytest.mark.slow
 def test_ranks_draw_different_data_and_agree_on_weights_under_a_time_limit(tmp_path):
     recorded = ["--model.walks=tests.helpers.RecordedWalks", f"--model.walks.folder={tmp_path}"]
     timed = ["--trainer.max_steps=-1", "--trainer.max_time=00:00:00:02"]  # each rank has its own clock
@@ -89,6 +90,7 @@ def test_ranks_draw_different_data_and_agree_on_weights_under_a_time_limit(tmp_p
     assert load_model(tmp_path / "run").record["samples"] == 2 * 44 * len(first)
 
 
+@pytest.mark.slow
 def test_signals_to_either_rank_or_both_lose_nothing(tmp_path):
     assert forked(*tiny(tmp_path / "whole", TWO))[0] == 0
     # The step at which each rank is signalled: rank 1 alone, rank 0 alone, then one after the other.

@@ -68,6 +68,7 @@ def test_random_states_of_random_groups_are_solved(seed, colours):
 
 @settings(max_examples=15)
 @given(seeds)
+@pytest.mark.slow
 def test_a_state_is_refused_exactly_if_sympy_finds_it_outside_the_group(seed):
     puzzle, random = random_puzzle(seed, 6), np.random.default_rng(seed)
     group, solver = (
@@ -235,6 +236,7 @@ def test_a_planted_sequence_is_the_most_surprising():
     assert (repeats, "".join(map(chr, planted)) in images) == (30, True)
 
 
+@pytest.mark.slow
 def test_the_formulas_command(run, tmp_path):
     status, out, _ = run("puzzle", "formulas", "--puzzle=cube-qtm", "--count=1", "--image=f.png")
     assert (status, out.count("cycles"), out.count("twists")) == (0, 2, 4)

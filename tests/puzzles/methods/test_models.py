@@ -44,6 +44,7 @@ def test_every_config_trains_a_model_that_undoes_one_move(config, tmp_path):
 
 
 @pytest.mark.parametrize("config", BENCHMARKS, **each)
+@pytest.mark.slow
 def test_each_benchmark_runs_and_its_results_are_of_the_shipped_models(config, tmp_path):
     """Models that are not shipped give way to shipped ones, and the cases are two moves deep."""
     document = yaml.safe_load(config.read_text("utf-8"))
