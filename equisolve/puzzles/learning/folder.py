@@ -26,7 +26,7 @@ from equisolve.storage.files import (
     write_json,
 )
 
-FORMAT = ("solver", 2)
+FORMAT = ("solver", 3)
 RECORD, CHAIN, PUZZLE = "solver.json", "chain.yaml", "puzzle.json"
 
 
@@ -80,6 +80,8 @@ class LearnedSolver:
         length: The mean moves of those solutions, or None.
         untrained: The mean moves that the puzzle's default solver took on them, or None if it was not tried.
         leads: Whether the stages did better than that, and so go first. If not, that solver answers.
+        alone: Whether they won so clearly that they get all the time. If they only lead, that solver gets
+            most of it, and the shorter answer counts.
     """
 
     folder: Path
@@ -93,6 +95,7 @@ class LearnedSolver:
     length: float | None = None
     untrained: float | None = None
     leads: bool = True
+    alone: bool = True
 
 
 def is_solver_folder(source: object) -> bool:
@@ -112,7 +115,7 @@ def load_solver(folder: PathLike) -> LearnedSolver:
     document = read_json(path := Path(folder) / RECORD, *FORMAT)
     if not is_intact(document):
         raise InputError(f"{path} is damaged: its checksum does not match")
-    added = {"untrained": None, "leads": True} if document["version"] == 1 else {}
+    added = {"untrained": None, "leads": True, "alone": True} if document["version"] < FORMAT[1] else {}
     solver = from_fields(LearnedSolver, added | document | {"folder": Path(folder)}, path)
     stages = tuple(LearnedStage(**stage | {"moves": tuple(stage["moves"])}) for stage in document["stages"])
     return replace(solver, stages=stages, unfinished=solver.unfinished and tuple(document["unfinished"]))

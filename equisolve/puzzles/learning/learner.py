@@ -36,7 +36,16 @@ from equisolve.puzzles.learning.lattice import Lattice
 from equisolve.puzzles.learning.piece_stage import choose_pieces
 from equisolve.puzzles.learning.recipes import configured, network_settings, training_config, walk_length
 from equisolve.puzzles.learning.report import PICTURE, draw_stages, settled_text
-from equisolve.puzzles.learning.trials import is_small, try_solver, try_stage, verdict
+from equisolve.puzzles.learning.trials import (
+    COUNT,
+    Lengths,
+    is_small,
+    score,
+    try_learned,
+    try_stage,
+    try_untrained,
+    verdict,
+)
 from equisolve.puzzles.learning.workers import Run, train_all
 from equisolve.puzzles.stages.chains import Chain, load_chain
 from equisolve.puzzles.stages.coset_puzzle import products
@@ -183,10 +192,10 @@ class _Learner:
     def run(self, chain: Chain | None) -> LearnedSolver:
         with self.bar:
             self._adopt_models()
-            chooser, untrained = None, None
+            chooser, untrained, each = None, Lengths([None] * COUNT), self.trial / COUNT
             if not self._is_small:
                 self.bar.set_postfix_str("trying without training")
-                untrained = try_solver(self.puzzle, None, self.trial)
+                untrained = try_untrained(self.puzzle, each)
             if chain is None and self._is_small:
                 chain = save_chain(self.solver.folder, self.puzzle, [])
             elif chain is None:
@@ -206,12 +215,13 @@ class _Learner:
             if self.work[1:] or pieces_of(chain):
                 self._try_stages()
             self.bar.set_postfix_str("trying the solver")
-            learned = try_solver(self.puzzle, self.solver.folder, self.trial)
+            learned = try_learned(self.puzzle, self.solver.folder, each, untrained)
             if not (self.work[1:] or pieces_of(chain)):
-                alone = verdict(learned, None)
-                self._update_stage(0, solved=alone["solved"], length=alone["length"])
+                solved, length = score(learned)
+                self._update_stage(0, solved=solved, length=length)
+            decided = verdict(self.puzzle, learned, untrained, each)
             self._tick(save=True)
-            self._update(**verdict(learned, untrained), unfinished=None)
+            self._update(**decided, unfinished=None)
         return self.solver
 
     @cached_property
@@ -220,7 +230,7 @@ class _Learner:
 
     def _left(self) -> float:
         """The seconds for training, with those for the last trials set aside."""
-        aside = 2.5 * self.trial + 4 + 0.7 * len(self.work)
+        aside = 5 * self.trial + 4 + 0.7 * len(self.work)
         return self.began + 0.99 * self.budget - time.perf_counter() - aside
 
     def _tick(self, *, save: bool = False) -> None:

@@ -73,7 +73,11 @@ def solver_text(solver: LearnedSolver) -> str:
     if solver.untrained is not None:
         lines.append(f"Without training it takes {solver.untrained:.1f} moves.")
     if not solver.leads:
-        lines[-1] += " The stages did no better, so they answer only under --method network."
+        lines[-1] += (
+            " The stages did not clearly beat that solver, so they answer only under --method network."
+        )
+    elif not solver.alone:
+        lines[-1] += " With more time it may catch up, so both run, and the shorter answer counts."
     if solver.solved != 1 or any(stage.solved != 1 for stage in solver.stages):
         lines.append(_advice(solver))
     return "\n".join([*lines, f"To solve: equisolve puzzle solve --model {solver.folder} --seconds 10 STATE"])

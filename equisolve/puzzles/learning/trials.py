@@ -16,12 +16,18 @@ from equisolve.puzzles.solver import Solver
 COUNT = 6
 _SEED = 7919  # apart from the seeds that benchmarks commonly use
 _SECOND_WIDTH = 1024
-_MARGIN = 0.97  # of the untrained length, which the stages must beat, since the trial is small
-_LATE = 1.4  # times its usual length, that the untrained solver takes once the stages have spent its time
+_LOSSES = (
+    COUNT // 2
+)  # states on which the stages do no better than the untrained solver, and are then left out
+_PATIENCE, _PATIENT_STATES = 10, 2  # times as long, that the untrained solver gets on so many states
+_CLOSE = 1.1  # times its best length then, up to which the stages still compete with it
 _MEETING_DIGITS, _MEETING_SECONDS = 11, 3.0
 
 TrialScore = tuple[float, float | None]
 """The share solved, and the mean length of the solutions."""
+
+Lengths = list[int | None]
+"""The moves of each trial state's solution, or None for a failure."""
 
 
 def is_small(puzzle: Puzzle, digits: float) -> bool:
@@ -55,38 +61,62 @@ def try_stage(stage: Puzzle, model: Path | str | None, max_moves: int, seconds: 
         lengths += [costs[path].sum() for path in paths if path is not None]
         states, width = states[[path is None for path in paths]], 4 * width
         if not len(states) or time.perf_counter() + 4 * (time.perf_counter() - began) > deadline:
-            return _outcome(lengths)
+            return score(lengths)
 
 
-def try_solver(puzzle: Puzzle, folder: Path | None, seconds: float) -> list[int | None]:
-    """Return each state's moves with a folder's stages alone, or without one by the default solver.
+def try_untrained(puzzle: Puzzle, seconds: float, count: int = COUNT) -> Lengths:
+    """Solve the first trial states as if nothing had been learned, in so many seconds each."""
+    states = random_states(puzzle, COUNT, seed=_SEED)[:count]
+    return [result.moves for result in Solver(puzzle, seconds=seconds).solve_many(states)]
 
-    A state that fails in its time gets a fixed beam with no clock, as the machine may just be busy.
+
+def try_learned(puzzle: Puzzle, folder: Path, seconds: float, untrained: Lengths) -> Lengths:
+    """Solve them with a folder's stages alone. A failure runs overtime, so it stops once they have lost.
+
+    A state that nothing has solved then gets a fixed beam with no clock, as the machine may just be busy.
     """
-    states, lengths = random_states(puzzle, COUNT, seed=_SEED), list[int | None]([None] * COUNT)
-    for limit in ({"seconds": seconds / COUNT}, {"beam": _SECOND_WIDTH})[: 2 if folder else 1]:
-        if pending := [number for number, length in enumerate(lengths) if length is None]:
-            solver = Solver(puzzle, folder, method="network" if folder else None, **limit)
-            for number, result in zip(pending, solver.solve_many(states[pending]), strict=True):
-                lengths[number] = result.moves
+    states, lengths = random_states(puzzle, COUNT, seed=_SEED), Lengths([None] * COUNT)
+    timed, failures = Solver(puzzle, folder, method="network", seconds=seconds), 0
+    for number, state in enumerate(states):
+        lengths[number] = timed.solve(state).moves
+        failures += lengths[number] is None and untrained[number] is not None
+        if failures == _LOSSES:
+            break
+    for number, state in enumerate(states):
+        if lengths[number] is None and untrained[number] is None:
+            lengths[number] = Solver(puzzle, folder, method="network", beam=_SECOND_WIDTH).solve(state).moves
+            if lengths[number] is None:
+                break
     return lengths
 
 
-def verdict(learned: list[int | None], untrained: list[int | None] | None) -> dict[str, Any]:
-    """The fields of a `LearnedSolver` that its trials decide. Whichever fails, the other answers."""
-    if untrained is None:
-        return dict(zip(("solved", "length"), _outcome(learned), strict=True)) | {
-            "untrained": None,
-            "leads": True,
-        }
-    both = [(ours, theirs) for ours, theirs in zip(learned, untrained, strict=True) if theirs is not None]
-    charged = sum(_LATE * theirs if ours is None else ours for ours, theirs in both)
-    leads = charged <= _MARGIN * sum(theirs for _, theirs in both)
-    pairs = zip(learned, untrained, strict=True) if leads else zip(untrained, learned, strict=True)
-    solved, length = _outcome([second if first is None else first for first, second in pairs])
-    return {"solved": solved, "length": length, "untrained": _outcome(untrained)[1], "leads": leads}
+def verdict(puzzle: Puzzle, learned: Lengths, untrained: Lengths, seconds: float) -> dict[str, Any]:
+    """The fields of a `LearnedSolver` that its trials decide.
+
+    The untrained solver can gain far more from time than a network does, so a brief trial flatters the
+    stages. If they win it, their mean must also stand up to its best solution in a much longer time.
+    """
+    ours, theirs = np.array([[np.inf if n is None else n for n in tried] for tried in (learned, untrained)])
+    rivalled = np.isfinite(theirs)
+    leads = alone = bool((ours >= theirs)[rivalled].sum() < _LOSSES)
+    if leads and rivalled.any():
+        mean, patient = (
+            score(learned)[1] or np.inf,
+            try_untrained(puzzle, _PATIENCE * seconds, _PATIENT_STATES),
+        )
+        best = min((length for length in patient if length is not None), default=np.inf)
+        leads, alone = mean < _CLOSE * best, mean < best and None not in learned
+    answers = np.minimum(ours, theirs) if leads else np.where(rivalled, theirs, ours)
+    solved, length = score(answers[np.isfinite(answers)].tolist())
+    return {
+        "solved": solved,
+        "length": length,
+        "untrained": score(untrained)[1],
+        "leads": leads,
+        "alone": alone,
+    }
 
 
-def _outcome(tried: Sequence[float | None]) -> TrialScore:
+def score(tried: Sequence[float | None]) -> TrialScore:
     lengths = [length for length in tried if length is not None]
     return len(lengths) / COUNT, round(float(np.mean(lengths)), 1) if lengths else None

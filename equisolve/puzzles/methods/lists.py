@@ -10,10 +10,11 @@ from equisolve.puzzles.methods.pieces import PiecesMethod
 from equisolve.puzzles.methods.portfolio import Portfolio
 from equisolve.puzzles.methods.stages import StagesMethod
 from equisolve.puzzles.methods.table import TableMethod
+from equisolve.puzzles.methods.variant import VariantMethod
 
 METHODS: dict[str, list[type[Method]]] = {
-    "auto": [TableMethod, NetworkMethod, StagesMethod, PiecesMethod, PartsMethod],
-    "network": [TableMethod, NetworkMethod, StagesMethod, PiecesMethod],
+    "auto": [TableMethod, VariantMethod, NetworkMethod, StagesMethod, PiecesMethod, PartsMethod],
+    "network": [TableMethod, VariantMethod, NetworkMethod, StagesMethod, PiecesMethod],
     "pairs": [PairsMethod],
     "formulas": [FormulasMethod],
 }

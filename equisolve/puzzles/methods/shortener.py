@@ -10,7 +10,6 @@ from equisolve.puzzles.methods.lists import METHODS
 from equisolve.puzzles.methods.models import Models
 from equisolve.puzzles.methods.portfolio import Portfolio
 from equisolve.puzzles.methods.settings import Settings
-from equisolve.puzzles.methods.variant import with_variants
 from equisolve.puzzles.problems.problem import Problem
 from equisolve.puzzles.shortening.shortcuts import shorten, take_shortcuts
 from equisolve.solving import Attempt, BatchJob
@@ -24,7 +23,7 @@ class Shortener:
     """A method of the batch solver. It merges moves, solves stretches again, and takes shortcuts."""
 
     def __init__(self, settings: Settings) -> None:
-        self._portfolio = with_variants(Portfolio(Models(settings, hurried=True), METHODS["network"]))
+        self._portfolio = Portfolio(Models(settings, hurried=True), METHODS["network"])
 
     def __call__(self, job: BatchJob[Any]) -> list[Attempt]:
         [problem] = job.problems

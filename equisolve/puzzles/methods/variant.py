@@ -1,15 +1,13 @@
 """The method of solving a variant as the built-in puzzle that it is, and spelling the answer."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from equisolve.cayley import Budget
 from equisolve.puzzles.definitions.reach import may_be_solvable
-from equisolve.puzzles.methods.lists import portfolio_of
 from equisolve.puzzles.methods.method import Method
-from equisolve.puzzles.methods.models import Models
-from equisolve.puzzles.methods.network import NetworkMethod
 from equisolve.puzzles.methods.portfolio import Portfolio
 from equisolve.puzzles.problems.controls import Controls
 from equisolve.puzzles.problems.problem import Problem
@@ -24,12 +22,15 @@ _MISFIT = "the solution as a built-in puzzle does not end in this one's goal"
 class VariantMethod(Method):
     """Gives the built-in puzzle to all the solver's methods. If that fails, they get the variant itself."""
 
-    def __init__(self, models: Models) -> None:
-        super().__init__(models)
-        self._portfolio = portfolio_of(models)
+    @cached_property
+    def _portfolio(self) -> Portfolio:
+        from equisolve.puzzles.methods.lists import portfolio_of  # whose lists hold this class
+
+        return portfolio_of(self.models)
 
     def applies(self, problem: Problem) -> bool:
-        return not problem.moves.restricted and self.models.variant(problem.puzzle) is not None
+        is_users = problem.variant is None and not problem.moves.restricted
+        return is_users and self.models.variant(problem.puzzle) is not None
 
     def load(self, problem: Problem) -> None:
         variant = self._variant(problem)
@@ -81,12 +82,3 @@ def _known(variant: Variant, starts: np.ndarray) -> Problem:
     has_all = len(variant.allowed) == len(variant.known.moves)
     controls = Controls() if has_all else Controls(moves=variant.allowed)
     return Problem(variant.known, starts[0], controls=controls, variant=variant, alternatives=starts)
-
-
-def with_variants(portfolio: Portfolio) -> Portfolio:
-    """Put `VariantMethod` before a portfolio's networks, if it has any."""
-    for place, method in enumerate(portfolio.methods):
-        if isinstance(method, NetworkMethod):
-            portfolio.methods.insert(place, VariantMethod(portfolio.models))
-            break
-    return portfolio

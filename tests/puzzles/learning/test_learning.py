@@ -8,6 +8,7 @@ import time
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import psutil
@@ -18,16 +19,18 @@ from sympy.combinatorics import Permutation, PermutationGroup
 from equisolve import InputError
 from equisolve.models import load_model
 from equisolve.puzzles import Chain, CustomPuzzle, Solver, learn, load_chain, load_puzzle, random_states
-from equisolve.puzzles.learning import learner
+from equisolve.puzzles.learning import learner, trials
 from equisolve.puzzles.learning.cuts import Chooser
-from equisolve.puzzles.learning.folder import load_solver
+from equisolve.puzzles.learning.folder import load_solver, save_solver
 from equisolve.puzzles.learning.lattice import Lattice
 from equisolve.puzzles.learning.piece_stage import choose_pieces
 from equisolve.puzzles.learning.report import draw_stages, settled_text, solver_text
-from equisolve.puzzles.learning.trials import verdict
 from equisolve.puzzles.learning.worker import duration
+from equisolve.puzzles.methods.pairs import PartsMethod
+from equisolve.puzzles.methods.stages import StagesMethod
 from equisolve.puzzles.notation.text import state_text
 from equisolve.puzzles.stages.coset_puzzle import products
+from equisolve.solving import Attempt
 from equisolve.storage.folders import lock_folder
 from tests.helpers import relabelled
 
@@ -188,7 +191,7 @@ def test_training_gets_its_share_after_a_slow_set_up(tmp_path, monkeypatch):
 
     (tmp_path / "ring.yaml").write_text(RING)
     monkeypatch.setattr(learner, "train_all", train_all)
-    monkeypatch.setattr(learner, "try_solver", lambda *args: None)
+    monkeypatch.setattr(learner, "try_untrained", lambda *args: None)
     monkeypatch.setattr(learner, "walk_length", lambda *args: 26)
     monkeypatch.setattr(time, "perf_counter", count(step=100.0).__next__)
     with pytest.raises(TimeoutError, match=r"^18\.0$"):
@@ -241,16 +244,54 @@ def test_one_network_learns_a_whole_puzzle(source, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("learned", "leads", "length"),
+    ("learned", "patient", "leads", "alone", "length"),
     [
-        ([20] * 6, True, 20),
-        ([20] * 5 + [None], True, 21.7),
-        ([30] * 6, False, 30),
-        ([20, 20] + [None] * 4, False, 30),
+        ([20] * 6, [25, 28], True, True, 20),
+        ([20] * 5 + [None], [25, 28], True, False, 21.7),
+        ([20] * 6, [19, 28], True, False, 20),
+        ([20] * 6, [16, 28], False, False, 30),
+        ([30] * 6, None, False, False, 30),
+        ([20, 20] + [None] * 4, None, False, False, 30),
     ],
 )
-def test_stages_lead_only_if_they_beat_the_untrained_solver(learned, leads, length):
-    assert verdict(learned, [30] * 6) == {"solved": 1, "length": length, "untrained": 30, "leads": leads}
+def test_stages_lead_only_if_they_beat_the_untrained_solver(
+    learned, patient, leads, alone, length, monkeypatch
+):
+    monkeypatch.setattr(trials, "try_untrained", lambda _, seconds, count: {5: patient}[seconds])
+    expected = {"solved": 1, "length": length, "untrained": 30, "leads": leads, "alone": alone}
+    assert trials.verdict(None, learned, [30] * 6, 0.5) == expected
+
+
+@pytest.mark.parametrize(("untrained", "limits"), [(30, ["seconds"] * 3), (None, ["seconds"] * 6 + ["beam"])])
+def test_a_trial_soon_gives_up_on_hopeless_stages(untrained, limits, monkeypatch):
+    def failing(*_, method, **limit):
+        return SimpleNamespace(solve=lambda _: asked.extend(limit) or SimpleNamespace(moves=None))
+
+    asked = []
+    monkeypatch.setattr(trials, "Solver", failing)
+    assert trials.try_learned(CustomPuzzle("ring", {"a": "(0 1 2)"}), None, 1, [untrained] * 6) == [None] * 6
+    assert asked == limits
+
+
+@pytest.mark.slow
+def test_after_a_narrow_win_both_solvers_run_and_the_shorter_answer_counts(tmp_path, monkeypatch):
+    def answer(name, extra):
+        def solve(self, problem, budget):
+            budgets[name] = budget.left()
+            return Attempt([0] * (1 + 2 * extra), 7, details={"method": name})
+
+        return solve
+
+    budgets, row = {}, CustomPuzzle("row", {"a": "(0 1)", "b": "(1 2)"})
+    save_solver(replace(learn(chain=Chain(row, ["a"]), out=tmp_path), alone=False))
+    monkeypatch.setattr("equisolve.puzzles.methods.table.TableMethod.applies", lambda *_: False)
+    monkeypatch.setattr(PartsMethod, "load", lambda *_: None)
+    for winner in ("stages", "pairs"):
+        monkeypatch.setattr(StagesMethod, "solve", answer("stages", winner != "stages"))
+        monkeypatch.setattr(PartsMethod, "solve", answer("pairs", winner != "pairs"))
+        result = Solver(model=tmp_path, seconds=1000).solve("a")
+        assert (result.method, result.solution, result.nodes) == (winner, "a", 14)
+        assert budgets["stages"] <= 150 < budgets["pairs"]
 
 
 @pytest.mark.slow
