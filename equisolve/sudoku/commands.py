@@ -262,7 +262,9 @@ def _add_unsolve(commands: Any) -> None:
         metavar="F",
         help="puzzles with few clues, as the games' targets (default: 16 of 18 clues)",
     )
-    add("--port", type=int, default=0, metavar="N", help="the port on 127.0.0.1 (default: any free one)")
+    add(
+        "--port", type=int, metavar="N", help="the port on 127.0.0.1; 0 is any (default: 8917, if it is free)"
+    )
 
 
 def _unsolve(options: Namespace) -> int:

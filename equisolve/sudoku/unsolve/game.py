@@ -21,6 +21,7 @@ from equisolve.sudoku.reading.files import parse_grid
 
 BANK = Path(__file__).with_name("bank.txt")
 MAX_PUZZLES, MAX_SEED, MAX_COUNTED = 1_000_000, 100, 1000
+_MAX_COMPARED = 50  # solutions counted for each clue that a hint might restore
 
 
 class Game:
@@ -88,23 +89,34 @@ class Game:
         return {"unique": True, "other": None, "cells": [], "solutions": 1, "spare": _spare(clues)}
 
     def hint(self, seed: str | int, puzzle: str) -> dict[str, Any]:
-        """Return one move towards the best known puzzle. A player who follows every hint reaches the target.
+        """Return one move. A player who follows every hint reaches the best known puzzle.
+
+        While there are several solutions, the move restores a clue, and one that leaves a single solution if
+        any does. After that, the moves lead to the best known puzzle and keep the solution unique.
 
         Args:
             seed: The number or word that identifies the game.
             puzzle: The remaining clues, as for `check`.
 
         Returns:
-            A dict with the "cell", and the "action", which is "remove" or "restore". Both are None if the
-            clues are those of that puzzle.
+            A dict with the "cell", the "action", which is "remove" or "restore", and the "aim". That is
+            "unique" if the move brings back a single solution, "fewer" if no one move can, and otherwise
+            "target". All three are None if the clues are those of the best known puzzle.
         """
-        best, _, clues = self._position(seed, puzzle)
+        best, grid, clues = self._position(seed, puzzle)
+        if missed := missed_set(grid, clues):
+            # Only a clue in this set rules out its other solution. The target's own clues win ties.
+            cells = np.array(sorted(missed.cells, key=lambda cell: not best[cell]))
+            restored = np.where(np.arange(81) == cells[:, None], grid, clues)
+            counts = solve_exactly(restored, limit=_MAX_COMPARED, threads=1).counts
+            aim = "unique" if counts.min() == 1 else "fewer"
+            return {"cell": int(cells[counts.argmin()]), "action": "restore", "aim": aim}
         removable, missing = [cell for cell in _spare(clues) if not best[cell]], np.flatnonzero(best > clues)
         if removable:
-            return {"cell": removable[0], "action": "remove"}
-        return (
-            {"cell": int(missing[0]), "action": "restore"} if len(missing) else {"cell": None, "action": None}
-        )
+            return {"cell": removable[0], "action": "remove", "aim": "target"}
+        if len(missing):
+            return {"cell": int(missing[0]), "action": "restore", "aim": "target"}
+        return {"cell": None, "action": None, "aim": None}
 
     def reveal(self, seed: str | int) -> dict[str, Any]:
         """Return the puzzle that a game's grid was made from.

@@ -10,9 +10,10 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from equisolve.errors import InputError
+from equisolve.runtime.progress import notice
 from equisolve.sudoku.unsolve.game import Game
 
-MAX_ADDRESS = 2000
+MAX_ADDRESS, USUAL_PORT = 2000, 8917
 _PAGE = Path(__file__).with_name("page")
 _FILES = {
     "/": ("index.html", "text/html"),
@@ -33,23 +34,29 @@ class Server(ThreadingHTTPServer):
 
     - ``/grid?seed=S``: ``grid``, ``target``
     - ``/check?seed=S&puzzle=P``: ``unique``, ``solutions``, ``spare``; if not unique, ``other`` and ``cells``
-    - ``/hint?seed=S&puzzle=P``: ``cell``, ``action``
+    - ``/hint?seed=S&puzzle=P``: ``cell``, ``action``, ``aim``
     - ``/reveal?seed=S``: ``puzzle``, ``clues``, ``claim``
 
     Args:
         game: The game to serve.
-        port: The port to listen on, or 0 for any free one.
+        port: The port to listen on, or 0 for any free one. None means 8917, so that saved addresses work
+            after a restart, or any free one if that is taken.
     """
 
     request_queue_size = 128
 
-    def __init__(self, game: Game, port: int = 0) -> None:
-        if not 0 <= port <= 65535:
+    def __init__(self, game: Game, port: int | None = 0) -> None:
+        wanted = USUAL_PORT if port is None else port
+        if not 0 <= wanted <= 65535:
             raise InputError(f"a port is from 0 to 65535, not {port}")
         try:
-            super().__init__(("127.0.0.1", port), _Handler)
+            super().__init__(("127.0.0.1", wanted), _Handler)
         except OSError as error:
-            raise InputError(f"cannot listen on port {port}: {error.strerror}; choose another") from None
+            problem = f"cannot listen on port {wanted}: {error.strerror}"
+            if port is not None:
+                raise InputError(f"{problem}; choose another") from None
+            super().__init__(("127.0.0.1", 0), _Handler)
+            notice(f"note: {problem}; to open a saved address, change its port to {self.server_address[1]}")
         self.game, self.url = game, f"http://127.0.0.1:{self.server_address[1]}/"
 
     def server_bind(self) -> None:

@@ -79,15 +79,46 @@ def test_bad_requests_are_refused_and_the_server_goes_on(server, line, status, m
     assert send(server, "GET /grid?seed=1 HTTP/1.0") == (200, server.game.grid(1))
 
 
-def test_the_command_serves_on_loopback_until_ctrl_c(run, server, monkeypatch):
+def test_the_command_keeps_its_port_and_serves_on_loopback_until_ctrl_c(run, server, monkeypatch):
     def interrupted(self):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(Server, "serve_forever", interrupted)
-    status, out, _ = run("sudoku", "unsolve")
-    assert (status, out.startswith("http://127.0.0.1:")) == (0, True)
-    status, _, err = run("sudoku", "unsolve", "--port", server.server_address[1])
-    assert (status, "cannot listen on port" in err) == (2, True)
+    with Server(server.game) as first:
+        port = first.server_address[1]
+        monkeypatch.setattr("equisolve.sudoku.unsolve.server.USUAL_PORT", port)
+        status, _, err = run("sudoku", "unsolve", "--port", port)
+        assert (status, "cannot listen on port" in err) == (2, True)
+        status, out, err = run("sudoku", "unsolve")
+        other = re.fullmatch(r"http://127\.0\.0\.1:(\d+)/\n", out)[1]
+        assert (status, other != str(port), f"change its port to {other}" in err) == (0, True, True)
+    assert run("sudoku", "unsolve")[:2] == (0, f"{first.url}\n")
+
+
+def toggled(grid, cells):
+    """The clues that are left when each of the cells is chosen in turn."""
+    return "".join("." if cells.count(cell) % 2 else digit for cell, digit in enumerate(grid))
+
+
+def losing_moves(game, seed):
+    """Random removals, of which only the last leaves several solutions."""
+    grid, order = game.grid(seed)["grid"], np.random.default_rng(seed).permutation(81).tolist()
+    puzzles = [sudoku.parse_grid(toggled(grid, order[: move + 1])) for move in range(81)]
+    return order[: np.count_nonzero(sudoku.solve_exactly(puzzles).counts == 1) + 1]
+
+
+def test_a_hint_restores_uniqueness_whenever_one_clue_can(server):
+    aims = set()
+    for seed in range(8):
+        grid, lost = server.game.grid(seed)["grid"], losing_moves(server.game, seed)
+        for moves in (lost, sorted({*lost, *range(18)})):
+            restored = [sudoku.parse_grid(toggled(grid, [*moves, cell])) for cell in moves]
+            cures = np.array(moves)[sudoku.solve_exactly(restored).counts == 1].tolist()
+            hint = server.game.hint(seed, toggled(grid, moves))
+            assert (hint["action"], hint["aim"]) == ("restore", "unique" if cures else "fewer")
+            assert hint["cell"] in (cures or moves)
+            aims.add(hint["aim"])
+    assert aims == {"unique", "fewer"}
 
 
 @given(seed=st.integers(0, 99), kept=st.floats(0, 1))
@@ -117,6 +148,17 @@ def page(request, server, browser):
     assert events == []
 
 
+def slow_at(*sizes):
+    """Run a slow test of the page at these window sizes alone."""
+    return pytest.mark.parametrize(
+        "page", [pytest.param(size, marks=pytest.mark.slow) for size in sizes], indirect=True, ids=str
+    )
+
+
+def saved(server, moves, rest=""):
+    return f"{server.url}?seed=1#moves={'-'.join(map(str, moves))}{rest}"
+
+
 def expect(locator):
     return pytest.importorskip("playwright.sync_api").expect(locator)
 
@@ -134,7 +176,7 @@ def test_a_game_is_won_in_a_browser(server, page):
             page.keyboard.press(key)
     if best[80] == ".":
         cells.nth(80).click()
-    expect(status).to_have_text("You win! Your score is 63, and the best known is 63.")
+    expect(status).to_have_text("You win! The target is 18 clues, and you reached 18.")
     expect(cells).to_have_text([digit.strip(".") for digit in best])
     expect(page.locator(".needed")).to_have_count(18)
     for part in (status, page.locator("#board")):
@@ -155,10 +197,13 @@ def test_a_game_is_won_in_a_browser(server, page):
     expect(page.locator("#clues")).to_have_text("19")
     page.keyboard.press("h")
     expect(cells.nth(best.index("."))).to_have_class(re.compile("hinted"))
+    expect(status).to_contain_text("a step towards the target")
     page.click("#reveal")
-    expect(status).to_contain_text("18 clues, for a score of 63: best known")
+    expect(status).to_contain_text("The target puzzle has 18 clues: best known")
     page.click("#finish")
-    expect(status).to_have_text("Finished. Your score is 63, and the best known is 63, with 1 hint.")
+    expect(status).to_have_text(
+        "Finished. The target is 18 clues, and you reached 18 with 1 hint and Reveal."
+    )
 
 
 def test_a_game_survives_a_reload_and_is_discarded_only_with_consent(server, page):
@@ -166,7 +211,7 @@ def test_a_game_survives_a_reload_and_is_discarded_only_with_consent(server, pag
     expect(page.locator("#undo")).to_have_css("opacity", "0.45")
     for cell in (0, 1):
         cells.nth(cell).click()
-    expect(page.locator("#score")).to_have_text("2")
+    expect(page.locator("#fewest")).to_have_text("79")
     page.reload()
     expect(cells).to_have_text(["", "", *grid[2:]])
     page.once("dialog", lambda dialog: dialog.dismiss())
@@ -184,13 +229,85 @@ def test_a_game_goes_on_after_a_request_fails_or_hangs(page):
     page.evaluate(
         "{ const timeout = AbortSignal.timeout; AbortSignal.timeout = () => timeout.call(AbortSignal, 1500) }"
     )
-    for handler, words in (
-        (lambda route: route.abort(), "does not answer"),
-        (lambda route: None, "took too long"),
+    for cell, handler, words in (
+        (0, lambda route: route.abort(), "does not answer"),
+        (1, lambda route: None, "took too long"),
     ):
-        page.route("**/check?*", handler, times=1)
-        cells.nth(0).click()
+        page.route("**/check?*", handler)
+        cells.nth(cell).click()
         expect(status).to_contain_text(words)
-        expect(page.locator("#clues")).to_have_text("81")
-    cells.nth(0).click()
-    expect(page.locator("#clues")).to_have_text("80")
+        expect(page.locator("#state p").first).to_have_text(f"Clues {80 - cell} · your best 81 · target 18")
+    page.unroute("**/check?*")
+    cells.nth(2).click()
+    expect(status).to_have_text("The solution is unique.")
+    expect(page.locator("#state p").first).to_have_text("Clues 78 · your best 78 · target 18")
+
+
+@slow_at((375, 667))
+def test_undo_and_finish_do_not_wait_for_a_request_that_hangs(server, page):
+    cells, status, held = page.locator("#board button"), page.locator("#status"), []
+    page.goto(saved(server, [0, 1]))
+    expect(page.locator("#clues")).to_have_text("79")
+    page.evaluate("AbortSignal.timeout = () => undefined; null")
+    page.route(re.compile("/(check|hint|reveal)"), lambda route: held.append(route))
+    cells.nth(2).click()
+    expect(status).to_contain_text("Waiting")
+    for button in ("#undo", "#undo", "#hint", "#reveal", "#finish"):
+        page.click(button)
+    expect(cells).to_have_text(["", *server.game.grid(1)["grid"][1:]])
+    expect(status).to_contain_text("Finished. The target is 18 clues, and you reached 79.")
+    for route in held:
+        with page.expect_event("requestfinished"):
+            route.continue_()
+    expect(status).to_have_text("Finished. The target is 18 clues, and you reached 78.")
+
+
+@slow_at((375, 667))
+def test_a_reload_keeps_the_grey_marks_and_the_help_taken(server, page):
+    cells, status = page.locator("#board button"), page.locator("#status")
+    *moves, fatal = losing_moves(server.game, 1)
+    page.goto(saved(server, moves))
+    expect(page.locator("#clues")).to_have_text(str(81 - len(moves)))
+    cells.nth(fatal).click()
+    page.click("#hint")
+    expect(status).to_contain_text("That leaves one solution.")
+    page.reload()
+    expect(status).to_contain_text("That leaves one solution.")
+    for button, words in (("#finish", "with 1 hint."), ("#hint", "Hint:"), ("#reveal", "target puzzle has")):
+        page.click(button)
+        expect(status).to_contain_text(words)
+    page.reload()
+    expect(status).to_contain_text("Hint:")
+    page.click("#undo")
+    page.click("#finish")
+    expect(status).to_contain_text(f"you reached {81 - len(moves)} with 1 hint and Reveal.")
+    expect(page.locator(".needed")).to_have_count(1)
+    expect(cells.nth(fatal)).to_have_class(re.compile("needed"))
+
+
+@slow_at((375, 667))
+def test_a_saved_address_opens_whole_and_back_returns_to_a_game(server, page):
+    counts, status, questions = page.locator("#state p").first, page.locator("#status"), []
+    page.goto(address := saved(server, [4], "&score=30&hints=35&finished=true"))
+    expect(status).to_have_text("Finished. The target is 18 clues, and you reached 51 with 35 hints.")
+    expect(counts).to_have_text("Clues 80 · your best 51 · target 18")
+    assert page.url == address
+    page.click("#undo")
+    page.on("dialog", lambda dialog: (questions.append(dialog.message), dialog.accept()))
+    page.click("#random")
+    expect(counts).to_have_text("Clues 81 · your best 81 · target 18")
+    assert len(questions) == 1
+    page.go_back()
+    expect(counts).to_have_text("Clues 81 · your best 51 · target 18")
+    expect(page.locator("#board button")).to_have_text(list(server.game.grid(1)["grid"]))
+
+
+@slow_at((667, 375))
+def test_the_game_fits_a_small_screen_either_way_up(server, page):
+    page.goto(saved(server, losing_moves(server.game, 1)))
+    expect(page.locator("#status")).to_contain_text("solutions")
+    for width, height in ((667, 375), (568, 320), (844, 390), (375, 667)):
+        page.set_viewport_size({"width": width, "height": height})
+        for part in ("#board", "#state", "#undo", "#reveal"):
+            expect(page.locator(part)).to_be_in_viewport(ratio=1)
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
