@@ -18,6 +18,7 @@ from equisolve.cli.options import (
     add_metric_option,
     add_network_options,
     add_search_options,
+    add_worker_options,
     command_group,
     given_input,
     image_file,
@@ -168,6 +169,8 @@ def _add_learn(commands: Any) -> None:
     add("--chain", metavar="NAME|FILE", help="train this chain, and do not choose one")
     add("--dense", action="store_true", help="share no weights over symmetries, for comparison")
     add("--json", action="store_true", help="print the solver's record as JSON")
+    add_worker_options(add, "stages")
+    add("--merge", nargs="+", default=(), metavar="DIR", help="take the models that shards have trained")
 
 
 def _learn(options: Namespace) -> int:
@@ -175,7 +178,7 @@ def _learn(options: Namespace) -> int:
     longer, or to train an edited chain.yaml. Options of `equisolve train`, such as --trainer.devices 2 or
     --wandb.mode online, go to every stage's training.
 
-    Exit status: 0 if it solves its trial states, 1 if not, 2 after an error.
+    Exit status: 0 if it solves its trial states or is a shard, 1 if not, 2 after an error.
     """
     if (source := options.puzzle or options.chain or options.out) is None:
         raise InputError("name the puzzle with --puzzle, or an earlier run's folder with --out")
@@ -186,10 +189,10 @@ def _learn(options: Namespace) -> int:
 
     name = str(source).removeprefix(f"{Path(str(source).partition(':')[0]).parent}/")
     out = options.out or Path("runs", re.sub(r"[^\w.-]+", "-", name))
-    given = {key: getattr(options, key) for key in ("minutes", "chain", "dense")}
+    given = {key: getattr(options, key) for key in ("minutes", "chain", "dense", "shard", "merge")}
     solver = learn(options.puzzle, out=out, settings=options.overrides, progress=True, **given)
     print(json.dumps({"folder": str(out), **as_document(solver)}) if options.json else solver_text(solver))
-    return int(solver.solved != 1)
+    return int(solver.solved != 1 and not options.shard)
 
 
 def _add_formulas(commands: Any) -> None:

@@ -40,7 +40,7 @@ _busy = threading.Lock()  # a solver serves one thread
 
 @contextmanager
 def workers(count: int | None = None, *, cluster: str | None = None) -> Iterator[None]:
-    """Spread the solvers' batches, the benchmarks' cases and the studies' trials over many processes.
+    """Spread the solvers' batches, benchmarks' cases, studies' trials and `learn`'s stages over processes.
 
     Each worker loads its solver once, and takes one GPU or its share of the cores. With neither argument,
     the work stays in this process. A script that starts workers needs ``if __name__ == "__main__"``.

@@ -1,4 +1,4 @@
-"""Running ``equisolve`` from a worker, since training needs a main thread and may start ranks."""
+"""Running ``equisolve`` in a process of its own, since training may start ranks."""
 
 import os
 import signal
@@ -7,15 +7,17 @@ import sys
 import threading
 from collections import deque
 
+from equisolve.runtime.cluster import in_worker
+
 _HAS_PARENT = "EQUISOLVE_STOP_WITH_PARENT"
 
 
 def run_commands(commands: list[list[str]]) -> list[str | None]:
-    """Run each list of arguments on this worker's cores and GPU, and return its error's line or None."""
+    """Run each list of arguments on this process's cores and GPU, and return its error's line or None."""
     import torch
 
     share = {_HAS_PARENT: "1", "OMP_NUM_THREADS": str(torch.get_num_threads())}
-    if torch.cuda.is_available():
+    if in_worker() and torch.cuda.is_available():
         own, visible = torch.cuda.current_device(), os.environ.get("CUDA_VISIBLE_DEVICES")
         share["CUDA_VISIBLE_DEVICES"] = visible.split(",")[own] if visible else str(own)
     return [_run([sys.executable, "-m", "equisolve", *words], os.environ | share) for words in commands]
@@ -32,7 +34,7 @@ def _run(command: list[str], environment: dict[str, str]) -> str | None:
 
 
 def stop_with_parent() -> None:
-    """In such a command, standard input closes when the worker ends. The command then saves and stops."""
+    """In such a command, standard input closes when its parent ends. The command then saves and stops."""
 
     def watch() -> None:
         os.read(0, 1)

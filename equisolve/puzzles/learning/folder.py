@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from operator import attrgetter
 from pathlib import Path
@@ -119,6 +120,19 @@ def load_solver(folder: PathLike) -> LearnedSolver:
     solver = from_fields(LearnedSolver, added | document | {"folder": Path(folder)}, path)
     stages = tuple(LearnedStage(**stage | {"moves": tuple(stage["moves"])}) for stage in document["stages"])
     return replace(solver, stages=stages, unfinished=solver.unfinished and tuple(document["unfinished"]))
+
+
+def merged(solver: LearnedSolver, others: Sequence[LearnedSolver]) -> LearnedSolver:
+    """Return a solver with each stage's most trained model, which is copied to its folder."""
+    stages = {stage.fingerprint: stage for stage in solver.stages if stage.model}
+    for other in others:
+        for stage in other.stages:
+            known = stages.get(stage.fingerprint)
+            if stage.model and stage.network and (known is None or known.minutes < stage.minutes):
+                name, stages[stage.fingerprint] = Path(stage.model).name, stage
+                write_atomically(solver.folder / name, (other.folder / name).read_bytes())
+    # A new round, or the folder's own last one would bring its models back.
+    return replace(solver, stages=tuple(stages.values()), runs=solver.runs + 1)
 
 
 def pieces_of(chain: Chain) -> Pieces | None:

@@ -1,7 +1,6 @@
 """Learning a solver within a budget: plan, train briefly, try each stage, and share out the rest."""
 
 import math
-import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +9,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 
 from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
@@ -26,6 +24,7 @@ from equisolve.puzzles.learning.folder import (
     is_same,
     is_solver_folder,
     load_solver,
+    merged,
     model_source,
     pieces_of,
     save_chain,
@@ -36,6 +35,7 @@ from equisolve.puzzles.learning.lattice import Lattice
 from equisolve.puzzles.learning.piece_stage import choose_pieces
 from equisolve.puzzles.learning.recipes import configured, network_settings, training_config, walk_length
 from equisolve.puzzles.learning.report import PICTURE, draw_stages, settled_text
+from equisolve.puzzles.learning.rounds import cores_each, train_round
 from equisolve.puzzles.learning.trials import (
     COUNT,
     Lengths,
@@ -46,12 +46,13 @@ from equisolve.puzzles.learning.trials import (
     try_untrained,
     verdict,
 )
-from equisolve.puzzles.learning.workers import Run, train_all
 from equisolve.puzzles.stages.chains import Chain, load_chain
 from equisolve.puzzles.stages.coset_puzzle import products
 from equisolve.puzzles.stages.reduced import Reduced
+from equisolve.runtime.cluster import worker_count
 from equisolve.runtime.paths import PathLike
 from equisolve.runtime.progress import TIME_BAR, notice, progress_bar
+from equisolve.runtime.shards import in_shard, parse_shard
 from equisolve.storage.configs import config_text
 from equisolve.storage.files import write_atomically
 from equisolve.storage.folders import claim_folder
@@ -60,7 +61,7 @@ MAX_MINUTES = 100_000
 PLANNING, TRYING, FIRST_ROUND = 0.025, 0.015, 0.3  # shares of the budget
 _LEAST_TRAINING = 0.3  # of the budget, however long the set-up took
 _LEAST_FOR_TWO_ROUNDS = 150  # seconds
-_ACCELERATOR = 30  # cores that a GPU is taken to be worth
+_SIDE_BY_SIDE = 3  # networks that a plan counts on training at once, however many workers there are
 _SAVE_EVERY = 10  # seconds
 
 
@@ -72,6 +73,8 @@ def learn(
     chain: PathLike | Chain | None = None,
     dense: bool = False,
     settings: Sequence[str] = (),
+    shard: str | None = None,
+    merge: Sequence[PathLike] = (),
     progress: bool = False,
 ) -> LearnedSolver:
     """Learn a solver from a puzzle's moves alone, and store it in a folder.
@@ -79,7 +82,8 @@ def learn(
     It chooses between exhaustive search, one network, a chain of subgroups and a stage of some pieces, and
     trains a network for each stage that needs one. The untrained solver answers where those do worse.
     On a folder that holds a solver, it trains that one further, with the chain as the folder's ``chain.yaml``
-    now has it. After an interruption, the same call spends what was left of its minutes.
+    now has it. After an interruption, the same call spends what was left of its minutes. Inside
+    `equisolve.workers`, the stages train side by side.
 
     Args:
         puzzle: A built-in puzzle's name, a definition file, or a `Puzzle`. A chain or a folder has its own.
@@ -88,6 +92,9 @@ def learn(
         chain: Train this chain, and do not choose one.
         dense: Share no weights over symmetries, for comparison.
         settings: Arguments of ``equisolve train`` for every stage, such as ``--trainer.devices=4``.
+        shard: "I/N" trains only every Nth network, from number I on. Shard 0 may choose the chain, and the
+            others must be given it.
+        merge: Folders of shards. Their models are taken, and only a stage that still has none is trained.
         progress: Show progress on standard error.
 
     Returns:
@@ -105,7 +112,13 @@ def learn(
     began, folder = time.perf_counter(), Path(out)
     if not 0 < minutes <= MAX_MINUTES:
         raise InputError(f"minutes must be above 0 and at most {MAX_MINUTES:,}, not {minutes}")
-    given = None if chain is None else load_chain(chain)
+    if parse_shard(shard)[0] and chain is None and not (folder / CHAIN).exists():
+        raise InputError(
+            f"all shards need one chain: give --chain the {CHAIN} that shard 0 writes as it starts"
+        )
+    if shard and merge:
+        raise InputError("give either a shard or folders to merge")
+    shards, given = list(map(load_solver, merge)), _one_chain(chain, merge)
     source = given.whole if puzzle is None and given else puzzle
     if source is None and not (is_solver_folder(folder) and (folder / CHAIN).exists()):
         raise InputError("name the puzzle with --puzzle")
@@ -126,7 +139,19 @@ def learn(
             )
         save_solver(solver := replace(solver, **identity))
         kept = _keep_chain(folder, whole, given, stored)
-        return _Learner(solver, whole, began, minutes, list(settings), dense, progress).run(kept)
+        return _Learner(solver, whole, began, minutes, list(settings), dense, shard, progress).run(
+            kept, shards
+        )
+
+
+def _one_chain(chain: PathLike | Chain | None, folders: Sequence[PathLike]) -> Chain | None:
+    """The chain that is given, or that of the folders to merge, which must all have it."""
+    given = None if chain is None else load_chain(chain)
+    for folder in folders:
+        other = load_chain(Path(folder, CHAIN))
+        if _parts(other) != _parts(given := given or other):
+            raise InputError(f"{folder} has another chain than {given.label}, so it cannot be merged")
+    return given
 
 
 def _check_rules(chain: Chain, puzzle: Puzzle) -> None:
@@ -175,6 +200,7 @@ class _Learner:
     minutes: float
     settings: list[str]
     dense: bool
+    shard: str | None
     progress: bool
 
     def __post_init__(self) -> None:
@@ -182,47 +208,63 @@ class _Learner:
         self.spent = solver.unfinished[1] if solver.unfinished and solver.unfinished[0] == minutes else 0.0
         self.earlier, self.saved = solver.minutes, self.began
         self.budget = 60 * max(0, minutes - self.spent)
-        self.gpu = torch.cuda.is_available() and not re.search("accelerator[= ]cpu", " ".join(self.settings))
-        self.cores = torch.get_num_threads()
-        self.power = _ACCELERATOR if self.gpu else self.cores
+        self.cores, self.machines = (
+            cores_each(self.settings),
+            max(1, worker_count()) * parse_shard(self.shard)[1],
+        )
+        self.power, self.taken = self.cores * min(self.machines, _SIDE_BY_SIDE), set[str]()
         self.trial = min(60, max(1.5, TRYING * 60 * minutes))
         self.lattice, self.work = Lattice(self.puzzle), list[_Work]()
         self.bar = progress_bar("learning", self.budget, show=self.progress, bar_format=TIME_BAR)
 
-    def run(self, chain: Chain | None) -> LearnedSolver:
+    def run(self, chain: Chain | None, shards: list[LearnedSolver]) -> LearnedSolver:
         with self.bar:
             self._adopt_models()
-            chooser, untrained, each = None, Lengths([None] * COUNT), self.trial / COUNT
-            if not self._is_small:
+            if shards:
+                save_solver(solver := merged(self.solver, shards))
+                self.solver, self.taken = solver, {stage.fingerprint for stage in solver.stages}
+            untrained, decided = Lengths([None] * COUNT), {}
+            if not (self.shard or self._is_small):
                 self.bar.set_postfix_str("trying without training")
-                untrained = try_untrained(self.puzzle, each)
-            if chain is None and self._is_small:
-                chain = save_chain(self.solver.folder, self.puzzle, [])
-            elif chain is None:
-                self.bar.set_postfix_str("choosing stages")
-                chooser = Chooser(self.lattice)
-                chooser.explore(self._left() * self.power, self._planning_deadline(), self._tick)
-                chain = self._choose(chooser)
-            self._prepare(chain)
-            least = _LEAST_TRAINING * self.budget
-            untried = any(stage.solved is None for stage in self._networks().values())
-            if untried and self._left() > _LEAST_FOR_TWO_ROUNDS:
-                self._train(chain, FIRST_ROUND * self._left())
+                untrained = try_untrained(self.puzzle, self.trial / COUNT)
+            chain = self._learn(chain)
+            is_whole = not (self.work[1:] or pieces_of(chain))
+            if self.shard or not is_whole:
                 self._try_stages()
-                if chooser and (failed := [n for n, stage in self._networks().items() if not stage.solved]):
-                    chain = self._choose_again(chooser, failed)
-            self._train(chain, max(self._left(), least))
-            if self.work[1:] or pieces_of(chain):
-                self._try_stages()
-            self.bar.set_postfix_str("trying the solver")
-            learned = try_learned(self.puzzle, self.solver.folder, each, untrained)
-            if not (self.work[1:] or pieces_of(chain)):
-                solved, length = score(learned)
-                self._update_stage(0, solved=solved, length=length)
-            decided = verdict(self.puzzle, learned, untrained, each)
+            if not self.shard:
+                decided = self._try_solver(untrained, is_whole=is_whole)
             self._tick(save=True)
             self._update(**decided, unfinished=None)
         return self.solver
+
+    def _learn(self, chain: Chain | None) -> Chain:
+        """Train the chain or one of its choice, and return that. A shard never changes its mind."""
+        chooser = None
+        if chain is None and self._is_small:
+            chain = save_chain(self.solver.folder, self.puzzle, [])
+        elif chain is None:
+            self.bar.set_postfix_str("choosing stages")
+            chooser = Chooser(self.lattice)
+            chooser.explore(self._left() * self.power, self._planning_deadline(), self._tick)
+            chain = self._choose(chooser)
+        self._prepare(chain)
+        untried = any(stage.solved is None for stage in self._networks().values())
+        if untried and self._left() > _LEAST_FOR_TWO_ROUNDS:
+            self._train(chain, FIRST_ROUND * self._left())
+            self._try_stages()
+            failed = [number for number, stage in self._networks().items() if not stage.solved]
+            if chooser and failed and not self.shard:
+                chain = self._choose_again(chooser, failed)
+        self._train(chain, max(self._left(), _LEAST_TRAINING * self.budget))
+        return chain
+
+    def _try_solver(self, untrained: Lengths, *, is_whole: bool) -> dict[str, Any]:
+        self.bar.set_postfix_str("trying the solver")
+        learned = try_learned(self.puzzle, self.solver.folder, self.trial / COUNT, untrained)
+        if is_whole:
+            solved, length = score(learned)
+            self._update_stage(0, solved=solved, length=length)
+        return verdict(self.puzzle, learned, untrained, self.trial / COUNT)
 
     @cached_property
     def _is_small(self) -> bool:
@@ -252,7 +294,11 @@ class _Learner:
 
     def _networks(self) -> dict[int, LearnedStage]:
         """The stages to train, by index."""
-        return {number: stage for number, stage in enumerate(self.solver.stages) if stage.network}
+        stages = enumerate(self.solver.stages)
+        networks = [
+            (n, stage) for n, stage in stages if stage.network and stage.fingerprint not in self.taken
+        ]
+        return dict(in_shard(networks, self.shard))
 
     def _planning_deadline(self) -> float:
         return time.perf_counter() + PLANNING * self.budget + 1
@@ -305,7 +351,7 @@ class _Learner:
         new = [n for n, stage in enumerate(stages) if stage.method == "network" and not stage.model]
         self._update(stages=tuple(stages), solved=None, length=None)
         for number, share in zip(new, self._shares(new), strict=True):
-            seconds = self._left() * self.power * share
+            seconds = self._left() * self.cores * min(1, self.machines * share)
             self._update_stage(
                 number, network=network_settings(self.work[number].puzzle, seconds, dense=self.dense)
             )
@@ -333,22 +379,19 @@ class _Learner:
             return
         self._update(runs=self.solver.runs + 1)
         self.bar.set_postfix_str("training")
-        folder, runs = self.solver.folder, []
-        for (number, stage), share in zip(stages.items(), self._shares(list(stages)), strict=True):
+        folder, configs = self.solver.folder, []
+        for number, stage in stages.items():
             work, path = self.work[number], self._run_folder(stage)
             parent = stage.model and str(folder / stage.model)
             config = training_config(
-                _named(chain, number, folder), work.puzzle, stage.network, work.walk, parent
+                _named(chain, number, folder), work.puzzle, stage.network, work.walk, parent, self.cores
             )
             config["trainer"]["default_root_dir"] = str(path)
             write_atomically(path.with_suffix(".yaml"), config_text(config))
-            runs.append(Run(share, [f"--config={path.with_suffix('.yaml')}", *self.settings], path))
-        spread = self.gpu or any(
-            word.startswith(("--trainer.devices", "--trainer.num_nodes")) for word in self.settings
-        )
-        given = train_all(runs, max(0, seconds), self.cores, accelerated=spread, tick=self._tick)
+            configs.append(str(path.with_suffix(".yaml")))
+        given = train_round(configs, self._shares(list(stages)), self.settings, seconds, self._tick)
         for (number, stage), spent in zip(stages.items(), given, strict=True):
-            self._update_stage(number, minutes=round(stage.minutes + spent / 60, 2))
+            self._update_stage(number, minutes=round(stage.minutes + self.cores * spent / 60, 2))
         self._adopt_models()
 
     def _run_folder(self, stage: LearnedStage) -> Path:
@@ -361,7 +404,7 @@ class _Learner:
             if (run / "model.safetensors").exists():
                 write_atomically(self.solver.folder / name, (run / "model.safetensors").read_bytes())
             elif (run / "last.ckpt").exists():
-                from equisolve.training import export_checkpoint  # only this needs Lightning here
+                from equisolve.training import export_checkpoint  # Lightning is slow to import
 
                 export_checkpoint(run, self.solver.folder / name)
             else:
@@ -372,6 +415,8 @@ class _Learner:
         self.bar.set_postfix_str("trying the stages")
         end = time.perf_counter() + 1.5 * self.trial
         for number, (stage, work) in enumerate(zip(self.solver.stages, self.work, strict=True)):
+            if stage.network and not stage.model:  # another shard's
+                continue
             model = stage.model and model_source(self.solver.folder, stage.model)
             seconds = (end - time.perf_counter()) / (len(self.work) - number)
             solved, length = try_stage(work.puzzle, model, stage.max_moves, seconds)

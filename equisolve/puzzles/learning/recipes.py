@@ -76,7 +76,12 @@ def configured(path: str, /, **arguments: Any) -> dict[str, Any]:
 
 
 def training_config(
-    named: dict[str, Any], stage: Puzzle, network: dict[str, Any], length: int, init_from: str | None
+    named: dict[str, Any],
+    stage: Puzzle,
+    network: dict[str, Any],
+    length: int,
+    init_from: str | None,
+    cores: int,
 ) -> dict[str, Any]:
     """A config of ``equisolve train``, without its time and its folder. ``named`` builds the stage."""
     # Well under the true growth, as a stage needs its costly moves more often than a count of sequences says.
@@ -88,7 +93,7 @@ def training_config(
         "loss": configured("training.PolicyLoss", value_weight=min(0.05, 20 / length**2)),
         "optimizer": configured("training.Muon", lr=0.03, weight_decay=0.02),
         "batch_size": 2112 if network["group"] > 16 else 4224,
-        "cpu_chunk": 528,
+        "cpu_chunk": 528 * cores,  # so that each core has enough of every operation, and it fits its cache
         "validation_depth": min(length, 60),
         "validation_walks": 64,
         "validation_rollouts": 8,

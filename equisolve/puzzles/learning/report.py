@@ -57,14 +57,19 @@ def solver_text(solver: LearnedSolver) -> str:
     for number, stage in enumerate(solver.stages, start=1):
         symmetry = f"{stage.symmetries} symmetries" if stage.symmetries > 1 else "no symmetry"
         training = f" and {stage.minutes:.1f} core-minutes" if stage.minutes else ""
+        untrained = "a network of another shard" if stage.network else "a table"
         rows = {
             "moves": " ".join(stage.moves),
             "index": f"{Decimal(stage.index):.2e}" if len(stage.index) > 9 else f"{int(stage.index):,}",
             "pieces settled": stage.settles,
-            "solved by": f"{stage.model}, with {symmetry}{training}" if stage.model else "a table",
+            "solved by": f"{stage.model}, with {symmetry}{training}" if stage.model else untrained,
             "length": _measured(stage.solved, stage.length),
         }
         lines += [f"stage {number}", *(f"  {label:<16}{text}" for label, text in rows.items())]
+    if solver.solved is None:
+        return "\n".join(
+            [*lines, f"To finish: equisolve puzzle learn --out {solver.folder} --merge OTHER_SHARDS"]
+        )
     lines.append(
         f"{solver.puzzle}, after {solver.minutes:.1f} minutes: {_measured(solver.solved, solver.length)}"
     )
@@ -96,5 +101,7 @@ def _advice(solver: LearnedSolver) -> str:
 
 
 def _measured(solved: float | None, length: float | None) -> str:
-    tried = f"{round((solved or 0) * COUNT)} of {COUNT} random states solved in a brief search"
+    if solved is None:
+        return "not tried"
+    tried = f"{round(solved * COUNT)} of {COUNT} random states solved in a brief search"
     return tried if length is None else f"{length:.1f} moves; {tried}"

@@ -19,13 +19,14 @@ from sympy.combinatorics import Permutation, PermutationGroup
 from equisolve import InputError
 from equisolve.models import load_model
 from equisolve.puzzles import Chain, CustomPuzzle, Solver, learn, load_chain, load_puzzle, random_states
-from equisolve.puzzles.learning import learner, trials
+from equisolve.puzzles.learning import learner, rounds, trials
 from equisolve.puzzles.learning.cuts import Chooser
+from equisolve.puzzles.learning.deadline import Deadline
 from equisolve.puzzles.learning.folder import load_solver, save_solver
 from equisolve.puzzles.learning.lattice import Lattice
 from equisolve.puzzles.learning.piece_stage import choose_pieces
 from equisolve.puzzles.learning.report import draw_stages, settled_text, solver_text
-from equisolve.puzzles.learning.worker import duration
+from equisolve.puzzles.learning.rounds import duration
 from equisolve.puzzles.methods.pairs import PartsMethod
 from equisolve.puzzles.methods.stages import StagesMethod
 from equisolve.puzzles.notation.text import state_text
@@ -70,6 +71,49 @@ def test_growth_agrees_with_the_cubes_known_branching():
 @pytest.mark.parametrize("seconds", [1, 59, 137, 3600, 90_061, 60 * learner.MAX_MINUTES])
 def test_lightning_reads_a_stages_time(seconds):
     assert Timer(duration(seconds)).time_remaining() == seconds
+
+
+@pytest.mark.parametrize(("until", "left"), [(1000, 100), (40, 40), (-5, 1)])
+def test_a_deadline_shortens_a_run_but_leaves_it_a_second(until, left, monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: 0)
+    Deadline(until).on_train_batch_start(SimpleNamespace(callbacks=[timer := Timer(duration(100))]))
+    assert timer.time_remaining() == left
+
+
+def test_workers_get_even_queues_and_ranks_get_a_process(monkeypatch):
+    commands = []
+    monkeypatch.setattr(rounds, "worker_count", lambda: 2)
+    monkeypatch.setattr(rounds, "run_commands", lambda words: [commands.extend(words)])
+    assert rounds.train_round("abc", [1, 5, 3], ["--trainer.devices=2"], 60, int) == [15, 60, 45]
+    assert [words[2:4] for words in commands] == [
+        [f"--config={name}", f"--trainer.max_time={duration(seconds)}"]
+        for name, seconds in zip("bca", (60, 45, 15), strict=True)
+    ]
+
+
+@pytest.mark.slow
+def test_shards_train_their_own_stages_and_a_merge_trains_only_what_is_missing(run, monkeypatch):
+    def models(folder):
+        return [
+            stage.model and Path(folder, stage.model).read_bytes() for stage in load_solver(folder).stages
+        ]
+
+    monkeypatch.setattr(learner, "walk_length", lambda *args: 6)
+    Path("row.yaml").write_text(ROW)
+    Path("chain.yaml").write_text("{puzzle: row.yaml, subgroups: [a b c d e, a b c d]}")
+    words = ["puzzle", "learn", "--minutes=1", "--wandb.mode=disabled", "--trainer.max_steps=1"]
+    assert "one chain" in run(*words, "--puzzle=row.yaml", "--out=b", "--shard=1/3")[2]
+    status, out, _ = run(*words, "--chain=chain.yaml", "--out=a", "--shard=0/3")
+    assert (status, out.count("another shard"), "--merge" in out) == (0, 2, True)
+    run(*words, "--chain=a/chain.yaml", "--out=b", "--shard=1/3")
+    (first, *rest), (before, second, after) = models("a"), models("b")
+    assert [*rest, before, after] == [None] * 4
+
+    assert run(*words, "--out=a", "--merge", "b")[0] == 0
+    assert (models("a")[:2], all(models("a"))) == ([first, second], True)
+    Path("b/chain.yaml").write_text("{puzzle: puzzle.json, subgroups: [a b]}")
+    assert "another chain" in run(*words, "--out=c", "--merge", "a", "b")[2]
+    assert "solver.json" in run(*words, "--out=c", "--merge", "nowhere")[2]
 
 
 @pytest.mark.slow
@@ -186,11 +230,11 @@ def test_a_busy_machine_changes_neither_the_plan_nor_the_verdict(tmp_path, monke
 
 
 def test_training_gets_its_share_after_a_slow_set_up(tmp_path, monkeypatch):
-    def train_all(runs, seconds, *args, **options):
+    def train_round(configs, shares, settings, seconds, tick):
         raise TimeoutError(seconds)
 
     (tmp_path / "ring.yaml").write_text(RING)
-    monkeypatch.setattr(learner, "train_all", train_all)
+    monkeypatch.setattr(learner, "train_round", train_round)
     monkeypatch.setattr(learner, "try_untrained", lambda *args: None)
     monkeypatch.setattr(learner, "walk_length", lambda *args: 26)
     monkeypatch.setattr(time, "perf_counter", count(step=100.0).__next__)
@@ -212,11 +256,14 @@ def test_a_killed_run_stops_its_training_and_then_resumes(tmp_path):
     (tmp_path / "ring.yaml").write_text(RING)
     out, command = tmp_path / "out", [sys.executable, "-m", "equisolve", "puzzle", "learn"]
     words = [f"--puzzle={tmp_path / 'ring.yaml'}", f"--out={out}", "--minutes=5", "--checkpoint_seconds=1"]
-    child = psutil.Popen([*command, *words, "--wandb.mode=disabled"], stderr=subprocess.DEVNULL)
+    child = psutil.Popen(
+        [*command, *words, "--wandb.mode=disabled", "--workers=2"], stderr=subprocess.DEVNULL
+    )
     while not list(out.glob("runs/*/last.ckpt")):
         assert child.poll() is None
         time.sleep(0.2)
-    workers = child.children()
+    workers = child.children(recursive=True)
+    assert len(workers) >= 2
     child.kill()
     child.wait()
     while any(worker.is_running() and worker.status() != psutil.STATUS_ZOMBIE for worker in workers):
