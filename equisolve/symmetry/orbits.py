@@ -112,6 +112,11 @@ def equivariant_maps(orbit: Orbit, source: np.ndarray, target: np.ndarray, start
     return images
 
 
+def links_of(generators: np.ndarray) -> list[tuple[int, int]]:
+    """Return each point with its image under each generator. Their `components` are the orbits."""
+    return [link for generator in generators.tolist() for link in enumerate(generator)]
+
+
 def components(size: int, links: np.ndarray | list[tuple[int, int]]) -> np.ndarray:
     """Return the smallest point that each of ``size`` points is joined to by pairs [links, 2]."""
     from scipy.sparse import coo_array  # slow to import, and a solve without stages may not need it

@@ -8,7 +8,7 @@ from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
 from equisolve.puzzles.definitions.custom import CustomPuzzle
 from equisolve.puzzles.definitions.named import load_puzzle
-from equisolve.symmetry.orbits import components
+from equisolve.symmetry.orbits import components, links_of
 
 
 class Pieces(CustomPuzzle):
@@ -33,8 +33,8 @@ class Pieces(CustomPuzzle):
             raise InputError(f"give some positions of {whole.name}, from 0 to {whole.size - 1}")
         if len(whole.goals) > 1:
             raise InputError(f"{whole.name} has several goals, so its pieces cannot be solved apart")
-        links = [link for move in whole.moves.tolist() for link in enumerate(move)]
-        orbits = components(whole.size, links + [(piece[0], one) for piece in whole.pieces for one in piece])
+        together = [(piece[0], one) for piece in whole.pieces for one in piece]
+        orbits = components(whole.size, links_of(whole.moves) + together)
         self.given = sorted(map(int, positions))
         self.whole, self.positions = whole, np.flatnonzero(np.isin(orbits, orbits[list(positions)]))
         self._kept = np.flatnonzero(np.isin(whole.solved, self.positions))

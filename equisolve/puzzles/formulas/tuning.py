@@ -154,7 +154,7 @@ class _Trials:
                     if total(other := replace(plan.settings, **{name: value})) >= total(plan.settings):
                         break
                     plan = replace(plan, settings=other)
-        found = self._skeletons(plan, _FINAL_EFFORT if trials == _MOST_TRIALS else 1)
+        found = self._skeletons(plan, _FINAL_EFFORT) if trials == _MOST_TRIALS else tried[plan.settings]
         solver = (plan.pure and self._formulas.pure) or self._formulas
         lengths = [
             len(solver.solve(state, starts=[skeleton.moves for skeleton in skeletons]).moves)

@@ -21,7 +21,7 @@ from equisolve.errors import InputError
 from equisolve.puzzles.notation.text import parse_moves
 from equisolve.symmetry.colourings import exchanges
 from equisolve.symmetry.membership import StabiliserChain
-from equisolve.symmetry.orbits import components, order_of
+from equisolve.symmetry.orbits import components, links_of, order_of
 
 _MAX_PATTERNS = 750  # ways to give exponents to the orbits of one group of symmetries
 _MAX_POWER = 6
@@ -167,8 +167,8 @@ class Lattice:
         """Exponents that are constant on the orbits of some group of symmetries."""
         partitions = set()
         for count in (1, 2, 2, 3) * 100:
-            chosen = self.symmetries[random.integers(len(self.symmetries), size=count)].tolist()
-            orbits = components(len(self.bases), [link for g in chosen for link in enumerate(g)])
+            chosen = self.symmetries[random.integers(len(self.symmetries), size=count)]
+            orbits = components(len(self.bases), links_of(chosen))
             partitions.add(self._least_partition(orbits))
         for orbits_of in sorted(partitions):
             _, firsts, numbers = np.unique(orbits_of, return_index=True, return_inverse=True)

@@ -14,14 +14,14 @@ from equisolve.puzzles.learning.trials import COUNT
 from equisolve.puzzles.notation.pictures import picture_of
 from equisolve.puzzles.stages.chains import Chain
 from equisolve.puzzles.stages.coset_puzzle import products
-from equisolve.symmetry.orbits import components
+from equisolve.symmetry.orbits import components, links_of
 
 PICTURE = "stages.png"
 
 
 def possible_colours(puzzle: Puzzle, generators: np.ndarray) -> list[set[int]]:
     """The colours that each position can show while only these moves are played from the goal."""
-    orbits = components(puzzle.size, [link for move in generators.tolist() for link in enumerate(move)])
+    orbits = components(puzzle.size, links_of(generators))
     return [set(puzzle.colours[orbits == orbit].tolist()) for orbit in orbits]
 
 

@@ -16,7 +16,7 @@ from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
 from equisolve.symmetry.groups import parity
 from equisolve.symmetry.membership import StabiliserChain
-from equisolve.symmetry.orbits import closure, components
+from equisolve.symmetry.orbits import closure, components, links_of
 
 MAX_GOALS = 20_000
 _MAX_LISTED = 1000  # arrangements of one kind of piece
@@ -40,10 +40,10 @@ class Cosets:
     def __init__(self, puzzle: Puzzle, group: np.ndarray, subgroup: np.ndarray) -> None:
         self._group, self._subgroup = group, subgroup
         twins = _twins(puzzle)
-        fine, coarse = components(puzzle.size, twins), components(puzzle.size, twins + _links(subgroup))
+        fine, coarse = components(puzzle.size, twins), components(puzzle.size, twins + links_of(subgroup))
         together = [(piece[0], sticker) for piece in puzzle.pieces for sticker in piece]
-        kinds = components(puzzle.size, twins + _links(group) + together)
-        orbits = components(puzzle.size, _links(group))
+        kinds = components(puzzle.size, twins + links_of(group) + together)
+        orbits = components(puzzle.size, links_of(group))
         hidden = hidden_stickers(puzzle, group)
 
         listed = np.zeros(puzzle.size, bool)
@@ -146,7 +146,7 @@ def _orbits(points: Iterable[Point], moves: np.ndarray) -> list[list[Point]]:
 
 def hidden_stickers(puzzle: Puzzle, moves: np.ndarray) -> np.ndarray:
     """Whether each sticker's orbit has identical pieces or empty places, so that its order does not show."""
-    labels, orbits = components(puzzle.size, _twins(puzzle)), components(puzzle.size, _links(moves))
+    labels, orbits = components(puzzle.size, _twins(puzzle)), components(puzzle.size, links_of(moves))
     unseen = (np.bincount(labels)[labels] > 1) | ~np.isin(np.arange(puzzle.size), puzzle.stickers)
     return np.isin(orbits, orbits[unseen])
 
@@ -159,10 +159,6 @@ def _twins(puzzle: Puzzle) -> list[tuple[int, int]]:
         for piece, position in np.argwhere(np.isin(puzzle.looks, home))
         for link in zip(puzzle.stickers[piece], puzzle.placements[piece, position], strict=True)
     ]
-
-
-def _links(moves: np.ndarray) -> list[tuple[int, int]]:
-    return [link for move in moves.tolist() for link in enumerate(move)]
 
 
 def _orders(colours: np.ndarray, pieces: list[list[int]]) -> int:
@@ -181,7 +177,7 @@ def smaller_targets(puzzle: Puzzle, subgroup: np.ndarray) -> Iterator[np.ndarray
 
     A stage that cannot tell its subgroup from a much larger one aims for one of these. The last is trivial.
     """
-    orbits, random = components(puzzle.size, _links(subgroup)), np.random.default_rng(0)
+    orbits, random = components(puzzle.size, links_of(subgroup)), np.random.default_rng(0)
     fixed = np.zeros(puzzle.size, bool)
     for orbit in sorted(np.flatnonzero(np.bincount(orbits) > 1), key=lambda orbit: (orbits == orbit).sum()):
         fixed |= orbits == orbit

@@ -35,15 +35,13 @@ class Variant:
     def __init__(self, puzzle: Puzzle, axes: Axes, places: np.ndarray) -> None:
         self.puzzle, self.known, self._axes, self._places = puzzle, axes.puzzle, axes, places
         self._outline, placed = outline_of(puzzle, True), np.flatnonzero(places >= 0)
-        listed = [i for i, name in enumerate(puzzle.move_names) if name not in puzzle.unlisted_moves]
-        ends = {move: places[self._outline.structure.moves[move, placed]] for move in listed}
+        ends = {move: places[self._outline.structure.moves[move, placed]] for move in puzzle.listed.tolist()}
         self.spelling = Spelling(axes, places[placed], ends)
         point_at = np.full(self.known.size, -1)
         point_at[places[placed]] = placed
         self._followed = point_at[self.known.stickers].max(axis=1)  # a point of each known piece, or −1
-        self._cores: dict[
-            int, int
-        ] = {}  # how each move rotates what the known puzzle holds still, such as a cube's centres
+        # How each move rotates what the known puzzle holds still, such as a cube's centres.
+        self._cores: dict[int, int] = {}
         for axis, twists in enumerate(self.spelling.others):
             has_core = (axes.layers[axis, places[placed]] == 0).any()
             self._cores |= {
