@@ -139,9 +139,8 @@ def learn(
             )
         save_solver(solver := replace(solver, **identity))
         kept = _keep_chain(folder, whole, given, stored)
-        return _Learner(solver, whole, began, minutes, list(settings), dense, shard, progress).run(
-            kept, shards
-        )
+        learner = _Learner(solver, whole, began, minutes, list(settings), dense, shard, progress)
+        return learner.run(kept, shards)
 
 
 def _one_chain(chain: PathLike | Chain | None, folders: Sequence[PathLike]) -> Chain | None:
@@ -208,11 +207,10 @@ class _Learner:
         self.spent = solver.unfinished[1] if solver.unfinished and solver.unfinished[0] == minutes else 0.0
         self.earlier, self.saved = solver.minutes, self.began
         self.budget = 60 * max(0, minutes - self.spent)
-        self.cores, self.machines = (
-            cores_each(self.settings),
-            max(1, worker_count()) * parse_shard(self.shard)[1],
-        )
-        self.power, self.taken = self.cores * min(self.machines, _SIDE_BY_SIDE), set[str]()
+        self.cores = cores_each(self.settings)
+        self.machines = max(1, worker_count()) * parse_shard(self.shard)[1]
+        self.power = self.cores * min(self.machines, _SIDE_BY_SIDE)
+        self.taken = set[str]()  # the fingerprints of stages that a merge has given a model
         self.trial = min(60, max(1.5, TRYING * 60 * minutes))
         self.lattice, self.work = Lattice(self.puzzle), list[_Work]()
         self.bar = progress_bar("learning", self.budget, show=self.progress, bar_format=TIME_BAR)

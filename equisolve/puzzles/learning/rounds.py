@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from threading import Event
 from typing import NamedTuple, NoReturn
 
@@ -14,6 +15,7 @@ from equisolve.runtime.cluster import LOST, in_worker, spread, worker_count
 from equisolve.runtime.commands import run_commands
 
 _GPU = 30  # cores that one is taken to be worth
+_DEADLINE = "equisolve.puzzles.learning.deadline.Deadline"
 _MAY_START_RANKS = ("--trainer.devices", "--trainer.num_nodes", "--trainer.strategy", "--config", "-c")
 
 
@@ -42,15 +44,15 @@ def train_round(
     seconds: float,
     tick: Callable[[], object],
 ) -> list[float]:
-    """Train for so many seconds in all, and return those that each config was given.
-
-    Each worker gets one queue of runs, with the longest first, since that one pays for importing Lightning.
-    """
+    """Train for so many seconds, with a queue of runs for each worker. Return each config's seconds."""
     queues: list[dict[str, float]] = [{} for _ in range(min(len(configs), max(1, worker_count())))]
     for share, config in sorted(zip(shares, configs, strict=True), reverse=True):
         min(queues, key=lambda queue: sum(queue.values()))[config] = share
     batches = [
-        [Run(config, settings, seconds * share / sum(queue.values())) for config, share in queue.items()]
+        [
+            Run(config, settings, max(1, seconds) * share / sum(queue.values()))
+            for config, share in queue.items()
+        ]
         for queue in queues
     ]
     done = Event()
@@ -77,13 +79,18 @@ def duration(seconds: float) -> str:
 
 
 def _train_in_turn(runs: list[Run]) -> list[None]:
-    """A run resumes, since a dead worker's queue goes to another."""
-    end = time.time()
-    for config, settings, seconds in runs:
-        end += seconds
-        deadline = [f"--trainer.callbacks+={__package__}.deadline.Deadline", f"--trainer.callbacks.end={end}"]
+    """Each run has its share of the time that is left. It resumes, since its worker may have died."""
+    end, apart = time.time() + sum(run.seconds for run in runs), _needs_process(runs[0].settings)
+    if not apart:
+        import_module("equisolve.training.launcher")  # so that importing Lightning is not charged to one run
+    for number, (config, settings, seconds) in enumerate(runs):
+        now, share = time.time(), seconds / sum(later.seconds for later in runs[number:])
+        deadline = [
+            f"--trainer.callbacks+={_DEADLINE}",
+            f"--trainer.callbacks.end={now + share * (end - now)}",
+        ]
         arguments = ["--resume", f"--config={config}", f"--trainer.max_time={duration(seconds)}"]
-        _train([*arguments, *settings, *deadline], apart=_needs_process(settings))
+        _train([*arguments, *settings, *deadline], apart=apart)
     return [None] * len(runs)
 
 
