@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from equisolve.puzzles.methods.lists import METHODS, OVERTIME, portfolio_of
+from equisolve.puzzles.methods.lists import METHODS, portfolio_of
 from equisolve.puzzles.methods.models import Models
-from equisolve.puzzles.methods.portfolio import Portfolio
+from equisolve.puzzles.methods.portfolio import OVERTIME, Portfolio
 from equisolve.puzzles.problems.problem import Problem
 from equisolve.solving import Attempt
 

@@ -7,7 +7,7 @@ from equisolve.puzzles.methods.models import Models
 from equisolve.puzzles.methods.network import NetworkMethod
 from equisolve.puzzles.methods.pairs import PairsMethod, PartsMethod
 from equisolve.puzzles.methods.pieces import PiecesMethod
-from equisolve.puzzles.methods.portfolio import Portfolio
+from equisolve.puzzles.methods.portfolio import OVERTIME, Portfolio
 from equisolve.puzzles.methods.stages import StagesMethod
 from equisolve.puzzles.methods.table import TableMethod
 from equisolve.puzzles.methods.variant import VariantMethod
@@ -18,7 +18,6 @@ METHODS: dict[str, list[type[Method]]] = {
     "pairs": [PairsMethod],
     "formulas": [FormulasMethod],
 }
-OVERTIME = 2.0  # seconds past its budget, in which a search that has no solution yet goes on widening
 
 
 def portfolio_of(models: Models) -> Portfolio:

@@ -1,6 +1,6 @@
 """The interface of a method."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import islice
 
 from equisolve.cayley import Budget
@@ -23,6 +23,7 @@ class Method:
         models: Loads the networks that the solver's settings name.
         competes: Whether it also runs after an earlier method has succeeded, so that the shorter answer wins.
         is_fallback: Whether `Solver.load` leaves its loading until a state needs it.
+        listed: The classes of the solver's list of methods in which it stands.
         progress: Whether long work should draw a bar on standard error.
         report: Shows a few words, such as the current step, beside the solver's own bar.
 
@@ -38,6 +39,7 @@ class Method:
 
     competes = False
     is_fallback = False
+    listed: Sequence[type["Method"]] = ()
     progress = False
     report: Callable[[str], object] = len
 

@@ -12,6 +12,8 @@ from equisolve.puzzles.problems.problem import Problem
 from equisolve.puzzles.problems.shortlist import Shortlist
 from equisolve.solving import Attempt
 
+OVERTIME = 2.0  # seconds past its budget, in which a search that has no solution yet goes on widening
+
 
 class Portfolio:
     """Gives each problem to every method that applies, until its shortlist is full.
@@ -24,6 +26,8 @@ class Portfolio:
 
     def __init__(self, models: Models, methods: Sequence[type[Method]], overtime: float = 0.0) -> None:
         self.models, self.methods, self._overtime = models, [method(models) for method in methods], overtime
+        for method in self.methods:
+            method.listed = methods
 
     def load(self, problem: Problem) -> None:
         """Load now what a problem like this needs, but not a fallback that it may never reach."""

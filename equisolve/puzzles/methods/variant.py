@@ -8,7 +8,7 @@ import numpy as np
 from equisolve.cayley import Budget
 from equisolve.puzzles.definitions.reach import may_be_solvable
 from equisolve.puzzles.methods.method import Method
-from equisolve.puzzles.methods.portfolio import Portfolio
+from equisolve.puzzles.methods.portfolio import OVERTIME, Portfolio
 from equisolve.puzzles.problems.controls import Controls
 from equisolve.puzzles.problems.problem import Problem
 from equisolve.puzzles.shortening.shortcuts import shorten
@@ -24,9 +24,7 @@ class VariantMethod(Method):
 
     @cached_property
     def _portfolio(self) -> Portfolio:
-        from equisolve.puzzles.methods.lists import portfolio_of  # whose lists hold this class
-
-        return portfolio_of(self.models)
+        return Portfolio(self.models, self.listed, OVERTIME)
 
     def applies(self, problem: Problem) -> bool:
         is_users = problem.variant is None and not problem.moves.restricted
