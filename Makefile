@@ -3,8 +3,10 @@ TESTS ?= not slow
 BIN := .venv/bin
 READY := .venv/.installed
 MINUTES ?= 20
+ARM := $(CURDIR)/build/neon
+QEMU ?= qemu-aarch64-static
 
-.PHONY: install demo gpu slurm test lint docs package
+.PHONY: install demo gpu slurm neon test lint docs package
 
 install: $(READY)
 
@@ -27,6 +29,19 @@ test: $(READY)
 # Starts SLURM on this machine, as root, with Debian's slurmctld, slurmd, slurm-client and munge.
 slurm: $(READY)
 	TEST_SLURM=1 $(BIN)/python -m pytest tests/training/test_slurm.py
+
+# Runs the kernels on an emulated Arm processor, on x86 Linux with Debian's qemu-user-static and micromamba.
+neon: $(READY) $(ARM)/.installed
+	TEST_NEON="env EQUISOLVE_CACHE=$(ARM)/cache $(QEMU) -L $(ARM)/aarch64-conda-linux-gnu/sysroot $(ARM)/bin/python" \
+		$(BIN)/python -m pytest tests/kernels/test_neon.py
+
+$(ARM)/.installed:
+	CONDA_OVERRIDE_GLIBC=2.28 micromamba create --quiet --yes --prefix $(ARM) --platform linux-aarch64 \
+		--channel conda-forge python=3.12 sysroot_linux-aarch64=2.28
+	$(BIN)/python -m pip install --quiet --no-compile --target $(ARM)/lib/python3.12/site-packages --python-version 3.12 \
+		--platform manylinux_2_28_aarch64 --platform manylinux2014_aarch64 --only-binary :all: \
+		filelock lazy-loader numba platformdirs tqdm
+	touch $@
 
 lint: $(READY)
 	$(BIN)/ruff check .
