@@ -44,12 +44,19 @@ class Engine:
             self._allowed = self.tensor(puzzle.allowed)
 
     def tensor(self, array: np.ndarray) -> Tensor:
-        return torch.tensor(np.ascontiguousarray(array), device=self.device)
+        return upload(array, self.device)
 
     def move(self, states: Tensor, moves: Tensor) -> Tensor:
         """States [..., pieces] after one move each."""
         index = (moves.int() * self.puzzle.size)[..., None] + states
         return self._moves.index_select(0, index.flatten()).view(index.shape)
+
+    def along(self, states: Tensor, paths: Tensor) -> Tensor:
+        """Return the states [n, steps, pieces] on paths [steps, n] from states [n, pieces]."""
+        table, visited = self._moves.view(self.move_count, -1).long(), [states.long()]
+        for moves in paths[..., None]:
+            visited.append(table[moves, visited[-1]])
+        return torch.stack(visited[1:], 1).to(states.dtype)
 
     def children(self, states: Tensor) -> Tensor:
         """Return the states [..., moves, pieces] that each move makes from states [..., pieces]."""
@@ -107,7 +114,16 @@ class Engine:
 
     def is_goal(self, states: Tensor) -> Tensor:
         """Return whether each of the states [..., pieces] has the key of a goal."""
-        return torch.isin(self.keys(states), self.goal_keys)
+        return self.is_goal_key(self.keys(states))
+
+    def is_goal_key(self, keys: Tensor) -> Tensor:
+        """Return whether each key is a goal's. With many goals, `torch.isin` would wait for a GPU."""
+        return self.goal_keys[torch.searchsorted(self.goal_keys, keys) % len(self.goal_keys)] == keys
+
+
+def upload(array: np.ndarray, device: torch.device) -> Tensor:
+    """Copy an array to a device, without waiting for the work that is queued there."""
+    return torch.tensor(np.ascontiguousarray(array)).to(device, non_blocking=True)
 
 
 def look_numbers(puzzle: Puzzle) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Training data: random walks away from the goal, labelled with the way back."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -69,6 +70,8 @@ class NonCancellingWalks(Walks):
         (torch.Size([4, 5]), [1, 2, 1, 2])
     """
 
+    _narrows = False  # whether `_narrow` does anything
+
     def __init__(self, length: int = 22, *, shallow: int = 0) -> None:
         if not 1 <= length <= MAX_LENGTH:
             raise InputError(f"a walk's length must be from 1 to {MAX_LENGTH}, not {length}")
@@ -88,11 +91,19 @@ class NonCancellingWalks(Walks):
 
     def _walk(self, engine: Engine, size: int, generator: torch.Generator) -> Batch:
         count = -(-size // self.length)
+        starts, draws = _starts(engine, count, generator), _integers(2**40, (self.length, count), generator)
+        if engine.device.type == "cpu" or self._narrows or engine.puzzle.allowed is not None:
+            states, moves = self._steps(engine, starts, draws)
+        else:
+            states, moves = self._blind_steps(engine, starts, draws)
+        depths = torch.arange(size, device=engine.device) % self.length + 1
+        return _labelled(states.flatten(0, 1)[:size], engine.inverse_moves[moves.flatten()[:size]], depths)
+
+    def _steps(self, engine: Engine, states: Tensor, draws: Tensor) -> tuple[Tensor, Tensor]:
+        """The states [walks, length, pieces] and moves [walks, length] that draws [length, walks] pick."""
         automaton, blocks = self._automaton(engine), engine.puzzle.allowed is not None
-        allowed = automaton >= 0
-        context = torch.zeros(count, dtype=torch.long, device=engine.device)
-        states, path, moves = _starts(engine, count, generator), [], []
-        for draw in _integers(2**40, (self.length, count), generator):
+        allowed, context, path, moves = automaton >= 0, torch.zeros_like(draws[0]), [], []
+        for draw in draws:
             choices = allowed[context]
             if blocks:  # at a dead end, the walk turns back
                 legal = engine.legal(states)
@@ -102,9 +113,16 @@ class NonCancellingWalks(Walks):
             context = moves[-1] + 1 if blocks else automaton[context, moves[-1]]
             states = engine.move(states, moves[-1])
             path.append(states)
-        depths = torch.arange(size, device=engine.device) % self.length + 1
-        labels = engine.inverse_moves[torch.stack(moves, 1).flatten()[:size]]
-        return _labelled(torch.stack(path, 1).flatten(0, 1)[:size], labels, depths)
+        return torch.stack(path, 1), torch.stack(moves, 1)
+
+    def _blind_steps(self, engine: Engine, states: Tensor, draws: Tensor) -> tuple[Tensor, Tensor]:
+        """The same where no move depends on the state, in three operations a step, which suits a GPU."""
+        (options, count), context, moves = _options(self, engine), torch.zeros_like(draws[0]), []
+        for draw in draws:
+            move, context, count = options[context, draw % count].T
+            moves.append(move)
+        paths = torch.stack(moves)
+        return engine.along(states, paths), paths.T
 
     def _automaton(self, engine: Engine) -> Tensor:
         """What may follow what. A directed puzzle is walked backwards, so that the way back is legal."""
@@ -126,11 +144,11 @@ class LeavingWalks(NonCancellingWalks):
         shallow: Draw fewer samples at depths below this one, as in `NonCancellingWalks`.
     """
 
+    _narrows = True
+
     def _narrow(self, engine: Engine, states: Tensor, allowed: Tensor) -> Tensor:
         children = engine.child_keys(states)
-        useful = allowed & (children != engine.keys(states)[:, None])
-        goals = engine.goal_keys
-        useful &= goals[torch.searchsorted(goals, children) % len(goals)] != children
+        useful = allowed & (children != engine.keys(states)[:, None]) & ~engine.is_goal_key(children)
         return torch.where(useful.any(1, keepdim=True), useful, allowed)
 
 
@@ -188,9 +206,11 @@ class RestartWalks(Walks):
         moves = backward[_integers(len(backward), (size,), generator)]
         fresh = torch.rand(size, generator=generator, device=engine.device) < self.restart
         fresh[:1] = True
-        depths = torch.arange(size, device=engine.device) - fresh.nonzero()[:, 0][fresh.cumsum(0) - 1] + 1
+        places = torch.arange(size, device=engine.device)
+        depths = places - (places * fresh).cummax(0).values + 1
         # The stretches between restarts are independent, so all of them advance together.
-        layers = depths.argsort(stable=True).split(depths.bincount()[1:].tolist())
+        counts = torch.zeros_like(depths).index_add_(0, depths - 1, torch.ones_like(depths))
+        layers = depths.argsort(stable=True).split(np.trim_zeros(counts.cpu().numpy()).tolist())
         states = _starts(engine, size, generator)
         for depth, rows in enumerate(layers):
             before = states[rows - 1 if depth else rows]
@@ -219,10 +239,23 @@ def seeded_generator(*seeds: int, device: torch.device | str = "cpu") -> torch.G
     return torch.Generator(device).manual_seed(int(entropy.generate_state(1, np.uint64)[0]))
 
 
+@lru_cache(maxsize=32)
+def _options(walks: NonCancellingWalks, engine: Engine) -> tuple[Tensor, Tensor]:
+    """[context, k] → its k-th allowed move, the context after that, and how many moves are allowed there.
+
+    The second tensor is the number of moves that may begin a walk.
+    """
+    automaton = walks._automaton(engine)
+    moves = (automaton < 0).byte().argsort(stable=True)
+    following, counts = automaton.gather(1, moves), (automaton >= 0).sum(1)
+    return torch.stack([moves, following, counts[following]], 2), counts[0]
+
+
 def _labelled(states: Tensor, moves: Tensor, depths: Tensor) -> Batch:
     """Make a `Batch` with its `later` moves, from samples that are in the order of their walks."""
-    later = [moves.roll(back).masked_fill_(depths <= back, -1) for back in range(1, LATER_MOVES + 1)]
-    return Batch(states, moves, depths, torch.stack(later, 1))
+    later = torch.stack([moves.roll(back) for back in range(1, LATER_MOVES + 1)], 1)
+    before_start = depths[:, None] <= torch.arange(1, LATER_MOVES + 1, device=depths.device)
+    return Batch(states, moves, depths, later.masked_fill_(before_start, -1))
 
 
 def _integers(bound: int, shape: tuple[int, ...], generator: torch.Generator) -> Tensor:

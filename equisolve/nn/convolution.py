@@ -28,9 +28,8 @@ def convolve(
     each stack, how often its irreps occur in the basis, which is d times for irreps of real type.
     """
     dtype = compute_dtype(bias)
-    tensors = [tensor.to(dtype) for tensor in (h, fourier, bias, *weights)]
     with torch.autocast(h.device.type, enabled=False):
-        return _Convolution.apply(relu, copies, *tensors)
+        return _Convolution.apply(relu, copies, h.to(dtype), fourier.to(dtype), bias, *weights)
 
 
 def _transform(matrix: Tensor, h: Tensor) -> Tensor:
@@ -39,20 +38,19 @@ def _transform(matrix: Tensor, h: Tensor) -> Tensor:
     return (matrix @ h.flatten(1)).view(h.shape)
 
 
-def _blocks(
-    weights: Sequence[Tensor], copies: Sequence[int], inputs: Tensor, outputs: Tensor
-) -> Iterator[tuple[Tensor, ...]]:
-    """For each stack of irreps: its rows of the two spectra, as [(ρ, i), (j, channel), batch]."""
+def _blocks(matrices: Sequence[Tensor], inputs: Tensor, outputs: Tensor) -> Iterator[tuple[Tensor, ...]]:
+    """For each stack of matrices: its rows of the two spectra, as [(ρ, i), (j, channel), batch]."""
     row = 0
-    for stack, times in zip(weights, copies, strict=True):
-        count, d = len(stack), stack.shape[2] // inputs.shape[1]
-        rows = slice(row, row + count * times * d)
-        yield stack, *(h[rows].view(count * times, d * h.shape[1], h.shape[2]) for h in (inputs, outputs))
+    for stack in matrices:
+        d = stack.shape[2] // inputs.shape[1]
+        rows = slice(row, row + len(stack) * d)
+        yield stack, *(h[rows].view(len(stack), d * h.shape[1], h.shape[2]) for h in (inputs, outputs))
         row = rows.stop
 
 
-def _for_each_i(stack: Tensor, total: int) -> Tensor:
-    return stack[:, None].expand(-1, total // len(stack), -1, -1).flatten(0, 1)
+def _for_each_i(stack: Tensor, times: int, dtype: torch.dtype) -> Tensor:
+    """Each matrix so many times over. One copy both repeats and converts them."""
+    return stack[:, None].expand(-1, times, -1, -1).to(dtype).flatten(0, 1)
 
 
 class _Convolution(torch.autograd.Function):
@@ -68,29 +66,30 @@ class _Convolution(torch.autograd.Function):
     ) -> Tensor:
         spectrum = _transform(fourier, h)
         mixed = h.new_empty(len(h), len(bias), h.shape[2])
-        for stack, source, target in _blocks(weights, copies, spectrum, mixed):
-            torch.bmm(_for_each_i(stack, len(source)), source, out=target)
+        matrices = [_for_each_i(stack, times, h.dtype) for stack, times in zip(weights, copies, strict=True)]
+        for stack, source, target in _blocks(matrices, spectrum, mixed):
+            torch.bmm(stack, source, out=target)
         mixed[0].add_(bias[:, None], alpha=len(h) ** 0.5)  # a constant lives in the trivial irrep alone
         out = _transform(fourier.T, mixed)
-        ctx.copies = copies
-        ctx.save_for_backward(out.relu_() if relu else None, spectrum, fourier, *weights)
+        ctx.copies, ctx.dtype = copies, bias.dtype
+        ctx.save_for_backward(out.relu_() if relu else None, spectrum, fourier, *matrices)
         return out
 
     @staticmethod
     @torch.autograd.function.once_differentiable
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        out, spectrum, fourier, *weights = ctx.saved_tensors
+        out, spectrum, fourier, *matrices = ctx.saved_tensors
         if out is not None:
             grad = torch.ops.aten.threshold_backward(grad, out, 0)
         grad = _transform(fourier, grad)
         grad_weights = [
-            torch.bmm(target, source.mT).unflatten(0, (len(stack), -1)).sum(1)
-            for stack, source, target in _blocks(weights, ctx.copies, spectrum, grad)
+            torch.bmm(target, source.mT).unflatten(0, (-1, times)).sum(1, dtype=ctx.dtype)
+            for (_, source, target), times in zip(_blocks(matrices, spectrum, grad), ctx.copies, strict=True)
         ]
         grad_h = None
         if ctx.needs_input_grad[2]:
             grad_spectrum = torch.empty_like(spectrum)
-            for stack, source, target in _blocks(weights, ctx.copies, grad_spectrum, grad):
-                torch.bmm(_for_each_i(stack.mT, len(source)), target, out=source)
+            for stack, source, target in _blocks(matrices, grad_spectrum, grad):
+                torch.bmm(stack.mT, target, out=source)
             grad_h = _transform(fourier.T, grad_spectrum)
-        return None, None, grad_h, None, grad[0].sum(1) * len(grad) ** 0.5, *grad_weights
+        return None, None, grad_h, None, grad[0].sum(1, dtype=ctx.dtype) * len(grad) ** 0.5, *grad_weights

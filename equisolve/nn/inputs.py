@@ -41,9 +41,9 @@ class PairInputs(nn.Module):
         count, size, _ = self.table.shape
         ranks = self.ranks.flatten()[_rows(states, self.ranks.shape[1])]
         index = (ranks * size).index_select(0, self.slots[0]).add_(ranks.index_select(0, self.slots[1]))
-        index += size**2 * torch.arange(count, device=states.device, dtype=torch.int32)[:, None]
+        index += torch.arange(0, count * size**2, size**2, device=states.device, dtype=torch.int32)[:, None]
         return self.table.flatten().index_select(0, index.flatten()).view(index.shape).long()
 
 
 def _rows(states: Tensor, values: int) -> Tensor:
-    return states.T.long() + values * torch.arange(states.shape[1], device=states.device)[:, None]
+    return states.T.long() + torch.arange(0, values * states.shape[1], values, device=states.device)[:, None]

@@ -6,7 +6,8 @@ Everything that gives the weights their meaning is a buffer, so it travels with 
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -121,7 +122,7 @@ class GroupLinear(nn.Module):
     def forward(self, h: Tensor) -> Tensor:
         """Map activations [batch, group, in_channels] to [batch, group, out_channels]."""
         check_shape(h, len(self.fourier), self.in_channels)
-        fourier = self.fourier + self.fourier_residual
+        fourier = self.fourier + self.fourier_residual if self.bias.dtype == torch.float64 else self.fourier
         relu = self.activation == "relu"
         out = convolve(h.permute(1, 2, 0), fourier, self.bias, self.blocks(), self.copies, relu=relu)
         if self.activation == "silu":
@@ -137,10 +138,7 @@ class GroupLinear(nn.Module):
         blocks = []
         for stack, copies in zip(self.weights, self.copies, strict=True):
             if (field := stack.shape[2] // (copies * self.in_channels)) > 1:
-                products, parts = (
-                    stack.new_tensor(PRODUCTS[:field, :field, :field]),
-                    stack.unflatten(2, (field, -1)),
-                )
+                products, parts = _products(field, stack.dtype, stack.device), stack.unflatten(2, (field, -1))
                 stack = torch.einsum("acb,nocj->naobj", products, parts).flatten(3).flatten(1, 2)
             blocks.append(stack)
         return blocks
@@ -166,6 +164,12 @@ class GroupLinear(nn.Module):
     def extra_repr(self) -> str:
         """Describe the channels, the group's order and the activation when the module is printed."""
         return f"{self.in_channels} → {self.out_channels}, order={len(self.fourier)}, {self.activation}"
+
+
+@cache
+def _products(field: int, dtype: torch.dtype, device: torch.device) -> Tensor:
+    with torch.inference_mode(False):
+        return torch.from_numpy(PRODUCTS[:field, :field, :field]).to(device, dtype, copy=True)
 
 
 class Readout(nn.Module):
@@ -196,13 +200,19 @@ class Readout(nn.Module):
 
     def forward(self, h: Tensor) -> Tensor:
         """Map activations [batch, group, channels] to outputs [batch, points]."""
-        # Unlike indexing, an embedding sums its gradient in a fixed order, so that runs repeat exactly.
-        matrix = nn.functional.embedding(self.index, self.weight).flatten(1) / h.shape[1] ** 0.5
-        h, device = h.permute(1, 2, 0).flatten(0, 1), h.device.type
-        if torch.is_grad_enabled() or h.dtype == matrix.dtype:
-            return (matrix @ h).T + self.bias.index_select(0, self.orbits)
-        with torch.autocast(device, enabled=False):  # in bfloat16, values near 20 would be 0.125 apart
-            return (matrix @ h.to(matrix.dtype)).T + self.bias.index_select(0, self.orbits)
+        return read_out([self], h)
+
+
+def read_out(heads: Sequence[Readout], h: Tensor) -> Tensor:
+    """Return the outputs of some heads side by side, from one product with the activations."""
+    # Unlike indexing, an embedding sums its gradient in a fixed order, so that runs repeat exactly.
+    matrix = torch.cat([nn.functional.embedding(head.index, head.weight) for head in heads])
+    bias = torch.cat([head.bias.index_select(0, head.orbits) for head in heads])
+    matrix, h = matrix.flatten(1) / h.shape[1] ** 0.5, h.permute(1, 2, 0).flatten(0, 1)
+    if torch.is_grad_enabled() or h.dtype == matrix.dtype:
+        return (matrix @ h).T + bias
+    with torch.autocast(h.device.type, enabled=False):  # in bfloat16, values near 20 would be 0.125 apart
+        return (matrix @ h.to(matrix.dtype)).T + bias
 
 
 def stored_basis(state: Mapping[str, Tensor]) -> tuple[FourierBasis, list[int]]:

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from equisolve.errors import InputError
 from equisolve.nn.convolution import compute_dtype
 from equisolve.nn.inputs import PairInputs, single_inputs, stored
-from equisolve.nn.layers import Activation, GroupLinear, Lift, Readout, basis_tables, stored_basis
+from equisolve.nn.layers import Activation, GroupLinear, Lift, Readout, basis_tables, read_out, stored_basis
 from equisolve.symmetry import Action, FourierBasis, fourier_basis
 
 VALUE_SCALE = 4.0  # lets head weights of ordinary size express a distance of tens of moves
@@ -150,9 +150,9 @@ class PolicyNetwork(nn.Module):
         Returns:
             Logits of shape [batch, 1 + lookahead, moves], and estimated distances of shape [batch].
         """
-        h = self._features(states)
-        logits = torch.stack([head(h) for head in (self.policy, *self.later)], 1)
-        return logits, VALUE_SCALE * self.value(h)[:, 0]
+        outputs = read_out([self.policy, *self.later, self.value], self._features(states))
+        logits, values = outputs.split([outputs.shape[1] - 1, 1], 1)
+        return logits.unflatten(1, (1 + self.lookahead, -1)), VALUE_SCALE * values.squeeze(1)
 
     def _features(self, states: Tensor) -> Tensor:
         return self.blocks(self.layers(self.lift(self.encode(states))))  # [batch, group, channels]

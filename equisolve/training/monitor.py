@@ -17,6 +17,7 @@ class Monitor(Callback):
         self.task, self.evaluations, self.show_bar = task, evaluations, show_bar
         self.seconds = 0.0  # spent training, over all resumes, without validation
         self.evaluated = 0
+        self._loss: Any = 0.0  # summed over the window, on the device
         task._monitored = True
 
     def state_dict(self) -> dict[str, Any]:
@@ -33,7 +34,7 @@ class Monitor(Callback):
 
     def _begin_window(self, trainer: Trainer) -> None:
         self._window = (trainer.global_step, self.task.batches, self.task.samples, self.seconds)
-        self._loss: Any = 0.0
+        self._loss = 0.0
         self._clock = time.perf_counter()
 
     def on_train_batch_end(self, trainer: Trainer, pl_module: LightningModule, outputs: Any, *_: Any) -> None:
@@ -47,6 +48,15 @@ class Monitor(Callback):
         if due or trainer.global_step - self._window[0] >= trainer.log_every_n_steps:  # type: ignore[attr-defined]
             self._report(trainer, validate=due)
         self._bar.update(progress - self._bar.n)
+
+    def _wait_for_device(self) -> None:
+        """Steps only queue work on a GPU, so the time that it takes to finish them is training time too."""
+        began = time.perf_counter()
+        self._loss = float(self._loss)
+        self.seconds += time.perf_counter() - began
+
+    def on_validation_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        self._wait_for_device()
 
     def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         self._clock = time.perf_counter()
@@ -62,11 +72,12 @@ class Monitor(Callback):
             self._bar.close()
 
     def _report(self, trainer: Trainer, *, validate: bool) -> None:
+        self._wait_for_device()
         _, batches, samples, seconds = self._window
         metrics = {"samples": self.task.samples, "nodes": self.task.nodes, "seconds": self.seconds}
         if self.task.batches > batches:
             metrics |= {
-                "train/loss": float(self._loss) / (self.task.batches - batches),
+                "train/loss": self._loss / (self.task.batches - batches),
                 "train/samples_per_second": (self.task.samples - samples) / (self.seconds - seconds),
                 "train/lr": max(group["lr"] for group in trainer.optimizers[0].param_groups),
                 "train/memory_mb": psutil.Process().memory_info().rss / 1e6,

@@ -1,5 +1,6 @@
 """Muon for hidden matrices and AdamW for the rest, as one optimiser."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -76,17 +77,25 @@ class Muon(torch.optim.AdamW):
 
     @torch.no_grad()
     def _step_hidden(self, group: dict[str, Any]) -> None:
+        """Step the weights of each shape together, since a GPU pays for every operation that it launches."""
+        alike = defaultdict(list)
         for weight in group["params"]:
-            if weight.grad is None:
-                continue
-            state = self.state[weight]
-            if not state:
-                state.update(velocity=torch.zeros_like(weight), step=torch.zeros(()))
-            velocity = state["velocity"].lerp_(weight.grad, 1 - group["momentum"])
-            ahead = _as_matrices(weight.grad.lerp(velocity, group["momentum"]))
-            direction = orthogonalise(ahead, self.compute_dtype).reshape(weight.shape)
-            weight.mul_(1 - group["lr"] * group["weight_decay"])
-            weight.add_(direction, alpha=-group["lr"] * max(1, ahead.shape[-2] / ahead.shape[-1]) ** 0.5)
+            if weight.grad is not None:
+                alike[weight.shape, weight.dtype].append(weight)
+                if not self.state[weight]:
+                    self.state[weight].update(velocity=torch.zeros_like(weight), step=torch.zeros(()))
+        if not alike:
+            return
+        weights = [weight for part in alike.values() for weight in part]
+        gradients, velocities = [w.grad for w in weights], [self.state[w]["velocity"] for w in weights]
+        torch._foreach_lerp_(velocities, gradients, 1 - group["momentum"])
+        torch._foreach_mul_(weights, 1 - group["lr"] * group["weight_decay"])
+        aheads, steps = iter(torch._foreach_lerp(gradients, velocities, group["momentum"])), list[Tensor]()
+        for (shape, _), part in alike.items():
+            ahead = torch.stack([_as_matrices(next(aheads)) for _ in part])
+            rate = group["lr"] * max(1, ahead.shape[-2] / ahead.shape[-1]) ** 0.5
+            steps += torch.mul(orthogonalise(ahead, self.compute_dtype), rate, out=ahead).reshape(-1, *shape)
+        torch._foreach_sub_(weights, steps)
 
 
 def orthogonalise(matrices: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
@@ -95,7 +104,8 @@ def orthogonalise(matrices: Tensor, dtype: torch.dtype = torch.float32) -> Tenso
         return orthogonalise(matrices.mT, dtype).mT
     a, b, c = NEWTON_SCHULZ
     x = matrices.reshape(-1, *matrices.shape[-2:])
-    x = (x / x.norm(dim=(1, 2), keepdim=True).clamp_min(1e-12)).to(dtype)
+    norms = x.norm(dim=(1, 2), keepdim=True).clamp_min(1e-12)
+    x = torch.div(x, norms, out=torch.empty_like(x, dtype=dtype))
     for _ in range(5):
         gram = x @ x.mT
         x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)

@@ -125,7 +125,8 @@ class Task(LightningModule, ABC):
         self.nodes += self.batch_size * self._processes
         loss = self.loss_on(generator)
         if self._logs:
-            self.log("train/loss", loss, prog_bar=True, batch_size=self.batch_size)
+            shown = self.trainer.progress_bar_callback is not None  # to show it, Lightning waits for a GPU
+            self.log("train/loss", loss, prog_bar=shown, batch_size=self.batch_size)
         return loss
 
     def stream(self) -> tuple[int, int, int]:

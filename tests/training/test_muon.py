@@ -38,6 +38,18 @@ def test_steps_match_torchs_muon_and_adam():
     torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), atol=3e-3, rtol=0)
 
 
+def test_weights_of_one_shape_step_as_each_would_alone():
+    together = nn.ModuleList(nn.Linear(*sizes, bias=False) for sizes in [(32, 48), (48, 32), (32, 48)] * 2)
+    alone = copy.deepcopy(together)
+    optimisers = [Muon(module.named_parameters(), weight_decay=0.1) for module in (together, *alone)]
+    for _ in range(2):
+        for scale, (first, second) in enumerate(zip(together[1:], alone[1:], strict=True), start=1):
+            first.weight.grad = second.weight.grad = 10**scale * torch.randn_like(first.weight)
+        for optimiser in optimisers:
+            optimiser.step()
+    torch.testing.assert_close(together.state_dict(), alone.state_dict())
+
+
 @pytest.mark.parametrize("copied", [lambda n: n, copy.deepcopy, lambda n: pickle.loads(pickle.dumps(n))])
 def test_blocks_are_known_by_their_type_and_not_by_their_name(copied):
     network = nn.ModuleDict({"layer": GroupLinear(fourier_basis(octahedral_group()), 2, 2)})
