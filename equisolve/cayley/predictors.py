@@ -58,14 +58,16 @@ class CheckedPredictor:
         device: The device on which it expects states.
         backend: What runs it, which is "compiled", "torch", "torch, bfloat16", "callable" or the name of a
             custom back end.
-        compiled_steps: Whether the rest of each search step uses compiled CPU kernels.
+        compiles: Whether a search's work on the host uses compiled kernels.
+        compiled_steps: Whether a beam's steps do, which they can only if the source is on the host too.
     """
 
     def __init__(self, source: PredictorSource, backend: Backend = "auto") -> None:
         check_backend(source, backend)
         self.source, self.device = source, placed(source, None)
         self._run, self.backend = runner(source, self.device, backend)
-        self.compiled_steps = backend != "torch" and self.device.type == "cpu" and available()
+        self.compiles = backend != "torch" and available()
+        self.compiled_steps = self.compiles and self.device.type == "cpu"
         self._rough, self.has_logits = backend == "auto", True
         """False once the source has given values alone."""
 

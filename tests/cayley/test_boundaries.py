@@ -1,6 +1,5 @@
 """Predictors and searches of a user's own, and the two backends of ours."""
 
-from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,10 +18,6 @@ from equisolve.cayley import (
     endgame_table,
     search,
 )
-from equisolve.cayley.engine import Engine
-from equisolve.cayley.searches.frontier import Frontier
-from equisolve.cayley.tables.classes import beam_classes
-from equisolve.cayley.tables.endgame import EndgameTable
 from equisolve.cube import parse_cube, random_states
 from equisolve.models import load_model
 from tests.helpers import Indifferent, TwoMoves, scrambled, threads
@@ -149,23 +144,6 @@ def test_a_wrong_answer_is_a_failure_and_the_next_attempt_follows(cube):
 def test_a_bad_search_is_named_and_never_becomes_another(cube, settings, message):
     with pytest.raises(InputError, match=message):
         search(cube, Indifferent(cube), [parse_cube("R")], settings)
-
-
-def test_a_torch_step_never_reads_a_tensor_on_the_host(cube, monkeypatch):
-    """The meta device has shapes and no data, so whatever would wait for a GPU raises there."""
-    monkeypatch.setattr(torch, "is_autocast_enabled", lambda _: False)  # that device has no autocast
-    monkeypatch.setattr(torch, "autocast", lambda *_, **__: nullcontext())
-    engine, network = Engine(cube, torch.device("meta")), load_model("cube-48").network.to("meta")
-    built = endgame_table(cube, 2)
-    table = EndgameTable(engine, built._keys, built._distances, built._classes, built.counts)
-    frontier = Frontier(engine, beam_classes(cube).keys, 6)
-    frontier.join(scrambled(6, 9).reshape(3, 2, 20), np.arange(6).reshape(3, 2), np.zeros((3, 2), np.uint8))
-    for count in (6, 24):
-        frontier.advance(*as_predictor(network)(frontier.states(count)), 8, 0.3)
-        frontier.switch(2, engine.invert)
-        assert frontier.survey(table, ahead=True)[1].shape == (2, 3)
-    with pytest.raises(NotImplementedError):
-        frontier.trace(frontier.layer.nodes[0])
 
 
 def test_in_bfloat16_the_heads_stay_in_float32(cube, network, monkeypatch):

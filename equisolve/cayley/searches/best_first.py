@@ -1,4 +1,7 @@
-"""Batched weighted A* and Q*: searches that keep every state they meet, and expand the most promising."""
+"""Batched weighted A* and Q*: searches that keep every state they meet, and expand the most promising.
+
+Their tree, queue and table stay on the host, and only the network runs on a GPU.
+"""
 
 from __future__ import annotations
 
@@ -53,9 +56,9 @@ class BestFirst(Search):
 
     def prepare(self, puzzle: Puzzle, predictor: CheckedPredictor) -> None:
         """Load the endgame table and the compiled code."""
-        table = endgame_table(puzzle, self.table_depth, predictor.device)
-        table.after_moves(puzzle.goals, puzzle.no_move, compiled=predictor.compiled_steps)
-        beam_classes(puzzle).after_moves(puzzle.goals, puzzle.no_move, compiled=predictor.compiled_steps)
+        table = endgame_table(puzzle, self.table_depth)
+        table.after_moves(puzzle.goals, puzzle.no_move, compiled=predictor.compiles)
+        beam_classes(puzzle).after_moves(puzzle.goals, puzzle.no_move, compiled=predictor.compiles)
 
     def run(self, job: SearchJob) -> list[Found]:
         """Search once for the job's state, or under a time budget several times, ever wider."""
@@ -119,8 +122,8 @@ class _Pass:
     def __init__(self, settings: BestFirst, job: SearchJob, widening: Widening) -> None:
         self.settings, self.job, self.puzzle, self.widening = settings, job, job.puzzle, widening
         self.engine = engine_for(job.puzzle, job.predictor.device)
-        self.table = endgame_table(job.puzzle, settings.table_depth, job.predictor.device)
-        self.classes, self.compiled = beam_classes(job.puzzle), job.predictor.compiled_steps
+        self.table = endgame_table(job.puzzle, settings.table_depth)
+        self.classes, self.compiled = beam_classes(job.puzzle), job.predictor.compiles
         self.tree, self.queue, self.all = Tree(job.puzzle), Queue(), len(job.puzzle.moves)
         self.nodes, self.length, self.end = 0, math.inf, -1
         self.by_policy = False  # whether the predictor has turned out to give no values

@@ -15,7 +15,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from equisolve.cayley.engine import upload
 from equisolve.cayley.searches.paths import PathTree
+from equisolve.cayley.tables.classes import Ties
 from equisolve.cayley.tables.endgame import ABSENT, EndgameTable
 
 CANDIDATES = 2
@@ -48,7 +50,7 @@ class Layer(NamedTuple):
 
 
 class Frontier:
-    """Beams that advance together. No method waits for the device, except `trace`.
+    """Beams that advance together. No method waits for the device, except `survey` and `trace`.
 
     Args:
         mover: Applies moves.
@@ -79,19 +81,34 @@ class Frontier:
             roots = _joined([self.layer, roots])
         self.layer = roots
 
-    def survey(self, table: EndgameTable, *, ahead: bool) -> tuple[Tensor, Tensor]:
-        """Empty the places of the states that have got below their bars, and return which those are.
+    def survey(self, table: EndgameTable, ties: Ties, *, ahead: bool) -> tuple[Tensor, np.ndarray]:
+        """Empty the places of the *hits*, which are the states that have got below their bars.
 
-        Looking ``ahead`` takes each state's nearest child, which saves a step's evaluations.
+        Looking ``ahead`` takes each state's nearest child, which saves a step's evaluations. If ``ties``
+        has missed any, it is made exact, and the table is asked again.
 
         Returns:
-            Booleans [beam, place], and each beam's number of other states and of those [2, beam].
+            The hits as booleans [beam, place]; and each beam's number of other states, number of hits, and
+            least distance of a hit [3, beam].
         """
-        states, scores = self.layer[:2]
-        distances = table.child_distances(states).amin(2) if ahead else table.distances(states)
-        hits = distances.masked_fill_(scores.isinf(), ABSENT) < self.layer.bars
-        self.layer = self.layer._replace(scores=scores.masked_fill(hits, -torch.inf), bars=distances)
-        return hits, torch.stack([self.layer.scores.isfinite().sum(1), hits.sum(1)])
+        states, empty = self.layer.states, self.layer.scores.isinf()
+        distances = table.child_distances(states, ties).amin(2) if ahead else table.distances(states, ties)
+        hits = distances.masked_fill_(empty, ABSENT) < self.layer.bars
+        nearest = distances.masked_fill(~hits, ABSENT).amin(1)
+        parts = (~(empty | hits)).sum(1), hits.sum(1), nearest, ties.missed.expand(len(hits))
+        summary = torch.stack([part.long() for part in parts]).cpu().numpy()
+        if summary[3].any() and not ties.exact:
+            ties.exact = True
+            return self.survey(table, ties, ahead=ahead)
+        self.layer = self.layer._replace(
+            scores=self.layer.scores.masked_fill(hits, -torch.inf), bars=distances
+        )
+        return hits, summary[:3]
+
+    def pick(self, chosen: Tensor, count: int) -> Layer:
+        """Return the ``count`` places at which ``chosen`` [beam, place] is true, in one row."""
+        places = _places(chosen, count)
+        return Layer(*(part.flatten(0, 1)[places] for part in self.layer))
 
     def keep(self, beams: np.ndarray) -> None:
         """Keep the beams with these indices, and drop the others."""
@@ -100,7 +117,7 @@ class Frontier:
 
     def states(self, count: int) -> Tensor:
         """Return the states of all beams, beam by beam. ``count`` is their total number."""
-        self._alive = self.layer.scores.isinf().flatten().byte().argsort(stable=True)[:count]
+        self._alive = _places(self.layer.scores.isfinite(), count)
         return self.layer.states.flatten(0, 1)[self._alive]
 
     def advance(self, logits: Tensor, values: Tensor | None, width: int, history: float = 0) -> None:
@@ -153,7 +170,12 @@ class Frontier:
         return _joined([layer for layer, _ in self._parents]), torch.cat(due, 1)
 
     def _tensor(self, array: np.ndarray) -> Tensor:
-        return torch.tensor(np.ascontiguousarray(array), device=self._mover.automaton.device)
+        return upload(array, self._mover.automaton.device)
+
+
+def _places(chosen: Tensor, count: int) -> Tensor:
+    """The flat indices of the true entries. Knowing their count, it need not wait as `nonzero` does."""
+    return (~chosen).flatten().byte().argsort(stable=True)[:count]
 
 
 def _joined(layers: list[Layer]) -> Layer:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import torch
@@ -10,7 +11,8 @@ from equisolve.cayley.engine import engine_for
 from equisolve.cayley.predictors import judge_moves
 from equisolve.cayley.searches.beam_task import BeamSetup, BeamTask, Effort, Hits
 from equisolve.cayley.searches.budget import SpentError
-from equisolve.cayley.searches.frontier import Frontier
+from equisolve.cayley.searches.frontier import Frontier, Layer
+from equisolve.cayley.tables.classes import Ties
 from equisolve.cayley.tables.endgame import ABSENT
 
 
@@ -20,8 +22,9 @@ def run_in_torch(
     """Run the beams together, with one wait for the device in each step. ``show`` is told of each step."""
     assert setup.predictor is not None
     engine, numbers = engine_for(setup.puzzle, setup.predictor.device), np.arange(task.arrivals.size)
-    frontier = Frontier(engine, setup.classes.keys, len(numbers), setup.costs)
-    beams, bounds, found = np.arange(len(task.roots)), task.bounds.copy(), []
+    ties = Ties(engine.device, exact=engine.device.type == "cpu")
+    frontier = Frontier(engine, partial(setup.classes.keys, ties=ties), len(numbers), setup.costs)
+    beams, bounds, met = np.arange(len(task.roots)), task.bounds.copy(), list[tuple[int, Layer]]()
     nodes, counts, widest = np.zeros(len(beams), int), np.zeros(len(beams), int), 0
     latest = task.arrivals.max(axis=1)  # the last step at which each beam had a state or gets a root
     for step in range(task.pace.schedule.steps + 1):
@@ -30,23 +33,18 @@ def run_in_torch(
             at = np.ix_(beams, due.any(axis=0))
             joining = np.where(task.arrivals[at] == step, numbers.reshape(task.arrivals.shape)[at], -1)
             frontier.join(task.roots[at], joining, task.bars[at])
+        hits, (sizes, new, nearest) = frontier.survey(setup.table, ties, ahead=task.ahead)
         if setup.leaders:
-            best = frontier.layer.scores.isfinite()
-            best[:, setup.leaders :] = False
-            states, each = frontier.layer.states[best].cpu().numpy(), np.ones(int(best.sum()), int)
-            found.append(
-                Hits(*frontier.trace(frontier.layer.nodes[best]), states, step * each, ABSENT * each)
-            )
-        hits, summary = frontier.survey(setup.table, ahead=task.ahead)
-        sizes, new = summary.cpu().numpy()
+            present = frontier.layer.scores.isfinite() | hits
+            best = present & (present.cumsum(1) <= setup.leaders)
+            leaders = frontier.pick(best, int(np.minimum(sizes + new, setup.leaders).sum()))
+            leaders.bars.fill_(ABSENT)
+            met.append((step, leaders))
         if new.any():
-            left = frontier.layer.bars[hits].cpu().numpy().astype(int) + task.ahead
-            states = frontier.layer.states[hits].cpu().numpy()
-            found.append(
-                Hits(*frontier.trace(frontier.layer.nodes[hits]), states, np.full(len(left), step), left)
-            )
+            met.append((step, frontier.pick(hits, int(new.sum()))))
             counts[beams] += new
-            np.minimum.at(bounds, beams.repeat(new), step + left + setup.slack + 1)
+            limits = np.where(new, step + nearest + task.ahead + setup.slack + 1, np.inf)
+            bounds[beams] = np.minimum(bounds[beams], limits)
         latest[beams] = np.maximum(latest[beams], np.where(sizes > 0, step, -1))
         floor = step + 1 + setup.table.depth + task.ahead  # no later solution takes fewer steps
         going = (
@@ -74,7 +72,16 @@ def run_in_torch(
             frontier.switch(inverses, engine.invert)
         widest = max(widest, width)
         show(step + 1)
-    return found, Effort(nodes, widest, step)
+    return [_fetched(frontier, met, ahead=task.ahead)] if met else [], Effort(nodes, widest, step)
+
+
+def _fetched(frontier: Frontier, met: list[tuple[int, Layer]], *, ahead: bool) -> Hits:
+    """Bring the places that each step picked to the host."""
+    steps, layers = zip(*met, strict=True)
+    picked = Layer(*map(torch.cat, zip(*layers, strict=True)))
+    states, bars = picked.states.cpu().numpy(), picked.bars.cpu().numpy().astype(int)
+    counts, distances = [len(layer.nodes) for layer in layers], np.where(bars == ABSENT, bars, bars + ahead)
+    return Hits(*frontier.trace(picked.nodes), states, np.repeat(steps, counts), distances)
 
 
 def evaluate(

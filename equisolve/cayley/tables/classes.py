@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from equisolve.cayley.engine import inverse_positions, look_numbers, piece_owners
+from equisolve.cayley.engine import inverse_positions, look_numbers, piece_owners, upload
 from equisolve.cayley.puzzle import Puzzle
 from equisolve.cayley.symmetry import Symmetry
 from equisolve.errors import InputError
@@ -28,7 +28,28 @@ _MAX_ROTATIONS = 60  # ways to hold the puzzle that a beam multiplies by that gr
 _RANKED_BITS = 32  # rank by enough pieces to have this many arrangements, so that ties are rare
 _VECTOR = 32  # the most 16-bit numbers in any processor's vector
 _SHARED = 4096  # keys that are worth another thread
-_ELEMENTS = {"cpu": 2**18, "cuda": 2**24}  # sums that torch makes at once
+_CPU_TERMS, _GPU_TERMS = 2**21, 2**27  # pieces × images × states, whose keys torch makes at once
+_TIES_EACH, _TIES_SPARE = 2, 4096
+
+
+class Ties:
+    """Lists the images that share the first rank with an earlier one, since they need keys too.
+
+    To count them, the host would wait for a GPU. So unless it is ``exact``, it lists a fixed number for each
+    state, and sets ``missed`` if that left any out. A state then has the key of one of its images, which may
+    not be its class's.
+    """
+
+    def __init__(self, device: torch.device, *, exact: bool) -> None:
+        self.exact, self.missed = exact, torch.zeros((), dtype=torch.bool, device=device)
+
+    def listed(self, tied: Tensor) -> Tensor:
+        """Return flat indices that include those at which ``tied`` [states, images] is true."""
+        if self.exact:
+            return tied.flatten().nonzero()[:, 0]
+        room = min(tied.numel() - len(tied), _TIES_EACH * len(tied) + _TIES_SPARE)
+        self.missed |= tied.sum() > room
+        return tied.flatten().view(torch.uint8).topk(room, sorted=False).indices
 
 
 class Classes:
@@ -62,15 +83,15 @@ class Classes:
         """A digest of the group. On one puzzle, equal fingerprints mean equal keys."""
         return hashlib.sha256(b"".join(sorted(map(np.ndarray.tobytes, self.images)))).hexdigest()[:8]
 
-    def keys(self, states: Tensor) -> Tensor:
+    def keys(self, states: Tensor, ties: Ties | None = None) -> Tensor:
         """Return the class keys [...] of states [..., pieces], computed in torch on the states' device."""
-        size = max(1, _ELEMENTS.get(states.device.type, 2**22) // self.order)
+        size, ties = self._at_once(states.device), ties or Ties(states.device, exact=True)
         # Allocated once: small results kept between the parts' large sums would fragment the heap.
         keys = states.new_empty(states.shape[:-1].numel(), dtype=torch.long)
         for part, target in zip(
             states.reshape(-1, states.shape[-1]).split(size), keys.split(size), strict=True
         ):
-            target.copy_(self._keys(part)[0])
+            target.copy_(self._keys(part, ties)[0])
         return keys.view(states.shape[:-1])
 
     def after_moves(
@@ -81,9 +102,10 @@ class Classes:
             keys, copies = np.hsplit(self.kernel(moves, stabilisers=True)(states), 2)
             return keys, copies.astype(np.uint16)
         keys, copies = (np.empty((len(states), len(moves)), kind) for kind in (np.int64, np.uint16))
-        size = max(1, _ELEMENTS["cpu"] // (self.order * len(moves)))
+        cpu = torch.device("cpu")
+        size, ties = max(1, self._at_once(cpu) // len(moves)), Ties(cpu, exact=True)
         for part in (slice(first, first + size) for first in range(0, len(states), size)):
-            found = self._keys(torch.from_numpy(moves[:, states[part]]).transpose(0, 1).flatten(0, 1))
+            found = self._keys(torch.from_numpy(moves[:, states[part]]).transpose(0, 1).flatten(0, 1), ties)
             keys[part], copies[part] = (tensor.view(-1, len(moves)).numpy() for tensor in found)
         return keys, copies
 
@@ -102,22 +124,34 @@ class Classes:
         scratch = np.empty(len(pieces), np.uint16), np.empty(self._ranks.shape[1], np.int16)
         return Hashing(pieces, looks, self._ranked, self._ranks, self.images, self._numbers, *scratch)
 
+    def _at_once(self, device: torch.device) -> int:
+        terms = _CPU_TERMS if device.type == "cpu" else _GPU_TERMS
+        return max(1, terms // (len(self._pieces) * self.order))
+
     def _on_device(self, device: torch.device) -> list[Tensor]:
         arrays = (self._pieces, self._looks, self._ranks[:, : self.order], self._numbers[self.images.T])
         with torch.inference_mode(False):
-            return [torch.tensor(np.ascontiguousarray(array), device=device) for array in arrays]
+            return [upload(array, device) for array in arrays]
 
-    def _keys(self, states: Tensor) -> tuple[Tensor, Tensor]:
-        pieces, look_of, *tables = self._tensors(states.device)
-        looks = look_of.gather(1, states.T.index_select(0, pieces).long())
-        ranks, keys = (table.new_zeros(len(states), self.order) for table in tables)
-        for place, row in enumerate(looks):
-            keys += tables[1].index_select(0, row)
-            if place < self._ranked:
-                ranks += tables[0].index_select(0, row)
-        first = ranks == ranks.amin(1, keepdim=True)
-        least = keys.masked_fill(~first, torch.iinfo(torch.long).max).amin(1)
-        return least, (keys == least[:, None]).sum(1)
+    def _keys(self, states: Tensor, ties: Ties) -> tuple[Tensor, Tensor]:
+        """The key of each of the states [n, pieces], and the size of its stabiliser."""
+        pieces, look_of, rank_terms, key_terms = self._tensors(states.device)
+        looks = look_of.gather(1, states.T.index_select(0, pieces).long())  # [piece, n]
+        ranked = looks[: self._ranked]
+        terms = rank_terms.index_select(0, ranked.flatten()).view(*ranked.shape, self.order)
+        ranks = terms.sum(0, dtype=terms.dtype)  # [n, image]; they wrap round, as the compiled ones do
+
+        def keys_of(looks: Tensor, images: Tensor) -> Tensor:
+            return key_terms.take(images.add(looks, alpha=self.order)).sum(0)
+
+        least, images = ranks.min(1, keepdim=True)
+        tied = (ranks == least).scatter_(1, images, False)
+        places = ties.listed(tied)
+        rows = places // self.order
+        first, others = keys_of(looks, images[:, 0]), keys_of(looks[:, rows], places % self.order)
+        others.masked_fill_(~tied.take(places), torch.iinfo(torch.long).max)
+        keys = first.scatter_reduce(0, rows, others, "amin")
+        return keys, (first == keys).long().index_add_(0, rows, (others == keys[rows]).long())
 
 
 @lru_cache(maxsize=16)

@@ -14,7 +14,7 @@ from torch import Tensor
 
 from equisolve.cayley.engine import Engine, engine_for
 from equisolve.cayley.puzzle import Puzzle
-from equisolve.cayley.tables.classes import Classes, plain_classes, table_classes
+from equisolve.cayley.tables.classes import Classes, Ties, plain_classes, table_classes
 from equisolve.cayley.tables.levels import DEFAULT_CHILDREN, MAX_DEPTH, build_levels
 from equisolve.errors import EquisolveError, InputError
 from equisolve.kernels import Kernel
@@ -75,27 +75,28 @@ class EndgameTable:
         last = int((self._distances == self.depth).sum())
         return self.depth < MAX_DEPTH and last * self._engine.move_count <= DEFAULT_CHILDREN
 
-    def distances(self, states: Tensor) -> Tensor:
+    def distances(self, states: Tensor, ties: Ties | None = None) -> Tensor:
         """Look up the number of moves from each state to the goal.
 
         Args:
             states: A tensor of shape [..., pieces], on the table's device.
+            ties: What a beam gives so as not to wait for a GPU. By default, every answer is exact.
 
         Returns:
             A uint8 tensor of shape [...], with 255 for each state that is not in the table.
         """
-        keys = self._classes.keys(states)
+        keys = self._classes.keys(states, ties)
         index = torch.searchsorted(self._keys, keys).clamp_(max=len(self._keys) - 1)
         return self._distances[index].masked_fill_(self._keys[index] != keys, ABSENT)
 
-    def child_distances(self, states: Tensor) -> Tensor:
-        """Look up the distance after each move from states [..., pieces].
+    def child_distances(self, states: Tensor, ties: Ties | None = None) -> Tensor:
+        """Look up the distance after each move from states [..., pieces], as `distances` does.
 
         Returns:
             A uint8 tensor of shape [..., moves], with 255 for each child that is not in the table.
         """
         parts = states.reshape(-1, states.shape[-1]).split(_PARENTS)
-        found = torch.cat([self.distances(self._engine.children(part)) for part in parts])
+        found = torch.cat([self.distances(self._engine.children(part), ties) for part in parts])
         found = found.view(*states.shape[:-1], self._engine.move_count)
         return (
             found.masked_fill_(~self._engine.legal(states), ABSENT) if self._engine.puzzle.directed else found

@@ -70,7 +70,7 @@ class CompoundPuzzle(Puzzle):
             return Prediction(logits @ shares, values)
 
         vars(rated)["device"] = base.device
-        return as_predictor(rated, "auto" if base.compiled_steps else "torch")
+        return as_predictor(rated, "auto" if base.compiles else "torch")
 
 
 def compound_puzzle(stage: Puzzle, words: Words, spelling: Spelling) -> CompoundPuzzle | None:

@@ -7,6 +7,7 @@ import numpy as np
 from torch import Tensor
 
 from equisolve.cayley import Beam, Budget, Found, PairHeuristic, Prediction, SearchJob, as_predictor
+from equisolve.cayley.engine import upload
 from equisolve.cayley.predictors import CheckedPredictor
 from equisolve.cayley.searches.batches import failure, prepare, run_search
 from equisolve.cayley.searches.beam import ROOTS
@@ -147,13 +148,14 @@ class NetworkMethod(Method):
 
 def _with_moves(predictor: CheckedPredictor, numbers: np.ndarray | None) -> CheckedPredictor:
     """A predictor with the logits of some moves. A state is worth less as its other moves are more likely."""
+    columns = None if numbers is None else upload(numbers, predictor.device).long()
 
     def narrowed(states: Tensor) -> Prediction:
         logits, values = predictor(states)
-        if logits is None or numbers is None or logits.shape[1] == 1:
+        if logits is None or columns is None or logits.shape[1] == 1:
             return Prediction(logits, values)
-        kept = logits[:, numbers.tolist()]
+        kept = logits[:, columns]
         return Prediction(kept, None if values is None else values + logits.logsumexp(1) - kept.logsumexp(1))
 
     vars(narrowed)["device"] = predictor.device
-    return as_predictor(narrowed, "auto" if predictor.compiled_steps else "torch")
+    return as_predictor(narrowed, "auto" if predictor.compiles else "torch")
