@@ -171,6 +171,10 @@ def test_the_gpu_command_runs_small_on_a_cpu_and_goes_on_after_a_part(tmp_path, 
     steps = json.loads((tmp_path / "g/gpu.json").read_text())["steps"]
     assert steps == before | {"model": steps["model"], "benchmark": steps["benchmark"]} != before
     assert steps["tests"].startswith("not run")
+    assert 40 < steps["stages, cube4"]["64"]["moves"] < 80
+    assert all(
+        steps[name]["samples_per_second"] > 0 for name in ("poster-cnn", "poster-lstm", "sudoku-cover")
+    )
     assert steps["model"]["samples"] == load_model(tmp_path / "g/model").record["samples"] > 88
     assert [line["solver"] for line in steps["benchmark"]] == ["new, beam 4", "cube-48, beam 4"]
 

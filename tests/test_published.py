@@ -217,6 +217,7 @@ def printed_by_scripts(folder):
     texts = [
         table("compiled_speed.py", stored("compiled-speed")["rows"]),
         table("definitions.py", stored("definitions")["rows"]),
+        table("device_counts.py", stored("device-counts")),
         table("santa.py", stored("santa")),
         table("exact_cover.py", stored("exact-cover")["rows"]),
         table("blocks_benchmark.py", Results.load(RESULTS / "blocks.json")),
