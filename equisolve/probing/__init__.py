@@ -1,7 +1,7 @@
-"""Interpretability tools: hooks for any network, and statements, probes and ablations for policy networks.
+"""Interpretability tools: hooks for any network, and programs, plans and statements for policy networks.
 
-Start with `probe`, which runs every tool on a `Subject`, and `write_report`, which turns its result into a
-web page. A feature is one channel at one probe point. It has one unit for each symmetry, and these tools
+Start with `probe`, which runs the main tools on a `Subject`, and `write_report`, which turns its result into
+a web page. A feature is one channel at one probe point. It has one unit for each symmetry, and these tools
 describe unit 0, that of the identity.
 
 An argument means the same in every tool that takes it:

@@ -122,11 +122,16 @@ class Anatomy:
         return np.concatenate([np.empty((0, 2), int), *self.joins.values()])
 
     @cached_property
+    def bonded(self) -> np.ndarray:
+        """Booleans [looks, looks], which say whether two looks are joined."""
+        joined = np.zeros((len(self.home),) * 2, bool)
+        joined[tuple(self.bonds.T)] = True
+        return np.asarray(joined | joined.T)
+
+    @cached_property
     def kept(self) -> np.ndarray:
         """Booleans [moves, bonds], which say whether a pair is still joined after a move."""
-        joined = np.zeros((len(self.home),) * 2, bool)
-        joined[tuple(self.bonds.T)] = joined[tuple(self.bonds.T[::-1])] = True
-        return np.asarray(joined[self.moved[:, self.bonds[:, 0]], self.moved[:, self.bonds[:, 1]]])
+        return np.asarray(self.bonded[self.moved[:, self.bonds[:, 0]], self.moved[:, self.bonds[:, 1]]])
 
     def joined(self, states: np.ndarray) -> np.ndarray:
         """Booleans [bonds, n], which say whether each of the states [n, pieces] has a joined pair."""

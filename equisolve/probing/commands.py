@@ -18,7 +18,7 @@ _SETTINGS = {
 
 
 def add_commands(commands: Any) -> None:
-    add = add_command(commands, "probe", _probe, "report what a network's neurons do")
+    add = add_command(commands, "probe", _probe, "report what a network computes")
     add("--out", required=True, type=Path, metavar="DIR", help="the output folder")
     add("--model", metavar="NAME|PATH", help="a shipped model, model file, run folder or learned solver")
     add("--puzzle", metavar="NAME|FILE", help="the model's puzzle (default: its own, or else the 3×3×3)")
@@ -31,6 +31,11 @@ def add_commands(commands: Any) -> None:
         help="follow the solution of this scramble or colouring; may be repeated (default: a random one)",
     )
     add("--network", metavar="CLASS", help="the class of your own network, as module.Class")
+    add(
+        "--control",
+        metavar="NAME|PATH",
+        help="a model without lookahead heads (default: a shipped one, if any)",
+    )
     add("--points", nargs="+", metavar="NAME", help="the probe points to study (default: all)")
     for name, (kind, metavar, text) in _SETTINGS.items():
         add(f"--{name.replace('_', '-')}", type=kind, metavar=metavar, help=text)
@@ -39,8 +44,8 @@ def add_commands(commands: Any) -> None:
 
 
 def _probe(options: Namespace) -> int:
-    """Describe a network's features in plain statements, and follow a solution move by move. It takes any
-    permutation puzzle or stage, and writes report.json and index.html.
+    """Explain a network's policy by a small program, look for its plan, describe its features, and follow a
+    solution. It takes any permutation puzzle or stage, and writes report.json and index.html.
     """
     from equisolve.probing import ProbeSettings, Subject, probe, write_report
     from equisolve.probing.folder import claim_report_folder
@@ -50,7 +55,10 @@ def _probe(options: Namespace) -> int:
     settings = ProbeSettings(**given)
     chosen = {name: vars(options)[name] for name in ("puzzle", "chain", "stage", "points", "device")}
     subject = Subject(options.model, network=network_class(options), **chosen)
+    control = None
+    if options.control:
+        control = Subject(options.control, puzzle=subject.puzzle, device=options.device)
     with claim_report_folder(options.out):  # before the work, so that a wrong folder costs nothing
-        report = probe(subject, settings, scrambles=options.scramble, progress=True)
+        report = probe(subject, settings, scrambles=options.scramble, control=control, progress=True)
     print(write_report(report, options.out, wandb=WandbSettings(mode=options.mode)))
     return 0

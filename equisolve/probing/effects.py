@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from equisolve.cayley.engine import engine_for
+from equisolve.cayley.engine import Engine, engine_for
 from equisolve.cayley.networks import evaluating
+from equisolve.cayley.predictors import CheckedPredictor
 from equisolve.cayley.searches.greedy import rollout
 from equisolve.errors import InputError
 from equisolve.probing.hooks import hook
@@ -29,6 +30,17 @@ class Performance(NamedTuple):
     solve_rate: float
 
 
+def short_scrambles(subject: Subject, count: int, seed: int) -> Tensor:
+    rows = DEPTH * np.arange(count) + np.resize(SCRAMBLES, count) - 1
+    return subject.walks(count * DEPTH, seed, 2).states[rows]
+
+
+def greedy_solves(engine: Engine, player: nn.Module | CheckedPredictor, scrambles: Tensor) -> np.ndarray:
+    """Whether playing the likeliest move solves each of the `short_scrambles`."""
+    _, solved = rollout(engine, player, scrambles.to(engine.device), SCRAMBLES[-1] + 2)
+    return solved.cpu().numpy().astype(float)
+
+
 class Ablations:
     """Measures what a network loses when a feature is replaced by its mean activation.
 
@@ -45,8 +57,7 @@ class Ablations:
             raise InputError(f"need at least one state and one scramble, not {states} and {scrambles}")
         self.subject, self.states, self.scrambles = subject, states, scrambles
         self._batch = subject.walks(states, seed, 1)
-        rows = DEPTH * np.arange(scrambles) + np.resize(SCRAMBLES, scrambles) - 1
-        self._scrambles = subject.walks(scrambles * DEPTH, seed, 2).states[rows]
+        self._scrambles = short_scrambles(subject, scrambles, seed)
         sums = [{name: h.mean(1).sum(0) for name, h in p.items()} for p in subject.stream(self._batch.states)]
         self.means = {name: torch.stack([part[name] for part in sums]).sum(0) / states for name in sums[0]}
 
@@ -57,12 +68,16 @@ class Ablations:
 
     def outcomes(self, without: tuple[str, int] | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Return the loss on each state, and whether each scramble is solved, for paired comparisons."""
-        subject, batch = self.subject, self._batch
-        engine = engine_for(subject.puzzle, subject.device)
-        with self._silenced(without), evaluating(subject.network):
-            losses = -subject.policy(batch.states).gather(1, batch.moves[:, None])[:, 0]
-            _, solved = rollout(engine, subject.network, self._scrambles.to(engine.device), SCRAMBLES[-1] + 2)
-        return losses.double().numpy(), solved.double().cpu().numpy()
+        network, engine = self.subject.network, engine_for(self.subject.puzzle, self.subject.device)
+        with self._silenced(without), evaluating(network):
+            solved = greedy_solves(engine, network, self._scrambles)
+        return self.losses(without), solved
+
+    def losses(self, without: tuple[str, int] | None = None) -> np.ndarray:
+        """Return the loss on each state."""
+        with self._silenced(without):
+            policy = self.subject.policy(self._batch.states)
+        return -policy.gather(1, self._batch.moves[:, None])[:, 0].double().numpy()
 
     def logits(self, states: np.ndarray, without: tuple[str, int] | None = None) -> np.ndarray:
         """Return the policy's logits [n, moves], centred over the moves."""

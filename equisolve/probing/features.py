@@ -16,6 +16,7 @@ from equisolve.runtime.progress import progress_bar
 
 SHOWN = 4
 RELEVANT = 0.35  # of the state's most important piece
+_FAINT = 1e-4  # a relative change in an activation that may be rounding
 
 
 @dataclass(frozen=True)
@@ -55,26 +56,26 @@ class Description:
         point: The name of the feature's probe point.
         channel: The feature's channel at that point.
         examples: Up to four of its most activating states, each with the pieces that it depends on.
-        maximised: The best state that `maximise` found, starting from the examples. It may be one of them.
+            There are none if it never fires, that is, if no state that was searched lifts it above its mean.
+        maximised: The best state that `maximise` found from the examples, which may be one of them, or None.
         pieces: The mean number of pieces that it depends on in an example.
         home: The fraction of those pieces that are solved. This, `joined` and `turned` are None if it depends
             on no pieces.
         joined: The fraction of those pieces that form a joined pair with another of them.
         turned: The fraction of those pieces that are turned by the move which the feature promotes most in
             their example. The chance level on the 3×3×3 is 40%.
-        moves: What unit 0 adds to each move's logit, averaged over all of the feature's top states.
+        moves: What unit 0 adds to each move's logit, averaged over all of the feature's top states. It is
+            empty if the feature never fires.
         firing: For each depth from 1 to 26, the fraction of states in which some unit is more than half-way
             from the feature's mean to its strongest activation.
         loss: The rise in cross-entropy when the feature is replaced by its mean.
-        solve_rate: The change in the greedy solve rate when the feature is replaced by its mean.
         loss_error: The standard error of ``loss``.
-        solve_rate_error: The standard error of ``solve_rate``.
     """
 
     point: str
     channel: int
     examples: list[TopState]
-    maximised: TopState
+    maximised: TopState | None
     pieces: float
     home: float | None
     joined: float | None
@@ -82,9 +83,13 @@ class Description:
     moves: dict[str, float]
     firing: list[float]
     loss: float
-    solve_rate: float
     loss_error: float | None = None
-    solve_rate_error: float | None = None
+
+
+def favoured_move(moves: dict[str, float]) -> str | None:
+    """The move to which a feature adds most, from `Description.moves`, unless it adds to none."""
+    best = max(moves, key=moves.__getitem__, default=None)
+    return best if best is not None and moves[best] > 1e-6 else None
 
 
 def describe_features(
@@ -103,16 +108,20 @@ def describe_features(
         top = top_states(subject, 10_000, features=[("layers.1", 0)])
         [description] = describe_features(Ablations(subject), top)
     """
-    subject, intact = ablations.subject, ablations.outcomes()
+    subject, intact = ablations.subject, ablations.losses()
     anatomy, descriptions = anatomy_of(subject.puzzle), []
     firing = _firing(ablations, top, max(1, round(200 * effort)), seed)
     for feature in progress_bar("features", len(top), show=progress, unit=" features", iterable=top):
+        loss = jackknife(float, ablations.losses(feature) - intact)
+        mean = ablations.means[feature.point][feature.channel].item()
+        if top[feature].activations[0] <= mean + _FAINT * (1 + abs(mean)):
+            descriptions.append(
+                Description(*feature, [], None, 0, None, None, None, {}, firing[feature], *loss)
+            )
+            continue
         examples, maximised = _examples(subject, feature, top[feature], effort, seed)
         effects = ablations.move_effects(feature, top[feature].states)
         pieces = [piece for example in examples for piece in example.pieces]
-        losses, solved = ablations.outcomes(feature)
-        loss, loss_error = jackknife(float, losses - intact[0])
-        solve_rate, solve_rate_error = jackknife(float, solved - intact[1])
         turned = [
             anatomy.turns[move, anatomy.names.index(piece.slot)]
             for example, move in zip(examples, effects.argmax(1), strict=False)
@@ -129,10 +138,8 @@ def describe_features(
             turned=mean_of(turned),
             moves=dict(zip(subject.puzzle.move_names, effects.mean(0).tolist(), strict=True)),
             firing=firing[feature],
-            loss=loss,
-            loss_error=loss_error,
-            solve_rate=solve_rate,
-            solve_rate_error=solve_rate_error,
+            loss=loss[0],
+            loss_error=loss[1],
         )
         descriptions.append(description)
     return descriptions
@@ -153,7 +160,7 @@ def _examples(
     """The strongest few states, and the best that a search finds from them."""
     shown = [(state, float(value), int(depth)) for state, value, depth in zip(*found, strict=True)][:SHOWN]
     best, value = maximise(subject, feature, found.states[:SHOWN], rounds=round(8 * effort), seed=seed)
-    improved = value > found.activations[0] + 1e-4 * (1 + abs(value))
+    improved = value > found.activations[0] + _FAINT * (1 + abs(value))
     rows = [*shown, (best, value, None)] if improved else shown
     edits = max(24, round(5.2 * len(subject.puzzle.pieces) * effort))
     weights = piece_importance(subject, feature, [row[0] for row in rows], edits=edits, seed=seed)

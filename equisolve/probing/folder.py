@@ -16,7 +16,8 @@ from equisolve.storage.folders import claim_folder
 from equisolve.storage.tracking import WandbSettings, log_artifact, log_report, start_wandb
 
 DATA, PAGE = "report.json", "index.html"
-_SCRIPTS = ("drawing.js", "features.js", "solution.js", "network.js", "script.js")
+_SCRIPTS = ("drawing.js", "charts.js", "features.js", "solution.js", "findings.js", "script.js")
+_PICTURES = ("program", "plan", "features", "stages", "probes", "energy")  # of this release or an earlier one
 
 
 def write_report(report: Report, out: PathLike, *, wandb: WandbSettings | None = None) -> Path:
@@ -35,6 +36,8 @@ def write_report(report: Report, out: PathLike, *, wandb: WandbSettings | None =
     with claim_report_folder(out):
         report.save(out / DATA)
         images = save_figures(plots(report), out)
+        for name in set(_PICTURES) - images.keys():  # they would pass for this report's
+            (out / f"{name}.png").unlink(missing_ok=True)
         write_atomically(out / PAGE, _page(report))
     if wandb and (run := start_wandb(wandb, out, None, report.about)):
         with run:

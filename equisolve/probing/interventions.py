@@ -23,7 +23,7 @@ class CausalCheck:
         effect_error: The standard error of that share.
         others: The unit's mean absolute change under the other edits, relative to that under these. It is 0
             if the unit depends on nothing else, and None if there are no other edits.
-        move: The move that the unit favours most in the picked states.
+        move: The move whose logit was watched.
         logit: How far that move's logit follows those edits, in the direction of the prediction.
         through_feature: The part of that change which disappears when the unit is replaced by its mean.
         through_error: The standard error of that part.
@@ -45,6 +45,7 @@ def check_statement(
     statement: Statement,
     states: np.ndarray,
     *,
+    move: str | None = None,
     seed: int = 0,
 ) -> CausalCheck | None:
     """Test whether a statement names what causes a feature, and whether the policy depends on that.
@@ -53,6 +54,7 @@ def check_statement(
         statement: The feature's statement.
         states: States [n, pieces] that the statement was not fitted on. The fiftieth of them for which its
             prediction is furthest from the usual one are edited.
+        move: The move whose logit to watch. By default, the one that the unit favours in those states.
 
     Returns:
         The findings, or None if fewer than 8 edits change the prediction.
@@ -78,8 +80,8 @@ def check_statement(
     both = np.concatenate([states[picked], edited[telling]])
     logits, added = ablations.logits(both), ablations.move_effects(checked, both)
     excess = unit[:starts] - ablations.means[checked.point][checked.channel].item()
-    move = int((excess @ added[:starts]).argmax())
-    whole, through = (sign * (part[starts:, move] - part[sources[telling], move]) for part in (logits, added))
+    [column] = [int((excess @ added[:starts]).argmax())] if move is None else puzzle.indices([move])
+    whole, through = (sign * (part[starts:] - part[sources[telling]])[:, column] for part in (logits, added))
     others = float(np.abs(elsewhere).mean() / np.abs(changes).mean()) if len(idle) and changes.any() else None
-    name = puzzle.move_names[move]
+    name = puzzle.move_names[column]
     return CausalCheck(len(telling), *effect, others, name, float(whole.mean()), *jackknife(float, through))

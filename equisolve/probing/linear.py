@@ -87,7 +87,7 @@ def linear_probes(
     sources: dict[str, Callable[[np.ndarray], Iterator[dict[str, Tensor]]]] = {
         "trained": subject.stream,
         "untrained": untrained_subject(subject, seed).stream,
-        "input": partial(_inputs, subject),
+        "input": partial(inputs_of, subject),
     }
     scores = []
     for source in progress_bar("linear probes", 3, show=progress, unit=" sources", iterable=sources):
@@ -149,7 +149,7 @@ def _splits(subject: Subject, count: int, seed: int) -> list[tuple[np.ndarray, n
     return splits
 
 
-def _inputs(subject: Subject, states: np.ndarray) -> Iterator[dict[str, Tensor]]:
+def inputs_of(subject: Subject, states: np.ndarray) -> Iterator[dict[str, Tensor]]:
     """What a policy network takes in, in chunks. For any other, the looks of the pieces."""
     for part in torch.tensor(states).split(CPU_CHUNK):
         if isinstance(subject.network, PolicyNetwork):

@@ -7,26 +7,38 @@ from matplotlib.figure import Figure
 
 from equisolve.drawing.figures import literal, new_figure
 from equisolve.probing.diagrams import Diagram
+from equisolve.probing.features import favoured_move
+from equisolve.probing.plans import ORDINALS
 from equisolve.probing.report import Report, Row
+from equisolve.probing.tables import fires
 
 _STYLES = {"network": ("C0", "-"), "Kociemba": ("C1", "-")}
 _GALLERY = (6, 5)  # the most points, and features at each
+_LONGEST = 22  # characters of a name
 
 
 def plots(report: Report) -> dict[str, Figure]:
     wanted = {
-        "features": (_gallery, True),
-        "probes": (_probes, report.probes),
+        "program": (_program, report.program),
+        "plan": (_plan, report.plan),
+        "features": (_gallery, any(map(fires, report.features))),
         "stages": (_stages, report.stages),
-        "energy": (_energy, report.about["group"] > 1),
     }
     return {name: draw(report) for name, (draw, found) in wanted.items() if found}
+
+
+def _name(text: str) -> str:
+    """A user's name as a label. A long one loses its middle, since names tend to differ at their ends."""
+    half = _LONGEST // 2
+    return literal(text if len(text) <= _LONGEST else f"{text[:half]}…{text[1 - half :]}")
 
 
 def _draw(axes: Axes, layout: Diagram, example: Row) -> None:
     """Draw a state, and fade the pieces that the feature does not depend on."""
     lit = {at for piece in example["pieces"] for at in layout["slots"][piece["slot"]]}
     axes.add_collection(PolyCollection(layout["ignored"], facecolors="none", edgecolors="#eeeeee"))
+    for polygon, fill in layout.get("centres", []):
+        axes.fill(*np.transpose(polygon), facecolor=fill, alpha=0.16)
     text = example["facelets"]
     colours = (text.split() if " " in text else text)[-len(layout["polygons"]) :]
     for at, (polygon, colour) in enumerate(zip(layout["polygons"], colours, strict=True)):
@@ -43,33 +55,57 @@ def _draw(axes: Axes, layout: Diagram, example: Row) -> None:
 def _gallery(report: Report) -> Figure:
     """Draw the features whose ablation raises the loss most, each as its most activating state."""
     points, across = list(report.about["channels"])[: _GALLERY[0]], _GALLERY[1]
-    figure = new_figure(2.0 * across, 1.75 * len(points))
+    figure = new_figure(2.0 * across, 1.9 * len(points))
     for down, point in enumerate(points):
-        rows = sorted((row for row in report.features if row["point"] == point), key=lambda row: -row["loss"])
+        rows = [row for row in report.features if row["point"] == point and fires(row)]
+        rows.sort(key=lambda row: -row["loss"])
         for place, row in enumerate(rows[:across], start=1):
             example, axes = row["examples"][0], figure.add_subplot(len(points), across, down * across + place)
             _draw(axes, report.layouts["own"], example)
-            move = max(row["moves"], key=row["moves"].get)
-            axes.set_title(literal(f"{point} #{row['channel']} → {move}"), fontsize=9)
+            move = favoured_move(row["moves"])
+            axes.set_title(
+                f"{_name(point)} #{row['channel']}" + (f"\n→ {_name(move)}" if move else ""), fontsize=9
+            )
     return figure
 
 
-def _probes(report: Report) -> Figure:
-    quantities = list(dict.fromkeys(row["quantity"] for row in report.probes))
-    points, figure = list(report.about["channels"]), new_figure(2.3 * len(quantities), 3.6)
-    for axes, quantity in zip(figure.subplots(1, len(quantities), sharey=True), quantities, strict=True):
-        for source, colour in (("trained", "C0"), ("untrained", "C1"), ("input", "0.3")):
-            rows = [row for row in report.probes if (row["source"], row["quantity"]) == (source, quantity)]
-            scores = np.array([row["r2"] for row in rows], float)
-            if source == "input":
-                axes.plot([0, len(points) - 1], scores.repeat(2), "_--", color=colour, label="raw input")
-            else:
-                axes.plot(scores, "o-", color=colour, markersize=4, label=source)
-        axes.set_xticks(range(len(points)), map(literal, points), rotation=60, ha="right", fontsize=8)
-        axes.set(title=quantity, ylim=(-0.05, 1.05))
+def _program(report: Report) -> Figure:
+    figure = new_figure(8.5, 3.4)
+    panels = zip(
+        figure.subplots(1, 2, sharey=True), ("by_ahead", "by_depth"), ("moves ahead", "walk"), strict=True
+    )
+    for axes, table, key in panels:
+        rows = report.program[table]
+        for measure, label, style in (
+            ("explained", "variance explained", "C0o-"),
+            ("agreement", "same move", "C1o-"),
+            ("explained, untrained", "variance explained, untrained", "C0:"),
+            ("agreement, untrained", "same move, untrained", "C1:"),
+        ):
+            axes.plot(
+                [row[key] for row in rows], [row[measure] for row in rows], style, label=label, markersize=4
+            )
         axes.grid(alpha=0.25)
-    figure.axes[0].set_ylabel("held-out R²")
-    figure.axes[0].legend(fontsize=8, frameon=False, loc="lower left")
+    figure.axes[0].set(xlabel="moves ahead", ylabel="share, on held-out states")
+    figure.axes[1].set(xlabel="moves of the random walk")
+    figure.legend(
+        *axes.get_legend_handles_labels(), loc="outside upper center", ncols=4, fontsize=8, frameon=False
+    )
+    return figure
+
+
+def _plan(report: Report) -> Figure:
+    rows, colours = report.plan["readings"], {"network": "C0", "input": "0.4", "control": "C1"}
+    figure = new_figure(9.5, 1.1 + 0.24 * min(len(rows), 100))
+    for axes, move in zip(figure.subplots(1, len(ORDINALS), sharex=True, sharey=True), ORDINALS, strict=True):
+        axes.barh(
+            range(len(rows)), [row[move] for row in rows], color=[colours[row["source"]] for row in rows]
+        )
+        axes.set(title=f"{move} move", xlabel="share read rightly")
+        axes.grid(axis="x", alpha=0.25)
+    names = [("control: " if row["source"] == "control" else "") + _name(row["point"]) for row in rows]
+    axes.set_yticks(range(len(rows)), names)
+    axes.invert_yaxis()
     return figure
 
 
@@ -86,16 +122,4 @@ def _stages(report: Report) -> Figure:
         axes.invert_xaxis()
         axes.grid(alpha=0.25)
     figure.axes[0].legend(fontsize=8, frameon=False)
-    return figure
-
-
-def _energy(report: Report) -> Figure:
-    figure, labels = new_figure(8.5, 1.2 + 0.35 * len(report.energy)), list(map(literal, report.energy))
-    axes, left = figure.add_subplot(xlabel="share of variance", xlim=(0, 1)), np.zeros(len(labels))
-    for irrep in report.energy["white noise"]:
-        shares = np.array([layer[irrep] for layer in report.energy.values()])
-        axes.barh(labels, shares, left=left, label=irrep)
-        left += shares
-    axes.invert_yaxis()
-    figure.legend(loc="outside right upper", fontsize=8, frameon=False)
     return figure

@@ -9,9 +9,12 @@ import numpy as np
 
 from equisolve.cayley import Puzzle
 from equisolve.probing.anatomy import Anatomy, anatomy_of
+from equisolve.probing.lookahead import GUIDE, MAX_MOVES, LookAhead, lead, outlooks
 from equisolve.symmetry.orbits import find_orbits, orbit_numbers
 
 MAX_OF_KIND = 4000  # a larger puzzle's are thinned out evenly
+_AHEAD, _WIDTH = 3, 4  # of the look-ahead that predicates use
+_FINENESS = 64  # steps in one unit of an outlook, since values are integers
 
 
 class Predicate(NamedTuple):
@@ -22,12 +25,14 @@ class Predicate(NamedTuple):
         text: A clause, or for a count a noun phrase.
         pairs: Pairs of looks [k, 2]. Its value is the number of them whose two looks the state has.
         counts: Whether it is a count. Otherwise its value is 0 or 1.
+        outlook: For a look-ahead, which has no pairs, its row in `_outlooks`.
     """
 
     kind: str
     text: str
     pairs: np.ndarray
     counts: bool = False
+    outlook: int | None = None
 
 
 def evaluate(puzzle: Puzzle, chosen: Sequence[Predicate], states: np.ndarray) -> np.ndarray:
@@ -36,7 +41,25 @@ def evaluate(puzzle: Puzzle, chosen: Sequence[Predicate], states: np.ndarray) ->
     for row, predicate in zip(values, chosen, strict=True):
         both = present[predicate.pairs[:, 0]] & present[predicate.pairs[:, 1]]
         row[:] = both.sum(0, np.int16) if predicate.counts else both.any(0)
+    ahead = {row: predicate.outlook for row, predicate in enumerate(chosen) if predicate.outlook is not None}
+    if ahead and len(states):
+        values[list(ahead)] = _outlooks(puzzle, states.astype(puzzle.dtype).tobytes())[list(ahead.values())]
     return values
+
+
+@lru_cache(maxsize=3)  # a network and its untrained copy share their states, and so do all causal checks
+def _outlooks(puzzle: Puzzle, packed: bytes) -> np.ndarray:
+    """The values of the `_look_aheads`, in their order."""
+    look_ahead, parts = LookAhead(puzzle, _WIDTH), []
+    for states in look_ahead.parts(
+        np.frombuffer(packed, puzzle.dtype).reshape(-1, len(puzzle.pieces)).copy()
+    ):
+        found = outlooks(
+            level.heuristics @ GUIDE[2:] + level.unused for level in look_ahead.levels(states, _AHEAD)
+        )
+        parts.append(np.concatenate([lead(found), np.logaddexp.reduce(found, 2, keepdims=True)], 2))
+    values = np.concatenate(parts, 1).swapaxes(1, 2)
+    return np.rint(_FINENESS * values.reshape(-1, values.shape[2])).clip(-(2**15), 2**15 - 1)
 
 
 @lru_cache(maxsize=4)
@@ -49,7 +72,18 @@ def predicates_of(puzzle: Puzzle) -> list[Predicate]:
             if key and key not in seen:
                 seen.add(key)
                 kinds[predicate.kind].append(predicate)
-    return [predicate for alike in kinds.values() for predicate in alike[:: 1 + len(alike) // MAX_OF_KIND]]
+    thinned = [predicate for alike in kinds.values() for predicate in alike[:: 1 + len(alike) // MAX_OF_KIND]]
+    return thinned + _look_aheads(puzzle)
+
+
+def _look_aheads(puzzle: Puzzle) -> list[Predicate]:
+    """Each move's outlook by the pair heuristic, relative to the other moves', and the best of all."""
+    texts = []
+    for k in range(1, _AHEAD + 1) if len(puzzle.listed) <= MAX_MOVES else ():
+        ahead = "1 move ahead" if k == 1 else f"{k} moves ahead"
+        texts += [f"the outlook of {puzzle.move_names[move]} ({ahead})" for move in puzzle.listed]
+        texts.append(f"the best outlook ({ahead})")
+    return [Predicate("look-ahead", text, _alone([]), True, row) for row, text in enumerate(texts)]
 
 
 def _alone(looks: Iterable[int]) -> np.ndarray:

@@ -1,10 +1,11 @@
-"""Running every probing tool on one network, and saving the findings."""
+"""Running the probing tools on one network, and saving the findings."""
 
 from __future__ import annotations
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pkgutil import resolve_name
 from typing import Any
@@ -13,15 +14,17 @@ from equisolve.errors import InputError
 from equisolve.kinds import registered
 from equisolve.probing.diagrams import Diagram, layout_of
 from equisolve.probing.effects import Ablations
-from equisolve.probing.energy import irrep_energy
 from equisolve.probing.exemplars import Exemplars, top_states
-from equisolve.probing.features import describe_features, most_used
+from equisolve.probing.explanation import explain_policy
+from equisolve.probing.features import describe_features, favoured_move, most_used
 from equisolve.probing.interventions import check_statement
-from equisolve.probing.linear import MIN_STATES, TooFewStatesError, linear_probes, untrained_subject
+from equisolve.probing.linear import TooFewStatesError, untrained_subject
+from equisolve.probing.lookahead import MAX_MOVES
+from equisolve.probing.plans import check_control, find_plan
 from equisolve.probing.preservation import kept_by_moves
 from equisolve.probing.solutions import follow_solution, read_scramble
 from equisolve.probing.statements import find_statements
-from equisolve.probing.subject import DEPTH, Feature, Subject, orbit_error
+from equisolve.probing.subject import DEPTH, Feature, Subject
 from equisolve.puzzles import load_puzzle
 from equisolve.puzzles.notation.text import state_text
 from equisolve.runtime.machine import describe_hardware, peak_memory
@@ -29,7 +32,7 @@ from equisolve.runtime.paths import PathLike
 from equisolve.runtime.progress import notice, progress_bar
 from equisolve.storage.files import from_fields, header, read_json, write_atomically
 
-FORMAT = ("probe", 2)  # version 1 is of the 3×3×3, and has no statements, layouts or followed solutions
+FORMAT = ("probe", 3)
 MAX_SCRAMBLES = 100
 CHECKED = 24  # the best statements are checked causally, and so are all good ones
 
@@ -82,12 +85,16 @@ class Report:
         features: One row for each feature, with the fields of `Description`. Under "statement" and "check"
             are those of its `Statement` and `CausalCheck`, and "untrained_r2" scores the same search on the
             same channel of an untrained copy.
-        energy: The result of `equisolve.probing.irrep_energy`.
-        probes: One row for each linear probe, with the fields of `equisolve.probing.ProbeScore`.
+        energy: In a report of version 1 or 2, the result of `equisolve.probing.irrep_energy`.
+        probes: In those, one row for each linear probe, with the fields of `equisolve.probing.ProbeScore`.
         kept: The result of `kept_by_moves`.
         stages: On the 3×3×3, one row for each solver, with the fields of `equisolve.cube.probing.Stages`.
         followed: One row for each scramble, with the fields of `Followed`.
         layouts: How to draw the network's "own" states, and for a stage, those of the "whole" puzzle.
+        explained: The share of the variance of the logits that the program explains, as in `Explanation`.
+        program: The figures of that `Explanation`, with the program's "width", "weights" and "steps". It is
+            empty, and ``explained`` is None, in an older report or if the puzzle does not allow one.
+        plan: The fields of `Plan`, or likewise nothing.
     """
 
     about: Row
@@ -100,6 +107,9 @@ class Report:
     layouts: dict[str, Diagram] = field(
         default_factory=lambda: {"own": layout_of(load_puzzle("cube-qtm"))}, repr=False
     )
+    explained: float | None = None
+    program: Row = field(default_factory=dict, repr=False)
+    plan: Row = field(default_factory=dict, repr=False)
 
     def save(self, path: PathLike) -> None:
         """Write the report atomically to `path`, as versioned JSON."""
@@ -109,8 +119,10 @@ class Report:
     def load(cls, path: PathLike) -> Report:
         """Read a report that `save` wrote, or raise `equisolve.InputError` if it is not a whole one."""
         document = read_json(path, *FORMAT)
-        if document["version"] == 1:
+        if document["version"] == 1:  # always of the 3×3×3
             document |= {"followed": [], "layouts": {"own": layout_of(load_puzzle("cube-qtm"))}}
+        if document["version"] < 3:
+            document |= {"explained": None, "program": {}, "plan": {}}
         return from_fields(cls, document, path)
 
 
@@ -119,14 +131,16 @@ def probe(
     settings: ProbeSettings | None = None,
     *,
     scrambles: Sequence[str] | None = None,
+    control: Subject | None = None,
     progress: bool = False,
 ) -> Report:
-    """Run every probing tool on a network. Pass the result to `write_report` to make a page of it.
+    """Run the probing tools on a network. Pass the result to `write_report` to make a page of it.
 
     Args:
         settings: The sample sizes. By default, ``ProbeSettings()``.
         scrambles: Up to 100 scrambles or colourings of the whole puzzle, whose solutions are followed. By
             default one is made up.
+        control: A network without lookahead heads, as for `find_plan`.
 
     Returns:
         The findings, rounded to four significant digits.
@@ -138,20 +152,44 @@ def probe(
         raise InputError(f"a report follows at most {MAX_SCRAMBLES} scrambles, not {len(given)}")
     for text in given:  # before any work
         read_scramble(subject.whole, text)
-    chosen = most_used(subject, settings.features, seed=seed)
+    check_control(subject, control)
+    scrambled = settings.scaled(48, 4)
+    ablations = Ablations(subject, states=settings.scaled(520), scrambles=scrambled, seed=seed)
+    explanation = plan = None
+    if len(puzzle.listed) > MAX_MOVES:
+        notice(f"note: {puzzle.name} has over {MAX_MOVES} moves, so there is no program")
+    else:
+        with _unless_too_small("program"):
+            width, states = min(64, settings.scaled(64, 1)), min(20_000, settings.scaled(1100, 66))
+            explanation = explain_policy(
+                subject, width=width, states=states, scrambles=scrambled, seed=seed, progress=progress
+            )
+    with _unless_too_small("plan"):
+        plan = find_plan(
+            subject, control=control, states=settings.scaled(30_000, 200), seed=seed, progress=progress
+        )
+    chosen, program = (
+        most_used(subject, settings.features, seed=seed),
+        explanation.program if explanation else None,
+    )
     top = top_states(
         subject, settings.states, features=chosen, min_depth=settings.min_depth, seed=seed, progress=progress
     )
-    ablations = Ablations(subject, states=settings.scaled(1040), scrambles=settings.scaled(48, 4), seed=seed)
-    sample = subject.walks(settings.scaled(5200), seed, 8).states.numpy()
     findings: Row = {
+        "explained": explanation.explained if explanation else None,
+        "program": explanation.as_data() if explanation else {},
+        "plan": asdict(plan) if plan else {},
         "features": _features(ablations, top, settings, progress),
-        "probes": _probes(subject, settings, progress),
+        "probes": [],
         "stages": [],
-        "energy": irrep_energy(subject, sample),
+        "energy": {},
         "kept": kept_by_moves(subject, states=settings.scaled(10_400), seed=seed),
         "followed": [
-            asdict(follow_solution(ablations, text, features=chosen, beam=settings.beam, seed=seed))
+            asdict(
+                follow_solution(
+                    ablations, text, program=program, beam=settings.beam, seed=seed, progress=progress
+                )
+            )
             for text in given or (None,)
         ],
         "layouts": {"own": layout_of(puzzle)}
@@ -170,7 +208,7 @@ def probe(
         "parameters": sum(parameter.numel() for parameter in subject.network.parameters()),
         "group": subject.order,
         "channels": subject.channels,
-        "orbit_error": orbit_error(subject, sample[:DEPTH]),
+        "drivers_among": len(subject.features),
         **ablations.performance()._asdict(),
         "ablation_states": ablations.states,
         "ablation_scrambles": ablations.scrambles,
@@ -197,18 +235,20 @@ def _features(
         fresh = subject.deep_states(settings.scaled(5000, 400), depth, seed, 11)
         best = sorted(top, key=lambda feature: -trained[feature].r2)[:CHECKED]
         for row, (feature, found) in zip(rows, trained.items(), strict=True):
-            checked = feature in best or found.quality == "good"
-            check = check_statement(ablations, feature, found, fresh, seed=seed) if checked else None
+            checked = row["examples"] and (feature in best or found.quality == "good")
+            move = favoured_move(row["moves"])
+            check = (
+                check_statement(ablations, feature, found, fresh, move=move, seed=seed) if checked else None
+            )
             said = {key: value for key, value in asdict(found).items() if key not in ("terms", "weights")}
             row.update(statement=said, check=check and asdict(check), untrained_r2=control[feature].r2)
             bar.update()
     return rows
 
 
-def _probes(subject: Subject, settings: ProbeSettings, progress: bool) -> list[Row]:
-    states, name = settings.scaled(20_000, MIN_STATES), subject.puzzle.name
+@contextmanager
+def _unless_too_small(part: str) -> Iterator[None]:
     try:
-        return list(map(asdict, linear_probes(subject, states=states, seed=settings.seed, progress=progress)))
-    except TooFewStatesError:
-        notice(f"note: {name} has too few states to hold any out, so there are no linear probes")
-        return []
+        yield
+    except TooFewStatesError as error:
+        notice(f"note: {error}, so there is no {part}")

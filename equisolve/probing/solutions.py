@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 import torch
@@ -14,10 +15,13 @@ from equisolve.cayley.tables.bidirectional import shortest_path
 from equisolve.errors import InputError, errors_in
 from equisolve.probing.anatomy import anatomy_of
 from equisolve.probing.effects import Ablations
+from equisolve.probing.lookahead import Program
+from equisolve.probing.reasons import Reason, reason_for
 from equisolve.probing.subject import DEPTH, Feature, Subject
 from equisolve.puzzles.definitions.reach import may_be_solvable
 from equisolve.puzzles.methods.models import StageSearch
 from equisolve.puzzles.notation.text import parse_state, state_text
+from equisolve.runtime.progress import progress_bar
 
 DRIVERS = 5
 _STAGED_WALK = 200  # moves of the scramble that is made up for a chain
@@ -40,6 +44,7 @@ class Step:
         joined: The number of joined pairs.
         drivers: Up to five features as (point, channel, drop), where the drop is the probability that the
             move loses when the feature is replaced by its mean. It is empty outside the stage under study.
+        reason: A program's account of the move, or None without a program and outside that stage.
     """
 
     state: str
@@ -50,6 +55,7 @@ class Step:
     solved: int
     joined: int
     drivers: list[tuple[str, int, float]]
+    reason: Reason | None = None
 
 
 @dataclass(frozen=True)
@@ -72,8 +78,10 @@ def follow_solution(
     scramble: str | None = None,
     *,
     features: Iterable[tuple[str, int]] | None = None,
+    program: Program | None = None,
     beam: int = 256,
     seed: int = 0,
+    progress: bool = False,
 ) -> Followed:
     """Solve one state, and record what the network under study does at each move.
 
@@ -84,7 +92,8 @@ def follow_solution(
     Args:
         scramble: A scramble or a colouring of the whole puzzle. By default it is a random walk, which is
             halved until it is solved.
-        features: Those that may be named as drivers.
+        features: Those that may be named as drivers. By default, all.
+        program: The program of an `Explanation`, in whose terms each move is to be explained.
         beam: The width of the search.
 
     Raises:
@@ -102,10 +111,16 @@ def follow_solution(
     joined = anatomy.joined(states).sum(0).tolist()
     for index, (seen, moves) in enumerate(plays):
         stage = subject.route[index]
-        drivers = _drivers(ablations, chosen, seen, moves) if index == subject.stage else [[]] * len(moves)
-        for move, policy, value, driving in zip(moves, *_opinions(stage, seen), drivers, strict=True):
+        studied = index == subject.stage
+        drivers = _drivers(ablations, chosen, seen, moves, progress) if studied else [[]] * len(moves)
+        for state, move, policy, value, driving in zip(
+            seen, moves, *_opinions(stage, seen), drivers, strict=True
+        ):
             at, name = len(steps), stage.puzzle.move_names[move]
-            steps.append(Step(texts[at], index + 1, name, policy, value, solved[at], joined[at], driving))
+            reason = reason_for(program, state, move) if program and studied else None
+            steps.append(
+                Step(texts[at], index + 1, name, policy, value, solved[at], joined[at], driving, reason)
+            )
     steps.append(Step(texts[-1], steps[-1].stage if steps else 1, None, {}, None, solved[-1], joined[-1], []))
     return Followed(scramble, steps, failure)
 
@@ -172,7 +187,7 @@ def _likeliest(stage: StageSearch, state: np.ndarray) -> list[int]:
         if not policy:
             break
         seen.add(state.tobytes())
-        moves.append(int(np.argmax(list(policy.values()))))
+        moves.append(int(max(stage.puzzle.listed, key=list(policy.values()).__getitem__)))
         state = stage.puzzle.moves[moves[-1]][state]
     return moves
 
@@ -188,12 +203,13 @@ def _opinions(stage: StageSearch, states: np.ndarray) -> tuple[list[dict[str, fl
 
 
 def _drivers(
-    ablations: Ablations, features: list[Feature], states: np.ndarray, moves: list[int]
+    ablations: Ablations, features: list[Feature], states: np.ndarray, moves: list[int], progress: bool
 ) -> list[list[tuple[str, int, float]]]:
     if not moves:
         return []
     played = np.arange(len(moves)), moves
-    intact, *without = (softmax(ablations.logits(states, one), 1)[played] for one in (None, *features))
+    ablated = progress_bar("drivers", len(features), show=progress, unit=" features", iterable=features)
+    intact, *without = (softmax(ablations.logits(states, one), 1)[played] for one in chain([None], ablated))
     drivers = []
     for drops in (intact - np.array(without)).T:
         strongest = [f for f in np.argsort(-drops, kind="stable")[:DRIVERS] if drops[f] > 1e-4]

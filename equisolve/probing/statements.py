@@ -1,6 +1,5 @@
 """A plain statement for each feature, found by a search among predicates and scored on held-out states."""
 
-import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from math import prod
@@ -10,7 +9,7 @@ import numpy as np
 from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
 from equisolve.probing.predicates import Predicate, evaluate, predicates_of
-from equisolve.probing.subject import DEPTH, Feature, Subject
+from equisolve.probing.subject import DEPTH, Feature, Subject, one_in_three
 from equisolve.probing.uncertainty import jackknife
 
 GOOD, PARTIAL = 0.5, 0.25  # the shares of the variance that a statement must explain
@@ -64,8 +63,8 @@ def find_statements(
     """Search for a statement of up to three predicates that predicts each feature.
 
     The predicates say where a piece is, which colour a place shows and which pieces are joined, or count such
-    things in a layer. The search is greedy: each step adds a term, or adds a condition to the last term. To
-    see what it finds by chance, run it on an `untrained_copy` too.
+    things in a layer, or give a move's outlook as in a `Program`. The search is greedy: each step adds a
+    term, or adds a condition to the last term. To see what it finds by chance, run it on an `untrained_copy`.
 
     Args:
         states: The number of random-walk states. A third is held out, and no state is on both sides.
@@ -80,7 +79,7 @@ def find_statements(
     units = np.concatenate(
         [np.stack([part[point][:, 0, c].numpy() for point, c in chosen]) for part in subject.stream(rows)], 1
     ).astype(float)
-    held = np.array([zlib.crc32(row.tobytes()) % 3 == 0 for row in puzzle.colours_of(rows)])
+    held = one_in_three(puzzle, rows)
     known = predicates_of(puzzle)
     values, unseen = evaluate(puzzle, known, rows[~held]), evaluate(puzzle, known, rows[held])
     statements = {}

@@ -1,5 +1,6 @@
 """A network under study, with its neurons grouped by orbit."""
 
+import zlib
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, cast
 
@@ -20,6 +21,7 @@ from equisolve.probing.routes import ProbedModel, find_route
 from equisolve.runtime.paths import PathLike
 
 DEPTH = 26
+WALKED = range(10, 21)  # the lengths of the walks on which programs and plans are measured
 _STREAM = 1 << 40  # with three numbers, a seed that training never uses
 
 
@@ -167,6 +169,11 @@ class Subject:
         """Draw states [count, pieces] as `walks` does, but none shallower than ``min_depth``."""
         batch = self.walks(-(-count // (DEPTH + 1 - min_depth)) * DEPTH, *seeds)
         return np.asarray(batch.states[batch.depths >= min_depth][:count].numpy())
+
+
+def one_in_three(puzzle: Puzzle, states: np.ndarray) -> np.ndarray:
+    """Booleans that pick a third of the states by a hash, so that states which look alike stay together."""
+    return np.array([zlib.crc32(row.tobytes()) % 3 == 0 for row in puzzle.colours_of(states)])
 
 
 def orbit_error(subject: Subject, states: np.ndarray) -> float:

@@ -1,9 +1,9 @@
 """A report's findings as flat tables, for the page and for wandb."""
 
-from collections import Counter
-
 import numpy as np
 
+from equisolve.probing.features import favoured_move
+from equisolve.probing.findings import findings
 from equisolve.probing.report import Report, Row
 from equisolve.probing.statements import GOOD, PARTIAL
 from equisolve.probing.uncertainty import mean_of
@@ -11,17 +11,23 @@ from equisolve.probing.uncertainty import mean_of
 
 def tables(report: Report) -> dict[str, list[Row]]:
     found = {
+        "findings": [{"finding": sentence} for sentence in findings(report)],
+        **{name: report.program.get(name, []) for name in ("by_ahead", "by_depth", "by_score")},
+        **{name: report.plan.get(name, []) for name in ("readings", "patches")},
         "statements": _statements(report),
-        "kinds": _kinds(report),
         "features": [_feature(row) for row in report.features],
-        "layers": _layers(report),
+        "kept": report.kept,
+        "milestones": [_milestones(row) for row in report.stages],
         "energy": [{"point": point, **shares} for point, shares in report.energy.items()],
         "probes": _probes(report, "r2"),
         "probes_within_depth": _probes(report, "within_depth"),
-        "kept": report.kept,
-        "milestones": [_milestones(row) for row in report.stages],
     }
     return {name: rows for name, rows in found.items() if rows}
+
+
+def fires(feature: Row) -> bool:
+    """An older report gave examples even to a feature that is always 0."""
+    return bool(feature["examples"] and feature["examples"][0]["activation"])
 
 
 def _statements(report: Report) -> list[Row]:
@@ -41,13 +47,6 @@ def _statements(report: Report) -> list[Row]:
     return lines
 
 
-def _kinds(report: Report) -> list[Row]:
-    """The family of the first predicate of each good or partial statement."""
-    said = [row["statement"] for row in report.features if "statement" in row]
-    counts = Counter(one["kinds"][0] for one in said if one["quality"] != "none")
-    return [{"first predicate": kind, "features": count} for kind, count in counts.most_common()]
-
-
 def _feature(row: Row) -> Row:
     firing, said, check = np.array(row["firing"]), row.get("statement", {}), row.get("check") or {}
     return {
@@ -61,24 +60,13 @@ def _feature(row: Row) -> Row:
         "edit effect error": check.get("effect_error"),
         "loss": row["loss"],
         "loss error": row.get("loss_error"),
-        "solve rate": row["solve_rate"],
+        "solve rate": row.get("solve_rate"),
         "solve rate error": row.get("solve_rate_error"),
-        "top": row["examples"][0]["activation"],
+        "top": row["examples"][0]["activation"] if fires(row) else None,
         "depth": float(firing @ np.arange(1, len(firing) + 1) / firing.sum()) if firing.any() else None,
         **{name: row[name] for name in ("pieces", "home", "joined", "turned")},
-        "promotes": max(row["moves"], key=row["moves"].get),
+        "promotes": favoured_move(row["moves"]) if fires(row) else None,
     }
-
-
-def _layers(report: Report) -> list[Row]:
-    layers = []
-    for point, channels in report.about["channels"].items():
-        rows = [row for row in report.features if row["point"] == point]
-        line = {"point": point, "channels": channels, "described": len(rows)}
-        for name in ("loss", "solve_rate", "pieces", "home", "joined", "turned"):
-            line[name.replace("_", " ")] = mean_of([row[name] for row in rows if row[name] is not None])
-        layers.append(line)
-    return layers
 
 
 def _probes(report: Report, score: str) -> list[Row]:

@@ -1,22 +1,24 @@
 """The report's page in a real browser, at a phone's width and a laptop's, from a copied file."""
 
+from copy import deepcopy
 from dataclasses import replace
 
 import pytest
+import torch
 
-from equisolve import probing
-from tests.helpers import ROOT
+from equisolve import probing, puzzles
+from tests.helpers import ROOT, DropoutNetwork
 
 NAME = "</script><img src=x onerror=alert(1)> $data"
+LONG = "turn_the_left_wheel_clockwise_once", "<b>turn_the_middle_wheel_clockwise_once", "constructor"
+COLOURS = ["red", "green", "light blue", "#ff0", "<i>granite</i>"]
 
 
 @pytest.fixture(scope="module")
 def report():
     settings = probing.ProbeSettings(states=300, features=3, cubes=1, beam=16, effort=0.05)
     subject = probing.Subject("cube-48", points=["layers.0", "layers.1"])
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("equisolve.probing.linear.MAX_UNITS", 500)  # a fit costs their cube
-        found = probing.probe(subject, settings, scrambles=["R U F'", "L2"])
+    found = probing.probe(subject, settings, scrambles=["R U F'", "L2"])
     return replace(found, about=found.about | {"model": NAME})
 
 
@@ -73,7 +75,9 @@ def shows(page, row):
 
 
 def test_search_sort_open_and_go_back(page, report):
-    assert page.inner_text("h1") == f"What {NAME} has learned"
+    page.click("#to-features")
+    page.wait_for_selector("#list a")
+    assert page.inner_text("#count") == "6 of 76 features."
     assert listed(page) == [
         name_of(row) for row in sorted(report.features, key=lambda row: -row["statement"]["r2"])
     ]
@@ -101,7 +105,10 @@ def test_search_sort_open_and_go_back(page, report):
 
 def test_the_keyboard_alone(page, report):
     ranked = sorted(report.features, key=lambda row: -row["statement"]["r2"])
-    for key in ["Tab"] * 8 + ["ArrowDown", "Enter"]:  # past three links and four fields
+    for key in ["Tab"] * 3 + ["Enter"]:
+        page.keyboard.press(key)
+    page.wait_for_selector("#list a")
+    for key in ["Tab"] * 5 + ["ArrowDown", "Enter"]:  # past four fields
         page.keyboard.press(key)
     shows(page, ranked[1])
 
@@ -118,11 +125,15 @@ def test_following_a_solution_to_a_feature_and_back(page, report):
     assert fits(page)
     page.click("#previous")
     page.wait_for_selector("#step h2:has-text('Step 1 of 3')")
+    assert "F U' R' would join" in page.inner_text("#reason")
+    marked = [page.locator(f".link.{kind}").count() for kind in ("kept", "parted", "joins")]
+    assert marked == [len(steps[0]["reason"][kind]) for kind in ("kept", "parted", "joins")]
+    assert sum(marked) == 24
+    described = {(row["point"], row["channel"]): row for row in report.features}
+    drivers = [described.get((point, channel)) for point, channel, _ in steps[0]["drivers"]]
+    assert page.inner_text("#drivers").count("does not describe it") == drivers.count(None) > 0
     page.click("#drivers a")
-    shows(
-        page,
-        next(row for row in report.features if [row["point"], row["channel"]] == steps[0]["drivers"][0][:2]),
-    )
+    shows(page, next(filter(None, drivers)))
     page.go_back()
     page.select_option("#scramble", "1")
     page.click("#moves a:text-is('end')")
@@ -130,21 +141,144 @@ def test_following_a_solution_to_a_feature_and_back(page, report):
     assert page.inner_text("#given") == "L2"
 
 
-def test_the_whole_network_and_a_damaged_link(page, copied):
-    page.click("text=The whole network")
-    page.wait_for_selector("#statements td:text-is('all')")
-    assert page.locator("#network .chart").count() == 4 + 5
+def test_it_opens_on_its_findings(page, report):
+    assert page.inner_text("h1") == f"What {NAME} has learned about cube-qtm"
+    said = page.locator("#said li").all_inner_texts()
+    assert f"12 weights, which looks 8 moves ahead, explains {report.explained:.0%} of" in said[0]
+    assert "The control cube-24, which had none" in said[2]
+    assert f"{1 - report.explained:.0%} of the variance stays unexplained" in said[-1]
+    assert "model-labelled" in page.inner_text("#findings")
+    assert page.locator("#said").bounding_box()["y"] < 250
+    assert all(title.endswith("?") for title in page.locator("#findings h2:visible").all_inner_texts())
+    assert page.locator("#findings .chart").count() == 4
     assert fits(page)
-    page.goto(f"{copied.as_uri()}#view=constructor&feature=gone&sort=x&step=99")
-    page.wait_for_selector("#list a")
-    assert len(listed(page)) == 6
 
 
-def test_a_report_of_version_1(page, tmp_path):
-    old = probing.Report.load(ROOT / "tests/data/formats/v1/report.json")
-    page.goto(probing.write_report(old, tmp_path).as_uri())
-    assert len(listed(page)) == len(old.features)
+def test_damaged_links(page, copied):
+    for link, expected in (
+        ("view=constructor&sort=x&step=99", "#said li"),
+        ("view=solution&step=length&scramble=length", "#step h2:text-is('Step 1 of 3: F')"),
+        (
+            "feature=layers.0/999&sort=x",
+            "#detail h2:text-is('layers.0 #999') + p:has-text('does not describe')",
+        ),
+    ):
+        page.goto(f"{copied.as_uri()}#{link}")
+        page.wait_for_selector(expected)
+
+
+@pytest.fixture
+def show(page, tmp_path, monkeypatch):
+    monkeypatch.setattr("equisolve.probing.folder.plots", lambda _: {})
+    return lambda report, link="": page.goto(f"{probing.write_report(report, tmp_path).as_uri()}#{link}")
+
+
+def test_searching_means_whole_names_and_a_wild_error_sets_no_scale(page, report, show):
+    said = {
+        "fires when the URF corner is solved": "good",
+        "rises with the number of pairs that R would join": "partial",
+        "rises with the outlook of R' (2 moves ahead)": "none",
+        "fires when the UF edge is solved": "none",
+    }
+    rows = deepcopy(report.features[:4])
+    for row, (text, quality), r2, error in zip(
+        rows, said.items(), (0.6, 0.3, 0.1, 0), (0.1, 0.1, 0.1, 50), strict=True
+    ):
+        row["statement"].update(text=text, quality=quality, r2=r2, error=error)
+    show(replace(report, features=rows), "view=features")
+    first, second, *_ = (float(dot.get_attribute("cx")) for dot in page.locator("#list circle").all())
+    assert first - second > 25
+    searches = {"good": [0], "partial": [1], "R": [1], "r'": [2], "UFR": [0], "fu": [3], "ris": [1, 2]}
+    for words, found in searches.items():
+        page.fill("#q", words)
+        assert listed(page) == [name_of(rows[number]) for number in found], words
+
+
+def test_a_long_solution_of_a_stage_keeps_its_place(page, report, show):
+    [first, *_, last] = report.followed[0]["steps"]
+    steps = [first | {"stage": 1, "reason": None}] * 62 + [first | {"stage": 2, "solved": 1}] * 40 + [last]
+    about = report.about | {"stage": 2, "stage_count": 2}
+    show(replace(report, about=about, followed=[report.followed[0] | {"steps": steps}]), "view=solution")
+    assert page.inner_text("h1").endswith("about stage 2 of cube-qtm")
+    assert page.inner_text("#step h2").startswith("Step 63 of 102")
+    assert "1 piece is solved" in page.inner_text("#step")
+    page.locator("#drivers").scroll_into_view_if_needed()
+    page.evaluate("scrollBy(0, 60)")
+    scrolled = page.evaluate("scrollY")
+    page.keyboard.press("ArrowRight")
+    button = page.locator("#next").bounding_box()
+    page.mouse.click(button["x"] + 5, button["y"] + 5)
+    assert page.inner_text("#step h2").startswith("Step 65 of 102")
+    assert page.evaluate("scrollY") == scrolled > 0
+    current = page.locator("#moves [aria-current]").bounding_box()
+    assert 0 < current["x"] < button["x"] - current["width"]
+    assert 0 <= current["y"] < 200
+
+
+@pytest.fixture(scope="module")
+def own_report():
+    cycles = ("(0 1 2 3)", "(2 3 4 5)", "(5 6 7)")
+    puzzle = puzzles.CustomPuzzle(
+        "my <wheels>", dict(zip(LONG, cycles, strict=True)), goal=COLOURS + COLOURS[:3]
+    )
+    torch.manual_seed(0)
+    network = DropoutNetwork(puzzle, width=2).requires_grad_(False)
+    network.body[0].weight[0], network.body[0].bias[0] = 0, -1
+    settings = probing.ProbeSettings(states=100, beam=64, effort=0.02)
+    return probing.probe(probing.Subject(network, puzzle=puzzle), settings, scrambles=[" ".join(LONG)])
+
+
+def test_a_users_own_puzzle_keeps_its_colours_and_names(page, own_report, show):
+    show(own_report, "view=solution")
+    assert page.inner_text("h1").endswith("about my <wheels>")
+    assert [item[1:] for item in page.locator("#step .legend li").all_inner_texts()] == COLOURS
+    played = own_report.followed[0]["steps"][0]["move"]
+    assert played in page.locator("#step .bars > span").all_inner_texts()
+    assert page.evaluate("""[...document.querySelectorAll("#step .bars > span")].every((cell, i, all) =>
+        cell.scrollWidth <= cell.clientWidth + 1 &&
+        (i < 3 || cell.offsetTop >= all[i - 3].offsetTop + all[i - 3].offsetHeight))""")
+    assert fits(page)
+    page.click("#moves a:text-is('end')")
+    fills = [sticker.get_attribute("fill") for sticker in page.locator("#step .state polygon").all()]
+    assert fills[:4] + fills[5:] == [
+        "#ff0000",
+        "#008000",
+        "#add8e6",
+        "#ffff00",
+        "#ff0000",
+        "#008000",
+        "#add8e6",
+    ]
+    assert len(set(fills)) == 5
+    assert page.locator("#step .state .label").all_text_contents()[:8] == list("12345123")
+
+
+def test_a_feature_favours_one_move_or_never_fires(page, own_report, show):
+    silent, active = own_report.features
+    assert (silent["examples"], silent["moves"], silent["check"]) == ([], {}, None)
+    show(own_report, "feature=body.0/0")
+    assert "It never fires" in page.inner_text("#detail")
+    assert page.locator("#detail .state, #detail .bars").count() == 0
+    favoured = max(active["moves"], key=active["moves"].get)
+    show(own_report, "feature=body.0/1")
+    page.wait_for_selector("#detail .legend")
+    assert f"it favours {favoured} most" in page.inner_text("#detail")
+    assert f"the logit of {favoured} by" in page.inner_text("#check")
+    assert fits(page)
+
+
+@pytest.mark.parametrize(
+    ("path", "solution"),
+    [("v1/report.json", "This report follows no solution"), ("v3/probe/report.json", "Only the 3 described")],
+)
+def test_an_older_report_shows_all_that_it_has(page, show, path, solution):
+    old = probing.Report.load(ROOT / "tests/data/formats" / path)
+    show(old)
+    assert "fitted no program" in page.inner_text("#said")
+    assert page.locator("#findings table:visible").count() == 5 + ("statement" in old.features[0])
+    page.click("#to-features")
     page.click("#list a")
     page.wait_for_selector("#detail .lit")
+    assert len(listed(page)) == len(old.features)
     page.click("text=Follow a solution")
-    page.wait_for_selector("text=This report follows no solution")
+    page.wait_for_selector(f"text={solution}")

@@ -64,7 +64,8 @@ def test_the_description_recovers_it(subject):
     push = 4 - ablations.means["layers.0"][1].item()
     assert found.moves == pytest.approx({m: push * ((m == "R'") - 1 / 12) for m in found.moves}, abs=1e-3)
     assert found.firing[0] > 4 * np.mean(found.firing[-5:])
-    assert (found.loss != 0, idle.loss, idle.solve_rate) == (True, 0, 0)
+    assert (found.loss != 0, idle.loss) == (True, 0)
+    assert ablations.performance(FEATURE) != ablations.performance() == ablations.performance(("layers.0", 0))
 
 
 def test_search_reaches_it_from_cubes_that_do_not_excite_it(subject):

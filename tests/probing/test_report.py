@@ -1,12 +1,16 @@
+import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import torch
 
 from equisolve import probing
+from equisolve.cayley import Puzzle
 from equisolve.cli import main
 from equisolve.models import PuzzlePolicy, save_model
+from equisolve.probing.plots import plots
 from equisolve.probing.tables import tables
 from equisolve.puzzles import load_puzzle, parse_state
 from tests.helpers import ROOT, DropoutNetwork
@@ -27,17 +31,21 @@ def out(cube, tmp_path_factory):
 def test_the_data_and_the_wandb_run(out):
     report = probing.Report.load(out / "report.json")
     assert [row["point"] for row in report.features].count("layers.0") == 3
-    assert (len(report.features), report.about["group"], len(report.probes)) == (9, 24, 5 * (4 + 4 + 1))
+    assert (len(report.features), report.about["group"], len(report.plan["readings"])) == (9, 24, 4 + 1)
+    assert (
+        json.loads((out / "report.json").read_text("utf-8"))["explained"] == report.program["explained"] < 0.5
+    )
     [run] = read_runs(out)
     assert run.config["parameters"] == report.about["parameters"]
     names = set(tables(report))
     assert names >= {
         "statements",
         "features",
-        "layers",
-        "energy",
-        "probes",
-        "probes_within_depth",
+        "findings",
+        "by_ahead",
+        "by_depth",
+        "by_score",
+        "readings",
         "kept",
         "milestones",
     }
@@ -61,8 +69,7 @@ def test_the_data_and_the_wandb_run(out):
         pytest.param(["--chain=reduction", "--stage=2"], "cube4", 2, 4, marks=pytest.mark.slow),
     ],
 )
-def test_any_built_in_puzzle_or_stage(run, tmp_path, monkeypatch, words, puzzle, stage, stages):
-    monkeypatch.setattr("equisolve.probing.linear.MAX_UNITS", 500)  # a fit costs their cube
+def test_any_built_in_puzzle_or_stage(run, tmp_path, words, puzzle, stage, stages):
     small = ["--states=50", "--features=1", "--effort=0.01", "--beam=32", "--wandb.mode=disabled"]
     assert run("probe", "--out=out", "--scramble=R U F'", *words, *small)[0] == 0
     report = probing.Report.load(tmp_path / "out/report.json")
@@ -72,7 +79,13 @@ def test_any_built_in_puzzle_or_stage(run, tmp_path, monkeypatch, words, puzzle,
     assert followed["failure"] is None
     assert whole.is_solved(parse_state(whole, f"R U F' {moves}"))
     assert all(step["stage"] == stage for step in followed["steps"] if step["drivers"])
-    assert len(report.layouts.get("whole", report.layouts["own"])["polygons"]) == whole.size
+    layout = report.layouts.get("whole", report.layouts["own"])
+    assert len(layout["polygons"]) == whole.size
+    assert len({fill for _, fill in layout["centres"]}) == (12 if puzzle == "megaminx" else 0)
+    for step in followed["steps"][:-1]:
+        assert (step["reason"] is not None) == (step["stage"] == stage)
+        pairs = step["reason"]["kept"] + step["reason"]["joins"] if step["reason"] else []
+        assert {slot for pair in pairs for slot in pair[:2]} <= layout["slots"].keys()
 
 
 @pytest.mark.parametrize(
@@ -92,9 +105,45 @@ def test_a_users_own_puzzle(run, tmp_path, words):
     assert len({str(polygon) for polygon in layout["polygons"]}) == len(
         report.about["goal"].removeprefix("= ").split()
     )
-    assert {p["slot"] for row in report.features for p in row["examples"][0]["pieces"]} <= layout[
-        "slots"
-    ].keys()
+    examples = [example for row in report.features for example in row["examples"]]
+    assert (
+        set()
+        < {piece["slot"] for example in examples for piece in example["pieces"]}
+        <= layout["slots"].keys()
+    )
+
+
+def test_no_plot_cuts_off_a_negative_score(out):
+    report = probing.Report.load(out / "report.json")
+    report.program["by_depth"][0]["explained"] = -3
+    assert plots(report)["program"].axes[1].get_ylim()[0] < -3
+
+
+@pytest.mark.parametrize("path", ["v1/report.json", "v3/probe/report.json"])
+def test_an_older_report_is_saved_again_whole(tmp_path, path):
+    written = json.loads((ROOT / "tests/data/formats" / path).read_text("utf-8"))
+    probing.Report.load(ROOT / "tests/data/formats" / path).save(tmp_path / "report.json")
+    saved = json.loads((tmp_path / "report.json").read_text("utf-8"))
+    assert saved.items() >= (written | {"version": 3, "explained": None, "program": {}, "plan": {}}).items()
+
+
+@pytest.mark.usefixtures("rough_figures")
+def test_a_new_report_removes_an_older_ones_pictures(out, tmp_path):
+    report = probing.Report.load(out / "report.json")
+    report.save(tmp_path / "report.json")
+    for name in ("probes.png", "mine.png"):
+        (tmp_path / name).touch()
+    probing.write_report(replace(report, features=[], stages=[], plan={}), tmp_path)
+    assert {path.name for path in tmp_path.glob("*.png")} == {"mine.png", "program.png"}
+
+
+def test_a_puzzle_of_two_states_gets_a_report_without_a_program(capsys):
+    swap = Puzzle("swap", {"swap": [1, 0]})
+    settings = probing.ProbeSettings(states=30, features=1, effort=0.01)
+    report = probing.probe(probing.Subject(DropoutNetwork(swap), puzzle=swap), settings)
+    assert (report.explained, report.program, report.plan) == (None, {}, {})
+    assert "so there is no program" in capsys.readouterr().err
+    assert "stays unexplained" in tables(report)["findings"][-1]["finding"]
 
 
 def test_a_failed_search_is_reported_as_one(cube):
@@ -134,6 +183,7 @@ def test_a_users_own_dense_network(cube, run, tmp_path):
         (["--model=two-phase-1", "--stage=3"], "two-phase has stages 1 to 2, and not 3"),
         (["--model=two-phase-1", "--puzzle=cube4"], "two-phase solves cube-htm, not cube4"),
         (["--puzzle=megaminx"], "trained on cube-qtm"),
+        (["--control=cube2"], "trained on cube2"),
         (["--out=file/folder"], "cannot write"),
     ],
 )

@@ -1,6 +1,7 @@
 // The address holds all that the reader has chosen, so every view has a link, and Back restores it.
-const VIEWS = { features: showFeatures, solution: showSolution, network: () => {} };
-const here = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+const VIEWS = { findings: () => {}, solution: showSolution, features: showFeatures };
+const placeOf = (hash) => Object.fromEntries(new URLSearchParams(hash.slice(1)));
+const here = () => placeOf(location.hash);
 const address = (changes) => `#${new URLSearchParams(Object.entries({ ...here(), ...changes }).filter(([, value]) => value))}`;
 let shownPlace = {};
 
@@ -11,7 +12,7 @@ function go(changes, { replace = false } = {}) {
 
 function show() {
   const [before, place] = [shownPlace, here()];
-  place.view = Object.hasOwn(VIEWS, place.view ?? "") ? place.view : "features";
+  if (!Object.hasOwn(VIEWS, place.view ?? "")) place.view = place.feature ? "features" : "findings";
   shownPlace = place;
   for (const view of Object.keys(VIEWS)) {
     byId(view).hidden = view !== place.view;
@@ -21,9 +22,10 @@ function show() {
   VIEWS[place.view](place, before);
 }
 
-document.title = byId("title").textContent = `What ${data.about.model} has learned`;
+const stageName = data.about.stage_count > 1 ? `stage ${data.about.stage} of ` : "";
+document.title = byId("title").textContent = `What ${data.about.model} has learned${data.about.puzzle ? ` about ${stageName}${data.about.puzzle}` : ""}`;
 setUpFeatures();
 setUpSolution();
-setUpNetwork();
+setUpFindings();
 addEventListener("hashchange", show);
 show();
