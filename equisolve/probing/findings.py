@@ -85,7 +85,8 @@ def _unexplained(report: Report) -> str:
         return "The policy as a whole stays unexplained, since this report fitted no program to it."
     deepest = report.program["by_depth"][-1]
     return (
-        f"{_percent(1 - report.program['explained'])} of the variance stays unexplained, and "
-        f"{_percent(1 - deepest['explained'])} on walks of {deepest['walk']} moves. The program predicts "
-        "what the network answers, which does not show that the network searches as the program does."
+        f"{_percent(1 - report.program['explained'])} of the variance stays unexplained. It is "
+        f"{_percent(1 - report.program['median'])} in the median state, and "
+        f"{_percent(1 - deepest['explained'])} on walks of {deepest['walk']} moves. The program is a search. "
+        "It predicts what the network answers, which does not show that the network searches too."
     )

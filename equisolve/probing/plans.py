@@ -211,9 +211,9 @@ def _patches(subject: Subject, readers: dict[str, _Reader], states: np.ndarray, 
 def _later_moves(reader: _Reader, differences: Tensor) -> Tensor:
     """The least changes [n, units] that move the later readings as the differences do, and not the first."""
     matrix = torch.autograd.functional.jacobian(reader, differences[:1]).flatten(3).squeeze(0)
-    shifts = torch.einsum("nu,amu->nam", differences.flatten(1), matrix)
-    shifts[:, 0] = 0
-    return shifts.flatten(1) @ torch.linalg.pinv(matrix.flatten(0, 1), rtol=1e-3).T
+    first, later = matrix[0], matrix[1:].flatten(0, 1)
+    apart = later - later @ torch.linalg.pinv(first, rtol=1e-3) @ first
+    return differences.flatten(1) @ later.T @ torch.linalg.pinv(apart, rtol=1e-3).T
 
 
 def _scattered(differences: Tensor, sizes: Tensor, count: int, random: np.random.Generator) -> Tensor:

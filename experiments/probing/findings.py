@@ -1,70 +1,88 @@
-"""Measure what the results page says about features, and draw its pictures.
+"""Measure what the results page says about the networks, and draw its pictures.
 
-It takes the report of `equisolve probe --out runs/probe`, and searches several networks for statements.
+It takes the report of `equisolve probe --out runs/probe`, and adds an account of the megaminx's stages.
 """
 
 import argparse
-from collections import Counter
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from equisolve import probing
 from equisolve.drawing.figures import save_figure
+from equisolve.probing.linear import untrained_subject
+from equisolve.probing.plans import ORDINALS
 from equisolve.probing.plots import plots
 from equisolve.probing.tables import tables
 from equisolve.runtime.progress import notice
 from equisolve.storage.files import header, write_json
 
 ROOT = Path(__file__).parents[2]
-MODELS = ["cube-48-v2", "megaminx-60", "minx-1", "minx-2", "minx-3", "minx-4"]
-CHECKED = 24
+MODELS = ["minx-1", "minx-2", "minx-3", "minx-4"]
+
+Row = dict[str, Any]
 
 
-def statements(model: str, states: int) -> dict[str, Any]:
-    """Every feature's statement is scored, and the best are checked by edits."""
-    notice(f"statements of {model}")
-    subject = probing.Subject(model)
-    control = probing.Subject(probing.untrained_copy(subject.network), puzzle=subject.puzzle)
-    found, chance = (probing.find_statements(one, states=states) for one in (subject, control))
-    best = sorted(found, key=lambda feature: -found[feature].r2)[:CHECKED]
-    ablations, fresh = probing.Ablations(subject, scrambles=1), subject.deep_states(states // 3, 10, 1)
-    checks = [probing.check_statement(ablations, feature, found[feature], fresh) for feature in best]
-    row: dict[str, Any] = {"model": model, "features": len(found), "states": states}
-    for name, said in (("trained", found.values()), ("untrained", chance.values())):
-        median = round(float(np.median([one.r2 for one in said])), 4)
-        row[name] = {"good": 0, "partial": 0, **Counter(one.quality for one in said), "median": median}
-    row["kinds"] = dict(
-        Counter(found[feature].kinds[0] for feature in best if found[feature].kinds).most_common()
+def account(model: str, effort: float) -> Row:
+    """A network's program, plan and statements, without the rest of a report."""
+    notice(model)
+    subject, scaled = probing.Subject(model), probing.ProbeSettings(effort=effort).scaled
+    scrambles = scaled(48, 1)
+    explanation = probing.explain_policy(
+        subject, width=scaled(64, 1), states=scaled(1100), scrambles=scrambles
     )
-    row["effects"] = [round(check.effect, 3) for check in checks if check]
-    row["best"] = [[*feature, round(found[feature].r2, 3), found[feature].text] for feature in best[:3]]
-    return row
-
-
-def table(findings: dict[str, Any]) -> str:
-    summary = [
-        {
-            "Network": f"`{row['model']}`",
-            "Features": row["features"],
+    found, chance = (
+        probing.find_statements(one, states=scaled(18_000))
+        for one in (subject, untrained_subject(subject, 0))
+    )
+    best = max(found.values(), key=lambda statement: statement.r2)
+    return {
+        "model": model,
+        "solves": probing.Ablations(subject, scrambles=scrambles).performance().solve_rate,
+        "program": explanation.as_data(),
+        "plan": asdict(probing.find_plan(subject, states=scaled(30_000))),
+        "statements": {
+            "features": len(found),
             **{
-                title: f"{row['trained'][key]:{style}} ({row['untrained'][key]:{style}})"
-                for title, key, style in (
-                    ("Good", "good", ""),
-                    ("Partial", "partial", ""),
-                    ("Median R²", "median", "z.2f"),
-                )
+                quality + suffix: sum(statement.quality == quality for statement in said.values())
+                for suffix, said in (("", found), (", untrained", chance))
+                for quality in ("good", "partial")
             },
-            "Effect of edits": float(np.median(row["effects"])) if row["effects"] else None,
-            "Commonest first predicate": next(
-                (f"{kind} ({count})" for kind, count in row["kinds"].items()), None
-            ),
-        }
-        for row in findings["statements"]
+        },
+        "best": [best.r2, best.text],
+    }
+
+
+def summary(network: Row) -> Row:
+    program, said = network["program"], network["statements"]
+    last = program["by_ahead"][-1]
+    return {
+        "Network": f"`{network['model']}`",
+        "Explained": f"{program['explained']:.2f} ± {program['error']:.2f}",
+        "Median state": program["median"],
+        "Untrained": last["explained, untrained"],
+        "Same move": last["agreement"],
+        "Program solves": last["solves"],
+        "Network solves": network["solves"],
+        "Features": said["features"],
+        **{name.title(): f"{said[name]} ({said[f'{name}, untrained']})" for name in ("good", "partial")},
+    }
+
+
+def best_readings(network: Row) -> list[Row]:
+    model, plan = network["model"], network["plan"]
+    names = {"network": f"`{model}`", "input": f"the input of `{model}`", "control": f"`{plan['control']}`"}
+    return [
+        {"Read from": name, **{move: max(row[move] for row in rows) for move in ORDINALS}}
+        for source, name in names.items()
+        if (rows := [row for row in plan["readings"] if row["source"] == source])
     ]
-    lines = []
-    for rows in (summary, *findings["tables"].values()):
+
+
+def table(findings: Row) -> str:
+    networks, lines = findings["networks"], []
+    readings = [row for network in networks for row in best_readings(network)]
+    for rows in (list(map(summary, networks)), readings, *findings["tables"].values()):
         lines += [f"| {' | '.join(rows[0])} |", "|---" * len(rows[0]) + "|"]
         for row in rows:
             cells = (
@@ -79,19 +97,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--report", type=Path, default=Path("runs/probe/report.json"))
     parser.add_argument("--models", nargs="+", default=MODELS)
-    parser.add_argument("--states", type=int, default=18_000)
+    parser.add_argument("--effort", type=float, default=1)
     parser.add_argument("--images", type=Path, default=ROOT / "docs/images")
     parser.add_argument("--out", type=Path, default=ROOT / "experiments/results/probing.json")
     options = parser.parse_args()
     report = probing.Report.load(options.report)
     for name, figure in plots(report).items():
         save_figure(figure, options.images / f"probe-{name}.png")
-    findings = {
-        "about": report.about,
-        "tables": {name: tables(report)[name] for name in ("kept", "milestones", "layers", "probes")},
-        "statements": [statements(model, options.states) for model in options.models],
-    }
-    write_json(options.out, header("probing-findings", 1) | findings)
+    about, found = report.about, tables(report)
+    networks = [account(model, options.effort) for model in options.models]
+    if report.program:
+        own = {"program": report.program, "plan": report.plan, "statements": found["statements"][-1]}
+        networks.insert(0, {"model": about["model"], "solves": about["solve_rate"], **own})
+    shown = {name: found[name] for name in ("by_ahead", "patches", "kept", "milestones") if name in found}
+    findings = {"about": about, "tables": shown, "networks": networks}
+    write_json(options.out, header("probing-findings", 2) | findings)
     print(table(findings))
 
 

@@ -16,6 +16,8 @@ top = probing.top_states(
     subject, options.states, features=[(options.point, options.channel)], min_depth=10, progress=True
 )
 [found] = probing.describe_features(probing.Ablations(subject), top)
+if found.maximised is None:
+    raise SystemExit("it never fires in these states")
 for example in [*found.examples, found.maximised]:
     pieces = ", ".join(f"{piece.name} at {piece.slot}" for piece in example.pieces)
     print(f"activation {example.activation:.2f}, from {pieces}\n{cube.draw_text(example.facelets)}\n")

@@ -42,7 +42,8 @@ const middle = (points) => [0, 1].map((axis) => points.reduce((sum, point) => su
 
 // A link joins the nearest stickers of two slots. Where they lie apart it bends, so that links in a row stay distinct.
 function drawLink(layout, unit, { slots, kind, number }) {
-  const [ones, others] = slots.map((slot) => layout.slots[slot].map((at) => middle(layout.polygons[at])));
+  const raised = layout.lettered ? 0.6 : 0; // above the sticker's tag
+  const [ones, others] = slots.map((slot) => layout.slots[slot].map((at) => middle(layout.polygons[at])).map(([x, y]) => [x, y - raised]));
   const length = ([[x, y], [u, v]]) => Math.hypot(u - x, v - y);
   const [nearest] = ones.flatMap((one) => others.map((other) => [one, other])).sort((a, b) => length(a) - length(b));
   const [[x, y], [u, v]] = nearest;
@@ -68,7 +69,7 @@ function drawState(layout, text, { bright = null, links = [] } = {}) {
     const shape = make("polygon", { points: points.join(" "), fill, class: lit && !lit.has(at) ? "dim" : "lit" });
     return layout.lettered ? [shape, write(...middle(points), tags.get(colours[at]), 0.45)] : [shape];
   });
-  const room = layout.lettered && links.length ? width / 8 : 0;
+  const room = layout.lettered && links.length ? 0.6 + width / 8 : 0;
   return make("svg", { class: "state", role: "img", viewBox: [left - unit, top - unit - room, width + 2 * unit, height + 2 * unit + room].join(" ") },
     make("title", {}, text),
     ...layout.ignored.map((points) => make("polygon", { points: points.join(" "), class: "ignored" })),

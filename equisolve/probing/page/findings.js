@@ -21,7 +21,7 @@ function setUpFindings() {
   if (data.tables.by_ahead) describeProgram(data);
   if (data.tables.readings) {
     byId("readers").textContent = `Readers were fitted on ${counted(plan.fitted, "state")} and scored on ${counted(plan.held_out, "other")}.` +
-      (plan.control ? ` The control is ${plan.control}, which may also differ in its size, inputs and training.` : " Name a control with --control.");
+      (plan.control ? ` The control is ${plan.control}, which may also differ in its size, inputs and training.` : plan.heads ? " Name a control with --control." : "");
   }
   for (const section of document.querySelectorAll("[data-needs]")) section.hidden = !data.tables[section.dataset.needs];
   for (const holder of document.querySelectorAll(".wide")) {
