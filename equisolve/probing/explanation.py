@@ -13,15 +13,16 @@ from equisolve.cayley.engine import engine_for
 from equisolve.errors import InputError
 from equisolve.probing.effects import greedy_solves, short_scrambles
 from equisolve.probing.linear import TooFewStatesError, untrained_subject
-from equisolve.probing.lookahead import GUIDE, MAX_AHEAD, SCORES, LookAhead, Program, growth, lead
+from equisolve.probing.lookahead import GUIDE, MAX_AHEAD, SCORES, LookAhead, Program, lead, terms
 from equisolve.probing.subject import DEPTH, WALKED, Subject, one_in_three
 from equisolve.probing.uncertainty import jackknife
 from equisolve.runtime.progress import progress_bar
 
-MAX_SEQUENCES = 2 * 10**8  # that are held in memory, at 20 bytes each
+MAX_SEQUENCES = 10**8  # that are held in memory, at 20 bytes each
 _BANDS = ((10, 11), (12, 14), (15, 17), (18, 20))
 _ALONE = {"joined pairs": [0], "solved pieces": [1], "pair heuristic": [2, 3]}
 _REACHES, _FIT_STEPS = (1, 2, 3, 4, 8), 20
+_RULED_OUT = -30.0  # stands for a log-probability of −∞
 
 Row = dict[str, Any]
 
@@ -40,6 +41,7 @@ class Explanation:
         error: The standard error of that share.
         median: The median of the same share in a single state, where all states count alike.
         by_walk: The share that is explained by knowing only the move that undoes the walk.
+        by_idle: The share that is explained by knowing only which moves change nothing.
         fitted: The number of states that the weights were fitted on.
         held_out: The number of other states, on which all figures are measured.
         by_ahead: A row for 1, 2, 3, 4 and 8 moves ahead, up to the most, which is last. Each has its own fit.
@@ -54,6 +56,7 @@ class Explanation:
     error: float
     median: float
     by_walk: float
+    by_idle: float
     fitted: int
     held_out: int
     by_ahead: list[Row] = field(repr=False)
@@ -68,6 +71,7 @@ class Explanation:
             "width": program.look_ahead.width,
             "weights": weights,
             "steps": program.steps.tolist(),
+            "idle": program.idle,
         }
 
 
@@ -94,7 +98,8 @@ def explain_policy(
     """Fit look-ahead programs of up to ``ahead`` moves to a network's logits, by least squares.
 
     Args:
-        ahead: The most moves ahead, up to 16. A program has a weight for each, and four for its scores.
+        ahead: The most moves ahead, up to 16. A program has a weight for each, four for its scores,
+            and one for idle moves if the puzzle has any.
         width: The sequences kept for each first move and length, up to 1,024. Large puzzles keep fewer.
         states: The number of random walks of 10 to 20 moves, each of which gives one state. A third are
             fitted on and the rest are held out, and no state is on both sides.
@@ -111,7 +116,8 @@ def explain_policy(
     puzzle, look_ahead = subject.puzzle, LookAhead(subject.puzzle, width)
     if not (1 <= ahead <= MAX_AHEAD and min(states, scrambles) >= 1):
         raise InputError(f"need ahead from 1 to {MAX_AHEAD}, a state and a scramble")
-    if (sequences := states * len(look_ahead.moves) * look_ahead.width * ahead) > MAX_SEQUENCES:
+    sequences = states * len(look_ahead.moves) * look_ahead.width * ahead
+    if sequences > MAX_SEQUENCES:
         raise InputError(f"that makes {sequences:,} sequences, and the limit is {MAX_SEQUENCES:,}")
     depths = np.resize(WALKED, states)
     walks, ends = subject.walks(states * DEPTH, seed, 12), DEPTH * np.arange(states) + depths - 1
@@ -119,17 +125,17 @@ def explain_policy(
     fitted = one_in_three(puzzle, rows)
     if fitted.all() or not fitted.any():
         raise TooFewStatesError(f"{puzzle.name} gave too few states to hold any out")
-    trained, untrained = (
-        lead(one.policy(rows).numpy()[:, look_ahead.moves])
-        for one in (subject, untrained_subject(subject, seed))
+    policies = (
+        one.policy(rows).nan_to_num(neginf=_RULED_OUT) for one in (subject, untrained_subject(subject, seed))
     )
+    trained, untrained = (lead(policy.numpy()[:, look_ahead.moves]) for policy in policies)
     seen, unseen = (_score(look_ahead, rows[part], ahead, progress) for part in (fitted, ~fitted))
-    truth, chance = trained[~fitted], untrained[~fitted]
+    truth, chance, idle = trained[~fitted], untrained[~fitted], look_ahead.idle(rows)
 
     def fit(logits: np.ndarray, k: int, scores: Sequence[int] = range(4)) -> tuple[Program, np.ndarray]:
-        weights, steps = _fit(seen[:k], logits[fitted], list(scores))
-        guess = np.tensordot(steps, growth(level.worth(weights) for level in unseen[:k]), 1)
-        return Program(look_ahead, weights, steps), guess
+        weights, factors = _fit(seen[:k], idle[fitted], logits[fitted], list(scores))
+        guess = np.tensordot(factors, terms((level.worth(weights) for level in unseen[:k]), idle[~fitted]), 1)
+        return Program(look_ahead, weights, factors[:-1], float(factors[-1]) if idle.any() else 0.0), guess
 
     by_ahead, starts = [], short_scrambles(subject, scrambles, seed)
     reaches = [*(k for k in _REACHES if k < ahead), ahead]
@@ -139,17 +145,22 @@ def explain_policy(
         by_ahead.append({"moves ahead": k, **_compared(guess, truth, control, chance), "solves": solves})
     by_depth = []
     for low, high in _BANDS:
-        if (band := ((low <= depths) & (depths <= high))[~fitted]).any():
+        band = (low <= depths[~fitted]) & (depths[~fitted] <= high)
+        if band.any():
             compared = _compared(guess[band], truth[band], control[band], chance[band])
             by_depth.append({"walk": f"{low}–{high}", "states": int(band.sum()), **compared})
     by_score = [
         {"score": name, "explained": _explained(fit(trained, 2, scores)[1], truth)[0]}
         for name, scores in _ALONE.items()
     ]
-    right = lead((undoing[:, None] == look_ahead.moves).astype(float))
-    right *= (right * trained)[fitted].sum() / max(1e-12, np.square(right[fitted]).sum())
     shares = list(map(_share, np.square(guess - truth).sum(1), np.square(truth).sum(1)))
-    figures = *_explained(guess, truth), float(np.median(shares)), _explained(right[~fitted], truth)[0]
+    by_walk = _explained_by(undoing[:, None] == look_ahead.moves, trained, fitted)
+    figures = (
+        *_explained(guess, truth),
+        float(np.median(shares)),
+        by_walk,
+        _explained_by(idle, trained, fitted),
+    )
     return Explanation(program, *figures, int(fitted.sum()), len(truth), by_ahead, by_depth, by_score)
 
 
@@ -165,18 +176,20 @@ def _score(look_ahead: LookAhead, states: np.ndarray, ahead: int, progress: bool
     return [_Scored(np.concatenate(scores, 1), np.concatenate(unused)) for scores, unused in by_level]
 
 
-def _fit(levels: Sequence[_Scored], logits: np.ndarray, scores: list[int]) -> tuple[np.ndarray, np.ndarray]:
-    """The weights of the scores, of which the others stay 0, and the steps.
+def _fit(
+    levels: Sequence[_Scored], idle: np.ndarray, logits: np.ndarray, scores: list[int]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The weights of the scores, of which the others stay 0, and the factor of each of the `terms`.
 
-    The steps enter linearly, so they are solved for exactly at each try of the weights.
+    The factors enter linearly, so they are solved for exactly at each try of the weights.
     """
 
     def solved(free: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         weights = np.zeros(len(SCORES), np.float32)
         weights[scores] = free
-        design = growth(level.worth(weights) for level in levels).reshape(len(levels), -1).T
-        steps = np.linalg.lstsq(design, logits.ravel(), rcond=1e-4)[0]
-        return weights, steps, design @ steps - logits.ravel()
+        design = terms((level.worth(weights) for level in levels), idle).reshape(-1, logits.size).T
+        factors = np.linalg.lstsq(design, logits.ravel(), rcond=1e-4)[0]
+        return weights, factors, design @ factors - logits.ravel()
 
     def misses(free: np.ndarray) -> np.ndarray:
         return solved(free)[2]
@@ -192,6 +205,13 @@ def _share(miss: float, whole: float) -> float:
 
 def _explained(guess: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
     return jackknife(_share, np.square(guess - truth).sum(1), np.square(truth).sum(1))
+
+
+def _explained_by(marks: np.ndarray, logits: np.ndarray, fitted: np.ndarray) -> float:
+    """The held-out share that one weight on some marked moves explains."""
+    guess = lead(marks)
+    weight = (guess * logits)[fitted].sum() / max(1e-12, np.square(guess[fitted]).sum())
+    return _explained(weight * guess[~fitted], logits[~fitted])[0]
 
 
 def _compared(guess: np.ndarray, truth: np.ndarray, control: np.ndarray, chance: np.ndarray) -> Row:

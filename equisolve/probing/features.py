@@ -112,11 +112,11 @@ def describe_features(
     anatomy, descriptions = anatomy_of(subject.puzzle), []
     firing = _firing(ablations, top, max(1, round(200 * effort)), seed)
     for feature in progress_bar("features", len(top), show=progress, unit=" features", iterable=top):
-        loss = jackknife(float, ablations.losses(feature) - intact)
+        loss, error = jackknife(float, ablations.losses(feature) - intact)
         mean = ablations.means[feature.point][feature.channel].item()
         if top[feature].activations[0] <= mean + _FAINT * (1 + abs(mean)):
             descriptions.append(
-                Description(*feature, [], None, 0, None, None, None, {}, firing[feature], *loss)
+                Description(*feature, [], None, 0, None, None, None, {}, firing[feature], loss, error)
             )
             continue
         examples, maximised = _examples(subject, feature, top[feature], effort, seed)
@@ -138,8 +138,8 @@ def describe_features(
             turned=mean_of(turned),
             moves=dict(zip(subject.puzzle.move_names, effects.mean(0).tolist(), strict=True)),
             firing=firing[feature],
-            loss=loss[0],
-            loss_error=loss[1],
+            loss=loss,
+            loss_error=error,
         )
         descriptions.append(description)
     return descriptions

@@ -22,13 +22,14 @@ def _count(number: int, noun: str) -> str:
 def _program(report: Report) -> list[str]:
     program = report.program
     first, last = program["by_ahead"][0], program["by_ahead"][-1]
-    weights = len(program["weights"]) + len(program["steps"])
+    weights = len(program["weights"]) + len(program["steps"]) + (program["idle"] != 0)
     best = max(program["by_score"], key=lambda row: row["explained"])
+    idle = f" Shunning the moves that change nothing explains {_percent(program['by_idle'])} by itself."
     return [
         f"A program of {weights} weights, which looks {_count(last['moves ahead'], 'move')} ahead, explains "
         f"{_percent(last['explained'])} of the variance of the network's logits on walks of 10 to 20 moves, "
         f"and picks the same move in {_percent(last['agreement'])} of those states. Fitted to an untrained "
-        f"network, it explains {_percent(last['explained, untrained'])}.",
+        f"network, it explains {_percent(last['explained, untrained'])}." + (idle if program["idle"] else ""),
         f"Looking one move ahead explains {_percent(first['explained'])}, and the score that does most by "
         f"itself is that of the {best['score']}. Playing its likeliest move, the program solves "
         f"{_percent(last['solves'])} of short scrambles, and the network "

@@ -26,6 +26,10 @@ _USUAL_MOVES, _USUAL_WORK = 12, 27_000  # past which the width shrinks; the work
 _AT_ONCE = 2**14  # sequences
 
 
+class TooManyMovesError(InputError):
+    """The puzzle has too many moves to look ahead in."""
+
+
 class Level(NamedTuple):
     """The sequences of one length that are kept, as arrays [states, first moves, width, …].
 
@@ -57,7 +61,7 @@ class LookAhead:
         self.puzzle, self.moves = puzzle, puzzle.listed
         count = len(self.moves)
         if count > MAX_MOVES:
-            raise InputError(f"{puzzle.name} has {count} moves, and a look-ahead takes at most {MAX_MOVES}")
+            raise TooManyMovesError(f"{puzzle.name} has {count} moves, over a look-ahead's {MAX_MOVES}")
         if not 1 <= width <= MAX_WIDTH:
             raise InputError(f"a look-ahead's width is from 1 to {MAX_WIDTH:,}, not {width}")
         self._heuristics = _heuristics(puzzle)
@@ -69,6 +73,11 @@ class LookAhead:
         """Split states into parts whose `levels` take little memory."""
         size = max(1, _AT_ONCE // (len(self.moves) * self.width))
         return np.split(states, range(size, len(states), size))
+
+    def idle(self, states: np.ndarray) -> np.ndarray:
+        """Booleans [n, first moves] for the moves that change nothing in a state, as many in a stage do."""
+        engine, rows = engine_for(self.puzzle), torch.tensor(states)
+        return (engine.child_keys(rows) == engine.keys(rows)[:, None]).numpy()[:, self.moves]
 
     def levels(self, states: np.ndarray, ahead: int) -> Iterator[Level]:
         """Yield the sequences of 1 to ``ahead`` moves from states [n, pieces]."""
@@ -132,9 +141,15 @@ def lead(values: np.ndarray) -> np.ndarray:
     return np.asarray(values - values.mean(-1, keepdims=True))
 
 
-def growth(worths: Iterable[np.ndarray]) -> np.ndarray:
-    """The `lead` [k, n, moves] in what each further move adds to the `outlooks`. A program weighs these."""
-    return lead(np.diff(outlooks(worths), axis=0, prepend=0))
+def terms(worths: Iterable[np.ndarray], idle: np.ndarray) -> np.ndarray:
+    """What a program weighs [k + 1, n, moves], each with a mean of 0 over the moves.
+
+    The first k are what each further move adds to the `outlooks` of the moves that are not idle. The last
+    marks those that are.
+    """
+    growth = np.diff(outlooks(worths), axis=0, prepend=0) * ~idle
+    usual = growth.sum(2, keepdims=True) / (~idle).sum(1, keepdims=True).clip(1)
+    return np.concatenate([(growth - usual) * ~idle, lead(idle[None])])
 
 
 @dataclass(frozen=True)
@@ -143,24 +158,27 @@ class Program:
 
     A sequence's *worth* is a weighted sum of the scores of the state where it ends. A move's *outlook* at k
     is the soft maximum of the worth of the sequences of up to k moves that start with it. Its logit is a
-    weighted sum of how much that outlook grows with each k.
+    weighted sum of how much that outlook grows with each k. An *idle* move, which changes nothing, has a
+    logit of its own.
 
     Attributes:
         look_ahead: What lists the sequences.
         weights: The weights of joined pairs, solved pieces, and the near and the wide pair heuristic.
         steps: The weight of each move ahead.
+        idle: The logit of an idle move, relative to the mean of the others.
     """
 
     look_ahead: LookAhead
     weights: np.ndarray
     steps: np.ndarray
+    idle: float = 0.0
 
     def __call__(self, states: Tensor) -> Tensor:
         """Return CPU logits [n, moves] for states [n, pieces]."""
         look_ahead, found = self.look_ahead, []
         for part in look_ahead.parts(states.cpu().numpy()):
             worths = map(self._worth, look_ahead.levels(part, len(self.steps)))
-            found.append(np.tensordot(self.steps, growth(worths), 1))
+            found.append(np.tensordot([*self.steps, self.idle], terms(worths, look_ahead.idle(part)), 1))
         logits = np.full((len(states), len(look_ahead.puzzle.moves)), -np.inf, np.float32)
         logits[:, look_ahead.moves] = np.concatenate(found)
         return torch.from_numpy(logits)

@@ -25,6 +25,7 @@ MAX_STATES = 10**7
 _BATCH, _RATE = 132, 0.1
 
 Row = dict[str, Any]
+Stream = Callable[[np.ndarray], Iterator[dict[str, Tensor]]]
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,10 @@ def find_plan(
     fitted, scored = np.flatnonzero(~held), np.flatnonzero(held)[:4000]
     if not (len(fitted) and len(scored)):
         raise TooFewStatesError(f"{subject.puzzle.name} gave too few states to hold any out")
-    sources = {"network": (subject, subject.stream), "input": (subject, partial(_lifted_inputs, subject))}
+    sources: dict[str, tuple[Subject, Stream]] = {
+        "network": (subject, subject.stream),
+        "input": (subject, partial(_lifted_inputs, subject)),
+    }
     if control:
         sources["control"] = control, control.stream
     readings, readers = [], {}
@@ -114,8 +118,8 @@ def find_plan(
             shares = (named == moves[scored]).float().mean(0).tolist()
             readings.append({"source": source, "point": point, **dict(zip(ORDINALS, shares, strict=True))})
     patches = _patches(subject, readers["network"], rows[scored[:CPU_CHUNK]], seed)
-    compared = (control.name, _heads(control)) if control else (None, 0)
-    return Plan(_heads(subject), *compared, len(fitted), len(scored), readings, patches)
+    name, heads = (control.name, _heads(control)) if control else (None, 0)
+    return Plan(_heads(subject), name, heads, len(fitted), len(scored), readings, patches)
 
 
 def check_control(subject: Subject, control: Subject | None) -> None:
@@ -213,17 +217,16 @@ def _later_moves(reader: _Reader, differences: Tensor) -> Tensor:
     matrix = torch.autograd.functional.jacobian(reader, differences[:1]).flatten(3).squeeze(0)
     first, later = matrix[0], matrix[1:].flatten(0, 1)
     apart = later - later @ torch.linalg.pinv(first, rtol=1e-3) @ first
-    return differences.flatten(1) @ later.T @ torch.linalg.pinv(apart, rtol=1e-3).T
+    rounding = 1e-3 * float(torch.linalg.matrix_norm(later, 2))  # a small layer may have nothing apart
+    return differences.flatten(1) @ later.T @ torch.linalg.pinv(apart, atol=rounding).T
 
 
 def _scattered(differences: Tensor, sizes: Tensor, count: int, random: np.random.Generator) -> Tensor:
     """The part of each difference along so many random directions, scaled to the length of another change."""
-    directions = torch.linalg.qr(
-        torch.from_numpy(random.standard_normal((sizes.shape[1], count), np.float32))
-    ).Q
-    return nn.functional.normalize(differences.flatten(1) @ directions @ directions.T) * sizes.norm(
-        2, 1, True
-    )
+    drawn = torch.from_numpy(random.standard_normal((sizes.shape[1], count), np.float32))
+    directions = torch.linalg.qr(drawn).Q
+    along = differences.flatten(1) @ directions @ directions.T
+    return nn.functional.normalize(along) * sizes.norm(dim=1, keepdim=True)
 
 
 def _shifted(change: Tensor, activation: Tensor) -> Tensor:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
@@ -15,11 +15,11 @@ from equisolve.kinds import registered
 from equisolve.probing.diagrams import Diagram, layout_of
 from equisolve.probing.effects import Ablations
 from equisolve.probing.exemplars import Exemplars, top_states
-from equisolve.probing.explanation import explain_policy
+from equisolve.probing.explanation import Explanation, explain_policy
 from equisolve.probing.features import describe_features, favoured_move, most_used
 from equisolve.probing.interventions import check_statement
 from equisolve.probing.linear import TooFewStatesError, untrained_subject
-from equisolve.probing.lookahead import MAX_MOVES
+from equisolve.probing.lookahead import TooManyMovesError
 from equisolve.probing.plans import check_control, find_plan
 from equisolve.probing.preservation import kept_by_moves
 from equisolve.probing.solutions import follow_solution, read_scramble
@@ -92,7 +92,7 @@ class Report:
         followed: One row for each scramble, with the fields of `Followed`.
         layouts: How to draw the network's "own" states, and for a stage, those of the "whole" puzzle.
         explained: The share of the variance of the logits that the program explains, as in `Explanation`.
-        program: The figures of that `Explanation`, with the program's "width", "weights" and "steps". It is
+        program: The figures of that `Explanation`, with the program's width and weights. It is
             empty, and ``explained`` is None, in an older report or if the puzzle does not allow one.
         plan: The fields of `Plan`, or likewise nothing.
     """
@@ -153,45 +153,24 @@ def probe(
     for text in given:  # before any work
         read_scramble(subject.whole, text)
     check_control(subject, control)
-    scrambled = settings.scaled(48, 4)
-    ablations = Ablations(subject, states=settings.scaled(520), scrambles=scrambled, seed=seed)
-    explanation = plan = None
-    if len(puzzle.listed) > MAX_MOVES:
-        notice(f"note: {puzzle.name} has over {MAX_MOVES} moves, so there is no program")
-    else:
-        with _unless_too_small("program"):
-            width, states = min(64, settings.scaled(64, 1)), min(20_000, settings.scaled(1100, 66))
-            explanation = explain_policy(
-                subject, width=width, states=states, scrambles=scrambled, seed=seed, progress=progress
-            )
-    with _unless_too_small("plan"):
-        plan = find_plan(
-            subject, control=control, states=settings.scaled(30_000, 200), seed=seed, progress=progress
-        )
-    chosen, program = (
-        most_used(subject, settings.features, seed=seed),
-        explanation.program if explanation else None,
-    )
+    ablations = Ablations(subject, states=settings.scaled(520), scrambles=settings.scaled(48, 4), seed=seed)
+    explanation = _explanation(ablations, settings, progress)
+    program = explanation.program if explanation else None
+    follow = partial(follow_solution, ablations, program=program, beam=settings.beam, seed=seed)
+    chosen = most_used(subject, settings.features, seed=seed)
     top = top_states(
         subject, settings.states, features=chosen, min_depth=settings.min_depth, seed=seed, progress=progress
     )
     findings: Row = {
         "explained": explanation.explained if explanation else None,
         "program": explanation.as_data() if explanation else {},
-        "plan": asdict(plan) if plan else {},
+        "plan": _plan(subject, control, settings, progress),
         "features": _features(ablations, top, settings, progress),
         "probes": [],
         "stages": [],
         "energy": {},
         "kept": kept_by_moves(subject, states=settings.scaled(10_400), seed=seed),
-        "followed": [
-            asdict(
-                follow_solution(
-                    ablations, text, program=program, beam=settings.beam, seed=seed, progress=progress
-                )
-            )
-            for text in given or (None,)
-        ],
+        "followed": [asdict(follow(text, progress=progress)) for text in given or (None,)],
         "layouts": {"own": layout_of(puzzle)}
         | ({} if subject.whole is puzzle else {"whole": layout_of(subject.whole)}),
     }
@@ -235,20 +214,37 @@ def _features(
         fresh = subject.deep_states(settings.scaled(5000, 400), depth, seed, 11)
         best = sorted(top, key=lambda feature: -trained[feature].r2)[:CHECKED]
         for row, (feature, found) in zip(rows, trained.items(), strict=True):
-            checked = row["examples"] and (feature in best or found.quality == "good")
-            move = favoured_move(row["moves"])
-            check = (
-                check_statement(ablations, feature, found, fresh, move=move, seed=seed) if checked else None
-            )
+            check, move = None, favoured_move(row["moves"])
+            if row["examples"] and (feature in best or found.quality == "good"):
+                check = check_statement(ablations, feature, found, fresh, move=move, seed=seed)
             said = {key: value for key, value in asdict(found).items() if key not in ("terms", "weights")}
             row.update(statement=said, check=check and asdict(check), untrained_r2=control[feature].r2)
             bar.update()
     return rows
 
 
-@contextmanager
-def _unless_too_small(part: str) -> Iterator[None]:
+def _explanation(ablations: Ablations, settings: ProbeSettings, progress: bool) -> Explanation | None:
+    """More effort gives more states, but never a wider program."""
     try:
-        yield
+        return explain_policy(
+            ablations.subject,
+            width=min(64, settings.scaled(64, 1)),
+            states=min(10_000, settings.scaled(1100, 66)),
+            scrambles=ablations.scrambles,
+            seed=settings.seed,
+            progress=progress,
+        )
+    except (TooFewStatesError, TooManyMovesError) as error:
+        notice(f"note: {error}, so there is no program")
+        return None
+
+
+def _plan(subject: Subject, control: Subject | None, settings: ProbeSettings, progress: bool) -> Row:
+    states = settings.scaled(30_000, 200)
+    try:
+        return asdict(
+            find_plan(subject, control=control, states=states, seed=settings.seed, progress=progress)
+        )
     except TooFewStatesError as error:
-        notice(f"note: {error}, so there is no {part}")
+        notice(f"note: {error}, so no plan is read")
+        return {}

@@ -58,8 +58,9 @@ def summary(network: Row) -> Row:
     last = program["by_ahead"][-1]
     return {
         "Network": f"`{network['model']}`",
-        "Explained": f"{program['explained']:.2f} ± {program['error']:.2f}",
+        "Explained": f"{program['explained']:.2f} ± {1.96 * program['error']:.2f}",
         "Median state": program["median"],
+        "Idle moves alone": program["by_idle"],
         "Untrained": last["explained, untrained"],
         "Same move": last["agreement"],
         "Program solves": last["solves"],

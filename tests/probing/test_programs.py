@@ -1,5 +1,7 @@
 """Look-ahead programs and plans must be found where they were planted, and only there."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -11,6 +13,7 @@ from equisolve.cayley import PairHeuristic, PairSettings, Puzzle
 from equisolve.cube import parse_cube, structure
 from equisolve.probing.lookahead import GUIDE, LookAhead
 from equisolve.probing.reasons import reason_for
+from equisolve.puzzles import CustomPuzzle
 from tests.helpers import DropoutNetwork
 
 WIDE = PairSettings(horizon=10, partners=6, singles=4)
@@ -47,6 +50,7 @@ def test_a_planted_look_ahead_is_recovered(cube):
     assert found.program.weights == pytest.approx([0.8, 0.3, 0, 0], abs=0.01)
     assert found.program.steps == pytest.approx([1, 1.5], abs=0.02)
     assert (found.explained, found.median) == pytest.approx((1, 1), abs=1e-3)
+    assert (found.program.idle, found.by_idle) == pytest.approx((0, 0), abs=1e-6)
     one, two = found.by_ahead
     assert max(one["explained"], found.by_walk) < 0.9
     assert two["explained, untrained"] < 0.1
@@ -55,6 +59,13 @@ def test_a_planted_look_ahead_is_recovered(cube):
     state = parse_cube("R U F D' B L")[None]
     logits = two_ahead(state)
     np.testing.assert_allclose(found.program(torch.tensor(state)), logits - logits.mean(), atol=0.05)
+
+
+def test_a_planted_dislike_of_idle_moves_is_recovered(cube):
+    edge = Puzzle("edge", dict(zip(cube.move_names, cube.moves, strict=True)), pieces=cube.pieces[8:10])
+    planted = Planted(lambda states: -5 * (children(edge, states) == states[:, None]).all(2))
+    found = probing.explain_policy(probing.Subject(planted, puzzle=edge), ahead=1, states=44, scrambles=1)
+    assert (found.program.idle, found.explained, found.by_idle) == pytest.approx((-5, 1, 1), abs=1e-3)
 
 
 def test_noise_is_not_explained_on_held_out_states():
@@ -117,7 +128,7 @@ def test_a_statement_names_a_planted_outlook(cube):
 
 
 class Planner(nn.Module):
-    """Its layers hold the walk's first two moves, which it is told, and one has many idle units too."""
+    """It is told the walk's next four moves. One layer holds them among unused units; the next keeps two."""
 
     probe_points = ("early", "late")
 
@@ -126,7 +137,7 @@ class Planner(nn.Module):
         self.early, self.late, self.told = nn.Identity(), nn.Identity(), {}
 
     def forward(self, states):
-        moves = torch.tensor([self.told.get(row.tobytes(), [0, 0]) for row in states.numpy()])
+        moves = torch.tensor([self.told.get(row.tobytes(), [0] * 4) for row in states.numpy()])
         plan = self.early(nn.functional.pad(nn.functional.one_hot(moves, 12).flatten(1).float(), (0, 600)))
         return self.late(plan[:, :24].clone())[:, :12]
 
@@ -134,15 +145,16 @@ class Planner(nn.Module):
 def test_a_planted_plan_is_read_and_patched(cube, monkeypatch):
     subject = probing.Subject(Planner())
     walks = subject.walks(26 * 400, 0)
-    planned = torch.column_stack([walks.moves, walks.later[:, 0].clamp(0)]).tolist()
+    planned = torch.column_stack([walks.moves, walks.later[:, :3].clamp(0)]).tolist()
     subject.network.told = {
-        row.tobytes(): two for row, two in zip(walks.states.numpy(), planned, strict=True)
+        row.tobytes(): four for row, four in zip(walks.states.numpy(), planned, strict=True)
     }
     monkeypatch.setattr(subject, "walks", lambda *_: walks)
     plan = probing.find_plan(subject, control=probing.Subject(DropoutNetwork(cube)), states=4400)
     early, late, given, control = plan.readings
     assert [row["source"] for row in plan.readings] == ["network", "network", "input", "control"]
     assert min(row[move] for row in (early, late) for move in ("first", "second")) > 0.95
+    assert min(early["third"], early["fourth"]) > 0.95
     assert max(late["third"], late["fourth"], given["second"], control["second"]) < 0.2
     [row] = plan.patches
     assert min(row["second follows"], row["first stays"], row["first stays, other first"]) > 0.9
@@ -160,6 +172,24 @@ def test_a_planted_plan_is_read_and_patched(cube, monkeypatch):
 def test_limits(cube, options, message):
     with pytest.raises(InputError, match=message):
         probing.explain_policy(probing.Subject(DropoutNetwork(cube)), **options)
+
+
+def test_a_directed_puzzles_program_plays_only_its_listed_moves():
+    puzzle = CustomPuzzle("lx", {"L": "(0 1 2 3 4 5)", "X": "(0 1)"}, directed=True)
+    subject = probing.Subject(DropoutNetwork(puzzle), puzzle=puzzle)
+    program = probing.explain_policy(subject, ahead=4, width=4, states=44, scrambles=1).program
+    state = puzzle.play(puzzle.solved, puzzle.indices(["L"]))
+    assert program(torch.tensor(state[None])).isfinite()[0].tolist() == [
+        name in "LX" for name in puzzle.move_names
+    ]
+    for move in puzzle.listed:
+        assert set(replace(program, weights=GUIDE).best_sequence(state, move)) <= set(puzzle.listed)
+
+
+def test_too_many_moves_are_refused():
+    swaps = CustomPuzzle("swaps", {f"s{a}-{b}": f"({a} {b})" for a in range(24) for b in range(a)})
+    with pytest.raises(InputError, match="swaps has 276 moves, over a look-ahead's 256"):
+        LookAhead(swaps, 1)
 
 
 def test_a_control_of_another_puzzle_is_refused(cube):

@@ -3,6 +3,7 @@ function describeProgram({ program, about }) {
   const weights = Object.entries(program.weights).map(([score, weight]) => `${fixed(weight, 3)} × ${score}`);
   byId("weights").textContent =
     `Here a sequence's worth is ${weights.join(" + ").replaceAll("+ −", "− ")}, and the moves ahead have the weights ${listOf(program.steps.map((step) => fixed(step, 1)))}. ` +
+    (program.idle ? `A move that changes nothing gets the logit ${fixed(program.idle, 1)}. ` : "") +
     `For each first move and length, it keeps up to ${counted(program.width, "sequence")} that the pair heuristic likes best.`;
   byId("sample").textContent =
     `The weights were fitted on ${counted(program.fitted, "state")}, and all figures are of ${counted(program.held_out, "other")}. ` +
