@@ -23,6 +23,7 @@ from equisolve.symmetry import Action
 ORDINALS = ("first", "second", "third", "fourth")
 MAX_STATES = 10**7
 _BATCH, _RATE = 132, 0.1
+_SAMPLE = 6 * CPU_CHUNK  # states that show along which directions a layer holds the later moves
 
 Row = dict[str, Any]
 Stream = Callable[[np.ndarray], Iterator[dict[str, Tensor]]]
@@ -40,8 +41,8 @@ class Plan:
         held_out: The number of other states, on which they are scored.
         readings: For each "source" (network, input or control) and "point", the share of states in which
             its reader names the "first", "second", "third" and "fourth" move of the walk's way back.
-        patches: A row for each probe point but the last. There, the readings of the second to fourth move
-            are set to those of a *donor*, a state with the same first move and another second one.
+        patches: A row for each probe point but the last. There, the directions that vary only with the
+            later moves get the values of a *donor*, a state with the same first move and another second.
             "second follows" is the share of "pairs" in which the last point then reads the donor's second
             move, and "first stays" the share in which the network keeps its move. "random" marks a change
             of the same size in random directions, and "other first" a donor with another first move.
@@ -117,7 +118,7 @@ def find_plan(
         for point, named in _read(readers[source], stream(rows[scored])).items():
             shares = (named == moves[scored]).float().mean(0).tolist()
             readings.append({"source": source, "point": point, **dict(zip(ORDINALS, shares, strict=True))})
-    patches = _patches(subject, readers["network"], rows[scored[:CPU_CHUNK]], seed)
+    patches = _patches(subject, readers["network"], rows[fitted[:_SAMPLE]], rows[scored[:CPU_CHUNK]], seed)
     name, heads = (control.name, _heads(control)) if control else (None, 0)
     return Plan(_heads(subject), name, heads, len(fitted), len(scored), readings, patches)
 
@@ -177,56 +178,57 @@ def _read(readers: dict[str, _Reader], parts: Iterator[dict[str, Tensor]]) -> di
     return {point: torch.cat([part[point] for part in found]) for point in found[0]}
 
 
-def _patches(subject: Subject, readers: dict[str, _Reader], states: np.ndarray, seed: int) -> list[Row]:
-    """The states must fit one chunk, since a hook sees one at a time."""
-    *earlier, last = subject.points
+def _patches(
+    subject: Subject, readers: dict[str, _Reader], sample: np.ndarray, states: np.ndarray, seed: int
+) -> list[Row]:
+    """The directions come from the sample. The states must fit one chunk, since a hook sees one at a time."""
+    (*earlier, last), count = subject.points, len(subject.puzzle.moves)
 
-    def opinion(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        second = _read(readers, subject.stream(rows, [last]))[last][:, 1]
-        return subject.policy(rows).argmax(1).numpy(), second.numpy()
+    def planned(rows: np.ndarray) -> np.ndarray:
+        """The network's move, and the three after it that its last layer holds."""
+        later = _read(readers, subject.stream(rows, [last]))[last][:, 1:]
+        return torch.column_stack([subject.policy(rows).argmax(1), later]).numpy()
 
-    random, (first, second) = np.random.default_rng(seed), opinion(states)
+    random, (first, second, *_) = np.random.default_rng(seed), planned(states).T
     same, differing = first[:, None] == first, second[:, None] != second
     paired = np.flatnonzero((same & differing).any(1) & (~same & differing).any(1))
-    if not len(paired):
+    if not (len(paired) and earlier):
         return []
-    donors, others = (
-        (random.random(same.shape) * (kind & differing)).argmax(1)[paired] for kind in (same, ~same)
-    )
-    rows = []
-    for point, h in subject.activations(states, earlier).items():
+    luck = random.random(same.shape) * differing
+    donors, others = (luck * same).argmax(1)[paired], (luck * ~same).argmax(1)[paired]
+    plans = nn.functional.one_hot(torch.from_numpy(planned(sample)), count).float()
+    sampled, rows = subject.activations(sample, earlier), []
+    for point, layer in subject.activations(states, earlier).items():
+        h, directions = layer.flatten(1), _later_directions(sampled[point].flatten(1), plans)
+        drawn = torch.linalg.qr(torch.from_numpy(random.standard_normal(directions.shape, np.float32))).Q
+        change, other = ((h[given] - h[paired]) @ directions @ directions.T for given in (donors, others))
+        scattered = nn.functional.normalize((h[donors] - h[paired]) @ drawn @ drawn.T)
         row: Row = {"point": point, "pairs": len(paired)}
-        own, theirs = h[donors] - h[paired], h[others] - h[paired]
-        change, other = _later_moves(readers[point], torch.cat([own, theirs])).chunk(2)
-        scattered = _scattered(own, change, len(subject.puzzle.moves) * (len(ORDINALS) - 1), random)
         for suffix, added, given in (
             ("", change, donors),
-            (", random", scattered, donors),
+            (", random", scattered * change.norm(dim=1, keepdim=True), donors),
             (", other first", other, others),
         ):
             with hook(subject.network, point, partial(_shifted, added)):
-                played, read = opinion(states[paired])
+                played, read, *_ = planned(states[paired]).T
             row[f"second follows{suffix}"] = float((read == second[given]).mean())
             row[f"first stays{suffix}"] = float((played == first[paired]).mean())
         rows.append(row)
     return rows
 
 
-def _later_moves(reader: _Reader, differences: Tensor) -> Tensor:
-    """The least changes [n, units] that move the later readings as the differences do, and not the first."""
-    matrix = torch.autograd.functional.jacobian(reader, differences[:1]).flatten(3).squeeze(0)
-    first, later = matrix[0], matrix[1:].flatten(0, 1)
-    apart = later - later @ torch.linalg.pinv(first, rtol=1e-3) @ first
-    rounding = 1e-3 * float(torch.linalg.matrix_norm(later, 2))  # a small layer may have nothing apart
-    return differences.flatten(1) @ later.T @ torch.linalg.pinv(apart, atol=rounding).T
+def _later_directions(h: Tensor, plans: Tensor) -> Tensor:
+    """Orthonormal columns along which a layer [n, units] varies with the later moves, and not with the first.
 
-
-def _scattered(differences: Tensor, sizes: Tensor, count: int, random: np.random.Generator) -> Tensor:
-    """The part of each difference along so many random directions, scaled to the length of another change."""
-    drawn = torch.from_numpy(random.standard_normal((sizes.shape[1], count), np.float32))
-    directions = torch.linalg.qr(drawn).Q
-    along = differences.flatten(1) @ directions @ directions.T
-    return nn.functional.normalize(along) * sizes.norm(dim=1, keepdim=True)
+    They come from regressing the layer on one-hot plans [n, 4, moves]. A reader's own weights would not do,
+    since it also draws on one move to guess the next.
+    """
+    patterns = torch.linalg.pinv((plans - plans.mean(0)).flatten(1), rtol=1e-3) @ (h - h.mean(0))
+    first, later = patterns.tensor_split([plans.shape[2]])
+    _, sizes, directions = torch.linalg.svd(
+        later - later @ torch.linalg.pinv(first, rtol=1e-3) @ first, False
+    )
+    return directions[sizes > 1e-3 * torch.linalg.matrix_norm(patterns, 2)].T
 
 
 def _shifted(change: Tensor, activation: Tensor) -> Tensor:
