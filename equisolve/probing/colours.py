@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.colors import CSS4_COLORS, to_hex, to_rgb
 
 _INITIALS = {"w": "white", "y": "yellow", "r": "red", "o": "orange", "g": "green", "b": "blue"}
-_APART = 0.3  # the distance in RGB at which two fills are easy to tell apart
+_APART = 0.55  # the distance in RGB at which two fills are easy to tell apart
 
 
 def fills_for(names: Sequence[str]) -> list[str]:
