@@ -37,14 +37,20 @@ def _draw(axes: Axes, layout: Diagram, example: Row) -> None:
     """Draw a state, and fade the pieces that the feature does not depend on."""
     lit = {at for piece in example["pieces"] for at in layout["slots"][piece["slot"]]}
     axes.add_collection(PolyCollection(layout["ignored"], facecolors="none", edgecolors="#eeeeee"))
-    for polygon, fill in layout.get("centres", []):
-        axes.fill(*np.transpose(polygon), facecolor=fill, alpha=0.16)
     text = example["facelets"]
     colours = (text.split() if " " in text else text)[-len(layout["polygons"]) :]
-    for at, (polygon, colour) in enumerate(zip(layout["polygons"], colours, strict=True)):
-        fill, alpha = layout["palette"][colour], 1 if at in lit else 0.16
-        if fill != "none":
-            axes.fill(*np.transpose(polygon), facecolor=fill, edgecolor="#222222", linewidth=0.5, alpha=alpha)
+    stickers = [
+        (polygon, layout["palette"][c]) for polygon, c in zip(layout["polygons"], colours, strict=True)
+    ]
+    for alpha, shapes in (
+        (0.16, [*layout.get("centres", []), *(one for at, one in enumerate(stickers) if at not in lit)]),
+        (1, [stickers[at] for at in lit]),
+    ):
+        if filled := [(polygon, fill) for polygon, fill in shapes if fill != "none"]:
+            polygons, fills = zip(*filled, strict=True)
+            axes.add_collection(
+                PolyCollection(polygons, facecolors=fills, edgecolors="#222222", lw=0.5, alpha=alpha)
+            )
     for x, y, text in layout["labels"]:
         axes.text(x, y, literal(text), ha="center", va="center", fontsize=5)
     axes.autoscale_view()

@@ -14,6 +14,12 @@ LONG = "turn_the_left_wheel_clockwise_once", "<b>turn_the_middle_wheel_clockwise
 COLOURS = ["red", "green", "light blue", "#ff0", "<i>granite</i>"]
 
 
+def page_of(report, folder):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("equisolve.probing.folder.plots", lambda _: {})  # the page does not show them
+        return probing.write_report(report, folder)
+
+
 @pytest.fixture(scope="module")
 def report():
     settings = probing.ProbeSettings(states=300, features=3, cubes=1, beam=16, effort=0.05)
@@ -24,7 +30,7 @@ def report():
 
 @pytest.fixture(scope="module")
 def copied(report, tmp_path_factory):
-    return probing.write_report(report, tmp_path_factory.mktemp("out")).rename(
+    return page_of(report, tmp_path_factory.mktemp("out")).rename(
         tmp_path_factory.mktemp("copy") / "alone.html"
     )
 
@@ -168,9 +174,8 @@ def test_damaged_links(page, copied):
 
 
 @pytest.fixture
-def show(page, tmp_path, monkeypatch):
-    monkeypatch.setattr("equisolve.probing.folder.plots", lambda _: {})
-    return lambda report, link="": page.goto(f"{probing.write_report(report, tmp_path).as_uri()}#{link}")
+def show(page, tmp_path):
+    return lambda report, link="": page.goto(f"{page_of(report, tmp_path).as_uri()}#{link}")
 
 
 def test_searching_means_whole_names_and_a_wild_error_sets_no_scale(page, report, show):

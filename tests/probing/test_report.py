@@ -3,6 +3,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 
@@ -10,6 +11,7 @@ from equisolve import probing
 from equisolve.cayley import Puzzle
 from equisolve.cli import main
 from equisolve.models import PuzzlePolicy, save_model
+from equisolve.probing.diagrams import layout_of
 from equisolve.probing.plots import plots
 from equisolve.probing.tables import tables
 from equisolve.puzzles import load_puzzle, parse_state
@@ -61,7 +63,7 @@ def test_the_data_and_the_wandb_run(out):
 @pytest.mark.parametrize(
     ("words", "puzzle", "stage", "stages"),
     [
-        (["--model=megaminx-60"], "megaminx", 1, 1),
+        pytest.param(["--model=megaminx-60"], "megaminx", 1, 1, marks=pytest.mark.slow),
         (["--puzzle=cube2"], "cube2", 1, 1),
         pytest.param(["--puzzle=cube5", "--model=cube5-48"], "cube5", 1, 1, marks=pytest.mark.slow),
         (["--model=two-phase-2"], "cube-htm", 2, 2),
@@ -88,6 +90,14 @@ def test_any_built_in_puzzle_or_stage(run, tmp_path, words, puzzle, stage, stage
         assert {slot for pair in pairs for slot in pair[:2]} <= layout["slots"].keys()
 
 
+@pytest.mark.parametrize(("name", "centres"), [("megaminx", 12), ("kilominx", 0), ("skewb", 0)])
+def test_a_face_without_a_middle_sticker_gets_a_centre_of_its_colour(name, centres):
+    layout = layout_of(load_puzzle(name))
+    assert [fill for _, fill in layout["centres"]] == list(layout["palette"].values())[:centres]
+    assert all(len(np.unique(corners, axis=0)) == 5 for corners, _ in layout["centres"])
+
+
+@pytest.mark.usefixtures("rough_figures")
 @pytest.mark.parametrize(
     "words",
     [
@@ -156,6 +166,7 @@ def test_a_failed_search_is_reported_as_one(cube):
     assert all(step.move == max(step.policy, key=step.policy.get) for step in followed.steps[:-1])
 
 
+@pytest.mark.usefixtures("rough_figures")
 def test_a_users_own_dense_network(cube, run, tmp_path):
     save_model(tmp_path / "m", DropoutNetwork(cube), cube)
     words = [
