@@ -1,6 +1,5 @@
 """A report's pictures."""
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure

@@ -14,6 +14,9 @@ LONG = "turn_the_left_wheel_clockwise_once", "<b>turn_the_middle_wheel_clockwise
 COLOURS = ["red", "green", "light blue", "#ff0", "<i>granite</i>"]
 
 
+on_a_phone = pytest.mark.parametrize("page", [375], indirect=True)
+
+
 def page_of(report, folder):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("equisolve.probing.folder.plots", lambda _: {})  # the page does not show them
@@ -160,6 +163,7 @@ def test_it_opens_on_its_findings(page, report):
     assert fits(page)
 
 
+@on_a_phone
 def test_damaged_links(page, copied):
     for link, expected in (
         ("view=constructor&sort=x&step=99", "#said li"),
@@ -178,6 +182,7 @@ def show(page, tmp_path):
     return lambda report, link="": page.goto(f"{page_of(report, tmp_path).as_uri()}#{link}")
 
 
+@on_a_phone
 def test_searching_means_whole_names_and_a_wild_error_sets_no_scale(page, report, show):
     said = {
         "fires when the URF corner is solved": "good",
@@ -258,6 +263,7 @@ def test_a_users_own_puzzle_keeps_its_colours_and_names(page, own_report, show):
     assert page.locator("#step .state .label").all_text_contents()[:8] == list("12345123")
 
 
+@on_a_phone
 def test_a_feature_favours_one_move_or_never_fires(page, own_report, show):
     silent, active = own_report.features
     assert (silent["examples"], silent["moves"], silent["check"]) == ([], {}, None)
@@ -272,6 +278,7 @@ def test_a_feature_favours_one_move_or_never_fires(page, own_report, show):
     assert fits(page)
 
 
+@on_a_phone
 @pytest.mark.parametrize(
     ("path", "solution"),
     [("v1/report.json", "This report follows no solution"), ("v3/probe/report.json", "Only the 3 described")],
