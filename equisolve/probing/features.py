@@ -113,10 +113,11 @@ def describe_features(
     firing = _firing(ablations, top, max(1, round(200 * effort)), seed)
     for feature in progress_bar("features", len(top), show=progress, unit=" features", iterable=top):
         loss, error = jackknife(float, ablations.losses(feature) - intact)
-        mean = ablations.means[feature.point][feature.channel].item()
+        point, channel = feature
+        mean = ablations.means[point][channel].item()
         if top[feature].activations[0] <= mean + _FAINT * (1 + abs(mean)):
             descriptions.append(
-                Description(*feature, [], None, 0, None, None, None, {}, firing[feature], loss, error)
+                Description(point, channel, [], None, 0, None, None, None, {}, firing[feature], loss, error)
             )
             continue
         examples, maximised = _examples(subject, feature, top[feature], effort, seed)
@@ -128,8 +129,8 @@ def describe_features(
             for piece in example.pieces
         ]
         description = Description(
-            feature.point,
-            feature.channel,
+            point,
+            channel,
             examples=examples,
             maximised=maximised,
             pieces=len(pieces) / len(examples),

@@ -22,7 +22,7 @@ _HEURISTICS = (
     PairSettings(horizon=8, partners=2, singles=0),
     PairSettings(horizon=10, partners=6, singles=4),
 )
-_USUAL_MOVES, _USUAL_WORK = 12, 27_000  # past which the width shrinks; the work is terms for each sequence
+_USUAL_MOVES, _USUAL_WORK = 12, 27_000  # past which the width shrinks
 _AT_ONCE = 2**14  # sequences
 
 
@@ -53,6 +53,7 @@ class LookAhead:
 
     Attributes:
         moves: The indices of the moves that a solution may hold.
+        work: The terms that it takes to extend one sequence for each first move.
         width: The sequences kept for each first move and length. It is the given width, or less on a puzzle
             with over 12 moves or with many pieces, so that a state costs about the same on any puzzle.
     """
@@ -65,8 +66,8 @@ class LookAhead:
         if not 1 <= width <= MAX_WIDTH:
             raise InputError(f"a look-ahead's width is from 1 to {MAX_WIDTH:,}, not {width}")
         self._heuristics = _heuristics(puzzle)
-        work = count * sum(heuristic.work for heuristic in self._heuristics)
-        self.width = max(1, int(width * min(1, _USUAL_MOVES / count, _USUAL_WORK / work)))
+        self.work = count * sum(heuristic.work for heuristic in self._heuristics)
+        self.width = max(1, int(width * min(1, _USUAL_MOVES / count, _USUAL_WORK / self.work)))
         self._automaton = engine_for(puzzle).automaton.numpy()
 
     def parts(self, states: np.ndarray) -> list[np.ndarray]:

@@ -14,6 +14,7 @@ from equisolve.symmetry.orbits import find_orbits, orbit_numbers
 
 MAX_OF_KIND = 4000  # a larger puzzle's are thinned out evenly
 _AHEAD, _WIDTH = 3, 4  # of the look-ahead that predicates use
+_MOST_WORK = 500_000  # past which they would take minutes; the 3×3×3 takes 27,000
 _FINENESS = 64  # steps in one unit of an outlook, since values are integers
 
 
@@ -78,8 +79,10 @@ def predicates_of(puzzle: Puzzle) -> list[Predicate]:
 
 def _look_aheads(puzzle: Puzzle) -> list[Predicate]:
     """Each move's outlook by the pair heuristic, relative to the other moves', and the best of all."""
+    if len(puzzle.listed) > MAX_MOVES or LookAhead(puzzle, _WIDTH).work > _MOST_WORK:
+        return []
     texts = []
-    for k in range(1, _AHEAD + 1) if len(puzzle.listed) <= MAX_MOVES else ():
+    for k in range(1, _AHEAD + 1):
         ahead = "1 move ahead" if k == 1 else f"{k} moves ahead"
         texts += [f"the outlook of {puzzle.move_names[move]} ({ahead})" for move in puzzle.listed]
         texts.append(f"the best outlook ({ahead})")
