@@ -1,7 +1,7 @@
 # cube-scratch under the paper's protocol. First: equisolve language archive cube --out runs/archives/cube
 trainer:
-  max_time: "00:00:03:00"
   gradient_clip_val: 1.0
+max_samples: 60000  # 25 passes
 model:
   class_path: equisolve.language.training.LanguageTask
   init_args:

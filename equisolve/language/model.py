@@ -78,8 +78,11 @@ class LanguageModel(nn.Module):
         try:
             config = transformers.AutoConfig.from_pretrained(name, **options)
             _set_dropout(config, dropout)
+            if getattr(config, "activation_function", None) == "gelu_new":
+                config.activation_function = "gelu_pytorch_tanh"  # the same function, in one operation
+            # On a CPU, fused attention has a slow backward pass in bfloat16, and these texts are short.
             model = transformers.AutoModelForCausalLM.from_pretrained(
-                name, config=config, dtype=torch.float32, **options
+                name, config=config, dtype=torch.float32, attn_implementation="eager", **options
             )
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
         except Exception as error:  # the hub's client and the model's loaders share no base class

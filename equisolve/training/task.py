@@ -197,6 +197,8 @@ class Task(LightningModule, ABC):
             group["peak_lr"] = group["lr"]
         if isinstance(optimizer, Muon) and "16" in self.trainer.precision and has_fast_bfloat16(self.device):
             optimizer.compute_dtype = torch.bfloat16
+        if self.trainer.precision == "bf16-mixed":  # no gradient is scaled, so a fused one's can be clipped
+            optimizer._step_supports_amp_scaling = False  # type: ignore[attr-defined]
         return optimizer
 
     def _timer(self) -> Timer | None:

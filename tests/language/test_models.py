@@ -1,6 +1,7 @@
 import json
 import re
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -21,7 +22,6 @@ from equisolve.language import (
 from equisolve.language.benchmark import LanguageSolver
 from equisolve.language.training import LanguageTask
 from equisolve.maze.benchmark import GeneratedMazes
-from equisolve.models import PuzzlePolicy, save_model
 from equisolve.storage.files import read_lines
 from equisolve.storage.tensors import read_tensors, write_tensors
 from equisolve.training import train
@@ -163,7 +163,7 @@ def test_what_is_missing_is_named(tmp_path, monkeypatch):
 )
 def test_every_config_trains(config, pretrained, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    write_archive("runs/archives/cube/train.txt", CubeExamples().draw(40, 0))
+    write_archive("runs/archives/cube/train.txt", CubeExamples().draw(70, 0))
     write_archive("runs/archives/maze/train.txt", MazeExamples([2]).draw(140, 0))
     small = ["--trainer.max_steps=1", "--model.batch_size=2", "--evaluations=0", "--wandb.mode=disabled"]
     small += [f"--model.pretrained={pretrained}"] * ("pretrained:" in config.read_text())
@@ -174,16 +174,13 @@ def test_every_config_trains(config, pretrained, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "config", sorted((ROOT / "configs/benchmark/language").iterdir()), ids=lambda p: p.stem
 )
-def test_every_benchmark_runs(config, cube, public_sudokus, tmp_path, monkeypatch):
+def test_every_benchmark_runs(config, public_sudokus, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_archive("runs/archives/cube/test.txt", CubeExamples().draw(1, 0))
     write_archive("runs/archives/maze/test.txt", MazeExamples([2]).draw(1, 0))
-    for folder in set(re.findall(r"model: ([\w/-]+)", config.read_text())):
-        if "versus" in folder:
-            save_model(folder, PuzzlePolicy(cube, group=1, widths=[4]), cube)
-        else:
-            model = LanguageModel.from_scratch(config.stem.split("-")[0], layers=1, width=8)
-            write_tensors(folder, model.state_dict(), "model", 1, model.describe())
+    for folder in set(re.findall(r"model: (runs/[\w-]+)", config.read_text())):
+        model = LanguageModel.from_scratch(config.stem.split("-")[0], layers=1, width=8)
+        write_tensors(folder, model.state_dict(), "model", 1, model.describe())
     results = run_config(config, data=public_sudokus, limit=1, wandb_mode="disabled")
     assert results.rows[0]["status"] in ("wrong", "malformed")
     assert "error" not in {row["status"] for row in results.rows}
@@ -201,3 +198,13 @@ def test_dropout_reaches_a_model_that_keeps_its_rate_as_a_number(pretrained, tmp
         network = LanguageTask(CubeExamples(), pretrained=source, dropout=wanted).network
         batch = [network.encode(example) for example in CubeExamples().draw(1, 0)]
         assert (network(batch) == network(batch)) == (wanted == 0)
+
+
+def test_a_fused_optimisers_gradients_are_clipped_in_bfloat16():
+    from lightning import Trainer
+
+    optimizer = partial(torch.optim.AdamW, fused=True)
+    task = LanguageTask(CubeExamples(), layers=1, width=8, batch_size=2, optimizer=optimizer)
+    limits = {"max_steps": 1, "limit_val_batches": 0, "gradient_clip_val": 0.01}
+    Trainer(accelerator="cpu", precision="bf16-mixed", barebones=True, **limits).fit(task)
+    assert torch.nn.utils.get_total_norm([p.grad for p in task.parameters()]) == pytest.approx(0.01, rel=0.01)
