@@ -47,7 +47,10 @@ def measure(source: str, puzzle: Puzzle, options: argparse.Namespace, folder: Pa
     minutes = round((time.perf_counter() - began) / 60, 1)
     reset_peak_memory()
     solver = Solver(puzzle, folder if options.minutes else None, seconds=options.seconds)
-    results = list(solver.solve_many(random_states(puzzle, options.count, seed=0), progress=True))
+    if options.states:
+        results = list(solver.solve_file(options.states, progress=True))
+    else:
+        results = list(solver.solve_many(random_states(puzzle, options.count, seed=0), progress=True))
     return {
         "minutes": minutes,
         "seconds": options.seconds,
@@ -88,6 +91,7 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=0, help="of learning; by default there is none")
     parser.add_argument("--seconds", type=float, default=5)
     parser.add_argument("--count", type=int, default=4)
+    parser.add_argument("--states", type=Path, help="a file of states, in place of random ones")
     parser.add_argument("--runs", type=Path, help="keep the solvers' folders here")
     parser.add_argument("--out", type=Path, default=ROOT / "experiments/results/definitions.json")
     options = parser.parse_args()
