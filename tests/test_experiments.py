@@ -8,12 +8,15 @@ import threading
 
 import pytest
 import torch
+from torch.utils.flop_counter import FlopCounterMode
 
 from equisolve.blocks.costs import TUNED
 from equisolve.cayley import endgame_table
 from equisolve.models import load_model
 from equisolve.puzzles import load_puzzle
 from equisolve.sudoku import count_file, generate
+from equisolve.sudoku.board.boards import Board
+from equisolve.sudoku.board.shapes import CLASSIC
 from equisolve.training import Task
 from tests.helpers import ROOT, run_script as run
 
@@ -139,6 +142,27 @@ def test_summaries_run_every_config_of_a_folder(public_sudokus, monkeypatch, fol
     runpy.run_path(ROOT / "experiments/summaries.py", run_name="__main__")
     ours = json.loads((public_sudokus / "s.json").read_text())["sets"]
     assert {line["solved"] for found in ours.values() for line in found["summary"]} == {1}
+    if folder == "cover":
+        monkeypatch.setattr(sys, "argv", ["", "--data=.", "--limit=1", "--out=c.json", "--image=c.png"])
+        runpy.run_path(ROOT / "experiments/sudoku_curves.py", run_name="__main__")
+        curves = json.loads((public_sudokus / "c.json").read_text())["sets"].values()
+        assert {counts[-1] for found in curves for counts in found["solved"].values()} == {1}
+
+
+def test_the_multiply_adds_of_a_sudoku_step_are_those_that_torch_counts():
+    network, [puzzle] = load_model("sudoku-cover").network, generate(seed=0).puzzles
+    in_place = {torch.ops.aten.addmm_: lambda _, a, b, **__: 2 * a[0] * a[1] * b[1]}
+    with FlopCounterMode(display=False, custom_mapping=in_place) as counter:
+        network(torch.from_numpy(puzzle)[None], steps=1)
+    ours = runpy.run_path(ROOT / "experiments/sudoku_curves.py")["multiply_adds"]
+    assert 2 * ours(network, Board(CLASSIC, puzzle)) == counter.get_total_flops()
+
+
+def test_sudoku_hardening(public_sudokus, monkeypatch, capsys):
+    monkeypatch.chdir(public_sudokus)
+    monkeypatch.setattr(sys, "argv", ["", "--data=.", "--count=1", "--swaps=10", "--out=h.json"])
+    runpy.run_path(ROOT / "experiments/sudoku_hardening.py", run_name="__main__")
+    assert "| 10 swaps (1) |" in capsys.readouterr().out
 
 
 def test_the_ablations_factor_is_interpolated_and_never_extrapolated():

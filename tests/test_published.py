@@ -202,6 +202,8 @@ def language_models():
             for solver, line in summary(name).items()
             if solver.split(", ")[1] == label.split(", ")[1]
         }
+    for solver, rates in rates_by_depth(Results.load(RESULTS / "language-cube-depth.json")).items():
+        yield {"solved at depth": solver} | {str(depth): f"{rate.mean:.0%}" for depth, rate in rates.items()}
 
 
 def from_script(script):
@@ -220,6 +222,8 @@ def printed_by_scripts(folder):
         table("device_counts.py", stored("device-counts")),
         table("santa.py", stored("santa")),
         table("exact_cover.py", stored("exact-cover")["rows"]),
+        table("sudoku_curves.py", stored("sudoku-curves")["sets"]),
+        table("sudoku_hardening.py", stored("sudoku-hardening")["rows"]),
         table("blocks_benchmark.py", Results.load(RESULTS / "blocks.json")),
         run_script("ablation.py", cwd=folder).stdout,
         table("probing/findings.py", stored("probing")),

@@ -1,30 +1,32 @@
-# The shipped sudoku-cover: sudoku-equivariant, trained further on one core, with OMP_NUM_THREADS=1.
+# sudoku-equivariant, trained further with noise. The shipped sudoku-cover had additions/forum.yaml too.
+# It took 26,000 steps with a hint that grew to 1.3 in 184 steps, and then 9,400 as here at half the rates.
 trainer:
-  max_time: "00:00:40:00"
+  max_steps: 36000
+  precision: bf16-mixed  # float32 where the processor lacks bfloat16
   gradient_clip_val: 1.0
 model:
   class_path: equisolve.sudoku.training.CoverTask
   init_args:
+    network:
+      class_path: equisolve.sudoku.networks.CoverNetwork
+      init_args: {noisy: true}
     init_from: sudoku-equivariant
-    puzzles:  # one place in the batch for each line
-      - &hardened {difficulty: hard, swaps: 100000, copies: 12}
+    puzzles:  # each line gets an equal share of the samples
+      - &hardened {difficulty: hard, swaps: 100000, copies: 60}
       - *hardened
-      - *hardened
-      - *hardened
-      - *hardened
-      - &hard {difficulty: hard, hardest_of: 10}
+      - &hard {difficulty: hard, hardest_of: 10, copies: 4}
       - *hard
       - *hard
-      - *hard
-      - *hard
-      - {shape: jigsaw, copies: 2}
-      - {shape: x, copies: 2}
-      - {shape: latin, copies: 2}
-      - {shape: samurai, copies: 3}
-      - {shape: 16x16, clues: 108, copies: 3}
-    batch_size: 15
+      - {shape: jigsaw, copies: 20}
+      - {shape: x, copies: 20}
+      - {shape: latin, copies: 20}
+      - {shape: samurai, copies: 40}
+      - {shape: 16x16, clues: 108, copies: 40}
+    batch_size: 24
+    turns: 4
+    noise: 0
     validation_puzzles: 8
     optimizer:
       class_path: equisolve.training.Muon
-      init_args: {lr: 0.005, adam_lr: 0.0015, weight_decay: 0.02}
-evaluations: 8
+      init_args: {lr: 0.008, adam_lr: 0.002, weight_decay: 0.02}
+evaluations: 6

@@ -64,7 +64,7 @@ def _add_solve(commands: Any) -> None:
     )
     add("--seconds", type=float, metavar="S", help="the most time for each puzzle, loading aside")
     add("--attempts", type=int, metavar="N", help="with 1 the network works alone, and never guesses")
-    add("--seed", type=int, default=0, metavar="S", help="chooses among equally good guesses (default: 0)")
+    add("--seed", type=int, default=0, metavar="S", help="of the network's noise and guesses (default: 0)")
     add_network_options(add, "puzzle")
     add_drawing_options(add, "puzzle", "the network's confidence as it works")
 

@@ -95,7 +95,7 @@ class Solver(Remade):
             cell at each step, and all remaining cells at the last step, so 1 fills every cell at once.
         attempts: With 1, a recurrent network works alone and never guesses. Otherwise its second attempt is a
             backtracking search.
-        seed: Chooses among guesses that are equally good.
+        seed: Draws the network's noise, and chooses among guesses that are equally good.
         record: Keep the network's grid and confidence at steps 1, 2, 4, 8 and so on, and at the end.
         device: The device to run on: "cpu", "cuda", "cuda:N" or "auto". By default, the network's own.
         network: The class of a network of your own, to load ``model`` into.

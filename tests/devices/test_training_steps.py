@@ -49,7 +49,7 @@ def sudoku(kind, network, **more):
 
 def cover():
     sizes = {"steps": 2, "batch_size": 2, "validation_puzzles": 1, "validation_steps": 4}
-    return CoverTask(CoverNetwork(channels=8), puzzles=[SudokuPuzzles(clues=30)], **sizes)
+    return CoverTask(CoverNetwork(channels=8, noisy=True), puzzles=[SudokuPuzzles(clues=30)], **sizes)
 
 
 def language():

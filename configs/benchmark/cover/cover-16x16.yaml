@@ -8,7 +8,7 @@ solvers:
     init_args: {shape: 16x16}
   - name: network, no guess
     class_path: equisolve.sudoku.benchmark.SudokuNetwork
-    init_args: {model: sudoku-cover, attempts: 1, steps: 512, shape: 16x16}
+    init_args: {model: sudoku-cover, attempts: 1, steps: 8192, shape: 16x16}
   - name: network and search
     class_path: equisolve.sudoku.benchmark.SudokuNetwork
     init_args: {model: sudoku-cover, shape: 16x16}

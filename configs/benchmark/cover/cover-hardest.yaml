@@ -7,12 +7,11 @@ solvers:
     class_path: equisolve.sudoku.benchmark.Singles
   - name: network, no guess
     class_path: equisolve.sudoku.benchmark.SudokuNetwork
-    init_args: {model: sudoku-cover, attempts: 1, steps: 512}
+    init_args: {model: sudoku-cover, attempts: 1, steps: 8192}
   - name: network and search
     class_path: equisolve.sudoku.benchmark.SudokuNetwork
-    init_args: {model: sudoku-cover, seconds: 2}
+    init_args: {model: sudoku-cover}
   - name: plain search
     class_path: equisolve.sudoku.benchmark.PlainSearch
-    init_args: {seconds: 2}
   - name: exact
     class_path: equisolve.sudoku.benchmark.ExactSudoku

@@ -8,7 +8,7 @@ solvers:
     init_args: {shape: samurai}
   - name: network, no guess
     class_path: equisolve.sudoku.benchmark.SudokuNetwork
-    init_args: {model: sudoku-cover, attempts: 1, steps: 512, shape: samurai}
+    init_args: {model: sudoku-cover, attempts: 1, steps: 8192, shape: samurai}
   - name: network and search
     class_path: equisolve.sudoku.benchmark.SudokuNetwork
     init_args: {model: sudoku-cover, shape: samurai}

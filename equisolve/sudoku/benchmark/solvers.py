@@ -18,7 +18,7 @@ class SudokuNetwork(SolverAdapter):
         model: A shipped model's name, a model file or a run folder. By default, the one that `Solver` uses.
         steps: The most network evaluations for one puzzle. With 1, a CNN or LSTM fills all cells at once.
         attempts: With 1, a recurrent network never guesses.
-        seed: Chooses among guesses that are equally good.
+        seed: Draws the network's noise, and chooses among guesses that are equally good.
         device: The device to run on: "cpu", "cuda", "cuda:N" or "auto".
         batch_size: The number of puzzles solved together. Each is charged an equal share of the time.
         network: The class of a network of your own, as "module.Class".

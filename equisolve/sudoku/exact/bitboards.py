@@ -85,7 +85,7 @@ def ban(stack: Words, cell: int, digit: int) -> None:
 
 
 @kernel
-def _propagate(s: Words, top: int) -> bool:
+def _propagate(s: Words, top: int | np.int64) -> bool:
     """Apply the rules to the position at ``top`` until none has effect. False on a contradiction."""
     while True:
         changed = False
@@ -151,6 +151,23 @@ def _propagate(s: Words, top: int) -> bool:
                     s[at(word + band)] &= DOWN * (kept >> 9 * band & 511)
         if not changed:
             return True
+
+
+@kernel
+def decisive_guesses(s: Words, puzzle: Digits) -> int:
+    """Count a puzzle's candidates from which propagation alone reaches a contradiction or a solution."""
+    load(s, puzzle)
+    _propagate(s, np.int64(0))
+    count = 0
+    for word in range(27):
+        cells = s[word] & s[OPEN + word % 3]
+        while cells:
+            for i in range(GUESSED):
+                s[FRAME + i] = s[i]
+            s[FRAME + word] &= ~PEERS[at(trailing_zeros(cells))]
+            cells &= cells - 1
+            count += not (_propagate(s, np.int64(FRAME)) and s[FRAME + OPEN : FRAME + GUESSED].any())
+    return count
 
 
 @kernel

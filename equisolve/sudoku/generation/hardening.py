@@ -1,29 +1,36 @@
-"""Making 9×9 puzzles harder, by swapping clues and keeping what costs the exact solver more guesses."""
+"""Making 9×9 puzzles harder, by a best-first search over swaps of one clue for another."""
+
+import heapq
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from equisolve.errors import InputError
 from equisolve.runtime.jit import in_slices, kernel
-from equisolve.runtime.splitmix import State, below, new_state
-from equisolve.sudoku.board.classic import UNITS, UNITS_OF, Digits, as_grids
-from equisolve.sudoku.exact.bitboards import Words, new_stack, solve_one
+from equisolve.runtime.splitmix import State, new_state
+from equisolve.sudoku.board.classic import Digits, as_grids
+from equisolve.sudoku.exact.bitboards import Words, decisive_guesses, new_stack, solve_one
 from equisolve.sudoku.exact.classic import solve_exactly
 from equisolve.sudoku.generation.classic import shuffled, thin
 from equisolve.sudoku.generation.puzzles import Puzzles
 
 MAX_SWAPS = 100_000_000
-_VIEWS = 4  # symmetries over which the guesses are summed, as they depend on the order of the cells
-_TOLERANCE = 0.9  # a slightly easier puzzle is kept too, so that the walk does not stick
+_VIEWS = 16  # symmetries over which the guesses are averaged, as they depend on the order of the cells
+_DISCOUNT = 0.95  # for each decisive guess; without it, a puzzle grows hard for the exact solver alone
+_SOLUTIONS = 512  # a clue stays if the puzzle has so many solutions without it
+_SWAPS_A_CLUE = 200  # about how many others could replace a clue; they are all tried at once
 
 
 def harden(puzzles: ArrayLike, swaps: int = 20_000, *, seed: int = 0, threads: int | None = None) -> Puzzles:
     """Turn 9×9 puzzles into harder ones that have one solution, which is usually another grid.
 
+    A puzzle is harder if it costs the exact solver more guesses, and if fewer of its candidates lead
+    straight to a contradiction or the solution.
+
     Args:
         puzzles: Puzzles with one solution each, as an array [..., 81] or [..., 9, 9].
-        swaps: How many times to try replacing one clue by a random other.
-        seed: The seed of those choices.
+        swaps: How many times to try replacing one clue by another. A million take a few seconds.
+        seed: The seed of the search.
         threads: The number of threads. By default, one for each core.
 
     Example:
@@ -43,35 +50,48 @@ def harden(puzzles: ArrayLike, swaps: int = 20_000, *, seed: int = 0, threads: i
 
 
 @kernel
-def _cost(random: State, stack: Words, puzzle: Digits, scratch: Digits) -> int:
-    total = 0
-    for _ in range(_VIEWS):
-        total += solve_one(stack, shuffled(random, puzzle), np.int64(2), scratch)[1]
-    return total
+def _cost(random: State, stack: Words, puzzle: Digits, rival: float) -> float:
+    """The discounted mean of the guesses. A puzzle that falls far behind its rival gets fewer views."""
+    weight = _DISCOUNT ** decisive_guesses(stack, puzzle)
+    total, views, scratch = 0.0, 0, np.empty(81, np.uint8)
+    while views < _VIEWS and total >= rival * views * (0.4 + 0.5 * views / _VIEWS):
+        total += weight * solve_one(stack, shuffled(random, puzzle), np.int64(2), scratch)[1]
+        views += 1
+    return total / views
 
 
 @kernel
+def _swaps(stack: Words, puzzle: Digits, cell: int) -> list[Digits]:
+    """The puzzles with one solution that lack a cell's clue, and have another only if they need it."""
+    rest, solutions = puzzle.copy(), np.empty((_SOLUTIONS, 81), np.uint8)
+    rest[cell] = 0
+    found, made = solve_one(stack, rest, np.int64(_SOLUTIONS), solutions.reshape(-1))[0], [rest]
+    if found == 1:
+        return made
+    counts = np.zeros((81, 10), np.int64)
+    for solution in solutions[: found if found < _SOLUTIONS else 0]:
+        for place in range(81):
+            counts[place, solution[place]] += 1
+    for clue in np.flatnonzero(counts == 1):
+        made.append(rest.copy())
+        made[-1][clue // 10] = clue % 10
+    return made[1:]
+
+
 def _harden(puzzle: Digits, swaps: int, random: State) -> None:
-    stack, scratch = new_stack(), np.empty(81, np.uint8)
-    here, cost = puzzle.copy(), _cost(random, stack, puzzle, scratch)
-    highest = cost
-    for _ in range(swaps):
-        trial, clues = here.copy(), np.flatnonzero(here)
-        trial[clues[below(random, len(clues))]] = 0
-        cell, digit = below(random, np.int64(81)), 1 + below(random, np.int64(9))
-        clash = trial[cell] > 0 or here[cell] == digit
-        for unit in UNITS_OF[cell]:
-            for other in UNITS[unit]:
-                clash |= trial[other] == digit
-        if clash:
-            continue
-        trial[cell] = digit
-        count, guesses = solve_one(stack, trial, np.int64(2), scratch)
-        if count != 1 or 2 * _VIEWS * guesses < cost:
-            continue
-        new = _cost(random, stack, trial, scratch)
-        if new >= _TOLERANCE * cost:
-            here, cost = trial, new
-            if new > highest:
-                puzzle[:], highest = trial, new
+    stack = new_stack()
+    best = -_cost(random, stack, puzzle, 0.0), puzzle.tobytes()
+    queue, seen = [best], {best[1]}
+    while queue and swaps > 0:
+        rival, key = heapq.heappop(queue)
+        parent = np.frombuffer(key, np.uint8).copy()
+        for cell in np.flatnonzero(parent).tolist():
+            swaps -= _SWAPS_A_CLUE
+            for child in _swaps(stack, parent, cell):
+                if child.tobytes() not in seen:
+                    entry = -_cost(random, stack, child, -rival), child.tobytes()
+                    seen.add(entry[1])
+                    heapq.heappush(queue, entry)
+                    best = min(best, entry)
+    puzzle[:] = np.frombuffer(best[1], np.uint8)
     thin(random, stack, puzzle, np.int64(0), False)

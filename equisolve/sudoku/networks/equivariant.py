@@ -34,6 +34,9 @@ class EquivariantSudoku(SudokuModule):
         torch.Size([1, 81, 9])
     """
 
+    noisy = False
+    from_noise: Tensor  # only in a noisy `CoverNetwork`
+
     def __init__(self, *, channels: int = 48, hidden: int = 96, contests: int = 8) -> None:
         super().__init__(channels=channels, hidden=hidden, contests=contests)
         check_sizes(MAX_WIDTH, channels=channels, hidden=hidden, contests=contests)
@@ -90,11 +93,13 @@ class EquivariantSudoku(SudokuModule):
     def _heads(self) -> list[nn.Linear]:
         return [self.head]
 
-    def _unrolled(self, graph: ConstraintGraph, h: Tensor, steps: int) -> tuple[Tensor, Tensor]:
-        """The outputs [candidates, steps, heads], and the last vectors."""
+    def _unrolled(
+        self, graph: ConstraintGraph, h: Tensor, steps: int, noise: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """The outputs [candidates, steps, heads] and the last vectors, given noise [steps, candidates]."""
         outputs = []
-        for _ in range(steps):
-            h = self._step(graph, h)
+        for step in range(steps):
+            h = self._step(graph, h if noise is None else h.addcmul(noise[step, :, None], self.from_noise))
             if self.state._forward_hooks or self.state._forward_pre_hooks:
                 h = graph.gather(self.state(graph.scatter(h)))
             outputs.append(torch.cat([head(h) for head in self._heads()], 1))

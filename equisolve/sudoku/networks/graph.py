@@ -13,6 +13,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from equisolve.cayley.engine import upload
 from equisolve.sudoku.board.cover import Links
 from equisolve.sudoku.board.shapes import CLASSIC
 
@@ -75,7 +76,7 @@ def joined_graph(problems: Sequence[Links], device: torch.device) -> ConstraintG
         offsets = np.cumsum([0, *(len(links[others]) - 1 for links in problems[:-1])])
         shifted = [links[rows] + offset for links, offset in zip(problems, offsets, strict=True)]
         arrays += [np.concatenate(shifted), np.append(0, sizes.cumsum())]
-    items, firsts, members, member_firsts = (torch.from_numpy(a).to(device, torch.long) for a in arrays)
+    items, firsts, members, member_firsts = (upload(array, device).long() for array in arrays)
     places = torch.arange(len(firsts) - 1, device=device)
     return ConstraintGraph((items, firsts), (members, member_firsts), places, (1, len(places)))
 

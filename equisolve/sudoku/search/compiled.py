@@ -12,20 +12,22 @@ from equisolve.kernels.vectors import FLOATS, LANES, WORD, Code, Value, floats, 
 from equisolve.runtime.jit import float_kernel
 from equisolve.sudoku.board.cover import Links
 from equisolve.sudoku.search.guesses import read_solution
+from equisolve.sudoku.search.noise import draw_noise
 
 _ROWS = 4  # of a tile, whose twelve sums fit the registers of any processor
 _ONE, _TINY = np.float32(1), np.float32(1e-5)
 
 
 class Matrices(NamedTuple):
-    """Weights [inputs + 1, outputs], with the bias last. Every width is padded to whole vectors."""
+    """Layers' weights [inputs + 1, outputs], with the bias last, and every width padded to whole vectors."""
 
     bid: np.ndarray
     hear: np.ndarray
     hidden: np.ndarray
     update: np.ndarray
     heads: np.ndarray
-    channels: int
+    from_noise: np.ndarray  # [channels]
+    contests: int
 
 
 def stacked(matrices: list[np.ndarray], bias: np.ndarray) -> np.ndarray:
@@ -116,6 +118,13 @@ def _rows(count: int, width: int) -> np.ndarray:
 
 
 @float_kernel
+def _add_noise(x: np.ndarray, direction: np.ndarray, noise: np.ndarray) -> None:
+    for i in range(len(noise)):
+        for c in range(len(direction)):
+            x[i, c] += noise[i] * direction[c]
+
+
+@float_kernel
 def _normalise(x: np.ndarray, change: np.ndarray, channels: int) -> None:
     """Add a change to the vectors in x, and give each the mean 0 and the variance 1."""
     for i in range(len(x)):
@@ -131,13 +140,14 @@ def _normalise(x: np.ndarray, change: np.ndarray, channels: int) -> None:
 
 @float_kernel
 def run(
-    links: Links, weights: Matrices, vectors: np.ndarray, steps: int, chosen: np.ndarray
+    links: Links, weights: Matrices, vectors: np.ndarray, steps: int, chosen: np.ndarray, seed: int, age: int
 ) -> tuple[int, bool, np.ndarray]:
     """Advance the options' vectors in place, for so many steps or until `read_solution` fills ``chosen``.
 
+    They get the seed's noise from its step ``age`` on, or none if the seed is negative.
     Returns the steps taken, whether there is a solution, and the heads' outputs [options, heads].
     """
-    options, items, channels = len(vectors), len(links.item_starts) - 1, weights.channels
+    options, items, channels = len(vectors), len(links.item_starts) - 1, len(weights.from_noise)
     width, contests = weights.update.shape[1], weights.bid.shape[1]
     x, bids, change = _rows(options, 2 * width + contests), _rows(options, contests), _rows(options, width)
     hidden, outputs = _rows(options, weights.hidden.shape[1]), _rows(options, weights.heads.shape[1])
@@ -147,18 +157,18 @@ def run(
             x[i, c] = vectors[i, c]
     step, solved = 0, False
     while step < steps and not solved:
+        if seed >= 0:
+            _add_noise(x, weights.from_noise, draw_noise(seed, age + step, options))
         _layer(x, weights.bid, bids, np.int64(0))
         for i in range(options):
-            for c in range(contests):
+            for c in range(weights.contests):
                 bids[i, c] = np.exp(min(max(bids[i, c], np.float32(-15)), np.float32(15)))
         _sums(x, links.item_starts, links.options, pooled, np.int64(0), width)
         _sums(bids, links.item_starts, links.options, pooled, width, contests)
         for i in range(items):
-            for c in range(contests):
-                inverses[i, c], pooled[i, width + c] = (
-                    _ONE / pooled[i, width + c],
-                    np.log(pooled[i, width + c]),
-                )
+            for c in range(weights.contests):
+                inverses[i, c] = _ONE / pooled[i, width + c]
+                pooled[i, width + c] = np.log(pooled[i, width + c])
         _layer(pooled, weights.hear, heard, np.int64(1))
         _sums(heard, links.starts, links.items, x, width, width)
         _sums(inverses, links.starts, links.items, x, 2 * width, contests)

@@ -47,6 +47,7 @@ def solve_cover(
     steps: int | None = None,
     seconds: float | None = None,
     attempts: int | None = None,
+    seed: int = 0,
 ) -> CoverResult:
     """Solve an exact-cover problem by the network and its backtracking search.
 
@@ -57,12 +58,13 @@ def solve_cover(
         steps: The most network evaluations. By default 65,536, or no limit if ``seconds`` is given.
         seconds: A time budget.
         attempts: With 1, the network works alone and never guesses.
+        seed: Draws the network's noise, and chooses among guesses that are equally good.
 
     Example:
         >>> solve_cover([{"a", "b"}, {"b", "c"}, {"c"}], model="plain").options
         (0, 2)
     """
-    settings = SearchSettings(steps, attempts, seconds)
+    settings = SearchSettings(steps, attempts, seconds, seed)
     problem = problem if isinstance(problem, ExactCover) else ExactCover(problem)
     if model == PLAIN:
         if steps or attempts:

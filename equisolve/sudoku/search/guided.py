@@ -23,6 +23,7 @@ from equisolve.sudoku.search.guesses import best_guess
 
 SEARCH_STEPS, MAX_STEPS = 65_536, 10_000_000
 ALONE = 256  # steps of the first attempt, when a search may follow
+CALM = 64  # of those, the steps before any noise, which would only delay an easy puzzle
 ROUND = 16  # steps before each guess
 GIVE_UP = -1.0  # the log-odds of a dead end above which a state is put aside
 _MOST_MEMORY = 2**28  # bytes held for the states put aside; further ones start from an empty memory
@@ -76,10 +77,22 @@ class Evaluation(NamedTuple):
     memory: Memory | None = None
 
 
+class Noise(NamedTuple):
+    """The seed of a guide's noise, and the steps of it that have been read. A negative seed gives none."""
+
+    seed: int
+    age: int
+
+
+QUIET = Noise(-1, 0)
+
+
 class Guide:
     """The plain guide finds all of an item's options equally likely, and no state a dead end."""
 
-    def predict(self, graph: Graph, memory: Memory | None, steps: int) -> Evaluation:
+    noisy = False
+
+    def predict(self, graph: Graph, memory: Memory | None, steps: int, noise: Noise = QUIET) -> Evaluation:
         """Run up to so many steps, from the memory of a state that had these options open, and more."""
         return Evaluation(0, None, np.zeros(len(graph.options), np.float32))
 
@@ -120,18 +133,21 @@ class GuidedSearch:
             return None
         if self._settings.attempts == 1:
             alone = math.inf
-        graph, memory = open_graph(self._links, self._partial), None
+        graph, memory, unbiased = open_graph(self._links, self._partial), None, None
         if not len(graph.options):
             return graph.taken
         while self.steps < alone and self._may_go_on():
             # Each round ends at a power of two, at the latest, so that a watcher sees those steps.
             length = min(alone - self.steps, max(1, _SLICE // len(graph.options)))
             length = min(length, 2 ** self.steps.bit_length() - self.steps)
-            evaluation = self._predict(graph, memory, int(length))
+            noisy = self._guide.noisy and self.steps >= CALM
+            noise = Noise(self._settings.seed, self.steps) if noisy else QUIET
+            evaluation = self._predict(graph, memory, int(length), noise)
             if evaluation.solution is not None:
                 return np.union1d(graph.taken, graph.options[evaluation.solution])
             memory = evaluation.memory
-        return self._search(memory) if self._may_go_on() else None
+            unbiased = unbiased if noisy else memory  # noise sets a memory on some solution, mostly wrong
+        return self._search(unbiased) if self._may_go_on() else None
 
     def _search(self, memory: Memory | None) -> np.ndarray | None:
         links, partial, self.searching = self._links, self._partial, True
@@ -167,8 +183,8 @@ class GuidedSearch:
     def _may_go_on(self) -> bool:
         return self.steps < self._limit and time.perf_counter() < self.deadline
 
-    def _predict(self, graph: Graph, memory: Memory | None, steps: int) -> Evaluation:
-        evaluation = self._guide.predict(graph, memory, int(min(steps, self._limit - self.steps)))
+    def _predict(self, graph: Graph, memory: Memory | None, steps: int, noise: Noise = QUIET) -> Evaluation:
+        evaluation = self._guide.predict(graph, memory, int(min(steps, self._limit - self.steps)), noise)
         self.steps += evaluation.steps
         if self.watch:
             self.watch(graph, evaluation)

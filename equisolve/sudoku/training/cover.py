@@ -1,5 +1,6 @@
 """Training the network for any shape, on the states that its own search meets."""
 
+import math
 from collections import defaultdict, deque
 from typing import Any
 
@@ -8,14 +9,16 @@ import torch
 from torch import Tensor, nn
 
 from equisolve.cayley import seeded_generator
+from equisolve.cayley.engine import upload
 from equisolve.errors import InputError
 from equisolve.models import load_model
 from equisolve.models.files import describe_network
-from equisolve.sudoku.board.cover import covers_exactly
+from equisolve.sudoku.board.cover import Links, covers_exactly, linked
 from equisolve.sudoku.networks import SUDOKU, CoverNetwork, EquivariantSudoku
 from equisolve.sudoku.networks.graph import joined_graph
 from equisolve.sudoku.search.guided import GuidedSearch, SearchSettings
 from equisolve.sudoku.search.guides import NetworkGuide
+from equisolve.sudoku.search.noise import HELD
 from equisolve.sudoku.training.collection import SolvedPuzzle
 from equisolve.sudoku.training.episodes import Episode
 from equisolve.sudoku.training.puzzles import SudokuPuzzles, draw_seed
@@ -23,6 +26,8 @@ from equisolve.training.task import Task
 
 _REMEMBERED = 1000  # puzzles of each source, from which its copies are drawn
 _LARGEST_LOGIT = 40
+_ROUNDED = 256  # a batch's options and items are multiples of this
+_GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly between whole numbers
 
 
 class CoverTask(Task):
@@ -33,13 +38,22 @@ class CoverTask(Task):
     are, and in the others which candidate each constraint takes. One puzzle in one update counts as a
     sample. A resumed run starts with new puzzles.
 
+    A noisy network also gets *hinted* puzzles, on which it never guesses. Its noise leans towards the
+    solution, not at all at first and then ever more. So it learns to follow the noise wherever the rules
+    allow, and to give up what has led to a contradiction.
+
     Args:
         network: The network. By default, a new `equisolve.sudoku.networks.CoverNetwork`.
         puzzles: The sources of puzzles, which share the batch's places in turn, so one that is listed twice
             gets twice as many. With ``copies``, a source's recent puzzles are drawn again.
         init_from: An equivariant Sudoku model of the same sizes, whose weights start the run.
         steps: The number of recurrent steps in each update. Gradients flow through these alone.
-        lifetime: The mean number of steps for which the network works alone.
+        lifetime: The mean number of steps for which the network works alone before it guesses.
+        hint_steps: The mean number of steps over which a hint grows.
+        hint: The size to which a hint grows, in standard deviations of the noise. A network that has had
+            strong or quickly growing hints follows its noise blindly.
+        hinted: The share of a noisy network's samples that are hinted.
+        turns: The number of batches that take turns, so that successive updates see different puzzles.
         dead_end_weight: The weight of the loss on telling dead ends.
         noise: The largest standard deviation of the Gaussian noise added to a memory between updates.
         validation_puzzles: The number of validation puzzles from each source.
@@ -58,6 +72,10 @@ class CoverTask(Task):
         init_from: str | None = None,
         steps: int = 8,
         lifetime: int = 96,
+        hint_steps: int = 400,
+        hint: float = 0.7,
+        hinted: float = 0.85,
+        turns: int = 1,
         dead_end_weight: float = 0.3,
         noise: float = 0.1,
         validation_puzzles: int = 16,
@@ -66,13 +84,14 @@ class CoverTask(Task):
         **kwargs: Any,
     ) -> None:
         super().__init__(batch_size=batch_size, **kwargs)
-        if not 1 <= steps <= lifetime or min(noise, dead_end_weight) < 0:
-            raise InputError("need 1 ≤ steps ≤ lifetime, and no negative noise or weight")
-        if min(validation_puzzles, validation_steps) < 1:
-            raise InputError("validation_puzzles and validation_steps must be at least 1")
+        if not 1 <= steps <= lifetime or min(noise, hint, dead_end_weight) < 0:
+            raise InputError("need 1 ≤ steps ≤ lifetime, and no negative noise, hint or weight")
+        if min(turns, hint_steps, validation_puzzles, validation_steps) < 1 or not 0 <= hinted <= 1:
+            raise InputError("need turns, hint_steps and the validation sizes ≥ 1, and 0 ≤ hinted ≤ 1")
         self.network, self.puzzles = network or CoverNetwork(), puzzles or [SudokuPuzzles()]
         self.init_from, self.steps, self.lifetime, self.noise = init_from, steps, lifetime, noise
-        self.dead_end_weight = dead_end_weight
+        self.dead_end_weight, self.turns, self.hint = dead_end_weight, turns, hint
+        self.hinted, self.hint_steps = hinted if self.network.noisy else 0, hint_steps
         self.validation_puzzles, self.validation_steps = validation_puzzles, validation_steps
         self._episodes: dict[int, Episode] = {}
         self._recent: dict[str, deque[SolvedPuzzle]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
@@ -86,8 +105,9 @@ class CoverTask(Task):
         """
         if self.init_from and not self.trainer.ckpt_path:
             model = load_model(self.init_from, puzzle=SUDOKU)
-            sizes = self.network.settings
-            if not isinstance(model.network, EquivariantSudoku) or model.network.settings != sizes:
+            sizes = {name: self.network.settings[name] for name in ("channels", "hidden", "contests")}
+            theirs = model.network.settings if isinstance(model.network, EquivariantSudoku) else {}
+            if not sizes.items() <= theirs.items():
                 raise InputError(f"{self.init_from} is not an equivariant network with {sizes}")
             self.network.load_state_dict(model.network.state_dict(), strict=False)
             self.start_from(model.record)
@@ -99,36 +119,49 @@ class CoverTask(Task):
             generator: The source of randomness for new puzzles, noise and the course of each search.
         """
         random = np.random.default_rng(draw_seed(generator))
-        episodes = [self._episode(place, generator, random) for place in range(self.batch_size)]
-        graph = joined_graph([episode.graph.links for episode in episodes], self.device)
+        first = self.batches % self.turns * self.batch_size
+        places = range(first, first + self.batch_size)
+        episodes = [self._episode(place, generator, random) for place in places]
+        problems = [episode.graph.links for episode in episodes]
+        graph = joined_graph([*problems, _filler(problems)], self.device)
         sizes = [len(episode.vectors) for episode in episodes]
+        count = sum(sizes)
+
+        def filled(rows: np.ndarray) -> Tensor:
+            return upload(np.pad(rows, [(0, len(graph.places) - count), (0, 0)]), self.device).float()
 
         def each_option(arrays: list[Any]) -> Tensor:
             parts = [np.broadcast_to(array, size) for array, size in zip(arrays, sizes, strict=True)]
-            return torch.from_numpy(np.concatenate(parts)).to(self.device, torch.float32)[:, None]
+            return filled(np.concatenate(parts)[:, None])
 
-        h = torch.from_numpy(np.concatenate([episode.vectors for episode in episodes])).to(self.device)
-        noise = torch.randn(max(sizes), h.shape[1], generator=generator, device=self.device)
-        scales = each_option([self.noise * random.random() * (episode.age > 0) for episode in episodes])
-        h = h.addcmul(scales, torch.cat([noise[:size] for size in sizes]))
-        outputs, h = self.network._unrolled(graph, h, self.steps)
+        h = filled(np.concatenate([episode.vectors for episode in episodes]))
+        if self.noise:
+            noise = torch.randn(h.shape, generator=generator, device=self.device)
+            scales = each_option([self.noise * random.random() * (episode.age > 0) for episode in episodes])
+            h = h.addcmul(scales, noise)
+        hints = None
+        if self.network.noisy:
+            fresh = math.ceil(self.steps / HELD)
+            draws = np.hstack([episode.noisy_hint(fresh, self.hint, random) for episode in episodes])
+            hints = filled(draws.repeat(HELD, 0).T).T
+        outputs, h = self.network._unrolled(graph, h, self.steps, hints)
         logits, doubts = outputs.float().unbind(2)
         # Each open constraint of a state that is no dead end has exactly one right candidate.
         right = each_option([episode.right & episode.alive for episode in episodes])
         bounded = logits.clamp(-_LARGEST_LOGIT, _LARGEST_LOGIT)
         surprise = graph.spread(graph.pool(bounded.exp()).log()) - graph.spread(graph.pool(right)) * bounded
         choice = (right * surprise).sum() / (self.steps * graph.pool(right).sum().clamp_min(1))
-        odds = torch.stack([part[:, self.steps // 2 :].logsumexp(0) for part in doubts.split(sizes)])
+        odds = torch.stack([part[:, self.steps // 2 :].logsumexp(0) for part in doubts[:count].split(sizes)])
         dead = odds.new_tensor([not episode.alive for episode in episodes])[:, None].expand_as(odds)
-        lasts = logits[:, -1].detach().cpu().contiguous().split(sizes)
-        memories, impatience = h.detach().float().cpu().split(sizes), self.steps / self.lifetime
-        for place, episode in enumerate(episodes):
-            if not episode.advance(lasts[place].numpy(), memories[place].numpy(), impatience, random):
+        lasts = logits[:count, -1].detach().cpu().contiguous().split(sizes)
+        memories, impatience = h[:count].detach().float().cpu().split(sizes), self.steps / self.lifetime
+        for place, episode, last, memory in zip(places, episodes, lasts, memories, strict=True):
+            if not episode.advance(last.numpy(), memory.numpy(), impatience, random):
                 del self._episodes[place]
         return choice + self.dead_end_weight * nn.functional.binary_cross_entropy_with_logits(odds, dead)
 
     def _episode(self, place: int, generator: torch.Generator, random: np.random.Generator) -> Episode:
-        turn = self.batches if len(self.puzzles) > self.batch_size else 0
+        turn = self.batches if len(self.puzzles) > self.turns * self.batch_size else 0
         source = self.puzzles[(place + turn) % len(self.puzzles)]
         recent = self._recent[repr(source)]
         for _ in range(_REMEMBERED):
@@ -137,7 +170,9 @@ class CoverTask(Task):
             if fresh := not recent or random.random() * source.copies < 1:
                 recent.extend(source._boards(1, generator))
             example = recent[-1 if fresh else random.integers(len(recent))]
-            self._episodes[place] = Episode(*example, self.network.channels)
+            hinted = place * _GOLDEN % 1 < self.hinted  # by place, since searches last longer
+            span = math.ceil(random.uniform(0.25, 1.75) * self.hint_steps / self.steps) if hinted else 0
+            self._episodes[place] = Episode(*example, self.network.channels, span)
         raise InputError(f"the puzzles of {source} have no blank cell to learn from")
 
     def evaluate(self) -> dict[str, float]:
@@ -149,7 +184,7 @@ class CoverTask(Task):
         guide, settings, rows = NetworkGuide(self.network), SearchSettings(self.validation_steps), []
         for puzzle, _ in self._cases:
             search = GuidedSearch(puzzle.shape._links, puzzle.options, guide, settings)
-            found = search.run(alone=max(1, self.validation_steps // 8))
+            found = search.run(alone=max(1, self.validation_steps // (2 if guide.noisy else 8)))
             solved = found is not None and covers_exactly(puzzle.shape._links, found)
             rows.append((solved, solved and not search.searching, search.guesses))
         solve_rate, no_guess_rate, guesses = np.mean(rows, 0).tolist()
@@ -158,3 +193,11 @@ class CoverTask(Task):
     def describe(self) -> dict[str, Any]:
         """Return the description of the network that a model file stores."""
         return self.with_configured_arguments(describe_network(self.network, SUDOKU))
+
+
+def _filler(problems: list[Links]) -> Links:
+    """A problem that rounds the others' sizes up, since a CPU compiles a bfloat16 product for each size."""
+    options = _ROUNDED - sum(len(links.starts) - 1 for links in problems) % _ROUNDED
+    items = _ROUNDED - sum(len(links.item_starts) - 1 for links in problems) % _ROUNDED
+    entries = np.arange(max(options, items))
+    return linked(np.bincount(entries % options), entries % items, items)

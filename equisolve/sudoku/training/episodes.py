@@ -1,4 +1,4 @@
-"""One puzzle's stay in a training batch, which follows the course of the network's search."""
+"""One puzzle's stay in training, which follows the course of the network's search or its work alone."""
 
 import numpy as np
 
@@ -17,10 +17,12 @@ class Episode:
         right: Which of them are in the solution.
         alive: Whether every decision so far agrees with the solution.
         age: The number of updates so far.
+        span: The updates over which a hint of the solution grows, after which the episode ends. An episode
+            with a span never guesses, and one with 0 gets neither hint nor noise.
     """
 
-    def __init__(self, puzzle: Board, solution: Board, channels: int) -> None:
-        self._links = puzzle.shape._links
+    def __init__(self, puzzle: Board, solution: Board, channels: int, span: int = 0) -> None:
+        self._links, self.span = puzzle.shape._links, span
         self._partial, _ = start(self._links, puzzle.options)
         self._right = np.isin(np.arange(len(self._partial.status)), solution.options)
         self.graph, self.alive, self.age = open_graph(self._links, self._partial), True, 0
@@ -31,6 +33,13 @@ class Episode:
     def right(self) -> np.ndarray:
         return np.asarray(self._right[self.graph.options])
 
+    def noisy_hint(self, draws: int, strongest: float, random: np.random.Generator) -> np.ndarray:
+        """Return so many draws [draws, options] of noise, which leans towards the right options."""
+        if not self.span:
+            return np.zeros((draws, len(self.vectors)), np.float32)
+        hint = strongest * self.age / self.span * (self.right - self.right.mean())
+        return random.standard_normal((draws, len(hint)), np.float32) + hint.astype(np.float32)
+
     def advance(
         self, logits: np.ndarray, vectors: np.ndarray, impatience: float, random: np.random.Generator
     ) -> bool:
@@ -39,6 +48,8 @@ class Episode:
         self.vectors, self.age = vectors, self.age + 1
         if read_solution(self.graph.links, logits, np.empty(len(logits), bool)):
             return False
+        if self.span:
+            return self.age < self.span
         if not self._searching:
             if random.random() >= impatience:
                 return True

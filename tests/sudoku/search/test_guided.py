@@ -15,8 +15,9 @@ from equisolve.sudoku.board.shapes import CLASSIC
 from equisolve.sudoku.exact.backtracking import count_covers
 from equisolve.sudoku.exact.partial import open_graph, start
 from equisolve.sudoku.networks import CoverNetwork
-from equisolve.sudoku.search.guided import Evaluation, GuidedSearch, SearchSettings
+from equisolve.sudoku.search.guided import QUIET, Evaluation, Guide, GuidedSearch, Noise, SearchSettings
 from equisolve.sudoku.search.guides import NetworkGuide
+from equisolve.sudoku.search.noise import HELD, SIZE, draw_noise
 from tests.sudoku.references import NOTHING, PROBLEMS, all_covers
 
 
@@ -29,10 +30,10 @@ def random_network(**sizes):
 
 @given(PROBLEMS, st.integers(0, 100))
 def test_no_guide_makes_the_search_miss_a_solution(options, seed):
-    class Misleading:
+    class Misleading(Guide):
         random = np.random.default_rng(seed)
 
-        def predict(self, graph, memory, steps):
+        def predict(self, graph, memory, steps, noise):
             logits = self.random.normal(0, 9, len(graph.options)).astype(np.float32)
             return Evaluation(1, None, logits, self.random.normal(5, 9))
 
@@ -54,6 +55,47 @@ def test_the_compiled_network_agrees_with_torch(shape, sizes):
     assert fast.logits == pytest.approx(slow.logits, abs=1e-3)
     assert fast.doubt == pytest.approx(slow.doubt, abs=1e-3)
     assert fast.logits.std() > 0.01
+
+
+def test_both_backends_read_the_same_noise_however_the_steps_are_split():
+    [puzzle], network = sudoku.generate(1, seed=0).puzzles, random_network(noisy=True)
+    graph = open_graph(CLASSIC._links, start(CLASSIC._links, Board(CLASSIC, puzzle).options)[0])
+    fast, slow = NetworkGuide(network), NetworkGuide(network, "torch")
+    whole = slow.predict(graph, None, 6, Noise(7, 0)).logits
+    split = fast.predict(graph, fast.predict(graph, None, 3, Noise(7, 0)).memory, 3, Noise(7, 3)).logits
+    assert split == pytest.approx(whole, abs=1e-3)
+    for other in (QUIET, Noise(8, 0), Noise(7, 1)):
+        assert fast.predict(graph, None, 6, other).logits != pytest.approx(whole, abs=1e-3)
+
+
+def test_noise_has_its_size_and_is_independent_between_options_draws_and_seeds():
+    draws = np.array([draw_noise(seed, step, 20_000) for seed in (0, 1, 2**63 - 1) for step in (0, HELD)])
+    assert draws.mean(1) == pytest.approx(0, abs=0.03)
+    assert np.cov([*draws, np.roll(draws[0], 1)]) / SIZE**2 == pytest.approx(np.eye(7), abs=0.04)
+    assert (draw_noise(0, HELD - 1, 20_000) == draws[0]).all()
+
+
+def test_noise_chooses_between_symmetric_solutions_evenly_and_a_seed_repeats_the_choice():
+    def choose(seed):
+        return solve_cover(dominoes(2, 2), attempts=1, steps=1024, seed=seed).options
+
+    choices = [choose(seed) for seed in range(40)]
+    assert set(choices) == {(0, 3), (1, 2)}
+    assert 10 <= choices.count((0, 3)) <= 30
+    assert [choose(seed) for seed in range(8)] == choices[:8]
+
+
+def test_the_shipped_network_needs_its_noise_to_solve_hardened_puzzles_alone():
+    puzzles = sudoku.harden(sudoku.generate(4, difficulty="hard", seed=0).puzzles, 150_000).puzzles
+    network = load_model("sudoku-cover").network
+
+    def solved():
+        results = sudoku.Solver(network, attempts=1, steps=4096).solve_many(puzzles)
+        return sum(result.status == "solved" for result in results)
+
+    assert solved() == 4
+    network.from_noise.data.zero_()
+    assert solved() < 4
 
 
 def test_on_a_9x9_it_is_the_network_that_takes_grids():

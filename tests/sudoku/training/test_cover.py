@@ -73,12 +73,24 @@ def test_an_episodes_label_says_whether_its_state_has_a_solution():
     assert set(labels) == {False, True}
 
 
-def test_the_task_learns_small_shapes():
+def test_a_hint_grows_from_nothing_and_its_episode_ends_with_no_guess():
+    [(puzzle, grid)], random = sudoku.generate(difficulty="hard", seed=0)._boards(), np.random.default_rng(0)
+    episode, leanings = Episode(puzzle, grid, 1, span=3), []
+    options, blank = episode.graph.options, np.zeros(len(episode.vectors), np.float32)
+    while not leanings or episode.advance(blank, episode.vectors, 1, random):
+        draws = episode.noisy_hint(400, 0.9, random)
+        leanings.append(draws[:, episode.right].mean() - draws[:, ~episode.right].mean())
+        assert np.array_equal(episode.graph.options, options)
+    assert leanings == pytest.approx([0, 0.3, 0.6], abs=0.03)
+    assert not Episode(puzzle, grid, 1).noisy_hint(2, 0.9, random).any()
+
+
+@pytest.mark.parametrize("noisy", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_the_task_learns_small_shapes(noisy):
     torch.manual_seed(0)
     sources = [SudokuPuzzles(shape=shape, difficulty="easy") for shape in ("4x4", "6x6")]
-    task = CoverTask(
-        CoverNetwork(channels=16, hidden=32, contests=4), puzzles=sources, batch_size=6, validation_steps=256
-    )
+    network = CoverNetwork(channels=16, hidden=32, contests=4, noisy=noisy)
+    task = CoverTask(network, puzzles=sources, batch_size=6, turns=1 + noisy, validation_steps=256)
     before, optimizer = task.evaluate(), torch.optim.Adam(task.parameters(), 0.005)
     for step in range(120):
         optimizer.zero_grad()

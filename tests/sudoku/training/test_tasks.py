@@ -8,6 +8,7 @@ from equisolve.models import load_model
 from equisolve.storage.files import read_lines
 from equisolve.sudoku.training import RecurrentSudokuTask, SudokuPuzzles
 from equisolve.training import Interrupted, train
+from equisolve.training.config import Configuration
 from tests.helpers import ROOT, same_weights, script
 from tests.sudoku.stand_ins import Lookup, Slow
 
@@ -108,3 +109,9 @@ def test_every_config_trains(config, tmp_path):
         ["--config", config, "--trainer.default_root_dir", tmp_path, "--wandb.mode=disabled", *small]
     )
     assert sudoku.solve("." * 81, model=model, steps=1).status == "unsolved"
+
+
+def test_the_forums_puzzles_are_added_to_the_generated_ones():
+    configs = [ROOT / "configs/sudoku" / name for name in ("sudoku-cover.yaml", "additions/forum.yaml")]
+    sources = Configuration(configs, []).model.puzzles
+    assert [bool(source.file) for source in sources] == [False] * 10 + [True] * 19
