@@ -59,7 +59,10 @@ def plot(sets: dict[str, Any], path: Path) -> None:
     figure, panels = titled_panels([f"Against {unit}" for unit in BUDGETS], across=2, width=5.2, height=3.8)
     for axes, (unit, budgets) in zip(panels, BUDGETS.items(), strict=True):
         for name, found in sets.items():
-            axes.plot(budgets, np.array(found["solved"][unit]) / found["count"], label=name)
+            tried = budgets <= BUDGETS["steps"][-1] * (
+                1 if unit == "steps" else found["multiply-adds a step"]
+            )
+            axes.plot(budgets[tried], np.array(found["solved"][unit])[tried] / found["count"], label=name)
         axes.set(xscale="log", xlabel=f"{unit} a puzzle", ylabel="share solved with no guess", ylim=(0, 1.04))
         axes.plot(*zip(*PUBLISHED[unit], strict=True), "k*", label="published, on\nSudoku-Extreme")
         axes.grid(alpha=0.25)
