@@ -26,6 +26,7 @@ ALONE = 256  # steps of the first attempt, when a search may follow
 CALM = 64  # of those, the steps before any noise, which would only delay an easy puzzle
 ROUND = 16  # steps before each guess
 GIVE_UP = -1.0  # the log-odds of a dead end above which a state is put aside
+_WEARINESS = 0.03  # by which each such state raises that bar, or a wrong guide could block every path
 _MOST_MEMORY = 2**28  # bytes held for the states put aside; further ones start from an empty memory
 _SLICE = 2**14  # options × steps between looks at the clock
 
@@ -157,7 +158,7 @@ class GuidedSearch:
         while (stack or aside) and self._may_go_on():
             if not stack:
                 doubt, _, node = heapq.heappop(aside)
-                stack, bar = [node], max(bar, doubt + 1)
+                stack, bar = [node], max(bar, doubt) + 1  # each mistake costs the guide some trust
             decisions, memory, guess = stack.pop()
             if guess is None:
                 if not follow(links, partial, root, np.array(decisions, np.int64)):
@@ -174,6 +175,7 @@ class GuidedSearch:
                     held += memory.vectors.nbytes if memory else 0
                     node = _Node(decisions, memory if held < _MOST_MEMORY else None, guess)
                     heapq.heappush(aside, (evaluation.doubt, next(order), node))
+                    bar += _WEARINESS
                     continue
             self.guesses += 1
             stack += [_Node((*decisions, ~guess), memory), _Node((*decisions, guess), memory)]

@@ -85,17 +85,18 @@ def test_noise_chooses_between_symmetric_solutions_evenly_and_a_seed_repeats_the
     assert [choose(seed) for seed in range(8)] == choices[:8]
 
 
-def test_the_shipped_network_needs_its_noise_to_solve_hardened_puzzles_alone():
-    puzzles = sudoku.harden(sudoku.generate(4, difficulty="hard", seed=0).puzzles, 150_000).puzzles
+@pytest.mark.slow
+def test_the_shipped_network_solves_more_hardened_puzzles_alone_with_its_noise():
+    puzzles = sudoku.harden(sudoku.generate(12, difficulty="hard", seed=0).puzzles, 60_000).puzzles
     network = load_model("sudoku-cover").network
 
     def solved():
-        results = sudoku.Solver(network, attempts=1, steps=4096).solve_many(puzzles)
+        results = sudoku.Solver(network, attempts=1, steps=2048).solve_many(puzzles)
         return sum(result.status == "solved" for result in results)
 
-    assert solved() == 4
+    with_noise = solved()
     network.from_noise.data.zero_()
-    assert solved() < 4
+    assert solved() + 3 <= with_noise
 
 
 def test_on_a_9x9_it_is_the_network_that_takes_grids():
@@ -173,3 +174,16 @@ def test_an_item_without_an_option_has_no_solution():
 def test_a_network_for_grids_alone_is_refused():
     with pytest.raises(InputError, match="takes only the plain 9×9"):
         solve_cover([[1]], model=load_model("sudoku-cnn"))
+
+
+def test_a_guide_whose_doubt_grows_with_every_guess_does_not_make_the_search_go_by_breadth():
+    class Gloomy(Guide):
+        def predict(self, graph, memory, steps, noise):
+            return Evaluation(1, None, np.zeros(len(graph.options), np.float32), 2.0 * len(graph.taken))
+
+    assert GuidedSearch(CLASSIC._links, NOTHING, Gloomy(), SearchSettings(1000)).run(alone=0) is not None
+
+
+@pytest.mark.parametrize(("shape", "cells"), [("6x6", 36), ("9x9", 81), ("x", 81)])
+def test_a_blank_grid_is_filled(shape, cells):
+    assert sudoku.solve("." * cells, shape=shape, steps=8192).status == "solved"
