@@ -200,6 +200,7 @@ def test_dropout_reaches_a_model_that_keeps_its_rate_as_a_number(pretrained, tmp
         assert (network(batch) == network(batch)) == (wanted == 0)
 
 
+@pytest.mark.filterwarnings("ignore:.*LeafSpec")
 def test_a_fused_optimisers_gradients_are_clipped_in_bfloat16():
     from lightning import Trainer
 

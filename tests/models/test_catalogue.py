@@ -17,7 +17,8 @@ def test_it_lists_every_file_once():
 
 
 def minutes_in(record):
-    days, hours, minutes, seconds = map(int, record["config"]["trainer"]["max_time"].split(":"))
+    limit = record["config"]["trainer"]["max_time"] or f"0:0:0:{record['seconds']}"  # if bounded by steps
+    days, hours, minutes, seconds = map(int, limit.split(":"))
     own = (60 * (24 * days + hours) + minutes + seconds / 60) * record["hardware"]["threads"]
     return own + (minutes_in(record["parent"]) if record.get("parent") else 0)
 
