@@ -176,12 +176,17 @@ def test_a_network_for_grids_alone_is_refused():
         solve_cover([[1]], model=load_model("sudoku-cnn"))
 
 
-def test_a_guide_whose_doubt_grows_with_every_guess_does_not_make_the_search_go_by_breadth():
+def test_a_guide_whose_doubt_grows_with_every_guess_does_not_block_the_search(monkeypatch):
     class Gloomy(Guide):
         def predict(self, graph, memory, steps, noise):
-            return Evaluation(1, None, np.zeros(len(graph.options), np.float32), 2.0 * len(graph.taken))
+            return Evaluation(1, None, np.zeros(len(graph.options), np.float32), 0.1 * len(graph.taken) - 4)
 
-    assert GuidedSearch(CLASSIC._links, NOTHING, Gloomy(), SearchSettings(1000)).run(alone=0) is not None
+    def solves():
+        return GuidedSearch(CLASSIC._links, NOTHING, Gloomy(), SearchSettings(1000)).run(alone=0) is not None
+
+    assert solves()
+    monkeypatch.setattr("equisolve.sudoku.search.guided._WEARINESS", 0)
+    assert not solves()
 
 
 @pytest.mark.parametrize(("shape", "cells"), [("6x6", 36), ("9x9", 81), ("x", 81)])
