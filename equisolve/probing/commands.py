@@ -48,7 +48,7 @@ def _probe(options: Namespace) -> int:
     solution. It takes any permutation puzzle or stage, and writes report.json and index.html.
     """
     from equisolve.probing import ProbeSettings, Subject, probe, write_report
-    from equisolve.probing.folder import claim_report_folder
+    from equisolve.probing.reports.folder import claim_report_folder
     from equisolve.storage.tracking import WandbSettings
 
     given = {name: value for name in _SETTINGS if (value := vars(options)[name]) is not None}

@@ -10,10 +10,10 @@ from typing import Any
 
 from equisolve import probing
 from equisolve.drawing.figures import save_figure
-from equisolve.probing.linear import untrained_subject
-from equisolve.probing.plans import ORDINALS
-from equisolve.probing.plots import plots
-from equisolve.probing.tables import tables
+from equisolve.probing.layers.linear import untrained_subject
+from equisolve.probing.layers.plans import ORDINALS
+from equisolve.probing.reports.plots import plots
+from equisolve.probing.reports.tables import tables
 from equisolve.runtime.progress import notice
 from equisolve.storage.files import header, write_json
 

@@ -19,7 +19,7 @@ on_a_phone = pytest.mark.parametrize("page", [375], indirect=True)
 
 def page_of(report, folder):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("equisolve.probing.folder.plots", lambda _: {})  # the page does not show them
+        patch.setattr("equisolve.probing.reports.folder.plots", lambda _: {})  # the page does not show them
         return probing.write_report(report, folder)
 
 

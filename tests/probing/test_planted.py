@@ -15,7 +15,7 @@ from equisolve.cayley import Symmetry
 from equisolve.cube import parse_cube, random_states
 from equisolve.cube.structure import NAMES
 from equisolve.models import PuzzlePolicy
-from equisolve.probing.predicates import predicates_of
+from equisolve.probing.features.predicates import predicates_of
 
 FEATURE, PIECES, PATTERN = ("layers.0", 1), [NAMES.index("URF"), NAMES.index("UR")], parse_cube("R")
 

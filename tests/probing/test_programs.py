@@ -11,8 +11,8 @@ from torch import nn
 from equisolve import InputError, probing
 from equisolve.cayley import PairHeuristic, PairSettings, Puzzle
 from equisolve.cube import parse_cube, structure
-from equisolve.probing.lookahead import GUIDE, LookAhead
-from equisolve.probing.reasons import reason_for
+from equisolve.probing.programs.lookahead import GUIDE, LookAhead
+from equisolve.probing.programs.reasons import reason_for
 from equisolve.puzzles import CustomPuzzle
 from tests.helpers import DropoutNetwork
 
@@ -83,7 +83,7 @@ def test_a_program_explains_half_of_the_default_model():
 
 @pytest.mark.parametrize("compiled", [True, False])
 def test_a_narrow_look_ahead_keeps_the_best_sequences(cube, monkeypatch, compiled):
-    monkeypatch.setattr("equisolve.probing.lookahead.available", lambda: compiled)
+    monkeypatch.setattr("equisolve.probing.programs.lookahead.available", lambda: compiled)
     state, wide = parse_cube("R U F D' B L U2 R"), PairHeuristic(cube, WIDE)
     [*_, narrow], [*_, every] = (LookAhead(cube, width).levels(state[None], 2) for width in (3, 12))
     assert np.isfinite(every.unused).sum() == 12 * 11

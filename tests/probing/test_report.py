@@ -11,9 +11,9 @@ from equisolve import probing
 from equisolve.cayley import Puzzle
 from equisolve.cli import main
 from equisolve.models import PuzzlePolicy, save_model
-from equisolve.probing.diagrams import layout_of
-from equisolve.probing.plots import plots
-from equisolve.probing.tables import tables
+from equisolve.probing.reports.diagrams import layout_of
+from equisolve.probing.reports.plots import plots
+from equisolve.probing.reports.tables import tables
 from equisolve.puzzles import load_puzzle, parse_state
 from tests.helpers import ROOT, DropoutNetwork
 from tests.wandb_files import read_runs

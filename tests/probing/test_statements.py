@@ -9,8 +9,8 @@ from equisolve import probing, puzzles
 from equisolve.cayley import Puzzle
 from equisolve.cube import structure, to_facelets
 from equisolve.probing.anatomy import anatomy_of
-from equisolve.probing.edits import edit_states
-from equisolve.probing.predicates import evaluate, predicates_of
+from equisolve.probing.features.edits import edit_states
+from equisolve.probing.features.predicates import evaluate, predicates_of
 
 
 def walked(puzzle, count=200):

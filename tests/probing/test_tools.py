@@ -6,7 +6,7 @@ from equisolve import InputError, probing
 from equisolve.cube import parse_cube, random_states, to_facelets
 from equisolve.cube.probing import follow, path_of, stages
 from equisolve.models import PuzzlePolicy
-from equisolve.probing.edits import edit_states
+from equisolve.probing.features.edits import edit_states
 from tests.helpers import DropoutNetwork, Indifferent, randomise
 
 STATES = random_states(5, seed=0)

@@ -12,18 +12,18 @@ from typing import Any
 
 from equisolve.errors import InputError
 from equisolve.kinds import registered
-from equisolve.probing.diagrams import Diagram, layout_of
 from equisolve.probing.effects import Ablations
-from equisolve.probing.exemplars import Exemplars, top_states
-from equisolve.probing.explanation import Explanation, explain_policy
-from equisolve.probing.features import describe_features, favoured_move, most_used
-from equisolve.probing.interventions import check_statement
-from equisolve.probing.linear import TooFewStatesError, untrained_subject
-from equisolve.probing.lookahead import TooManyMovesError
-from equisolve.probing.plans import check_control, find_plan
-from equisolve.probing.preservation import kept_by_moves
-from equisolve.probing.solutions import follow_solution, read_scramble
-from equisolve.probing.statements import find_statements
+from equisolve.probing.features.descriptions import describe_features, favoured_move, most_used
+from equisolve.probing.features.exemplars import Exemplars, top_states
+from equisolve.probing.features.interventions import check_statement
+from equisolve.probing.features.statements import find_statements
+from equisolve.probing.layers.linear import TooFewStatesError, untrained_subject
+from equisolve.probing.layers.plans import check_control, find_plan
+from equisolve.probing.programs.explanation import Explanation, explain_policy
+from equisolve.probing.programs.lookahead import TooManyMovesError
+from equisolve.probing.programs.preservation import kept_by_moves
+from equisolve.probing.programs.solutions import follow_solution, read_scramble
+from equisolve.probing.reports.diagrams import Diagram, layout_of
 from equisolve.probing.subject import DEPTH, Feature, Subject
 from equisolve.puzzles import load_puzzle
 from equisolve.puzzles.notation.text import state_text

@@ -12,8 +12,8 @@ from equisolve.cayley import as_predictor
 from equisolve.cayley.engine import engine_for
 from equisolve.errors import InputError
 from equisolve.probing.effects import greedy_solves, short_scrambles
-from equisolve.probing.linear import TooFewStatesError, untrained_subject
-from equisolve.probing.lookahead import GUIDE, MAX_AHEAD, SCORES, LookAhead, Program, lead, terms
+from equisolve.probing.layers.linear import TooFewStatesError, untrained_subject
+from equisolve.probing.programs.lookahead import GUIDE, MAX_AHEAD, SCORES, LookAhead, Program, lead, terms
 from equisolve.probing.subject import DEPTH, WALKED, Subject, one_in_three
 from equisolve.probing.uncertainty import jackknife
 from equisolve.runtime.progress import progress_bar

@@ -1,6 +1,6 @@
 """What a report found, in a few plain sentences. They are filled in from its figures, and model-labelled."""
 
-from equisolve.probing.report import Report, Row
+from equisolve.probing.reports.report import Report, Row
 
 
 def findings(report: Report) -> list[str]:

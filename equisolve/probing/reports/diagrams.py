@@ -9,7 +9,7 @@ from matplotlib.path import Path
 
 from equisolve.cayley import Puzzle
 from equisolve.probing.anatomy import anatomy_of
-from equisolve.probing.colours import fills_for, spare_fills
+from equisolve.probing.reports.colours import fills_for, spare_fills
 from equisolve.puzzles.notation.notation import colour_word
 from equisolve.puzzles.notation.pictures import picture_of
 from equisolve.puzzles.stages.coset_puzzle import CosetPuzzle

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from equisolve.probing.anatomy import anatomy_of
-from equisolve.probing.lookahead import Program
+from equisolve.probing.programs.lookahead import Program
 
 SHOWN = 4  # moves of a sequence
 

@@ -5,11 +5,11 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
 from equisolve.drawing.figures import literal, new_figure
-from equisolve.probing.diagrams import Diagram
-from equisolve.probing.features import favoured_move
-from equisolve.probing.plans import ORDINALS
-from equisolve.probing.report import Report, Row
-from equisolve.probing.tables import fires
+from equisolve.probing.features.descriptions import favoured_move
+from equisolve.probing.layers.plans import ORDINALS
+from equisolve.probing.reports.diagrams import Diagram
+from equisolve.probing.reports.report import Report, Row
+from equisolve.probing.reports.tables import fires
 
 _STYLES = {"network": ("C0", "-"), "Kociemba": ("C1", "-")}
 _GALLERY = (6, 5)  # the most points, and features at each

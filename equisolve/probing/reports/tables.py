@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from equisolve.probing.features import favoured_move
-from equisolve.probing.findings import findings
-from equisolve.probing.report import Report, Row
-from equisolve.probing.statements import GOOD, PARTIAL
+from equisolve.probing.features.descriptions import favoured_move
+from equisolve.probing.features.statements import GOOD, PARTIAL
+from equisolve.probing.reports.findings import findings
+from equisolve.probing.reports.report import Report, Row
 from equisolve.probing.uncertainty import mean_of
 
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from equisolve.probing.edits import edit_states
 from equisolve.probing.effects import Ablations
-from equisolve.probing.statements import Statement
+from equisolve.probing.features.edits import edit_states
+from equisolve.probing.features.statements import Statement
 from equisolve.probing.uncertainty import jackknife
 
 _PICKED, _EDITS, _LEAST = 50, 8, 8  # one state in so many is picked, and is edited so many ways

@@ -7,9 +7,9 @@ from pathlib import Path
 from string import Template
 
 from equisolve.drawing.figures import save_figures
-from equisolve.probing.plots import plots
-from equisolve.probing.report import Report
-from equisolve.probing.tables import tables
+from equisolve.probing.reports.plots import plots
+from equisolve.probing.reports.report import Report
+from equisolve.probing.reports.tables import tables
 from equisolve.runtime.paths import PathLike
 from equisolve.storage.files import write_atomically
 from equisolve.storage.folders import claim_folder

@@ -9,7 +9,7 @@ import numpy as np
 
 from equisolve.cayley import Puzzle
 from equisolve.probing.anatomy import Anatomy, anatomy_of
-from equisolve.probing.lookahead import GUIDE, MAX_MOVES, LookAhead, lead, outlooks
+from equisolve.probing.programs.lookahead import GUIDE, MAX_MOVES, LookAhead, lead, outlooks
 from equisolve.symmetry.orbits import find_orbits, orbit_numbers
 
 MAX_OF_KIND = 4000  # a larger puzzle's are thinned out evenly

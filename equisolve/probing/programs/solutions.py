@@ -15,8 +15,8 @@ from equisolve.cayley.tables.bidirectional import shortest_path
 from equisolve.errors import InputError, errors_in
 from equisolve.probing.anatomy import anatomy_of
 from equisolve.probing.effects import Ablations
-from equisolve.probing.lookahead import Program
-from equisolve.probing.reasons import Reason, reason_for
+from equisolve.probing.programs.lookahead import Program
+from equisolve.probing.programs.reasons import Reason, reason_for
 from equisolve.probing.subject import DEPTH, Feature, Subject
 from equisolve.puzzles.definitions.reach import may_be_solvable
 from equisolve.puzzles.methods.models import StageSearch

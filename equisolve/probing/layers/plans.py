@@ -15,7 +15,7 @@ from equisolve.models.catalogue import shipped_models
 from equisolve.nn import PolicyNetwork
 from equisolve.nn.layers import Readout
 from equisolve.probing.hooks import hook
-from equisolve.probing.linear import TooFewStatesError, inputs_of
+from equisolve.probing.layers.linear import TooFewStatesError, inputs_of
 from equisolve.probing.subject import DEPTH, WALKED, Subject, one_in_three
 from equisolve.runtime.progress import progress_bar
 from equisolve.symmetry import Action

@@ -6,9 +6,9 @@ import numpy as np
 import torch
 
 from equisolve.probing.anatomy import Anatomy, anatomy_of
-from equisolve.probing.edits import maximise, piece_importance
 from equisolve.probing.effects import Ablations
-from equisolve.probing.exemplars import Exemplars
+from equisolve.probing.features.edits import maximise, piece_importance
+from equisolve.probing.features.exemplars import Exemplars
 from equisolve.probing.subject import DEPTH, Feature, Subject
 from equisolve.probing.uncertainty import jackknife, mean_of
 from equisolve.puzzles.notation.text import state_text

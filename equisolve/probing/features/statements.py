@@ -8,7 +8,7 @@ import numpy as np
 
 from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
-from equisolve.probing.predicates import Predicate, evaluate, predicates_of
+from equisolve.probing.features.predicates import Predicate, evaluate, predicates_of
 from equisolve.probing.subject import DEPTH, Feature, Subject, one_in_three
 from equisolve.probing.uncertainty import jackknife
 

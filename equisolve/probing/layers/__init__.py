@@ -1,0 +1,1 @@
+"""Whole layers: their irreps, what can be read off them, and the plan that they hold."""

@@ -1,0 +1,1 @@
+"""Look-ahead programs, and what they say of a policy and of one solution."""
