@@ -18,7 +18,7 @@ from .formulas.listing import (
 from .formulas.tuning import pair_heuristic as pair_heuristic
 from .kaggle.submissions import SubmittedRow as SubmittedRow, submit as submit
 from .learning.folder import LearnedSolver as LearnedSolver, LearnedStage as LearnedStage
-from .learning.learner import learn as learn
+from .learning.start import learn as learn
 from .methods.method import Method as Method
 from .methods.settings import Settings as Settings
 from .notation.text import colouring as colouring, parse_state as parse_state

@@ -34,7 +34,7 @@ def run(options: Namespace) -> int:
     """
     if (source := options.puzzle or options.chain or options.out) is None:
         raise InputError("name the puzzle with --puzzle, or an earlier run's folder with --out")
-    import_quickly("equisolve.puzzles.learning.learner")
+    import_quickly("equisolve.puzzles.learning.start")
     from equisolve.puzzles import learn
     from equisolve.puzzles.learning.folder import as_document
     from equisolve.puzzles.learning.report import solver_text

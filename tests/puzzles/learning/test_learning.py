@@ -19,7 +19,7 @@ from sympy.combinatorics import Permutation, PermutationGroup
 from equisolve import InputError
 from equisolve.models import load_model
 from equisolve.puzzles import Chain, CustomPuzzle, Solver, learn, load_chain, load_puzzle, random_states
-from equisolve.puzzles.learning import learner, rounds, trials
+from equisolve.puzzles.learning import learner, rounds, start, trials
 from equisolve.puzzles.learning.cuts import Chooser
 from equisolve.puzzles.learning.deadline import Deadline
 from equisolve.puzzles.learning.folder import load_solver, save_solver
@@ -68,7 +68,7 @@ def test_growth_agrees_with_the_cubes_known_branching():
     assert Lattice(load_puzzle("cube-qtm")).top.growth == pytest.approx(9.374, rel=0.02)
 
 
-@pytest.mark.parametrize("seconds", [1, 59, 137, 3600, 90_061, 60 * learner.MAX_MINUTES])
+@pytest.mark.parametrize("seconds", [1, 59, 137, 3600, 90_061, 60 * start.MAX_MINUTES])
 def test_lightning_reads_a_stages_time(seconds):
     assert Timer(duration(seconds)).time_remaining() == seconds
 
