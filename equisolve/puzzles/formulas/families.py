@@ -36,6 +36,10 @@ class PieceFamily:
     def slots(self) -> int:
         return len(self.placements) // self.twists if self.twists else len(set(self.placements.min(axis=1)))
 
+    @cached_property
+    def positions(self) -> np.ndarray:
+        return np.unique(self.placements)
+
     def rings(self, moduli: tuple[int, int]) -> list[np.ndarray]:
         """Where each syllable takes two rings of points, which count the parity and the sum of twists."""
         sums = invariants(self.action, self.twists).T

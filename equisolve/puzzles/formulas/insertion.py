@@ -11,7 +11,7 @@ import numpy as np
 from equisolve.puzzles.formulas.cycles import UNKNOWN, Formulas, cheapest
 from equisolve.puzzles.formulas.families import Context, PieceFamily
 from equisolve.puzzles.shortening.syllables import BLOCKS, COMMUTES, Syllables, effect, reduced
-from equisolve.runtime.jit import in_slices, inlined, kernel
+from equisolve.runtime.jit import as_word, in_slices, inlined, kernel
 from equisolve.runtime.splitmix import State, below
 
 _RUN = 48  # letters that are searched for one to merge with
@@ -29,6 +29,24 @@ class _Tables(NamedTuple):
     letters: np.ndarray
     masks: np.ndarray
     group_masks: np.ndarray
+
+
+class Insertion(NamedTuple):
+    """A 3-cycle at a place in a word.
+
+    Attributes:
+        net: The moves that it adds, less its worth.
+        place: The letters before it.
+        cycle: The placements that its pieces have at the word's end.
+        formula: The number of its formula, or −1 for a conjugate.
+        worth: Its worth in moves.
+    """
+
+    net: float
+    place: int
+    cycle: list[int]
+    formula: int
+    worth: float
 
 
 class Inserter:
@@ -55,35 +73,51 @@ class Inserter:
             syllables.merge, syllables.costs, bits, backwards, touches, family.letters, masks, groups
         )
 
-    def insert(
-        self, word: np.ndarray, cycles: np.ndarray, worths: np.ndarray, effort: float, random: State
-    ) -> tuple[np.ndarray, int]:
-        """Insert the 3-cycle whose cost is the furthest below its worth, and return the word and its index.
+    def insertions(
+        self,
+        word: np.ndarray,
+        cycles: np.ndarray,
+        worths: np.ndarray,
+        slack: float,
+        effort: float,
+        random: State,
+    ) -> list[Insertion]:
+        """Return the 3-cycles whose cost is the furthest below their worth, each at its best place.
 
         Args:
             word: The solution so far.
             cycles: 3-cycles of the placements that the pieces have at its end.
             worths: Their worth in moves, in descending order.
+            slack: The moves by which one may fall short of the best.
             effort: About how many pairs of a 3-cycle and a place to try.
             random: Picks the places, if there are too many.
         """
         places = min(len(word) + 1, max(16, int(effort / len(cycles))))
         first = below(random, len(word) + 2 - places)
-        found = []
+        found = list[Insertion]()
 
         def search(part: slice) -> None:
             span = first + part.start, first + part.stop
-            found.append(_search(word, *span, cycles, worths, self.formulas, self._tables))
+            nets, where, numbers = _search(word, *span, cycles, worths, slack, self.formulas, self._tables)
+            near = np.flatnonzero(nets <= nets.min() + slack)
+            columns = (column[near].tolist() for column in (nets, where, cycles, numbers, worths))
+            found.extend(map(Insertion, *columns))
 
         in_slices(search, places, 1 + places // (_SLICES if places * len(cycles) > _SHARED else 1), None)
-        _, place, index, number = min(found)
-        if number < 0:
+        return sorted(found)
+
+    def inserted(self, word: np.ndarray, insertion: Insertion) -> np.ndarray:
+        place = insertion.place
+        if insertion.formula < 0:
             back = effect(word[place:][::-1].copy(), self._tables.backwards)
-            formula = cheapest(self.context, self.formulas, back[cycles[index]])
+            formula = cheapest(self.context, self.formulas, back[insertion.cycle])
         else:
-            formula = self.formulas.formula(number)
+            formula = self.formulas.formula(insertion.formula)
         longer = np.concatenate([word[:place], self.family.letters[formula], word[place:]])
-        return reduced(longer, self._syllables.merge), index
+        return reduced(longer, self._syllables.merge)
+
+    def length(self, word: np.ndarray) -> int:
+        return int(self._syllables.costs[word].sum())
 
 
 @kernel
@@ -117,13 +151,15 @@ def _search(
     stop: int,
     cycles: np.ndarray,
     worths: np.ndarray,
+    slack: float,
     formulas: Formulas,
     tables: _Tables,
-) -> tuple[float, int, int, int]:
-    """The least cost less worth, with its place, its cycle, and its formula or else −1 for a conjugate."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each cycle's `Insertion.net`, place and formula. They are its best if it is within the slack."""
     merge, costs, bits, backwards, touches, letters, masks, group_masks = tables
     table, groups, firsts, starts, spelt, lengths = formulas
-    best, back, longest = (np.inf, 0, 0, -1), backwards[0].copy(), lengths.max()
+    bar, back, longest = np.inf, backwards[0].copy(), lengths.max()
+    nets, places, numbers = np.full(len(cycles), np.inf), np.full(len(cycles), 0), np.full(len(cycles), -1)
     moved, before = True, (0, 0)
     for place in range(len(word), first - 1, -1):
         if place < len(word) and touches[word[place]]:
@@ -138,25 +174,26 @@ def _search(
             continue
         moved, before = False, (left, right)
         for index in range(len(cycles)):
-            if best[0] <= -worths[index] + (0 if left and right else 2):
+            if bar <= -worths[index] + (0 if left and right else 2):
                 break
             a, b, c = back[cycles[index, 0]], back[cycles[index, 1]], back[cycles[index, 2]]
-            cost = table[a, b, c]
-            if cost - worths[index] < best[0]:
-                best = (float(cost - worths[index]), place, index, -1)
+            cost, formula = as_word(table[a, b, c]), -1
             group = groups[a, b, c] if cost <= longest else 0
-            if not group or not (group_masks[group, 0] & left or group_masks[group, 1] & right):
-                continue
-            for number in range(firsts[group], firsts[group + 1]):
+            cancels = group and (group_masks[group, 0] & left or group_masks[group, 1] & right)
+            for number in range(firsts[group], firsts[group + 1] if cancels else 0):
                 start, size, length = starts[number], starts[number + 1] - starts[number], lengths[number]
                 if masks[number, 0] & left:
                     length -= _saving(word, place - 1, -1, place, spelt, start, size, letters, merge, costs)
                 if masks[number, 1] & right:
                     end, after = start + size - 1, len(word) - place
                     length -= _saving(word, place, 1, after, spelt, end, size, letters, merge, costs)
-                if length - worths[index] < best[0]:
-                    best = (float(length - worths[index]), place, index, number)
-    return best
+                if length < cost:
+                    cost, formula = length, number
+            net = cost - worths[index]
+            if net < bar and net < nets[index]:
+                nets[index], places[index], numbers[index] = net, place, formula
+                bar = min(bar, net + slack)
+    return nets, places, numbers
 
 
 @inlined

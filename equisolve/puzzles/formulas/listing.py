@@ -16,7 +16,8 @@ from equisolve.puzzles.definitions.named import load_puzzle
 from equisolve.puzzles.definitions.sampling import random_states
 from equisolve.puzzles.formulas.insertion import Inserter
 from equisolve.puzzles.formulas.openings import FamilyGoal
-from equisolve.puzzles.formulas.solver import EFFORT, WORTH, FormulaSolver, Residue
+from equisolve.puzzles.formulas.residues import Residue
+from equisolve.puzzles.formulas.solver import FormulaSolver
 from equisolve.puzzles.formulas.writing import bracketed, effect_text
 from equisolve.puzzles.notation.text import state_text
 from equisolve.puzzles.solver import Solver
@@ -92,8 +93,8 @@ def _twist(inserter: Inserter, size: int) -> np.ndarray:
     family, shown, word, random = inserter.family, np.arange(size), np.zeros(0, np.int16), new_state(0)
     shown[family.placements[[0, family.twists + 1]]] = family.placements[[1, family.twists]]
     residue = Residue(FamilyGoal(family, np.arange(size)), inserter, shown)
-    while not residue.is_solved:
-        word = residue.improve(word, shown, EFFORT, WORTH, random)
+    while residue.wrong:
+        word = residue.improve(word, shown, random)
     return word
 
 

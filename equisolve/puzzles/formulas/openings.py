@@ -103,11 +103,12 @@ class Opener:
     ) -> None:
         self.colours, self._syllables, self._blocks = colours, syllables, list[_Block]()
         self.cycled = [FamilyGoal(family, colours) for family in cycled]
+        self.chained = [FamilyGoal(family, colours) for family in chained]
         self._fixed = (syllables.permutations == syllables.permutations[0]).all(axis=0)
         for goal in self.cycled:
             rings = enumerate(goal.family.rings(goal.moduli))
             self._blocks += [_Block(goal, number, ring) for number, ring in rings if ring.shape[1] > 1]
-        self._blocks += [_Block(FamilyGoal(family, colours), None, family.action) for family in chained]
+        self._blocks += [_Block(goal, None, goal.family.action) for goal in self.chained]
         if (count := sum(len(family.placements) for family in chained)) > MAX_CHAINED:
             raise InputError(
                 f"no formulas were found for {count:,} placements of its pieces, and a stabiliser chain "

@@ -49,7 +49,7 @@ def largest_part(solver: FormulaSolver) -> Part | None:
         for chosen in np.unique(disturbing, axis=0) if families else ():
             if chosen.sum() == len(known.moves):
                 inside = np.flatnonzero((disturbing <= chosen).all(axis=1))
-                positions = np.unique(np.concatenate([families[i].placements.ravel() for i in inside]))
+                positions = np.unique(np.concatenate([families[i].positions for i in inside]))
                 moves = np.flatnonzero(chosen)
                 images = np.searchsorted(positions, puzzle.moves[np.ix_(moves, positions)])
                 part = Puzzle("part", dict(zip(map(str, moves), images, strict=True)))

@@ -1,4 +1,4 @@
-"""Solving any state: plain moves, an opening that sets the parities, and then inserted 3-cycles."""
+"""Solving any state: plain moves, an opening that sets the parities, weaving, and then inserted 3-cycles."""
 
 from __future__ import annotations
 
@@ -15,19 +15,17 @@ from equisolve.cayley import Puzzle
 from equisolve.errors import InputError
 from equisolve.puzzles.formulas.approach import approach
 from equisolve.puzzles.formulas.families import Families
-from equisolve.puzzles.formulas.gains import cycle_pieces, gaining_cycles
-from equisolve.puzzles.formulas.insertion import Inserter
-from equisolve.puzzles.formulas.openings import FamilyGoal, Opener, UnreachableError
+from equisolve.puzzles.formulas.openings import Opener, UnreachableError
 from equisolve.puzzles.formulas.ordering import choose_order
+from equisolve.puzzles.formulas.residues import Residue
+from equisolve.puzzles.formulas.weaving import Weaver
 from equisolve.puzzles.shortening.syllables import effect, reduced, syllables_of
 from equisolve.runtime.progress import progress_bar
 from equisolve.runtime.splitmix import State, new_state
 
-EFFORT, MAX_EFFORT = 3e4, 3e7  # pairs of a 3-cycle and a place that are tried for one insertion
-WORTH = 0.9  # of solving two pieces, as a share of the shortest formula
 PRICE = 0.25  # of a wrong sticker, as a share of the shortest formula
-APPROACH = 5  # stickers that a step of the approach looks at, for each unit of effort
-_MAX_CYCLES = 20_000
+APPROACH, MAX_APPROACH = 1.5e5, 1.5e8  # stickers that a step of the approach looks at, at first and at most
+WEAVING = 0.6  # of the time for a round
 _UNTIMED = 4  # starts that are tried without a time budget
 
 
@@ -44,35 +42,6 @@ class Solution(NamedTuple):
 
     moves: list[int]
     start: Sequence[int]
-
-
-class Residue:
-    """What a solution still leaves wrong in one family."""
-
-    def __init__(self, goal: FamilyGoal, inserter: Inserter, shown: np.ndarray) -> None:
-        self._goal, self._inserter = goal, inserter
-        _, firsts, kinds = np.unique(goal.looks, return_index=True, return_inverse=True)
-        self._wanted = (firsts[kinds] if goal.by_colour else np.arange(len(kinds))).astype(np.int16)
-        self._held = self._wanted[goal.homes(shown)]
-
-    @property
-    def is_solved(self) -> bool:
-        return np.array_equal(self._goal.looks[self._held], self._goal.looks)
-
-    def improve(
-        self, word: np.ndarray, shown: np.ndarray, effort: float, worth: float, random: State
-    ) -> np.ndarray:
-        """Return the word with one more 3-cycle in it, and bring the colouring that it leaves up to date."""
-        family, by_colour = self._goal.family, self._goal.by_colour
-        count = int(min(_MAX_CYCLES, max(math.sqrt(effort), effort / (len(word) + 1))))
-        cycles, gains = gaining_cycles(self._held, self._wanted, family.twists, by_colour, count, random)
-        if len(cycles):  # a sample may have missed them all
-            worths = gains * np.float32(worth * self._inserter.least / 4)
-            word, index = self._inserter.insert(word, cycles, worths, effort, random)
-            a, b, c = cycles[index].tolist()
-            cycle_pieces(self._held, a, b, c, family.twists)
-            shown[family.placements[[b, c, a]]] = shown[family.placements[[a, b, c]]]
-        return word
 
 
 class FormulaSolver:
@@ -118,6 +87,12 @@ class FormulaSolver:
                 return twin
         return None
 
+    def warm_up(self) -> None:
+        """Compile what only a time budget uses, so that it does not spend one."""
+        if self.rounds:
+            goal = self.goals[0]
+            self._weaver(goal, 0).weave(self.syllables.word([]), goal.colours, 0, new_state(0))
+
     def _shown(self, state: np.ndarray) -> np.ndarray:
         return np.asarray(self.puzzle.colours[np.argsort(self.puzzle.permutation(state))])
 
@@ -157,7 +132,7 @@ class FormulaSolver:
             state: The state.
             wildcards: The positions that may stay wrong.
             starts: Moves to build on, such as skeletons, the best first. Each pass keeps the best of them.
-            seconds: Try again with more effort for so long, and return the shortest solution.
+            seconds: Build on the best starts again, with care, for so long. The shortest solution counts.
             seed: Picks among equal choices.
             report: Is told how far it has come.
 
@@ -165,25 +140,25 @@ class FormulaSolver:
             UnreachableError: If no moves solve it.
         """
         deadline, random = time.perf_counter() + (seconds or 0), np.random.default_rng(seed)
-        found, effort, worth = list[Solution](), EFFORT, WORTH
+        found, each, quick = list[Solution](), 0.0, math.inf
         while True:
             began, lengths = time.perf_counter(), list[int]()
             for start in starts:
-                nearer = self._approach(state, start, effort, deadline if found else math.inf)
+                until = min(deadline, time.perf_counter() + each)
+                nearer = self._approach(state, start, each / quick, until if each else math.inf)
                 opening = self.opening(state, [*start, *nearer], random)
-                word = self._insert(opening, wildcards, effort, worth, deadline, random, report)
+                word = self._insert(opening, wildcards, until, random, report)
                 moves, now = self.syllables.moves(word), time.perf_counter()
                 found.append(Solution(moves, start))
                 lengths.append(len(moves))
                 if now - began > (deadline - began) / 3 and (seconds or len(lengths) == _UNTIMED):
                     break
             starts = [starts[n] for n in np.argsort(lengths, kind="stable")[: max(1, len(lengths) // 4)]]
-            passes = (deadline - now) / (now - began) * len(lengths) / len(starts)
-            if passes < 1 or (word is opening.word and len(lengths) == 1):
+            quick = min(quick, (now - began) / len(lengths))  # the seconds for a start with the least effort
+            each = (deadline - now) / len(starts)
+            if each < quick or (word is opening.word and len(lengths) == 1):
                 return min(found, key=lambda solution: len(solution.moves))
-            growth = passes if passes < 30 and len(starts) == 1 else min(10, passes / 10)
-            effort = min(MAX_EFFORT, effort * max(1, growth))
-            worth = WORTH * random.uniform(0.8, 1.25) if effort == MAX_EFFORT else WORTH
+            each = each / 4 if starts[1:] else each - quick / 2
 
     def _approach(self, state: np.ndarray, start: Sequence[int], effort: float, deadline: float) -> list[int]:
         """Plain moves for the first round's pieces. Any others would be disturbed again."""
@@ -194,14 +169,13 @@ class FormulaSolver:
             watched[inserter.family.placements] = 0
         goal = min((goal.colours for goal in self.goals), key=lambda colours: (colours != shown).sum())
         price = PRICE * float(np.mean([inserter.least for inserter in self.rounds[0]]))
-        return approach(self.puzzle, shown * watched, goal * watched, price, APPROACH * effort, deadline)
+        stickers = min(MAX_APPROACH, APPROACH * max(1, effort))
+        return approach(self.puzzle, shown * watched, goal * watched, price, stickers, deadline)
 
     def _insert(
         self,
         opening: Opening,
         wildcards: int,
-        effort: float,
-        worth: float,
         deadline: float,
         random: np.random.Generator,
         report: Callable[[str], object],
@@ -209,14 +183,38 @@ class FormulaSolver:
         """A round's families take turns, so that each one's last cycles have the most places to go."""
         (goal, word, shown), stream = opening, new_state(int(random.integers(2**32)))
         first, goals = self._played(shown, self.syllables.inverses[word[::-1]]), iter(goal.cycled)
-        for inserters in self.rounds:
+        for number, inserters in enumerate(self.rounds):
+            spare = wildcards if inserters is self.rounds[-1] else 0
+            word = self._weave(goal, number, word, first, deadline, stream)
             shown = self._played(first, word)
             waiting = [Residue(next(goals), inserter, shown) for inserter in inserters]
-            while waiting := [residue for residue in waiting if not residue.is_solved]:
-                for number in random.permutation(len(waiting)):
-                    if (wrong := (shown != goal.colours).sum()) <= wildcards and inserters is self.rounds[-1]:
+            while waiting := [residue for residue in waiting if residue.wrong]:
+                for residue in map(waiting.__getitem__, random.permutation(len(waiting))):
+                    wrong = shown != goal.colours
+                    if (count := int(wrong.sum())) <= spare:
                         return word
-                    report(f"formulas, {wrong:,} stickers wrong")
-                    spent = effort if time.perf_counter() < deadline else EFFORT
-                    word = waiting[number].improve(word, shown, spent, worth, stream)
+                    report(f"formulas, {count:,} stickers wrong")
+                    stickers = residue.family.placements.shape[1]
+                    seconds = (deadline - time.perf_counter()) * min(1, 2 * stickers / count)
+                    elsewhere = count - int(wrong[residue.family.positions].sum())
+                    pieces = max(0, spare - elsewhere) // stickers
+                    word = residue.improve(word, shown, stream, seconds, deadline, pieces)
         return word
+
+    def _weave(
+        self, goal: Opener, number: int, word: np.ndarray, first: np.ndarray, deadline: float, random: State
+    ) -> np.ndarray:
+        """Weave for a round, in its share of the time. The word is played on the colouring ``first``."""
+        if (left := deadline - time.perf_counter()) <= 0:
+            return word
+        wrong = self._played(first, word) != goal.colours
+        own = sum(int(wrong[inserter.family.positions].sum()) for inserter in self.rounds[number])
+        if not own:
+            return word
+        return self._weaver(goal, number).weave(word, first, WEAVING * left * own / wrong.sum(), random)
+
+    def _weaver(self, goal: Opener, number: int) -> Weaver:
+        done = sum(map(len, self.rounds[:number]))
+        families = zip(goal.cycled[done:], self.rounds[number], strict=False)
+        prices = {family: PRICE * inserter.least for family, inserter in families}
+        return Weaver(prices, goal.chained + goal.cycled[:done], self.syllables)

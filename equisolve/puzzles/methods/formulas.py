@@ -48,6 +48,8 @@ class FormulasMethod(Method):
         for _, plain in [([], problem)] if problem.is_plain else islice(problem.neighbours(), 1):
             if not isinstance(formulas := self._discover(plain.puzzle), InputError):
                 self.prepare(formulas)
+                if self.settings.seconds:
+                    formulas.warm_up()
 
     def prepare(self, formulas: FormulaSolver) -> None:
         """Load whatever `begin` needs."""
