@@ -219,7 +219,6 @@ def printed_by_scripts(folder):
     texts = [
         table("compiled_speed.py", stored("compiled-speed")["rows"]),
         table("definitions.py", stored("definitions")["rows"]),
-        table("device_counts.py", stored("device-counts")),
         table("santa.py", stored("santa")),
         table("exact_cover.py", stored("exact-cover")["rows"]),
         table("sudoku_curves.py", stored("sudoku-curves")["sets"]),
@@ -275,6 +274,13 @@ def test_the_time_of_workers():
     one, two = found["seconds_a_cube"].values()
     assert f"takes {one} s a cube, and two take {two} ({found['cubes']} cubes" in PAGE
     assert f"{found['small_rows']:,} trivial rows, the overhead is {found['ms_a_small_row']} ms" in PAGE
+
+
+def test_the_counts_on_the_pretend_gpu():
+    now = stored("device-counts")["now"]
+    assert (now["training: waits"], now["beam: waits"]) == (0, 1)
+    assert f"launches {now['training: operations']} operations and never waits" in PAGE
+    assert f"launches {now['beam: operations']}, waits once, and moves {now['beam: kB a place']} kB" in PAGE
 
 
 def test_the_time_of_submit():
