@@ -26,8 +26,15 @@ KIND = Kind(
             quick_chain="reduction",
         ),
         ShippedModel(
-            name="cube5-48", puzzle="cube5", metric=_LAYERS, minutes=8, default=True, chain="reduction5"
+            name="cube5-48",
+            puzzle="cube5",
+            metric=_LAYERS,
+            minutes=8,
+            default=True,
+            chain="merged5",
+            quick_chain="reduction5",
         ),
+        ShippedModel(name="merged5-3", puzzle="merged5-3", metric="layer turns", minutes=32, default=True),
         *stage_models("two-phase", "htm", minutes=[4, 6]),
         *stage_models("direct", _LAYERS, minutes=[29.5]),
         *stage_models("reduction", "layer turns", minutes=[4, 2, 10]),
@@ -43,6 +50,11 @@ KIND = Kind(
         "direct": {"puzzle": "cube4", "subgroups": ["U R F D L B"], "finish": "cube-qtm"},
         "reduction": {
             "puzzle": "cube4",
+            "subgroups": [f"U R F D L B {_INNER}", f"U R F2 D L B2 {_INNER}", "U R F2 D L B2"],
+            "finish": "cube-qtm",
+        },
+        "merged5": {
+            "puzzle": "cube5",
             "subgroups": [f"U R F D L B {_INNER}", f"U R F2 D L B2 {_INNER}", "U R F2 D L B2"],
             "finish": "cube-qtm",
         },

@@ -13,7 +13,7 @@ KIND = Kind(
             default=True,
             chain="minx",
         ),
-        *stage_models("minx", "fifth turns", minutes=[1.8, 2.9, 13.4, 18.2]),
+        *stage_models("minx", "fifth turns", minutes=[1.8, 2.9, 25.4, 30.2]),
         *stage_models("kilo", "fifth turns", minutes=[0.7, 8.9]),
         ShippedModel(name="fto-48", puzzle="fto", metric="third turns", minutes=9.7, default=True),
     ],
