@@ -22,6 +22,7 @@ MAX_SEQUENCES = 10**8  # that are held in memory, at 20 bytes each
 _BANDS = ((10, 11), (12, 14), (15, 17), (18, 20))
 _ALONE = {"joined pairs": [0], "solved pieces": [1], "pair heuristic": [2, 3]}
 _REACHES, _FIT_STEPS = (1, 2, 3, 4, 8), 20
+_ALL = slice(None)
 _RULED_OUT = -30.0  # stands for a log-probability of −∞
 
 Row = dict[str, Any]
@@ -85,6 +86,33 @@ class _Scored(NamedTuple):
         return np.asarray(np.tensordot(weights, self.scores, 1) + self.unused)
 
 
+class _Sample(NamedTuple):
+    """States: their walks' lengths, two networks' logits and two marks [n, moves], and each level ahead."""
+
+    depths: np.ndarray
+    trained: np.ndarray
+    untrained: np.ndarray
+    undoing: np.ndarray
+    idle: np.ndarray
+    levels: list[_Scored]
+
+    def compared(self, guess: np.ndarray, control: np.ndarray, part: np.ndarray | slice = _ALL) -> Row:
+        """How well a guess at the trained logits does, and one at the untrained."""
+        row = {}
+        for suffix, ours, theirs in (("", guess, self.trained), (", untrained", control, self.untrained)):
+            row[f"explained{suffix}"] = _explained(ours[part], theirs[part])[0]
+            row[f"agreement{suffix}"] = float((ours[part].argmax(1) == theirs[part].argmax(1)).mean())
+        return row
+
+    def by_depth(self, guess: np.ndarray, control: np.ndarray) -> list[Row]:
+        bands = {f"{low}–{high}": (low <= self.depths) & (self.depths <= high) for low, high in _BANDS}
+        return [
+            {"walk": name, "states": int(band.sum()), **self.compared(guess, control, band)}
+            for name, band in bands.items()
+            if band.any()
+        ]
+
+
 def explain_policy(
     subject: Subject,
     *,
@@ -113,55 +141,74 @@ def explain_policy(
         explanation = explain_policy(Subject("cube-48-v2"))
         explanation.explained, explanation.program.weights
     """
-    puzzle, look_ahead = subject.puzzle, LookAhead(subject.puzzle, width)
+    look_ahead = LookAhead(subject.puzzle, width)
     if not (1 <= ahead <= MAX_AHEAD and min(states, scrambles) >= 1):
         raise InputError(f"need ahead from 1 to {MAX_AHEAD}, a state and a scramble")
     sequences = states * len(look_ahead.moves) * look_ahead.width * ahead
     if sequences > MAX_SEQUENCES:
         raise InputError(f"that makes {sequences:,} sequences, and the limit is {MAX_SEQUENCES:,}")
-    depths = np.resize(WALKED, states)
-    walks, ends = subject.walks(states * DEPTH, seed, 12), DEPTH * np.arange(states) + depths - 1
-    rows, undoing = walks.states.numpy()[ends], walks.moves.numpy()[ends]
-    fitted = one_in_three(puzzle, rows)
-    if fitted.all() or not fitted.any():
-        raise TooFewStatesError(f"{puzzle.name} gave too few states to hold any out")
-    policies = (
-        one.policy(rows).nan_to_num(neginf=_RULED_OUT) for one in (subject, untrained_subject(subject, seed))
-    )
-    trained, untrained = (lead(policy.numpy()[:, look_ahead.moves]) for policy in policies)
-    seen, unseen = (_score(look_ahead, rows[part], ahead, progress) for part in (fitted, ~fitted))
-    truth, chance, idle = trained[~fitted], untrained[~fitted], look_ahead.idle(rows)
+    seen, unseen = _samples(subject, look_ahead, ahead, states, seed, progress)
 
     def fit(logits: np.ndarray, k: int, scores: Sequence[int] = range(4)) -> tuple[Program, np.ndarray]:
-        weights, factors = _fit(seen[:k], idle[fitted], logits[fitted], list(scores))
-        guess = np.tensordot(factors, terms((level.worth(weights) for level in unseen[:k]), idle[~fitted]), 1)
-        return Program(look_ahead, weights, factors[:-1], float(factors[-1]) if idle.any() else 0.0), guess
+        """A program for logits of the seen states, and its logits for the unseen ones."""
+        weights, factors = _fit(seen.levels[:k], seen.idle, logits, list(scores))
+        worths = (level.worth(weights) for level in unseen.levels[:k])
+        idle = float(factors[-1]) if seen.idle.any() or unseen.idle.any() else 0.0
+        program = Program(look_ahead, weights, factors[:-1], idle)
+        return program, np.tensordot(factors, terms(worths, unseen.idle), 1)
 
-    by_ahead, starts = [], short_scrambles(subject, scrambles, seed)
+    by_ahead, starts, engine = [], short_scrambles(subject, scrambles, seed), engine_for(subject.puzzle)
     reaches = [*(k for k in _REACHES if k < ahead), ahead]
     for k in progress_bar("programs", len(reaches), show=progress, unit=" programs", iterable=reaches):
-        (program, guess), (_, control) = fit(trained, k), fit(untrained, k)
-        solves = float(greedy_solves(engine_for(puzzle), as_predictor(program), starts).mean())
-        by_ahead.append({"moves ahead": k, **_compared(guess, truth, control, chance), "solves": solves})
-    by_depth = []
-    for low, high in _BANDS:
-        band = (low <= depths[~fitted]) & (depths[~fitted] <= high)
-        if band.any():
-            compared = _compared(guess[band], truth[band], control[band], chance[band])
-            by_depth.append({"walk": f"{low}–{high}", "states": int(band.sum()), **compared})
-    by_score = [
-        {"score": name, "explained": _explained(fit(trained, 2, scores)[1], truth)[0]}
-        for name, scores in _ALONE.items()
-    ]
+        (program, guess), (_, control) = fit(seen.trained, k), fit(seen.untrained, k)
+        solves = float(greedy_solves(engine, as_predictor(program), starts).mean())
+        by_ahead.append({"moves ahead": k, **unseen.compared(guess, control), "solves": solves})
+    truth = unseen.trained
+    explained, error = _explained(guess, truth)
     shares = list(map(_share, np.square(guess - truth).sum(1), np.square(truth).sum(1)))
-    by_walk = _explained_by(undoing[:, None] == look_ahead.moves, trained, fitted)
-    figures = (
-        *_explained(guess, truth),
-        float(np.median(shares)),
-        by_walk,
-        _explained_by(idle, trained, fitted),
+    return Explanation(
+        program=program,
+        explained=explained,
+        error=error,
+        median=float(np.median(shares)),
+        by_walk=_explained_by(seen.undoing, seen.trained, unseen.undoing, truth),
+        by_idle=_explained_by(seen.idle, seen.trained, unseen.idle, truth),
+        fitted=len(seen.trained),
+        held_out=len(truth),
+        by_ahead=by_ahead,
+        by_depth=unseen.by_depth(guess, control),
+        by_score=[
+            {"score": name, "explained": _explained(fit(seen.trained, 2, scores)[1], truth)[0]}
+            for name, scores in _ALONE.items()
+        ],
     )
-    return Explanation(program, *figures, int(fitted.sum()), len(truth), by_ahead, by_depth, by_score)
+
+
+def _samples(
+    subject: Subject, look_ahead: LookAhead, ahead: int, count: int, seed: int, progress: bool
+) -> list[_Sample]:
+    """The states to fit on, and those to hold out."""
+    depths = np.resize(WALKED, count)
+    walks, ends = subject.walks(count * DEPTH, seed, 12), DEPTH * np.arange(count) + depths - 1
+    states, undoing = walks.states.numpy()[ends], walks.moves.numpy()[ends, None] == look_ahead.moves
+    fitted = one_in_three(subject.puzzle, states)
+    if fitted.all() or not fitted.any():
+        raise TooFewStatesError(f"{subject.puzzle.name} gave too few states to hold any out")
+    trained, untrained = (
+        lead(one.policy(states).nan_to_num(neginf=_RULED_OUT).numpy()[:, look_ahead.moves])
+        for one in (subject, untrained_subject(subject, seed))
+    )
+    return [
+        _Sample(
+            depths=depths[part],
+            trained=trained[part],
+            untrained=untrained[part],
+            undoing=undoing[part],
+            idle=look_ahead.idle(states[part]),
+            levels=_score(look_ahead, states[part], ahead, progress),
+        )
+        for part in (fitted, ~fitted)
+    ]
 
 
 def _score(look_ahead: LookAhead, states: np.ndarray, ahead: int, progress: bool) -> list[_Scored]:
@@ -207,16 +254,7 @@ def _explained(guess: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
     return jackknife(_share, np.square(guess - truth).sum(1), np.square(truth).sum(1))
 
 
-def _explained_by(marks: np.ndarray, logits: np.ndarray, fitted: np.ndarray) -> float:
-    """The held-out share that one weight on some marked moves explains."""
-    guess = lead(marks)
-    weight = (guess * logits)[fitted].sum() / max(1e-12, np.square(guess[fitted]).sum())
-    return _explained(weight * guess[~fitted], logits[~fitted])[0]
-
-
-def _compared(guess: np.ndarray, truth: np.ndarray, control: np.ndarray, chance: np.ndarray) -> Row:
-    row = {}
-    for suffix, ours, theirs in (("", guess, truth), (", untrained", control, chance)):
-        row[f"explained{suffix}"] = _explained(ours, theirs)[0]
-        row[f"agreement{suffix}"] = float((ours.argmax(1) == theirs.argmax(1)).mean())
-    return row
+def _explained_by(marks: np.ndarray, logits: np.ndarray, new_marks: np.ndarray, truth: np.ndarray) -> float:
+    """The share of the truth that one weight on the marked moves explains, once fitted to other logits."""
+    weight = (lead(marks) * logits).sum() / max(1e-12, np.square(lead(marks)).sum())
+    return _explained(weight * lead(new_marks), truth)[0]
