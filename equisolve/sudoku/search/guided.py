@@ -22,8 +22,7 @@ from equisolve.sudoku.exact.partial import TRAIL, Graph, follow, open_graph, sta
 from equisolve.sudoku.search.guesses import best_guess
 
 SEARCH_STEPS, MAX_STEPS = 65_536, 10_000_000
-ALONE = 256  # steps of the first attempt, when a search may follow
-CALM = 64  # of those, the steps before any noise, which would only delay an easy puzzle
+ALONE = 64  # steps before the search, or else before the noise, which would only delay an easy puzzle
 ROUND = 16  # steps before each guess
 GIVE_UP = -1.0  # the log-odds of a dead end above which a state is put aside
 _WEARINESS = 0.03  # by which each such state raises that bar, or a wrong guide could block every path
@@ -125,30 +124,29 @@ class GuidedSearch:
         self.exhausted = not (agree and self._partial.counts.all())
         self.watch: Callable[[Graph, Evaluation], None] | None = None
 
-    def run(self, alone: float = ALONE) -> np.ndarray | None:
+    def run(self, alone: int = ALONE) -> np.ndarray | None:
         """Let the guide work alone for so many steps, with no guess and no singles, and then search.
 
+        With one attempt it stays alone, and reads noise in place of the search, which would be quicker.
         Returns the options of a solution, not yet checked, or None.
         """
         if self.exhausted:
             return None
-        if self._settings.attempts == 1:
-            alone = math.inf
-        graph, memory, unbiased = open_graph(self._links, self._partial), None, None
+        graph, memory = open_graph(self._links, self._partial), None
         if not len(graph.options):
             return graph.taken
-        while self.steps < alone and self._may_go_on():
+        while (self.steps < alone or self._settings.attempts == 1) and self._may_go_on():
             # Each round ends at a power of two, at the latest, so that a watcher sees those steps.
-            length = min(alone - self.steps, max(1, _SLICE // len(graph.options)))
-            length = min(length, 2 ** self.steps.bit_length() - self.steps)
-            noisy = self._guide.noisy and self.steps >= CALM
-            noise = Noise(self._settings.seed, self.steps) if noisy else QUIET
-            evaluation = self._predict(graph, memory, int(length), noise)
+            length = min(max(1, _SLICE // len(graph.options)), 2 ** self.steps.bit_length() - self.steps)
+            if self.steps < alone:
+                evaluation = self._predict(graph, memory, min(length, alone - self.steps))
+            else:
+                noise = Noise(self._settings.seed, self.steps) if self._guide.noisy else QUIET
+                evaluation = self._predict(graph, memory, length, noise)
             if evaluation.solution is not None:
                 return np.union1d(graph.taken, graph.options[evaluation.solution])
             memory = evaluation.memory
-            unbiased = unbiased if noisy else memory  # noise sets a memory on some solution, mostly wrong
-        return self._search(unbiased) if self._may_go_on() else None
+        return self._search(memory) if self._may_go_on() else None
 
     def _search(self, memory: Memory | None) -> np.ndarray | None:
         links, partial, self.searching = self._links, self._partial, True

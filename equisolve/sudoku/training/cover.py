@@ -9,24 +9,21 @@ import torch
 from torch import Tensor, nn
 
 from equisolve.cayley import seeded_generator
-from equisolve.cayley.engine import upload
 from equisolve.errors import InputError
 from equisolve.models import load_model
 from equisolve.models.files import describe_network
-from equisolve.sudoku.board.cover import Links, covers_exactly, linked
+from equisolve.sudoku.board.boards import Board
+from equisolve.sudoku.board.cover import covers_exactly
 from equisolve.sudoku.networks import SUDOKU, CoverNetwork, EquivariantSudoku
-from equisolve.sudoku.networks.graph import joined_graph
 from equisolve.sudoku.search.guided import GuidedSearch, SearchSettings
 from equisolve.sudoku.search.guides import NetworkGuide
-from equisolve.sudoku.search.noise import HELD
 from equisolve.sudoku.training.collection import SolvedPuzzle
-from equisolve.sudoku.training.episodes import Episode
+from equisolve.sudoku.training.episodes import Episode, EpisodeBatch
 from equisolve.sudoku.training.puzzles import SudokuPuzzles, draw_seed
 from equisolve.training.task import Task
 
 _REMEMBERED = 1000  # puzzles of each source, from which its copies are drawn
 _LARGEST_LOGIT = 40
-_ROUNDED = 256  # a batch's options and items are multiples of this
 _GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly between whole numbers
 
 
@@ -57,7 +54,7 @@ class CoverTask(Task):
         dead_end_weight: The weight of the loss on telling dead ends.
         noise: The largest standard deviation of the Gaussian noise added to a memory between updates.
         validation_puzzles: The number of validation puzzles from each source.
-        validation_steps: The most steps of each one's search.
+        validation_steps: The most steps of each one's search, and of its attempt with no guess.
         batch_size: The number of puzzles in a batch, on each device.
         **kwargs: Any other arguments of `equisolve.training.Task`.
     """
@@ -72,8 +69,8 @@ class CoverTask(Task):
         init_from: str | None = None,
         steps: int = 8,
         lifetime: int = 96,
-        hint_steps: int = 400,
-        hint: float = 0.7,
+        hint_steps: int = 480,
+        hint: float = 0.6,
         hinted: float = 0.85,
         turns: int = 1,
         dead_end_weight: float = 0.3,
@@ -122,39 +119,26 @@ class CoverTask(Task):
         first = self.batches % self.turns * self.batch_size
         places = range(first, first + self.batch_size)
         episodes = [self._episode(place, generator, random) for place in places]
-        problems = [episode.graph.links for episode in episodes]
-        graph = joined_graph([*problems, _filler(problems)], self.device)
-        sizes = [len(episode.vectors) for episode in episodes]
-        count = sum(sizes)
-
-        def filled(rows: np.ndarray) -> Tensor:
-            return upload(np.pad(rows, [(0, len(graph.places) - count), (0, 0)]), self.device).float()
-
-        def each_option(arrays: list[Any]) -> Tensor:
-            parts = [np.broadcast_to(array, size) for array, size in zip(arrays, sizes, strict=True)]
-            return filled(np.concatenate(parts)[:, None])
-
-        h = filled(np.concatenate([episode.vectors for episode in episodes]))
+        batch = EpisodeBatch(episodes, self.device)
+        graph, h = batch.graph, batch.rows([episode.vectors for episode in episodes])
         if self.noise:
             noise = torch.randn(h.shape, generator=generator, device=self.device)
-            scales = each_option([self.noise * random.random() * (episode.age > 0) for episode in episodes])
+            scales = batch.column([self.noise * random.random() * (episode.age > 0) for episode in episodes])
             h = h.addcmul(scales, noise)
         hints = None
         if self.network.noisy:
-            fresh = math.ceil(self.steps / HELD)
-            draws = np.hstack([episode.noisy_hint(fresh, self.hint, random) for episode in episodes])
-            hints = filled(draws.repeat(HELD, 0).T).T
+            hints = batch.rows([episode.noisy_hints(self.steps, self.hint, random) for episode in episodes]).T
         outputs, h = self.network._unrolled(graph, h, self.steps, hints)
         logits, doubts = outputs.float().unbind(2)
         # Each open constraint of a state that is no dead end has exactly one right candidate.
-        right = each_option([episode.right & episode.alive for episode in episodes])
+        right = batch.column([episode.right & episode.alive for episode in episodes])
         bounded = logits.clamp(-_LARGEST_LOGIT, _LARGEST_LOGIT)
         surprise = graph.spread(graph.pool(bounded.exp()).log()) - graph.spread(graph.pool(right)) * bounded
         choice = (right * surprise).sum() / (self.steps * graph.pool(right).sum().clamp_min(1))
-        odds = torch.stack([part[:, self.steps // 2 :].logsumexp(0) for part in doubts[:count].split(sizes)])
+        odds = torch.stack([part[:, self.steps // 2 :].logsumexp(0) for part in batch.split(doubts)])
         dead = odds.new_tensor([not episode.alive for episode in episodes])[:, None].expand_as(odds)
-        lasts = logits[:count, -1].detach().cpu().contiguous().split(sizes)
-        memories, impatience = h[:count].detach().float().cpu().split(sizes), self.steps / self.lifetime
+        lasts = batch.split(logits[:, -1].detach().cpu().contiguous())
+        memories, impatience = batch.split(h.detach().float().cpu()), self.steps / self.lifetime
         for place, episode, last, memory in zip(places, episodes, lasts, memories, strict=True):
             if not episode.advance(last.numpy(), memory.numpy(), impatience, random):
                 del self._episodes[place]
@@ -181,23 +165,19 @@ class CoverTask(Task):
             sources = {repr(source): source.for_validation() for source in self.puzzles}.values()
             for source in sources:
                 self._cases += source._boards(self.validation_puzzles, seeded_generator(0))
-        guide, settings, rows = NetworkGuide(self.network), SearchSettings(self.validation_steps), []
+        guide, rows = NetworkGuide(self.network), []
+
+        def attempt(puzzle: Board, attempts: int | None) -> tuple[bool, int]:
+            links, settings = puzzle.shape._links, SearchSettings(self.validation_steps, attempts)
+            found = (search := GuidedSearch(links, puzzle.options, guide, settings)).run()
+            return found is not None and covers_exactly(links, found), search.guesses
+
         for puzzle, _ in self._cases:
-            search = GuidedSearch(puzzle.shape._links, puzzle.options, guide, settings)
-            found = search.run(alone=max(1, self.validation_steps // (2 if guide.noisy else 8)))
-            solved = found is not None and covers_exactly(puzzle.shape._links, found)
-            rows.append((solved, solved and not search.searching, search.guesses))
-        solve_rate, no_guess_rate, guesses = np.mean(rows, 0).tolist()
-        return {"val/solve_rate": solve_rate, "val/no_guess_rate": no_guess_rate, "val/guesses": guesses}
+            solved, guesses = attempt(puzzle, None)
+            rows.append((solved, attempt(puzzle, 1)[0], guesses))
+        names = "val/solve_rate", "val/no_guess_rate", "val/guesses"
+        return dict(zip(names, np.mean(rows, 0).tolist(), strict=True))
 
     def describe(self) -> dict[str, Any]:
         """Return the description of the network that a model file stores."""
         return self.with_configured_arguments(describe_network(self.network, SUDOKU))
-
-
-def _filler(problems: list[Links]) -> Links:
-    """A problem that rounds the others' sizes up, since a CPU compiles a bfloat16 product for each size."""
-    options = _ROUNDED - sum(len(links.starts) - 1 for links in problems) % _ROUNDED
-    items = _ROUNDED - sum(len(links.item_starts) - 1 for links in problems) % _ROUNDED
-    entries = np.arange(max(options, items))
-    return linked(np.bincount(entries % options), entries % items, items)

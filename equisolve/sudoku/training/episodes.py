@@ -1,12 +1,22 @@
-"""One puzzle's stay in training, which follows the course of the network's search or its work alone."""
+"""A puzzle's stay in training, which follows the course of the network's search or its work alone."""
+
+import math
+from typing import Any
 
 import numpy as np
+import torch
+from torch import Tensor
 
+from equisolve.cayley.engine import upload
 from equisolve.sudoku.board.boards import Board
+from equisolve.sudoku.board.cover import Links, linked
 from equisolve.sudoku.exact.partial import TAKEN, TRAIL, follow, open_graph, start, take_singles
+from equisolve.sudoku.networks.graph import joined_graph
 from equisolve.sudoku.search.guesses import best_guess, read_solution
 
 RETURN = 0.35  # the chance, at each update in a dead end, of going back to before the wrong guess
+_HELD = 4  # steps for which one draw of a hint's noise is kept
+_ROUNDED = 256  # a batch's options and items are multiples of this
 
 
 class Episode:
@@ -33,12 +43,13 @@ class Episode:
     def right(self) -> np.ndarray:
         return np.asarray(self._right[self.graph.options])
 
-    def noisy_hint(self, draws: int, strongest: float, random: np.random.Generator) -> np.ndarray:
-        """Return so many draws [draws, options] of noise, which leans towards the right options."""
+    def noisy_hints(self, steps: int, strongest: float, random: np.random.Generator) -> np.ndarray:
+        """Return noise [options, steps] that leans towards the right options."""
         if not self.span:
-            return np.zeros((draws, len(self.vectors)), np.float32)
+            return np.zeros((len(self.vectors), steps), np.float32)
         hint = strongest * self.age / self.span * (self.right - self.right.mean())
-        return random.standard_normal((draws, len(hint)), np.float32) + hint.astype(np.float32)
+        draws = random.standard_normal((math.ceil(steps / _HELD), len(hint)), np.float32)
+        return np.asarray(draws + hint.astype(np.float32)).repeat(_HELD, 0)[:steps].T
 
     def advance(
         self, logits: np.ndarray, vectors: np.ndarray, impatience: float, random: np.random.Generator
@@ -67,3 +78,34 @@ class Episode:
         self.vectors = vectors[np.searchsorted(options, self.graph.options)]
         self.alive = bool(self._right[partial.status == TAKEN].all() and partial.status[self._right].all())
         return len(self.vectors) > 0
+
+
+class EpisodeBatch:
+    """Several episodes as one graph, in which a tensor has a row for each option."""
+
+    def __init__(self, episodes: list[Episode], device: torch.device) -> None:
+        problems = [episode.graph.links for episode in episodes]
+        self.graph = joined_graph([*problems, _filler(problems)], device)
+        self._sizes = [len(episode.vectors) for episode in episodes]
+
+    def rows(self, parts: list[np.ndarray]) -> Tensor:
+        """Join each episode's array [options, columns]."""
+        joined, places = np.concatenate(parts), self.graph.places
+        return upload(np.pad(joined, [(0, len(places) - len(joined)), (0, 0)]), places.device).float()
+
+    def column(self, values: list[Any]) -> Tensor:
+        """Join each episode's values, of which there is one for each option or one for all."""
+        parts = zip(values, self._sizes, strict=True)
+        return self.rows([np.broadcast_to(value, size)[:, None] for value, size in parts])
+
+    def split(self, rows: Tensor) -> tuple[Tensor, ...]:
+        """Return each episode's rows."""
+        return tuple(rows[: sum(self._sizes)].split(self._sizes))
+
+
+def _filler(problems: list[Links]) -> Links:
+    """A problem that rounds the others' sizes up, since a CPU compiles a bfloat16 product for each size."""
+    options = _ROUNDED - sum(len(links.starts) - 1 for links in problems) % _ROUNDED
+    items = _ROUNDED - sum(len(links.item_starts) - 1 for links in problems) % _ROUNDED
+    entries = np.arange(max(options, items))
+    return linked(np.bincount(entries % options), entries % items, items)

@@ -75,6 +75,22 @@ def test_noise_has_its_size_and_is_independent_between_options_draws_and_seeds()
     assert (draw_noise(0, HELD - 1, 20_000) == draws[0]).all()
 
 
+@pytest.mark.parametrize("attempts", [1, None])
+def test_noise_follows_the_first_steps_only_where_no_search_may(attempts):
+    class Listening(Guide):
+        noisy = True
+
+        def predict(self, graph, memory, steps, noise):
+            heard.extend([noise != QUIET] * steps)
+            return Evaluation(steps, None, np.zeros(len(graph.options), np.float32))
+
+    heard = []
+    search = GuidedSearch(CLASSIC._links, NOTHING, Listening(), SearchSettings(200, attempts))
+    search.run(alone=50)
+    assert heard == [False] * 50 + [attempts == 1] * 150
+    assert (search.guesses == 0) == (attempts == 1)
+
+
 def test_noise_chooses_between_symmetric_solutions_evenly_and_a_seed_repeats_the_choice():
     def choose(seed):
         return solve_cover(dominoes(2, 2), attempts=1, steps=1024, seed=seed).options

@@ -78,11 +78,11 @@ def test_a_hint_grows_from_nothing_and_its_episode_ends_with_no_guess():
     episode, leanings = Episode(puzzle, grid, 1, span=3), []
     options, blank = episode.graph.options, np.zeros(len(episode.vectors), np.float32)
     while not leanings or episode.advance(blank, episode.vectors, 1, random):
-        draws = episode.noisy_hint(400, 0.9, random)
-        leanings.append(draws[:, episode.right].mean() - draws[:, ~episode.right].mean())
+        draws = episode.noisy_hints(1600, 0.9, random)
+        leanings.append(draws[episode.right].mean() - draws[~episode.right].mean())
         assert np.array_equal(episode.graph.options, options)
     assert leanings == pytest.approx([0, 0.3, 0.6], abs=0.03)
-    assert not Episode(puzzle, grid, 1).noisy_hint(2, 0.9, random).any()
+    assert not Episode(puzzle, grid, 1).noisy_hints(2, 0.9, random).any()
 
 
 @pytest.mark.parametrize("noisy", [False, pytest.param(True, marks=pytest.mark.slow)])
