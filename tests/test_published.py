@@ -108,7 +108,7 @@ def twisty_puzzles():
 
 def random_states():
     for name, title in (("megaminx", "Megaminx"), ("cube4", "4×4×4"), ("cube5", "5×5×5")):
-        for solver, line in summary(f"random-{name}").items():
+        for solver, line in (summary(f"random-{name}") | summary(f"long-{name}")).items():
             search, _, seconds = solver.partition(", seconds ")
             yield {
                 "random states": f"{title}, {search}, {seconds} s",
