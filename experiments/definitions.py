@@ -73,7 +73,7 @@ def _cells(run: dict[str, Any] | None) -> list[str]:
 
 def table(rows: list[dict[str, Any]]) -> str:
     lines = [
-        "| Definition | States | Bound | Untrained | Mostly by | Learned | Mostly by | Minutes × cores |",
+        "| Definition | States | Bound | Untrained | Mostly by | Learned | Then by | Minutes × cores |",
         "|---" * 8 + "|",
     ]
     for row in rows:

@@ -21,6 +21,7 @@ def table_rows(text):
     for is_table, lines in groupby(text.splitlines(), lambda line: line.startswith("|")):
         if is_table:
             header, _, *body = ([cell.strip() for cell in line[1:-1].split("|")] for line in lines)
+            assert len(set(header)) == len(header), header
             for cells in body:
                 if "(published)" not in cells[0]:
                     row = zip(header, cells, strict=True)
