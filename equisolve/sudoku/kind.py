@@ -5,7 +5,7 @@ from equisolve.kinds import Kind, ShippedModel
 KIND = Kind(
     commands="equisolve.sudoku.commands:add_commands",
     models=[
-        ShippedModel(name="sudoku-cover", puzzle="sudoku", minutes=163.1, default=True),
+        ShippedModel(name="sudoku-cover", puzzle="sudoku", minutes=218.1, default=True),
         ShippedModel(name="sudoku-equivariant", puzzle="sudoku", minutes=85),
         ShippedModel(name="sudoku-cnn", puzzle="sudoku", minutes=25),
         ShippedModel(name="sudoku-lstm", puzzle="sudoku", minutes=25),
