@@ -1,7 +1,7 @@
 # sudoku-equivariant, trained further with noise. The shipped sudoku-cover had additions/forum.yaml too.
-# It took 26,000 steps with a hint that grew to 1.3 in 184 steps, and then 9,400 as here at half the rates.
+# It took 78,000 steps in three runs, with ever weaker hints. Its file's record has each run's config.
 trainer:
-  max_steps: 36000
+  max_steps: 78000
   precision: bf16-mixed  # float32 where the processor lacks bfloat16
   gradient_clip_val: 1.0
 model:

@@ -5,8 +5,9 @@ import numpy as np
 from equisolve.runtime.jit import kernel
 from equisolve.runtime.splitmix import next_word
 
-HELD = 4  # steps for which one draw is kept
-SIZE = 0.75  # its standard deviation; in training it is 1, which solved fewer held-out puzzles
+# Training's noise is larger and changes faster, which solved fewer held-out puzzles.
+HELD = 16  # steps for which one draw is kept
+SIZE = 0.5  # its standard deviation
 _MEAN, _DEVIATION = 4 * (2**16 - 1) / 2, 2**16 / 3**0.5  # of the sum of four 16-bit numbers
 
 
