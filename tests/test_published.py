@@ -288,6 +288,12 @@ def test_the_time_of_submit():
     assert from_script("submit_scaling.py")["summary"](stored("submit-scaling")["runs"]) in PAGE
 
 
+def test_the_deep_tetraminxes():
+    [row] = stored("tetraminx")["rows"]
+    lengths = row["learned"]["lengths"]
+    assert f"all {len(lengths)} in a mean of {sum(lengths) / len(lengths):.1f} moves" in PAGE
+
+
 def test_the_symmetric_patterns():
     first, second = (row["metrics"]["qtm"] for row in Results.load(RESULTS / "patterns.json").rows)
     assert f"{first:.0f} quarter turns for the superflip" in PAGE

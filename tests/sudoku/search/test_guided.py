@@ -61,10 +61,10 @@ def test_both_backends_read_the_same_noise_however_the_steps_are_split():
     [puzzle], network = sudoku.generate(1, seed=0).puzzles, random_network(noisy=True)
     graph = open_graph(CLASSIC._links, start(CLASSIC._links, Board(CLASSIC, puzzle).options)[0])
     fast, slow = NetworkGuide(network), NetworkGuide(network, "torch")
-    whole = slow.predict(graph, None, 6, Noise(7, 0)).logits
-    split = fast.predict(graph, fast.predict(graph, None, 3, Noise(7, 0)).memory, 3, Noise(7, 3)).logits
-    assert split == pytest.approx(whole, abs=1e-3)
-    for other in (QUIET, Noise(8, 0), Noise(7, 1)):
+    noise = Noise(7, HELD - 4)  # it is redrawn on the way
+    whole, half = slow.predict(graph, None, 6, noise).logits, fast.predict(graph, None, 3, noise).memory
+    assert fast.predict(graph, half, 3, Noise(7, noise.age + 3)).logits == pytest.approx(whole, abs=1e-3)
+    for other in (QUIET, Noise(8, noise.age), Noise(7, noise.age + 1)):
         assert fast.predict(graph, None, 6, other).logits != pytest.approx(whole, abs=1e-3)
 
 
