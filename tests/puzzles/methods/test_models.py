@@ -29,6 +29,7 @@ def test_every_config_trains_a_model_that_undoes_one_move(config, tmp_path):
     small += ["--model.walks.length=1", "--model.walks.shallow=0", "--model.network.lookahead=0"]
     small += [f"--model.network.widths=[{64 if 'dense' in config.stem else 8}]", "--model.network.blocks=0"]
     small += ["--trainer.accelerator=cpu", "--trainer.precision=32-true", "--model.warmup_steps=1"]
+    small += ["--model.init_from=null"]  # a shipped model would not fit so small a network
 
     model = load_model(train(["--config", config, f"--trainer.default_root_dir={tmp_path}", *small]))
     name = model.record["puzzle"]["name"]
