@@ -26,10 +26,11 @@ each = {"ids": lambda path: path.stem}
 @pytest.mark.parametrize("config", TRAINING, **each)
 def test_every_config_trains_a_model_that_undoes_one_move(config, tmp_path):
     small = ["--trainer.max_steps=40", "--model.batch_size=96", "--evaluations=0", "--wandb.mode=disabled"]
-    small += ["--model.walks.length=1", "--model.walks.shallow=0", "--model.network.lookahead=0"]
-    small += [f"--model.network.widths=[{64 if 'dense' in config.stem else 8}]", "--model.network.blocks=0"]
+    small += ["--model.walks.length=1", "--model.walks.shallow=0"]
     small += ["--trainer.accelerator=cpu", "--trainer.precision=32-true", "--model.warmup_steps=1"]
-    small += ["--model.init_from=null"]  # a shipped model would not fit so small a network
+    if "init_from" not in config.read_text("utf-8"):  # or else the network must fit that model
+        small += [f"--model.network.widths=[{64 if 'dense' in config.stem else 8}]"]
+        small += ["--model.network.blocks=0", "--model.network.lookahead=0"]
 
     model = load_model(train(["--config", config, f"--trainer.default_root_dir={tmp_path}", *small]))
     name = model.record["puzzle"]["name"]
