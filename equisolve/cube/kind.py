@@ -5,6 +5,7 @@ from equisolve.kinds import Kind, ShippedModel, stage_models
 MAX_SIZE = 7  # the largest in competitions
 _LAYERS = "layer quarter turns"
 _INNER = "2U2 2R2 2F2 2D2 2L2 2B2"
+_REDUCTION = [f"U R F D L B {_INNER}", f"U R F2 D L B2 {_INNER}", "U R F2 D L B2"]
 
 
 KIND = Kind(
@@ -48,16 +49,8 @@ KIND = Kind(
         "two-phase": {"puzzle": "cube-htm", "subgroups": ["U U2 D D2 R2 L2 F2 B2"]},
         "centres-first": {"puzzle": "cube3", "subgroups": ["U R F D L B"], "finish": "cube-qtm"},
         "direct": {"puzzle": "cube4", "subgroups": ["U R F D L B"], "finish": "cube-qtm"},
-        "reduction": {
-            "puzzle": "cube4",
-            "subgroups": [f"U R F D L B {_INNER}", f"U R F2 D L B2 {_INNER}", "U R F2 D L B2"],
-            "finish": "cube-qtm",
-        },
-        "merged5": {
-            "puzzle": "cube5",
-            "subgroups": [f"U R F D L B {_INNER}", f"U R F2 D L B2 {_INNER}", "U R F2 D L B2"],
-            "finish": "cube-qtm",
-        },
+        "reduction": {"puzzle": "cube4", "subgroups": _REDUCTION, "finish": "cube-qtm"},
+        "merged5": {"puzzle": "cube5", "subgroups": _REDUCTION, "finish": "cube-qtm"},
         "reduction5": {
             "puzzle": "cube5",
             "subgroups": [

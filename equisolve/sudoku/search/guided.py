@@ -127,7 +127,7 @@ class GuidedSearch:
     def run(self, alone: int = ALONE) -> np.ndarray | None:
         """Let the guide work alone for so many steps, with no guess and no singles, and then search.
 
-        With one attempt it stays alone, and reads noise in place of the search, which would be quicker.
+        With one attempt it stays alone, and reads noise. Otherwise it reads none, as searching is quicker.
         Returns the options of a solution, not yet checked, or None.
         """
         if self.exhausted:
